@@ -1,0 +1,116 @@
+// What is known about a function besides its code: its attributes, interface and resources.
+#pragma once
+
+#include "mir/operand.h"
+#include "mir/type.h"
+
+#include <array>
+#include <string>
+
+namespace swell {
+
+enum class CallingConvention : uint8_t { C, Kernel };
+
+/// A value that the hardware, or a caller, provides. User SGPRs come first, in the hardware's
+/// order.
+enum class Input : uint8_t {
+  PrivateSegmentBuffer,
+  DispatchPointer,
+  QueuePointer,
+  KernargSegmentPointer,
+  DispatchId,
+  FlatScratchInit,
+  WorkGroupIdX,
+  WorkGroupIdY,
+  WorkGroupIdZ,
+  WorkItemIdX,
+  WorkItemIdY,
+  WorkItemIdZ,
+  ImplicitArgumentPointer,
+  LdsKernelId,
+};
+
+/// One leaf of a parameter or result: an aggregate has one for each scalar or vector in it.
+struct Parameter {
+  Type type;
+  uint32_t argument = 0;     ///< The IR argument that it is part of.
+  uint32_t offset = 0;       ///< Its offset in that argument, in bytes.
+  uint32_t pointeeBytes = 0; ///< For byval and byref.
+  uint8_t alignLog2 = 0;     ///< Of what a pointer points to.
+  bool signExtend = false;
+  bool zeroExtend = false;
+  bool inRegister = false;
+  bool byValue = false;
+  bool byReference = false;
+  bool noAlias = false;
+  bool readOnly = false;
+  bool isFloat = false;
+};
+
+struct Signature {
+  std::vector<Parameter> parameters;
+  std::vector<Parameter> results;
+};
+
+/// An entry of a kernel's `.args` metadata. Empty strings and zeros are left out.
+struct KernelArgument {
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  std::string_view valueKind; ///< by_value, global_buffer, hidden_block_count_x and so on.
+  std::string name;
+  std::string typeName;
+  std::string_view addressSpace;
+  std::string_view access;
+  std::string_view actualAccess;
+  uint32_t pointeeAlign = 0;
+  bool isConst = false;
+  bool isRestrict = false;
+  bool isVolatile = false;
+  bool isPipe = false;
+};
+
+struct FloatMode {
+  bool denormals32 = true;
+  bool denormals16And64 = true;
+  bool ieee = true;
+  bool dx10Clamp = true;
+  bool operator==(const FloatMode&) const = default;
+};
+
+struct FunctionInfo {
+  CallingConvention convention = CallingConvention::C;
+  FloatMode mode;
+  bool alwaysInline = false;
+  bool noInline = false;
+  bool uniformWorkGroupSize = false;
+  uint32_t maxFlatWorkGroupSize = 1024;
+  std::array<uint32_t, 3> requiredWorkGroupSize{}; ///< Zeros if there is none.
+  std::array<uint32_t, 3> workGroupSizeHint{};
+  std::string vectorTypeHint;
+  uint8_t minWaves = 0; ///< "amdgpu-waves-per-eu"; 0 if it is not given.
+  uint8_t maxWaves = 0;
+  uint16_t maxVgprs = 0; ///< "amdgpu-num-vgpr"; 0 if it is not given.
+  uint16_t maxSgprs = 0;
+
+  // Set when the calling convention is applied.
+  Flags<Input> inputs;
+  uint8_t userSgprCount = 0; ///< With any padding that an erratum asks for.
+  std::vector<KernelArgument> arguments;
+  uint32_t kernargBytes = 0;
+  uint32_t kernargAlignment = 4;
+  uint32_t ldsBytes = 0;
+  std::vector<GlobalId> callees;
+  bool hasIndirectCall = false;
+  bool hasDynamicAlloca = false;
+
+  // Set by register allocation. These cover this function alone, without its callees.
+  uint32_t frameBytes = 0;
+  uint32_t spilledSgprs = 0;
+  uint32_t spilledVgprs = 0;
+  Register spareSgprPair = reg::kNone; ///< Free between instructions; long branches use it.
+
+  bool isKernel() const { return convention == CallingConvention::Kernel; }
+  bool hasCalls() const { return hasIndirectCall || !callees.empty(); }
+};
+
+} // namespace swell

@@ -1,0 +1,133 @@
+// An instruction, generic or machine, and what it says about the memory it touches.
+#pragma once
+
+#include "mir/operand.h"
+#include "support/error.h"
+#include "target/opcodes.h"
+
+#include <span>
+
+namespace swell {
+
+enum class InstFlag : uint8_t {
+  // LLVM's flags.
+  NoNans,
+  NoInfs,
+  NoSignedZeros,
+  AllowReciprocal,
+  AllowContract,
+  ApproximateFunctions,
+  Reassociate,
+  NoUnsignedWrap,
+  NoSignedWrap,
+  NoUnsignedSignedWrap,
+  InBounds,
+  Exact,
+  Disjoint,
+  NonNegative,
+  // The error that !fpmath allows. A looser bound sets the tighter ones too.
+  Allows1Ulp,
+  Allows2Ulp,
+  Allows2Point5Ulp,
+  /// An instance of an opcode that need not have any: inline assembly, or an intrinsic.
+  SideEffects,
+  // Output modifiers.
+  Clamp,
+  Multiply2,
+  Multiply4,
+  Divide2,
+  /// The first half of a VOPD pair. Both halves read their sources before either writes.
+  DualWithNext,
+  /// Nothing may come between this instruction and the next.
+  BundledWithNext,
+};
+using InstFlags = Flags<InstFlag>;
+
+/// Results come first, then sources and immediate fields, then implicit operands beyond those that
+/// the opcode table gives. `inst[i]` is operand i, counting the results.
+struct Inst {
+  Opcode opcode{};
+  uint16_t defCount = 0;
+  InstFlags flags;
+  Operand* operandData = nullptr;
+  uint32_t operandCount = 0;
+  BlockId block;
+  SourceLocation location;
+  MemoryId memory;
+
+  Operand& operator[](size_t position) const {
+    assert(position < operandCount);
+    return operandData[position];
+  }
+  std::span<Operand> operands() const { return {operandData, operandCount}; }
+  std::span<Operand> defs() const { return {operandData, defCount}; }
+  std::span<Operand> uses() const { return {operandData + defCount, operandCount - defCount}; }
+  Value result(unsigned position = 0) const { return (*this)[position].value(); }
+  /// The value of an operand, counting from the first that is not a result.
+  Value source(unsigned position) const { return (*this)[defCount + position].value(); }
+  bool has(InstFlag flag) const { return flags.has(flag); }
+  bool is(OpcodeFlag flag) const { return info(opcode).flags.has(flag); }
+  bool isPhi() const { return opcode == Opcode::G_PHI || opcode == Opcode::PHI; }
+  bool isIntrinsic(Intrinsic id) const {
+    return opcode == Opcode::G_INTRINSIC && intrinsic() == id;
+  }
+  Intrinsic intrinsic() const { return (*this)[defCount].intrinsic(); }
+};
+static_assert(sizeof(Inst) == 32);
+
+enum class Ordering : uint8_t {
+  NotAtomic,
+  Unordered,
+  Monotonic,
+  Acquire,
+  Release,
+  AcquireRelease,
+  SequentiallyConsistent
+};
+enum class Scope : uint8_t { SingleThread, Wavefront, WorkGroup, Agent, System };
+
+enum class MemoryFlag : uint8_t {
+  Volatile,
+  NonTemporal,
+  Invariant,       ///< Nothing writes it while the kernel runs.
+  NoClobber,       ///< Nothing in this kernel can have written it before this load.
+  Dereferenceable, ///< It can be read even where the program would not.
+  OneAddressSpace, ///< A "-one-as" scope.
+  // A fence restricted by "amdgpu-synchronize-as". With neither, it orders every space.
+  FenceLocal,
+  FenceGlobal,
+  // An atomic's metadata.
+  NoFineGrainedMemory,
+  NoRemoteMemory,
+  IgnoreDenormalMode,
+  NotPrivate, ///< A flat access that !noalias.addrspace keeps out of scratch.
+};
+
+struct MemoryOperand {
+  uint32_t bits = 0; ///< The size in memory, which for an extending load is less than the result's.
+  /// Accesses with different objects, neither 0, cannot overlap.
+  uint32_t object = 0;
+  AddressSpace space = AddressSpace::Flat;
+  Flags<MemoryFlag, uint16_t> flags;
+  uint8_t alignLog2 = 0;
+  Ordering ordering = Ordering::NotAtomic;
+  Ordering failureOrdering = Ordering::NotAtomic;
+  Scope scope = Scope::System;
+
+  unsigned bytes() const { return (bits + 7) / 8; }
+  uint64_t alignment() const { return uint64_t{1} << alignLog2; }
+  bool has(MemoryFlag flag) const { return flags.has(flag); }
+  bool isAtomic() const { return ordering != Ordering::NotAtomic; }
+  /// Neither volatile nor atomic: it may be merged, moved or dropped.
+  bool isSimple() const { return !isAtomic() && !has(MemoryFlag::Volatile); }
+  /// The part of this access that starts `byteOffset` in.
+  MemoryOperand part(uint64_t byteOffset, unsigned partBits) const {
+    MemoryOperand result = *this;
+    result.bits = partBits;
+    result.alignLog2 = std::countr_zero(alignment() | byteOffset);
+    return result;
+  }
+};
+static_assert(sizeof(MemoryOperand) == 16);
+
+} // namespace swell

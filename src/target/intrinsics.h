@@ -1,0 +1,40 @@
+// The target's intrinsics. Target-independent ones become generic opcodes in the reader.
+#pragma once
+
+#include "support/bits.h"
+
+#include <string_view>
+
+namespace swell {
+
+enum class Intrinsic : uint16_t {
+#define SWELL_INTRINSIC(id, name, ...) id,
+#include "target/intrinsics.def"
+  Count
+};
+
+enum class IntrinsicFlag : uint8_t {
+  SideEffects,
+  ReadsMemory,
+  WritesMemory,
+  Convergent,
+  Divergent, ///< Its result differs between lanes, whatever its arguments.
+  Uniform,   ///< Its result is the same in every lane, whatever its arguments.
+  Input,     ///< It reads a kernel input, and goes when the calling convention is applied.
+  Image,     ///< Its name goes on with a dimension, which is the operand's variant.
+};
+
+/// In the order of the hardware's `dim` field.
+enum class ImageDimension : uint8_t { D1, D2, D3, Cube, Array1D, Array2D, Msaa2D, MsaaArray2D };
+
+struct IntrinsicInfo {
+  std::string_view name; ///< Without the suffixes that give overloaded types.
+  Flags<IntrinsicFlag> flags;
+};
+
+const IntrinsicInfo& info(Intrinsic id);
+inline bool has(Intrinsic id, IntrinsicFlag flag) {
+  return info(id).flags.has(flag);
+}
+
+} // namespace swell

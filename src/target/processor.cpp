@@ -1,0 +1,115 @@
+#include "target/processor.h"
+
+#include "support/error.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+using enum Feature;
+
+constexpr Features kGfx11 = {Insts16Bit,
+                             PackedMath,
+                             Vop3Literal,
+                             Vopd,
+                             Dpp,
+                             Images,
+                             FlatAddressSpace,
+                             GlobalInsts,
+                             ArchitectedFlatScratch,
+                             PackedWorkItemIds,
+                             FastFmaF32,
+                             VopdSrcParityHazard,
+                             ScratchSvsSwizzleBug,
+                             UnalignedAccessMode};
+constexpr Features kGfx110 =
+    kGfx11 | Features(MadIntraForwardingBug, ValuTransUseHazard, PrivilegedTrapBug);
+
+constexpr Processor kProcessors[] = {
+    {"gfx1100", Generation::Gfx11, 0x41, kGfx110 | UserSgprInit16Bug, 1536, 24, 16, 106, 65536},
+};
+
+constexpr std::string_view kFeatureNames[] = {
+#define SWELL_FEATURE(name, spelling) spelling,
+#include "target/features.def"
+};
+
+constexpr Feature kSelectable[] = {
+    Wave64, CuMode, Xnack, SramEcc, UnalignedAccessMode, VopdSrcParityHazard};
+constexpr unsigned kAddressableVgprs = 256;
+
+/// A wave of 64 on a processor whose default is 32 takes two of each VGPR.
+unsigned vgprScale(const Subtarget& target) {
+  return target.has(Wave64) && !target.processor->features.has(Wave64) ? 2 : 1;
+}
+
+/// From GFX10 a work-group has a WGP of four SIMDs, or in CU mode half of one.
+unsigned simdsPerWorkGroup(const Subtarget& target) {
+  return target.generation() >= Generation::Gfx10 && target.has(CuMode) ? 2 : 4;
+}
+
+} // namespace
+
+std::span<const Processor> processors() {
+  return kProcessors;
+}
+
+const Processor& findProcessor(std::string_view name) {
+  std::string known;
+  for (const Processor& processor : kProcessors) {
+    if (processor.name == name)
+      return processor;
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", processor.name);
+  }
+  fail("unknown or unsupported processor '{}'; swell compiles for {}", name, known);
+}
+
+std::string_view featureName(Feature feature) {
+  return kFeatureNames[static_cast<unsigned>(feature)];
+}
+
+void Subtarget::applyFeatures(std::string_view list, bool lenient) {
+  while (!list.empty()) {
+    std::string_view item = list.substr(0, list.find(','));
+    list.remove_prefix(std::min(list.size(), item.size() + 1));
+    bool on = !item.starts_with('-');
+    std::string_view name = item.substr(item.starts_with('+') || !on ? 1 : 0);
+    const Feature* found = std::find_if(std::begin(kSelectable), std::end(kSelectable),
+                                        [&](Feature f) { return featureName(f) == name; });
+    if (found != std::end(kSelectable))
+      features.set(*found, on);
+    else if (name == "wavefrontsize32")
+      features.set(Wave64, !on);
+    else if (!lenient && !name.empty() && name != "real-true16")
+      fail("unknown feature '{}'; -mattr takes wavefrontsize32, wavefrontsize64, cumode, xnack, "
+           "sramecc, unaligned-access-mode, vopd-src-parity-hazard and real-true16",
+           item);
+  }
+}
+
+unsigned Subtarget::wavesForVgprs(unsigned vgprs) const {
+  unsigned taken = alignUp(std::max(vgprs, 1u) * vgprScale(*this), processor->vgprGranule);
+  return std::min<unsigned>(processor->maxWaves, processor->vgprsPerSimd / taken);
+}
+
+unsigned Subtarget::vgprsForWaves(unsigned waves) const {
+  unsigned granules = processor->vgprsPerSimd / waves / processor->vgprGranule;
+  return std::min(kAddressableVgprs, granules * processor->vgprGranule / vgprScale(*this));
+}
+
+unsigned Subtarget::wavesForWorkGroup(unsigned workItems) const {
+  return divideRoundingUp(divideRoundingUp(workItems, waveSize()), simdsPerWorkGroup(*this));
+}
+
+unsigned Subtarget::wavesForLds(unsigned ldsBytes, unsigned workItems) const {
+  if (ldsBytes == 0)
+    return processor->maxWaves;
+  bool wholeWgp = generation() >= Generation::Gfx10 && !has(CuMode);
+  unsigned groups = processor->ldsBytes * (wholeWgp ? 2 : 1) / ldsBytes;
+  unsigned waves = groups * divideRoundingUp(workItems, waveSize());
+  return std::clamp<unsigned>(divideRoundingUp(waves, simdsPerWorkGroup(*this)), 1,
+                              processor->maxWaves);
+}
+
+} // namespace swell
