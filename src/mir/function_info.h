@@ -30,6 +30,17 @@ enum class Input : uint8_t {
   LdsKernelId,
 };
 
+/// Hidden arguments that a kernel's attributes can say it does without.
+enum class HiddenArgument : uint8_t {
+  All,
+  HostcallBuffer,
+  MultigridSync,
+  Heap,
+  DefaultQueue,
+  CompletionAction,
+  QueuePointer,
+};
+
 /// One leaf of a parameter or result: an aggregate has one for each scalar or vector in it.
 struct Parameter {
   Type type;
@@ -91,6 +102,7 @@ struct FunctionInfo {
   uint8_t maxWaves = 0;
   uint16_t maxVgprs = 0; ///< "amdgpu-num-vgpr"; 0 if it is not given.
   uint16_t maxSgprs = 0;
+  Flags<HiddenArgument> waivedArguments;
 
   // Set when the calling convention is applied.
   Flags<Input> inputs;

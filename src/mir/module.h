@@ -32,6 +32,7 @@ struct Global {
   AddressSpace space = AddressSpace::Flat;
   bool isDefined = false;
   bool isConstant = false;
+  bool isRetained = false; ///< In llvm.used or llvm.compiler.used.
   uint8_t alignLog2 = 0;
   SourceLocation location;
   std::string section;
