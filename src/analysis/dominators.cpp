@@ -1,0 +1,55 @@
+#include "analysis/dominators.h"
+
+#include "mir/cfg.h"
+
+#include <algorithm>
+
+namespace swell {
+
+DominatorTree::DominatorTree(const Function& function)
+    : nodes_(function.blocks.size()), order_(reversePostOrder(function)) {
+  constexpr uint32_t kUnknown = UINT32_MAX;
+  IndexedVector<BlockId, uint32_t> positions(function.blocks.size(), kUnknown);
+  for (uint32_t i = 0; i < order_.size(); ++i)
+    positions[order_[i]] = i;
+
+  std::vector<uint32_t> parents(order_.size(), kUnknown);
+  parents[0] = 0;
+  SmallVector<uint32_t> known;
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (uint32_t i = 1; i < order_.size(); ++i) {
+      known.clear();
+      for (BlockId predecessor : function[order_[i]].predecessors)
+        if (positions[predecessor] != kUnknown && parents[positions[predecessor]] != kUnknown)
+          known.push_back(positions[predecessor]);
+      // Deepest first, so that a long chain of exits to one block is climbed only once.
+      std::sort(known.begin(), known.end(), std::greater<>());
+      uint32_t common = known[0];
+      for (uint32_t other : known) {
+        while (common != other) {
+          uint32_t& deeper = common > other ? common : other;
+          deeper = parents[deeper];
+        }
+      }
+      changed |= std::exchange(parents[i], common) != common;
+    }
+  }
+
+  for (uint32_t i = order_.size(); i-- > 0;) {
+    Node& node = nodes_[order_[i]];
+    ++node.size;
+    if (i > 0) {
+      node.idom = order_[parents[i]];
+      nodes_[node.idom].size += node.size;
+    }
+  }
+  std::vector<uint32_t> nextChild(order_.size(), 1);
+  for (uint32_t i = 1; i < order_.size(); ++i) {
+    Node& node = nodes_[order_[i]];
+    node.number = nextChild[parents[i]];
+    nextChild[parents[i]] += node.size;
+    nextChild[i] = node.number + 1;
+  }
+}
+
+} // namespace swell

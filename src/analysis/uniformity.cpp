@@ -1,0 +1,100 @@
+#include "analysis/uniformity.h"
+
+#include "mir/cfg.h"
+#include "mir/module.h"
+#include "target/intrinsics.h"
+
+#include <algorithm>
+
+namespace swell {
+
+Uniformity::Uniformity(const Function& function, const LoopForest& loops)
+    : function_(function), linearization_(function, loops), divergent_(function.values.size()) {
+  // A loop is walked again when one of its header's phis turns divergent. To keep that linear,
+  // phis that are still changing after this many rounds are all taken to be divergent.
+  constexpr unsigned kMaxRounds = 8;
+  IndexedVector<LoopId, uint8_t> rounds(loops.size());
+  for (BlockId block(0); block.index < function.blocks.size();) {
+    BlockId next = linearization_.advance(block, visit(block));
+    anyDivergentLoop_ |= next <= block;
+    LoopId loop = loops.loopOf(block);
+    if (loop && loops[loop].last == block && updateHeader(loops[loop].header)) {
+      next = std::min(next, loops[loop].header);
+      if (++rounds[loop] == kMaxRounds)
+        for (InstId phi : phis(function, loops[loop].header))
+          divergent_[function[phi].result()] = true;
+    }
+    block = next;
+  }
+}
+
+bool Uniformity::updateHeader(BlockId header) {
+  bool changed = false;
+  for (InstId id : phis(function_, header))
+    if (!divergent_[function_[id].result()] && phiIsDivergent(function_[id]))
+      changed = divergent_[function_[id].result()] = true;
+  return changed;
+}
+
+/// Returns whether the block's branch is divergent.
+bool Uniformity::visit(BlockId block) {
+  bool branchIsDivergent = false;
+  for (InstId id : function_[block].insts) {
+    const Inst& inst = function_[id];
+    if (inst.opcode == Opcode::G_BRCOND) {
+      branchIsDivergent = isDivergentAt(inst.source(0), block);
+    } else if (inst.opcode == Opcode::INLINEASM) {
+      const auto& constraints =
+          function_.module.inlineAssembly[inst[inst.defCount].immediate()].constraints;
+      for (unsigned i = 0; i < inst.defCount; ++i)
+        divergent_[inst.result(i)] =
+            constraints[i].bank != Bank::Sgpr || function_.type(inst.result(i)) == s1;
+    } else if (inst.defCount > 0 && inst[0].isValue() && !divergent_[inst.result()] &&
+               computeDivergence(inst)) {
+      for (Operand def : inst.defs())
+        divergent_[def.value()] = true;
+    }
+  }
+  return branchIsDivergent;
+}
+
+bool Uniformity::phiIsDivergent(const Inst& phi) const {
+  if (linearization_.isJoin(phi.block))
+    return true;
+  for (unsigned i = 1; i < phi.operandCount; i += 2)
+    if (isDivergentAt(phi[i].value(), phi.block))
+      return true;
+  return false;
+}
+
+bool Uniformity::computeDivergence(const Inst& inst) const {
+  switch (inst.opcode) {
+  case Opcode::G_PHI:
+    return phiIsDivergent(inst);
+  case Opcode::COPY:
+    if (inst[1].isRegister())
+      return reg::isVector(inst[1].reg());
+    break;
+  case Opcode::G_INTRINSIC:
+    if (info(inst.intrinsic()).flags.hasAny({IntrinsicFlag::Divergent, IntrinsicFlag::Uniform}))
+      return has(inst.intrinsic(), IntrinsicFlag::Divergent);
+    break;
+  case Opcode::G_DYN_STACKALLOC:
+    return false;
+  default:
+    break;
+  }
+  if (inst.memory) {
+    // Each lane has its own scratch, and its own turn at an atomic.
+    AddressSpace space = function_.memory(inst).space;
+    if (space == AddressSpace::Private || space == AddressSpace::Flat ||
+        inst.is(OpcodeFlag::MayStore))
+      return true;
+  }
+  for (Operand use : inst.uses())
+    if (use.isValue() && isDivergentAt(use.value(), inst.block))
+      return true;
+  return false;
+}
+
+} // namespace swell

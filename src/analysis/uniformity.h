@@ -1,0 +1,33 @@
+// Which values of a generic function in canonical form are the same in every active lane.
+#pragma once
+
+#include "analysis/linearization.h"
+
+namespace swell {
+
+class Uniformity {
+public:
+  Uniformity(const Function& function, const LoopForest& loops);
+
+  bool isDivergent(Value value) const { return divergent_[value]; }
+  /// Lanes that left a loop at different times see different values of what it defines.
+  bool isStale(Value value, BlockId use) const {
+    return anyDivergentLoop_ && linearization_.divergentLoopLeft(function_.def(value).block, use);
+  }
+  bool isDivergentAt(Value value, BlockId use) const {
+    return isDivergent(value) || isStale(value, use);
+  }
+
+private:
+  bool computeDivergence(const Inst& inst) const;
+  bool phiIsDivergent(const Inst& phi) const;
+  bool visit(BlockId block);
+  bool updateHeader(BlockId header);
+
+  const Function& function_;
+  Linearization linearization_;
+  IndexedVector<Value, uint8_t> divergent_;
+  bool anyDivergentLoop_ = false;
+};
+
+} // namespace swell
