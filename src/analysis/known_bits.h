@@ -1,0 +1,45 @@
+// Which bits of a generic scalar or pointer of up to 64 bits are known. Answers are worked out on
+// demand, a few definitions deep, and remembered.
+#pragma once
+
+#include "mir/function.h"
+
+namespace swell {
+
+/// Bits beyond the type's size count as known zeros.
+struct Known {
+  uint64_t zero = 0;
+  uint64_t one = 0;
+
+  uint64_t maximum() const { return ~zero; }
+  /// The bits needed to hold the value as an unsigned number.
+  unsigned activeBits() const { return std::bit_width(maximum()); }
+  unsigned trailingZeros() const { return std::countr_one(zero); }
+  bool isConstant() const { return (zero | one) == ~uint64_t{0}; }
+};
+
+class KnownBits {
+public:
+  explicit KnownBits(const Function& function) : function_(function) {}
+
+  Known operator[](Value value) { return query(value, 0); }
+  /// The bits needed to hold the value as a signed number.
+  unsigned signedBits(Value value) { return querySigned(value, 0); }
+  bool isNonNegative(Value value) {
+    unsigned bits = function_.type(value).bits();
+    return bits <= 64 && (*this)[value].activeBits() < bits;
+  }
+
+private:
+  Known query(Value value, unsigned depth);
+  Known compute(Value value, const Inst& inst, unsigned depth);
+  Known computeShift(const Inst& inst, unsigned bits, unsigned depth);
+  Known computeIntrinsic(const Inst& inst, unsigned depth);
+  unsigned querySigned(Value value, unsigned depth);
+
+  const Function& function_;
+  IndexedVector<Value, uint32_t> slots_; ///< One more than the position in `answers_`.
+  std::vector<Known> answers_;
+};
+
+} // namespace swell

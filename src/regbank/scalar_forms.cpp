@@ -1,0 +1,126 @@
+#include "regbank/scalar_forms.h"
+
+#include "target/intrinsics.h"
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+
+/// The scalar cache is not coherent with vector stores, and ignores an address's low two bits.
+bool isScalarLoad(const MemoryOperand& memory) {
+  bool isConstant =
+      memory.space == AddressSpace::Constant || memory.space == AddressSpace::Constant32Bit;
+  if (memory.isAtomic() || memory.alignment() < 4)
+    return false;
+  return isConstant || (memory.space == AddressSpace::Global && memory.isSimple() &&
+                        memory.flags.hasAny({MemoryFlag::Invariant, MemoryFlag::NoClobber}));
+}
+
+} // namespace
+
+bool hasScalarForm(const Function& function, const Inst& inst) {
+  Type type = function.type(inst.result());
+  switch (inst.opcode) {
+  case COPY:
+  case G_CONSTANT:
+  case G_IMPLICIT_DEF:
+  case G_PHI:
+  case G_FREEZE:
+  case G_FRAME_INDEX:
+  case G_GLOBAL_VALUE:
+  case G_MERGE_VALUES:
+  case G_UNMERGE_VALUES:
+  case G_BUILD_VECTOR:
+  case G_BUILD_VECTOR_TRUNC:
+  case G_CONCAT_VECTORS:
+  case G_EXTRACT:
+  case G_INSERT:
+  case G_BITCAST:
+  case G_PTRTOINT:
+  case G_INTTOPTR:
+  case G_TRUNC:
+  case G_ANYEXT:
+  case G_ZEXT:
+  case G_SEXT:
+  case G_SEXT_INREG:
+  case G_EXTRACT_VECTOR_ELT:
+  case G_INSERT_VECTOR_ELT:
+  case G_AND:
+  case G_OR:
+  case G_XOR:
+  case G_SELECT:
+  case G_PTR_ADD:
+  case G_PTRMASK:
+  case G_FNEG:
+  case G_FABS:
+  case G_UADDO:
+  case G_USUBO:
+  case G_UADDE:
+  case G_USUBE:
+  case G_SADDO:
+  case G_SSUBO:
+  case G_SADDE:
+  case G_SSUBE:
+  case G_UMULH:
+  case G_SMULH:
+  case G_AMDGPU_MAD_U64_U32:
+  case G_AMDGPU_MAD_I64_I32:
+  case G_CTPOP:
+  case G_CTLZ_ZERO_UNDEF:
+  case G_CTTZ_ZERO_UNDEF:
+  case G_AMDGPU_FFBH_U32:
+  case G_AMDGPU_FFBL_B32:
+  case G_BITREVERSE:
+  case G_UBFX:
+  case G_SBFX:
+  case G_DYN_STACKALLOC:
+  case G_STACKSAVE:
+  case G_READCYCLECOUNTER:
+  case G_READSTEADYCOUNTER:
+    return true;
+  case G_ADD:
+  case G_SUB:
+  case G_MUL:
+  case G_SHL:
+  case G_LSHR:
+  case G_ASHR:
+  case G_ABS:
+  case G_SMIN:
+  case G_SMAX:
+  case G_UMIN:
+  case G_UMAX:
+    return !type.isVector();
+  case G_FPTOSI:
+  case G_FPTOUI:
+    // The vector unit converts, but reading the result back keeps the integer work that follows
+    // scalar, which is most of a division.
+    return true;
+  case G_ICMP:
+    return function.type(inst.source(1)).bits() <= 32 || inst[1].predicate() == Predicate::Eq ||
+           inst[1].predicate() == Predicate::Ne;
+  case G_LOAD:
+  case G_ZEXTLOAD:
+  case G_SEXTLOAD:
+    return isScalarLoad(function.memory(inst));
+  case G_INTRINSIC:
+    return has(inst.intrinsic(), IntrinsicFlag::Uniform);
+  default:
+    return false;
+  }
+}
+
+SmallVector<unsigned, 2> scalarOnlyOperands(const Function& function, const Inst& inst) {
+  SmallVector<unsigned, 2> positions;
+  if (inst.opcode == G_SI_CALL) {
+    positions.push_back(inst.defCount);
+  } else if (inst.opcode == G_INTRINSIC && has(inst.intrinsic(), IntrinsicFlag::Image)) {
+    // The descriptors are the only arguments this wide, apart from a store's data.
+    for (unsigned i = inst.defCount + 2; i < inst.operandCount; ++i)
+      if (function.type(inst[i].value()).bits() >= 128)
+        positions.push_back(i);
+  }
+  return positions;
+}
+
+} // namespace swell

@@ -1,0 +1,14 @@
+// What the scalar unit can do, and which operands only it can supply.
+#pragma once
+
+#include "mir/function.h"
+
+namespace swell {
+
+/// Can a generic instruction whose sources are all in SGPRs leave its results there too?
+bool hasScalarForm(const Function& function, const Inst& inst);
+
+/// The positions of the operands that must be the same in every lane, because they go in SGPRs.
+SmallVector<unsigned, 2> scalarOnlyOperands(const Function& function, const Inst& inst);
+
+} // namespace swell
