@@ -1,0 +1,189 @@
+#include "frontend/ir_module.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace swell {
+namespace {
+
+constexpr uint64_t kMaxLeaves = 1 << 15;
+constexpr uint64_t kMaxArgumentBytes = 1 << 24;
+constexpr unsigned kMaxWorkGroupSize = 1024;
+
+uint8_t pointeeAlignLog2(const ParameterAttributes& attributes) {
+  return attributes.alignLog2.value_or(attributes.pointee ? attributes.pointee->alignLog2 : 0);
+}
+
+void appendLeaves(std::vector<Parameter>& leaves, const IrParameter& parameter, uint32_t argument,
+                  SourceLocation location) {
+  const ParameterAttributes& attributes = parameter.attributes;
+  checkValueType(parameter.type, location);
+  uint64_t pointeeBytes = attributes.pointee ? layOut(attributes.pointee, location)->size : 0;
+  if (pointeeBytes > kMaxArgumentBytes)
+    fail(location, "an argument of {} bytes is too large", pointeeBytes);
+  if (attributes.pointee && !parameter.type->is(TypeKind::Pointer))
+    fail(location, "'byval' and 'byref' apply only to pointers");
+  forEachLeaf(parameter.type, 0, [&](const IrType* leaf, uint64_t offset) {
+    leaves.push_back({.type = leaf->low,
+                      .argument = argument,
+                      .offset = static_cast<uint32_t>(offset),
+                      .pointeeBytes = static_cast<uint32_t>(pointeeBytes),
+                      .alignLog2 = pointeeAlignLog2(attributes),
+                      .signExtend = attributes.signExtend,
+                      .zeroExtend = attributes.zeroExtend,
+                      .inRegister = attributes.inRegister,
+                      .byValue = attributes.byValue,
+                      .byReference = attributes.byReference,
+                      .noAlias = attributes.noAlias,
+                      .readOnly = attributes.readOnly,
+                      .isFloat = leaf->holdsFloats()});
+  });
+}
+
+/// "a" or "a,b", with 0 for a missing second number.
+std::array<unsigned, 2> parsePair(std::string_view key, std::string_view value,
+                                  SourceLocation location) {
+  std::array<unsigned, 2> numbers{};
+  const char* cursor = value.data();
+  const char* end = cursor + value.size();
+  auto read = [&](unsigned& number) {
+    cursor = std::find_if(cursor, end, [](char c) { return c != ' '; });
+    auto [next, error] = std::from_chars(cursor, end, number);
+    cursor = next;
+    return error == std::errc();
+  };
+  if (!read(numbers[0]) || (cursor != end && (*cursor++ != ',' || !read(numbers[1]))) ||
+      cursor != end)
+    fail(location, "the attribute \"{}\" needs one or two numbers, not \"{}\"", key, value);
+  return numbers;
+}
+
+bool keepsDenormals(std::string_view mode) {
+  return !mode.starts_with("preserve-sign") && !mode.starts_with("positive-zero");
+}
+
+std::string_view addressSpaceName(AddressSpace space) {
+  constexpr std::string_view kNames[] = {"generic", "global",   "region",
+                                         "local",   "constant", "private"};
+  auto number = static_cast<unsigned>(space);
+  return number < std::size(kNames) ? kNames[number] : "";
+}
+
+std::string_view valueKind(const IrParameter& parameter, const IrType* type, bool isPipe) {
+  std::string_view base = parameter.baseTypeName;
+  if (isPipe)
+    return "pipe";
+  if (base.starts_with("image") && base.ends_with("_t") && base.substr(6).starts_with("d_"))
+    return "image";
+  if (base == "sampler_t")
+    return "sampler";
+  if (base == "queue_t")
+    return "queue";
+  if (!type->is(TypeKind::Pointer))
+    return "by_value";
+  return type->low.addressSpace() == AddressSpace::Local ? "dynamic_shared_pointer"
+                                                         : "global_buffer";
+}
+
+KernelArgument describe(const IrParameter& parameter, const IrType* type) {
+  const ParameterAttributes& attributes = parameter.attributes;
+  auto qualified = [&](std::string_view word) {
+    return parameter.qualifiers.find(word) != std::string_view::npos;
+  };
+  KernelArgument argument{.size = static_cast<uint32_t>(type->size),
+                          .valueKind = valueKind(parameter, type, qualified("pipe")),
+                          .name = std::string(parameter.name),
+                          .typeName = std::string(parameter.typeName),
+                          .isConst = qualified("const"),
+                          .isRestrict = qualified("restrict"),
+                          .isVolatile = qualified("volatile"),
+                          .isPipe = qualified("pipe")};
+  for (std::string_view access : {"read_only", "write_only", "read_write"})
+    if (parameter.access == access)
+      argument.access = access;
+  if (parameter.type->is(TypeKind::Pointer) && attributes.noAlias)
+    argument.actualAccess = attributes.readOnly    ? "read_only"
+                            : attributes.writeOnly ? "write_only"
+                                                   : "";
+  if (argument.valueKind == "global_buffer" || argument.valueKind == "dynamic_shared_pointer")
+    argument.addressSpace = addressSpaceName(type->low.addressSpace());
+  if (argument.valueKind == "dynamic_shared_pointer")
+    argument.pointeeAlign = 1u << attributes.alignLog2.value_or(0);
+  return argument;
+}
+
+} // namespace
+
+void checkValueType(const IrType* type, SourceLocation location) {
+  if (!type->low && !type->is(TypeKind::Token) && layOut(type, location)->leafCount > kMaxLeaves)
+    fail(location, "a value of type '{}' is too large to hold in registers", toString(type));
+}
+
+Signature flatten(const IrPrototype& prototype, SourceLocation location) {
+  Signature signature;
+  for (size_t i = 0; i < prototype.parameters.size(); ++i)
+    appendLeaves(signature.parameters, prototype.parameters[i], i, location);
+  if (!prototype.result.type->is(TypeKind::Void))
+    appendLeaves(signature.results, prototype.result, 0, location);
+  return signature;
+}
+
+void applyAttribute(FunctionInfo& info, std::string_view key, std::string_view value,
+                    SourceLocation location) {
+  constexpr std::pair<std::string_view, HiddenArgument> kWaivers[] = {
+      {"amdgpu-no-implicitarg-ptr", HiddenArgument::All},
+      {"amdgpu-no-hostcall-ptr", HiddenArgument::HostcallBuffer},
+      {"amdgpu-no-multigrid-sync-arg", HiddenArgument::MultigridSync},
+      {"amdgpu-no-heap-ptr", HiddenArgument::Heap},
+      {"amdgpu-no-default-queue", HiddenArgument::DefaultQueue},
+      {"amdgpu-no-completion-action", HiddenArgument::CompletionAction},
+      {"amdgpu-no-queue-ptr", HiddenArgument::QueuePointer}};
+  for (auto [name, argument] : kWaivers)
+    if (key == name)
+      return info.waivedArguments.set(argument);
+
+  if (key == "amdgpu-flat-work-group-size") {
+    auto [least, most] = parsePair(key, value, location);
+    if (least > most || most == 0 || most > kMaxWorkGroupSize)
+      fail(location, "\"{}\" must be a range within 1 to {}", key, kMaxWorkGroupSize);
+    info.maxFlatWorkGroupSize = most;
+  } else if (key == "amdgpu-waves-per-eu") {
+    auto [least, most] = parsePair(key, value, location);
+    info.minWaves = std::min<unsigned>(least, UINT8_MAX);
+    info.maxWaves = std::min<unsigned>(most, UINT8_MAX);
+  } else if (key == "amdgpu-num-vgpr") {
+    info.maxVgprs = std::min<unsigned>(parsePair(key, value, location)[0], UINT16_MAX);
+  } else if (key == "amdgpu-num-sgpr") {
+    info.maxSgprs = std::min<unsigned>(parsePair(key, value, location)[0], UINT16_MAX);
+  } else if (key == "uniform-work-group-size") {
+    info.uniformWorkGroupSize = value != "false";
+  } else if (key == "amdgpu-ieee") {
+    info.mode.ieee = value == "true";
+  } else if (key == "amdgpu-dx10-clamp") {
+    info.mode.dx10Clamp = value == "true";
+  } else if (key == "denormal-fp-math") {
+    info.mode.denormals32 = info.mode.denormals16And64 = keepsDenormals(value);
+  } else if (key == "denormal-fp-math-f32") {
+    info.mode.denormals32 = keepsDenormals(value);
+  }
+}
+
+void describeKernelArguments(FunctionInfo& info, const IrPrototype& prototype,
+                             SourceLocation location) {
+  for (const IrParameter& parameter : prototype.parameters) {
+    const ParameterAttributes& attributes = parameter.attributes;
+    if (attributes.byValue)
+      fail(location, "a kernel cannot have a 'byval' argument; use 'byref'");
+    const IrType* type = attributes.byReference ? attributes.pointee : parameter.type;
+    uint64_t alignment =
+        uint64_t{1} << (attributes.byReference ? pointeeAlignLog2(attributes) : type->alignLog2);
+    uint64_t offset = alignUp(info.kernargBytes, alignment);
+    if (std::max(offset + type->size, alignment) > kMaxArgumentBytes)
+      fail(location, "this kernel's arguments are too large");
+    info.arguments.emplace_back(describe(parameter, type)).offset = offset;
+    info.kernargBytes = offset + type->size;
+    info.kernargAlignment = std::max<uint32_t>(info.kernargAlignment, alignment);
+  }
+}
+
+} // namespace swell

@@ -1,0 +1,138 @@
+// The tokens of LLVM IR text.
+#pragma once
+
+#include "support/arena.h"
+#include "support/error.h"
+
+namespace swell {
+
+enum class Token : uint8_t {
+  End,
+  Equals,
+  Comma,
+  Star,
+  Bar,
+  Colon,
+  LeftParen,
+  RightParen,
+  LeftBracket,
+  RightBracket,
+  LeftBrace,
+  RightBrace,
+  Less,
+  Greater,
+  Exclamation,
+  Ellipsis,
+  Integer, ///< The text has the sign and digits; the number is their value modulo 2^64.
+  Float,
+  String,
+  ByteString, ///< c"..."
+  // A name has its text, without the sigil, and a number if it is all digits.
+  Label,
+  LocalName,
+  GlobalName,
+  MetadataName,
+  AttributeName, ///< #0, or a debug record such as #dbg_value.
+  ComdatName,
+
+  // The rest are words. This one is any that is not in keywords.def.
+  Word,
+  IntegerType,
+  PrimitiveType,
+  Ptr,
+  AddrSpace,
+  Times,
+  To,
+  Align,
+  Volatile,
+  Atomic,
+  SyncScope,
+  Asm,
+  Boolean,
+  Null,
+  Zero,
+  Undefined,
+  Splat,
+  Flag,
+  AtomicOrdering,
+  Convention,
+  // Attributes of parameters.
+  SignExt,
+  ZeroExt,
+  InReg,
+  ByVal,
+  ByRef,
+  NoAlias,
+  ReadOnly,
+  WriteOnly,
+  Hint, ///< One that changes no code.
+  // The words from here on start an instruction or a top-level entity.
+  IntegerBinary,
+  FloatBinary,
+  FNeg,
+  Cast,
+  Compare,
+  Select,
+  Freeze,
+  Phi,
+  Call,
+  Tail,
+  Unsupported,
+  ExtractElement,
+  InsertElement,
+  ShuffleVector,
+  ExtractValue,
+  InsertValue,
+  Alloca,
+  Load,
+  Store,
+  Fence,
+  CmpXchg,
+  AtomicRmw,
+  GetElementPtr,
+  Br,
+  Switch,
+  Ret,
+  Unreachable,
+  Define,
+  Declare,
+  Attributes,
+  Target,
+  SourceFilename,
+  ModuleAsm,
+};
+
+class Lexer {
+public:
+  static constexpr uint64_t kNotNumbered = UINT64_MAX;
+
+  /// The text must end with a newline, which spares each token's loop a test for the end.
+  explicit Lexer(std::string_view source);
+
+  Token token = Token::End;
+  std::string_view text; ///< Without quotes or escapes. It lasts as long as the lexer.
+  uint64_t number = 0;   ///< A keyword's detail, an integer's value or a name's number.
+
+  void next();
+  SourceLocation location() const { return {static_cast<uint32_t>(start_ - begin_)}; }
+  /// Makes the token at a location the current one.
+  void seek(SourceLocation location);
+  /// At an opening bracket of any kind: moves past its partner, without making tokens.
+  void skipGroup();
+  size_t sourceSize() const { return end_ - begin_; }
+
+private:
+  void lexName(Token kind);
+  void lexNumber();
+  void lexWord();
+  void lexString();
+  bool lexLabel();
+
+  const char* begin_;
+  const char* end_;
+  const char* start_;
+  const char* cursor_;
+  Arena unescaped_;
+};
+
+} // namespace swell

@@ -1,0 +1,219 @@
+// The parser of LLVM IR text. A first pass reads the top level and skips function bodies and
+// metadata, because attributes and metadata come after their uses. A second reads each body
+// straight into the translator. Metadata nodes are parsed only when something needs them.
+#pragma once
+
+#include "frontend/frontend.h"
+#include "frontend/lexer.h"
+#include "frontend/translator.h"
+
+namespace swell {
+
+class Parser : private Lexer {
+public:
+  Parser(std::string_view source, const ReadOptions& options, Module& module)
+      : Lexer(source), options_(options), module_(module) {}
+  void parseModule();
+
+private:
+  struct Name {
+    std::string_view text;
+    uint64_t number = kNotNumbered;
+    SourceLocation location; ///< None for a value or block that has no name written.
+  };
+  struct Attribute {
+    std::string_view key;
+    std::string_view value;
+    SourceLocation location;
+  };
+  struct AttributeList {
+    std::vector<Attribute> attributes;
+    std::vector<Name> groups;
+  };
+  /// A reference to a metadata node, and what it is attached as.
+  struct Attachment {
+    std::string_view kind;
+    SourceLocation node;
+  };
+  struct MetadataItem {
+    std::optional<std::string_view> string;
+    const IrType* type = nullptr; ///< Of a constant.
+    std::optional<uint64_t> bits;
+    SourceLocation node;
+  };
+  /// Anything with an '@' name.
+  struct Entity {
+    std::string_view name;
+    SourceLocation firstUse;
+    GlobalId global; ///< None until something needs one; an intrinsic never does.
+    bool isDeclared = false;
+    const IrType* type = nullptr; ///< Of its address.
+    const IrType* valueType = nullptr;
+    std::optional<Constant> initializer;
+    std::optional<uint8_t> alignLog2;
+
+    // A function.
+    IrPrototype prototype;
+    std::vector<Name> parameterNames;
+    AttributeList attributes;
+    std::vector<Attachment> attachments;
+    SourceLocation body;
+    IntrinsicUse intrinsic;
+  };
+  struct NamedType {
+    const IrType* type;
+    IrType* structure; ///< Unless the name is an alias.
+    SourceLocation firstUse;
+    bool isDefined = false;
+  };
+  struct Prefix {
+    Linkage linkage = Linkage::External;
+    Visibility visibility = Visibility::Default;
+    bool isExternal = false;
+    bool isDefinedElsewhere = false; ///< available_externally
+  };
+  /// What an instruction's metadata adds to it.
+  struct Annotations {
+    InstFlags flags;
+    Flags<MemoryFlag, uint16_t> memory;
+  };
+  /// Bounds the depth of recursion while it is in scope.
+  class Nested {
+  public:
+    explicit Nested(Parser& parser);
+    ~Nested() { --depth_; }
+
+  private:
+    unsigned& depth_;
+  };
+
+  // parser.cpp
+  bool accept(Token wanted) { return token == wanted && (next(), true); }
+  bool acceptWord(std::string_view word) {
+    return token >= Token::Word && text == word && (next(), true);
+  }
+  void expect(Token wanted, std::string_view description) {
+    if (token != wanted) [[unlikely]]
+      failExpected(description);
+    next();
+  }
+  void expectComma() { expect(Token::Comma, "','"); }
+  /// Takes a comma, and says whether another operand follows it, and not metadata.
+  bool moreOperands() { return accept(Token::Comma) && token != Token::MetadataName; }
+  [[noreturn]] void failExpected(std::string_view description) const;
+  Name takeName();
+  std::string_view parseString();
+  uint64_t parseUnsigned();
+  uint8_t parseAlignment();
+  AddressSpace parseAddressSpace();
+  const IrType* parseType();
+  const IrType* parseCompoundType();
+  const IrType* parseTypeSuffixes(const IrType* type);
+  void parseTypeList(SmallVector<const IrType*>& types, Token closer, bool* isVariadic = nullptr);
+  NamedType& namedType(const Name& name);
+  void parseTypeDefinition();
+  void parseParameterAttributes(ParameterAttributes& attributes);
+  CallingConvention parseConvention();
+  bool parseFunctionAttribute(AttributeList* list);
+
+  // parse_constants.cpp
+  Constant parseConstant(const IrType* type);
+  Constant parseTypedConstant() { return parseConstant(parseType()); }
+  void parseInteger(Constant& constant);
+  void parseFloat(Constant& constant);
+  void parseAggregate(Constant& constant);
+  void parseExpression(Constant& constant);
+  void parseConstantOffset(Constant& constant);
+  const Constant* keep(std::span<const Constant> constants);
+
+  // parse_metadata.cpp
+  void parseMetadataDefinition();
+  /// Passes over any metadata, and returns where it starts.
+  SourceLocation skipMetadata();
+  std::vector<MetadataItem> readNode(SourceLocation reference);
+  std::vector<MetadataItem> readNamedMetadata(std::string_view name);
+  void applyModuleMetadata();
+  void applyFunctionMetadata(Entity& entity, FunctionInfo& info);
+  Annotations parseAnnotations() {
+    return token == Token::Comma || token == Token::MetadataName ? parseAttachments()
+                                                                 : Annotations();
+  }
+  Annotations parseAttachments();
+  void annotate(Annotations& annotations, std::string_view kind, SourceLocation node);
+
+  // parse_module.cpp
+  uint32_t findEntity(const Name& name);
+  GlobalId globalOf(Entity& entity);
+  Entity& declare(uint32_t index, const Name& name, AddressSpace space);
+  Prefix parsePrefix();
+  void parseTopLevel();
+  void parseVariable();
+  void parseVariableProperties(Entity& entity, Global& variable);
+  void parseFunctionHeader();
+  void parseFunctionProperties(Entity& entity, Global& function);
+  void parseAttributeGroup();
+  std::vector<Attribute> attributesOf(const Entity& entity) const;
+  void chooseTarget();
+  void finishVariable(Entity& entity);
+  void finishAliases();
+  void finishFunction(uint32_t index);
+
+  // parse_function.cpp
+  void parseBody(uint32_t index, Function& function);
+  uint32_t slotOf(const Name& name);
+  uint32_t slotToDefine(const Name& name);
+  void parseBlock();
+  IrValue parseInstruction(Token kind, Opcode opcode);
+  IrValue parseValue(const IrType* type);
+  IrValue parseTypedValue() { return parseValue(parseType()); }
+  IrValue parseNextValue();
+  BlockId parseBlockName();
+  BlockId parseTarget();
+  InstFlags parseFlags();
+  IrValue parseComparison(Opcode opcode);
+  IrValue parsePhi();
+  IrValue parseMemberAccess(bool inserts);
+  void parseBranch();
+  void parseSwitch();
+  IrValue parseCall();
+  void parseArguments(IrCall& call);
+
+  // parse_memory.cpp
+  IrValue parseAlloca();
+  IrValue parseElementPointer();
+  IrValue parseLoadOrStore(bool stores);
+  IrValue parseAtomicUpdate();
+  IrValue parseCompareExchange();
+  void parseFence();
+  Ordering parseOrdering();
+  void parseScopeAndOrdering(MemoryOperand& memory);
+  void parseAccessEnd(Access& access);
+
+  const ReadOptions& options_;
+  Module& module_;
+  TypeTable types_;
+  unsigned depth_ = 0;
+  std::optional<Arena> constants_{std::in_place}; ///< Emptied for each function.
+
+  NameTable entityNumbers_;
+  std::vector<Entity> entities_;
+  std::vector<uint32_t> definitions_; ///< Entities, in the order of the text.
+  bool hasReadTopLevel_ = false;
+  NameTable typeNumbers_;
+  std::vector<NamedType> namedTypes_;
+  NameTable groupNumbers_;
+  std::vector<AttributeList> groups_;
+  NameTable metadataOffsets_;
+  /// The last !fpmath node, which is nearly always the next one too.
+  std::string_view lastAccuracyName_;
+  InstFlags lastAccuracy_;
+
+  // The function that is being read.
+  Translator* translator_ = nullptr;
+  NameTable namedSlots_;
+  std::vector<uint32_t> numberedSlots_;
+  uint64_t nextNumber_ = 0;
+  std::vector<PhiInput> phiInputs_;
+};
+
+} // namespace swell
