@@ -1,0 +1,53 @@
+// The last stage: finished functions to bytes or text, and a module of them to a file's contents.
+#pragma once
+
+#include "mir/function.h"
+
+namespace swell {
+
+enum class OutputKind : uint8_t { Assembly, Relocatable, Loadable };
+
+struct RegisterUsage {
+  uint32_t vgprs = 0; ///< One more than the highest number.
+  uint32_t sgprs = 0;
+  bool usesVcc = false;
+  bool operator==(const RegisterUsage&) const = default;
+};
+
+/// All that is needed of a function once its MIR is gone.
+struct EmittedFunction {
+  struct Reference {
+    uint32_t offset; ///< Of the literal, in bytes.
+    Symbol symbol;
+  };
+
+  GlobalId global;
+  FunctionInfo info;
+  Subtarget target;
+  RegisterUsage registers; ///< Without its callees'.
+  std::vector<uint32_t> code;
+  std::vector<Reference> references;
+  std::string text; ///< Only for OutputKind::Assembly.
+};
+
+/// The function has physical registers only. Of the pseudo-instructions, it may still hold
+/// SI_CALL, SI_RETURN, SI_PC_ADD_REL_OFFSET (through the GOT if the symbol says GotPcRel32Lo) and
+/// those that stand for no code, such as IMPLICIT_DEF.
+EmittedFunction emitFunction(const Function& function, OutputKind kind);
+
+/// Lays the functions out in the order given, with the module's variables and aliases.
+std::string writeModule(const Module& module, std::span<const EmittedFunction> functions,
+                        OutputKind kind);
+
+/// Does this pseudo-instruction stand for no code at all?
+constexpr bool emitsNothing(Opcode opcode) {
+  return opcode == Opcode::IMPLICIT_DEF || opcode == Opcode::ENTRY ||
+         opcode == Opcode::WAVE_BARRIER || opcode == Opcode::SCHED_BARRIER ||
+         opcode == Opcode::SI_MASKED_UNREACHABLE;
+}
+
+/// The offset in words of each block, and then of the function's end, whether or not its branches
+/// reach.
+std::vector<uint32_t> blockOffsets(const Function& function);
+
+} // namespace swell

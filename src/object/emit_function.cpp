@@ -1,0 +1,194 @@
+// Encodes one function, prints it if assembly is wanted, and counts the registers that it names.
+#include "object/emit.h"
+
+#include "mir/module.h"
+#include "object/encoder.h"
+#include "object/instruction_printer.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+class FunctionEmitter {
+public:
+  FunctionEmitter(const Function& function, bool printing)
+      : function_(function), printing_(printing) {}
+
+  void emitBlocks() {
+    size_t instCount = 0;
+    for (const Block& block : function_.blocks)
+      instCount += block.insts.size();
+    result.code.reserve(instCount * 2);
+    for (BlockId id : function_.blocks.ids()) {
+      offsets.push_back(result.code.size());
+      if (printing_ && (id.index != 0 || !function_[id].predecessors.empty())) {
+        printBlockLabel(result.text, function_, id);
+        result.text += ":\n";
+      }
+      emitBlock(function_[id].insts);
+    }
+    offsets.push_back(result.code.size());
+  }
+
+  void resolveBlocks() {
+    for (const BlockUse& use : blockUses_) {
+      int64_t target = offsets[use.block.index];
+      if (use.isLiteral) {
+        result.code[use.word] = (target - (use.word - 1)) * sizeof(uint32_t);
+        continue;
+      }
+      int64_t distance = target - (use.word + 1);
+      if (!fitsSigned(distance, 16))
+        fail("a branch in '{}' is out of range", function_.name());
+      result.code[use.word] |= static_cast<uint16_t>(distance);
+    }
+  }
+
+  EmittedFunction result;
+  std::vector<uint32_t> offsets;
+
+private:
+  struct BlockUse {
+    uint32_t word;
+    BlockId block;
+    bool isLiteral;
+  };
+
+  void emitBlock(std::span<const InstId> insts) {
+    for (size_t i = 0; i < insts.size(); ++i) {
+      const Inst& inst = function_[insts[i]];
+      countRegisters(inst);
+      if (inst.has(InstFlag::DualWithNext)) {
+        SWELL_CHECK(i + 1 < insts.size());
+        const Inst& partner = function_[insts[++i]];
+        countRegisters(partner);
+        emitDual(inst, partner);
+      } else if (info(inst.opcode).format == Format::Pseudo) {
+        emitPseudo(inst);
+      } else {
+        emit(inst);
+      }
+    }
+  }
+
+  void countRegisters(const Inst& inst) {
+    RegisterUsage& usage = result.registers;
+    for (Operand operand : inst.operands()) {
+      if (!operand.isRegister())
+        continue;
+      uint32_t end = operand.payload + operand.dwords;
+      if (operand.payload >= reg::kVgpr0)
+        usage.vgprs = std::max(usage.vgprs, end - reg::kVgpr0);
+      else if (operand.payload < reg::kVccLo)
+        usage.sgprs = std::max(usage.sgprs, end);
+      else if (operand.payload <= reg::kVccHi)
+        usage.usesVcc = true;
+    }
+    usage.usesVcc |= info(inst.opcode).flags.hasAny({OpcodeFlag::ReadsVcc, OpcodeFlag::WritesVcc});
+  }
+
+  void append(const Encoding& encoding) {
+    for (unsigned i = 0; i < encoding.size; ++i)
+      result.code.push_back(encoding.words[i]);
+    auto last = static_cast<uint32_t>(result.code.size() - 1);
+    if (encoding.unresolved.isBlock()) {
+      blockUses_.push_back({last, encoding.unresolved.block(), encoding.size > 1});
+    } else if (encoding.unresolved.isSymbol()) {
+      const Symbol& symbol = function_.symbols[encoding.unresolved.symbol()];
+      SWELL_CHECK(symbol.relocation != Relocation::None);
+      result.references.push_back({last * uint32_t{sizeof(uint32_t)}, symbol});
+    }
+  }
+
+  void emit(const Inst& inst) {
+    append(encode(inst, function_.target));
+    if (printing_) {
+      result.text += '\t';
+      printInstruction(result.text, inst, function_.target, &function_);
+      result.text += '\n';
+    }
+  }
+
+  void emitDual(const Inst& x, const Inst& y) {
+    append(encodeDual(x, y, function_.target));
+    if (printing_) {
+      result.text += '\t';
+      printDual(result.text, x, y, function_.target, &function_);
+      result.text += '\n';
+    }
+  }
+
+  void emit(const Inst& origin, Opcode opcode, SmallVector<Operand, 3> operands) {
+    emit(Inst{
+        opcode, info(opcode).defCount, {}, operands.data(), operands.size(), {}, origin.location});
+  }
+
+  void emitPseudo(const Inst& inst) {
+    switch (inst.opcode) {
+    case Opcode::SI_CALL:
+      return emit(inst, Opcode::S_SWAPPC_B64, {inst[0], inst[1]});
+    case Opcode::SI_RETURN:
+      result.registers.sgprs = std::max(result.registers.sgprs, reg::kReturnAddress + 2u);
+      return emit(inst, Opcode::S_SETPC_B64, {physical(reg::kReturnAddress, 2)});
+    case Opcode::SI_PC_ADD_REL_OFFSET:
+      return emitAddress(inst);
+    default:
+      if (!emitsNothing(inst.opcode))
+        fail(inst.location, "{} was never lowered to machine instructions",
+             opcodeName(inst.opcode));
+    }
+  }
+
+  /// A relocation measures from its literal, and s_getpc gives the address that follows itself.
+  void emitAddress(const Inst& inst) {
+    Symbol symbol = function_.symbols[inst[1].symbol()];
+    bool usesGot = symbol.relocation == Relocation::GotPcRel32Lo;
+    emit(inst, Opcode::S_GETPC_B64, {inst[0]});
+    size_t base = result.code.size();
+    for (unsigned half = 0; half < 2; ++half) {
+      constexpr Relocation kHalves[2][2] = {{Relocation::Rel32Lo, Relocation::Rel32Hi},
+                                            {Relocation::GotPcRel32Lo, Relocation::GotPcRel32Hi}};
+      size_t literal = result.code.size() + 1;
+      Symbol part{symbol.global, kHalves[usesGot][half],
+                  symbol.offset + static_cast<int64_t>((literal - base) * sizeof(uint32_t))};
+      SmallVector<Operand, 3> operands{inst[0].part(half), inst[0].part(half), inst[1]};
+      Inst add{half == 0 ? Opcode::S_ADD_U32 : Opcode::S_ADDC_U32, 1, {}, operands.data(), 3};
+      Encoding encoding = encode(add, function_.target);
+      encoding.unresolved = {};
+      append(encoding);
+      result.references.push_back({static_cast<uint32_t>(literal * sizeof(uint32_t)), part});
+      if (printing_) {
+        std::string name;
+        printRegister(name, operands[0].reg(), 1);
+        result.text += fmt::format("\t{} {}, {}, ", mnemonic(add.opcode), name, name);
+        printSymbol(result.text, function_.module, part);
+        result.text += '\n';
+      }
+    }
+  }
+
+  const Function& function_;
+  bool printing_;
+  std::vector<BlockUse> blockUses_;
+};
+
+} // namespace
+
+EmittedFunction emitFunction(const Function& function, OutputKind kind) {
+  FunctionEmitter emitter(function, kind == OutputKind::Assembly);
+  emitter.emitBlocks();
+  emitter.resolveBlocks();
+  emitter.result.global = function.global;
+  emitter.result.info = function.info;
+  emitter.result.target = function.target;
+  return std::move(emitter.result);
+}
+
+std::vector<uint32_t> blockOffsets(const Function& function) {
+  FunctionEmitter emitter(function, false);
+  emitter.emitBlocks();
+  return std::move(emitter.offsets);
+}
+
+} // namespace swell

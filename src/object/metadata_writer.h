@@ -1,0 +1,20 @@
+// The metadata that tells a runtime about each kernel: MessagePack in a note, or YAML in assembly.
+#pragma once
+
+#include "object/kernel_descriptor.h"
+
+namespace swell {
+
+struct EmittedKernel {
+  const EmittedFunction* function;
+  KernelResources resources;
+};
+
+/// "amdgcn-amd-amdhsa--gfx1100" or the like.
+std::string targetId(const Module& module);
+
+/// The contents of `.note`.
+std::string metadataNote(const Module& module, std::span<const EmittedKernel> kernels);
+std::string metadataYaml(const Module& module, std::span<const EmittedKernel> kernels);
+
+} // namespace swell

@@ -1,0 +1,58 @@
+// The immediates of s_waitcnt, s_waitcnt_depctr and s_delay_alu on GFX11.
+#pragma once
+
+#include "support/bits.h"
+
+#include <string_view>
+
+namespace swell {
+
+struct ImmediateField {
+  std::string_view name;
+  uint8_t shift;
+  uint8_t width;
+
+  constexpr unsigned max() const { return lowBits(width); }
+  constexpr unsigned get(unsigned immediate) const { return immediate >> shift & max(); }
+  constexpr unsigned with(unsigned immediate, unsigned value) const {
+    return (immediate & ~(max() << shift)) | value << shift;
+  }
+};
+
+/// A counter at its largest value is not waited for.
+namespace waitcnt {
+constexpr ImmediateField kVectorMemory{"vmcnt", 10, 6};
+constexpr ImmediateField kExport{"expcnt", 0, 3};
+constexpr ImmediateField kLdsAndScalar{"lgkmcnt", 4, 6};
+constexpr ImmediateField kFields[] = {kVectorMemory, kExport, kLdsAndScalar};
+constexpr unsigned kNoWait = 0xfff7;
+} // namespace waitcnt
+
+namespace depctr {
+constexpr ImmediateField kSaluSgprWrites{"depctr_sa_sdst", 0, 1};
+constexpr ImmediateField kValuVccWrites{"depctr_va_vcc", 1, 1};
+constexpr ImmediateField kValuSgprWrites{"depctr_va_sdst", 9, 3};
+constexpr ImmediateField kValuVgprWrites{"depctr_va_vdst", 12, 4};
+constexpr ImmediateField kFields[] = {
+    kSaluSgprWrites,          kValuVccWrites,  {"depctr_vm_vsrc", 2, 3}, {"depctr_hold_cnt", 7, 1},
+    {"depctr_va_ssrc", 8, 1}, kValuSgprWrites, kValuVgprWrites};
+constexpr unsigned kNoWait = 0xff9f;
+} // namespace depctr
+
+namespace delay {
+constexpr ImmediateField kFirst{"instid0", 0, 4};
+constexpr ImmediateField kSkip{"instskip", 4, 3};
+constexpr ImmediateField kSecond{"instid1", 7, 4};
+constexpr ImmediateField kFields[] = {kFirst, kSkip, kSecond};
+constexpr std::string_view kDependencyNames[] = {
+    "NO_DEP",        "VALU_DEP_1",    "VALU_DEP_2",    "VALU_DEP_3",        "VALU_DEP_4",
+    "TRANS32_DEP_1", "TRANS32_DEP_2", "TRANS32_DEP_3", "FMA_ACCUM_CYCLE_1", "SALU_CYCLE_1",
+    "SALU_CYCLE_2",  "SALU_CYCLE_3"};
+constexpr std::string_view kSkipNames[] = {"SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"};
+// Add a distance, from 1, to these.
+constexpr unsigned kValu = 0;
+constexpr unsigned kTranscendental = 4;
+constexpr unsigned kSaluCycles = 8;
+} // namespace delay
+
+} // namespace swell
