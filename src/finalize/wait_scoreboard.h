@@ -1,0 +1,91 @@
+// Which registers are still waiting for memory, as far as the hardware's counters can tell.
+#pragma once
+
+#include "support/bits.h"
+#include "target/registers.h"
+
+#include <array>
+#include <vector>
+
+namespace swell {
+
+/// The counters of operations that write registers: vmcnt and lgkmcnt.
+enum Counter : uint8_t { VectorLoads, LdsAndScalar, CounterCount };
+
+enum class MemoryEvent : uint8_t { Vector, Flat, Lds, Gds, Scalar, ScalarOfWritable, Message };
+using MemoryEvents = Flags<MemoryEvent, uint8_t>;
+
+/// The state between blocks.
+struct PendingMemory {
+  struct Entry {
+    Register reg;
+    uint8_t younger; ///< The fewest operations that have been issued since, on any path.
+    bool operator==(const Entry&) const = default;
+  };
+  struct Queue {
+    std::vector<Entry> entries; ///< Sorted by register.
+    uint8_t outstanding = 0;
+    MemoryEvents events;
+  };
+  std::array<Queue, CounterCount> queues;
+  bool hasStores = false;
+
+  bool merge(const PendingMemory& other);
+};
+
+/// The state within a block. Each operation takes the next ticket of its counter.
+class WaitScoreboard {
+public:
+  static constexpr unsigned kNoWait = 63; ///< The largest count, for both counters.
+
+  void enter(const PendingMemory& state);
+  const PendingMemory& leave();
+
+  bool isIdle() const { return outstanding(VectorLoads) == 0 && outstanding(LdsAndScalar) == 0; }
+  unsigned outstanding(Counter counter) const {
+    return clocks_[counter].issued - clocks_[counter].done;
+  }
+  MemoryEvents events(Counter counter) const { return clocks_[counter].events; }
+
+  /// The count to wait for before touching these registers, or kNoWait.
+  unsigned countFor(Counter counter, Register first, unsigned dwords) const {
+    const Clock& clock = clocks_[counter];
+    uint32_t latest = 0;
+    for (unsigned r = first; r < first + dwords; ++r)
+      latest = clock.tickets[r] > latest ? clock.tickets[r] : latest;
+    if (latest <= clock.done)
+      return kNoWait;
+    unsigned younger = clock.issued - latest;
+    return !isInOrder(counter) ? 0 : younger < kNoWait ? younger : kNoWait - 1;
+  }
+
+  void issue(Counter counter, MemoryEvent event) {
+    ++clocks_[counter].issued;
+    clocks_[counter].events.set(event);
+  }
+  /// The operation last issued writes these registers.
+  void addResult(Counter counter, Register first, unsigned dwords);
+  void wait(Counter counter, unsigned count);
+
+  bool hasStores = false;
+
+private:
+  /// Only operations of one kind finish in the order of issue, and scalar and flat ones never do.
+  bool isInOrder(Counter counter) const {
+    MemoryEvents events = clocks_[counter].events;
+    return events == MemoryEvent::Vector || events == MemoryEvent::Lds ||
+           events == MemoryEvent::Gds;
+  }
+
+  struct Clock {
+    uint32_t issued = 0;
+    uint32_t done = 0;
+    MemoryEvents events;
+    std::array<uint32_t, reg::kCount> tickets{};
+    std::vector<Register> written; ///< May hold repeats, and results that have arrived.
+  };
+  std::array<Clock, CounterCount> clocks_;
+  PendingMemory exit_;
+};
+
+} // namespace swell
