@@ -7,6 +7,7 @@
 int main(int argc, char** argv) {
   CLI::App app("An AMD GPU code generator and emulator", "swell");
   app.require_subcommand(1);
+  swell::addRunCommand(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -30,6 +30,7 @@ FLAGS = {
     "crosslane": "Convergent",
     "matrix": "Matrix",
     "gather": "Gather",
+    "halves": "HalfRegisters",
     "alwaysgds": "AlwaysGds",
     "clamp": "HasClamp",
     "omod": "HasOutputModifier",

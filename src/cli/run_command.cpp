@@ -1,0 +1,153 @@
+// `swell run`: executes one kernel of a code object on the emulator, and writes out its buffers.
+#include "cli/commands.h"
+#include "cli/kernel_arguments.h"
+#include "cli/npy.h"
+#include "support/error.h"
+#include "support/file.h"
+
+#include <CLI/CLI.hpp>
+#include <chrono>
+#include <filesystem>
+#include <unistd.h>
+
+namespace swell {
+namespace {
+
+using namespace emulator;
+
+struct RunOptions {
+  std::string file;
+  std::string kernel;
+  std::vector<uint32_t> grid;
+  std::vector<uint32_t> block;
+  std::vector<std::string> arguments;
+  std::string output;
+  bool statistics = false;
+  bool allowRaces = false;
+  Launch launch;
+};
+
+/// One line on a terminal, which appears once the run has taken a while and goes when it ends.
+class ProgressLine {
+public:
+  explicit ProgressLine(const Extent& grid) : groups_(uint64_t{grid[0]} * grid[1] * grid[2]) {}
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() {
+    if (shown_)
+      fmt::print(stderr, "{}", kClearLine);
+  }
+
+  void update(const Statistics& statistics) {
+    if (Clock::now() < due_)
+      return;
+    due_ = Clock::now() + kInterval;
+    shown_ = true;
+    fmt::print(stderr, "{}{} of {} work-groups, {} million instructions", kClearLine,
+               statistics.groups, groups_, statistics.total() / 1'000'000);
+  }
+
+private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kInterval{500};
+  static constexpr std::string_view kClearLine = "\r\x1b[K";
+
+  uint64_t groups_;
+  Clock::time_point due_ = Clock::now() + kInterval;
+  bool shown_ = false;
+};
+
+Statistics runWithProgress(const CodeObject& object, const Kernel& kernel, Launch launch) {
+  ProgressLine line(launch.grid);
+  if (isatty(STDERR_FILENO) != 0)
+    launch.progress = [&](const Statistics& statistics) { line.update(statistics); };
+  return run(object, kernel, launch);
+}
+
+void printStatistics(const Statistics& statistics) {
+  constexpr std::string_view kUnitNames[kUnitCount] = {
+      "scalar", "vector", "dual", "scalar-memory", "vector-memory", "lds", "control"};
+  fmt::print("work-groups: {}\nwaves: {}\ninstructions: {}\n", statistics.groups, statistics.waves,
+             statistics.total());
+  for (size_t unit = 0; unit < kUnitCount; ++unit)
+    fmt::print("{}: {}\n", kUnitNames[unit], statistics.instructions[unit]);
+}
+
+void writeArrays(const std::string& directory, std::span<const ArrayArgument> arrays) {
+  std::error_code error;
+  std::filesystem::create_directories(directory, error);
+  if (error)
+    fail("cannot create '{}': {}", directory, error.message());
+  for (const ArrayArgument& array : arrays)
+    writeNpy(fmt::format("{}/arg{}.npy", directory, array.index), array.npyHeader,
+             array.region->bytes);
+}
+
+/// The bytes of the loadable code object to run.
+std::string codeObjectOf(const RunOptions& options) {
+  return readFile(options.file);
+}
+
+void runKernel(const RunOptions& options) {
+  const std::string file = codeObjectOf(options);
+  Memory memory;
+  const CodeObject object({reinterpret_cast<const uint8_t*>(file.data()), file.size()}, memory);
+  const Kernel kernel = object.kernel(options.kernel);
+  const KernelArguments arguments = loadArguments(options.arguments, kernel.metadata, memory);
+
+  Launch launch = options.launch;
+  std::ranges::copy(options.grid, launch.grid.begin());
+  std::ranges::copy(options.block, launch.block.begin());
+  launch.dimensions = std::max(options.grid.size(), options.block.size());
+  launch.arguments = arguments.values;
+  launch.checksReleases = !options.allowRaces;
+  const Statistics statistics = runWithProgress(object, kernel, launch);
+  if (!options.output.empty())
+    writeArrays(options.output, arguments.arrays);
+  if (options.statistics)
+    printStatistics(statistics);
+}
+
+void addExtentOption(CLI::App& command, const char* name, std::vector<uint32_t>& extent,
+                     const char* description) {
+  command.add_option(name, extent, description)
+      ->required()
+      ->delimiter(',')
+      ->expected(1, 3)
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1U, UINT32_MAX).description(""))
+      ->option_text("X[,Y[,Z]]");
+}
+
+} // namespace
+
+void addRunCommand(CLI::App& app) {
+  const auto options = std::make_shared<RunOptions>();
+  Launch& launch = options->launch;
+  CLI::App& command = *app.add_subcommand("run", "Run a kernel on the CPU");
+  command.add_option("file", options->file, "A code object from any compiler")->required();
+  command.add_option("--kernel", options->kernel, "The kernel's name")->required();
+  addExtentOption(command, "--grid", options->grid, "Work-groups in the grid");
+  addExtentOption(command, "--block", options->block, "Work-items in a group");
+  command
+      .add_option("--arg", options->arguments,
+                  "The next argument: FILE.npy, i8:N to u64:N, f16:X to f64:X, local:BYTES,\n"
+                  "bytes:HEX, image:FILE.npy, image-norm:FILE.npy, sampler:FLAGS or null")
+      ->check(checkArgumentSpelling);
+  command.add_option("--lds", launch.dynamicLds, "Bytes of dynamic LDS");
+  command.add_option("--out", options->output, "Write buffer or image argument N to DIR/argN.npy")
+      ->option_text("DIR");
+  command.add_option("--stack", launch.dynamicStack, "Bytes of dynamic stack for each work-item")
+      ->capture_default_str();
+  command
+      .add_option("--max-instructions", launch.instructionLimit,
+                  "Stop when this many run without a work-group finishing")
+      ->check(CLI::PositiveNumber.description(""))
+      ->capture_default_str();
+  command.add_flag("--allow-races", options->allowRaces,
+                   "Do not fault on a store that was still in flight at a barrier or atomic");
+  command.add_flag("--stats", options->statistics, "Print counts of the instructions executed");
+  command.callback([options] { runKernel(*options); });
+}
+
+} // namespace swell

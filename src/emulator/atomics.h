@@ -1,0 +1,48 @@
+// The read-modify-write operations that LDS, global, buffer and image atomics share.
+#pragma once
+
+#include "emulator/float_format.h"
+
+namespace swell::emulator {
+
+enum class Atomic : uint8_t {
+  None,
+  Swap,
+  CompareSwap,
+  Add,
+  Subtract,
+  SubtractReversed,
+  SubtractClamped,
+  Increment,
+  Decrement,
+  MinimumSigned,
+  MaximumSigned,
+  MinimumUnsigned,
+  MaximumUnsigned,
+  And,
+  Or,
+  Xor,
+  MaskedOr,
+  Wrap,
+  ExchangeIfNegative,
+  FloatAdd,
+  FloatMinimum,
+  FloatMaximum,
+  FloatCompareSwap,
+};
+
+struct AtomicOperands {
+  uint64_t old;
+  uint64_t data;
+  /// The value to compare with, or the second datum.
+  uint64_t second;
+  /// 4 or 8.
+  unsigned bytes;
+  bool inLds;
+  FloatMode mode;
+};
+
+/// The value that the operation leaves in memory.
+uint64_t applyAtomic(Atomic atomic, const AtomicOperands& operands);
+
+} // namespace swell::emulator

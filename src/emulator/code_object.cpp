@@ -1,0 +1,192 @@
+// Loads a code object and reads its kernel descriptors (AMDGPUUsage, "Kernel Descriptor").
+#include "emulator/code_object.h"
+
+#include "emulator/bits.h"
+#include "support/error.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace swell::emulator {
+namespace {
+
+constexpr uint64_t kMaximumImageSize = uint64_t{1} << 32;
+/// EI_ABIVERSION of code object version 4, the first with today's flags and metadata.
+constexpr uint8_t kOldestAbiVersion = 2;
+
+enum RelocationType : uint8_t {
+  kNone = 0,
+  kAbsolute32Low = 1,
+  kAbsolute32High = 2,
+  kAbsolute64 = 3,
+  kAbsolute32 = 6,
+  kRelative64 = 13,
+};
+
+constexpr size_t kDescriptorSize = 64;
+constexpr uint64_t kEntryAlignment = 256;
+constexpr unsigned kResources1 = 384;
+constexpr unsigned kResources2 = 416;
+constexpr unsigned kProperties = 448;
+constexpr Field kLdsSize{0, 32};
+constexpr Field kScratchSize{32, 32};
+constexpr Field kKernargSize{64, 32};
+constexpr Field kEntryOffset{128, 64};
+constexpr Field kVgprBlocks{kResources1, 6};
+constexpr Field kRoundingAndDenormals{kResources1 + 12, 8};
+constexpr Field kDx10Clamp{kResources1 + 21, 1};
+constexpr Field kIeeeMode{kResources1 + 23, 1};
+constexpr Field kHalfOverflow{kResources1 + 26, 1};
+constexpr Field kWorkGroupProcessorMode{kResources1 + 29, 1};
+constexpr Field kPrivateSegment{kResources2, 1};
+constexpr Field kUserSgprCount{kResources2 + 1, 5};
+constexpr Field kGroupIds{kResources2 + 7, 3};
+constexpr Field kGroupInfo{kResources2 + 10, 1};
+constexpr Field kWorkItemIds{kResources2 + 11, 2};
+constexpr Field kUserSgprs{kProperties, 7};
+constexpr Field kWave32{kProperties + 10, 1};
+constexpr Field kDynamicStack{kProperties + 11, 1};
+
+constexpr uint32_t kMaximumVgprs = 256;
+
+KernelDescriptor parseDescriptor(const uint8_t* bytes, uint64_t address) {
+  std::array<uint32_t, kDescriptorSize / 4> words{};
+  std::memcpy(words.data(), bytes, kDescriptorSize);
+  const auto get = [&](Field field) { return static_cast<uint32_t>(field.get(words.data())); };
+  const bool wave32 = get(kWave32) != 0;
+  return {.address = address,
+          .entry = address + kEntryOffset.get(words.data()),
+          .ldsSize = get(kLdsSize),
+          .scratchSize = get(kScratchSize),
+          .kernargSize = get(kKernargSize),
+          .waveSize = wave32 ? 32U : 64U,
+          .vgprCount = std::min((get(kVgprBlocks) + 1) * (wave32 ? 8 : 4), kMaximumVgprs),
+          .userSgprCount = get(kUserSgprCount),
+          .userSgprs = get(kUserSgprs),
+          .groupIds = get(kGroupIds),
+          .workItemAxes = std::min(get(kWorkItemIds) + 1, 3U),
+          .mode = {get(kRoundingAndDenormals) | (get(kDx10Clamp) * FloatMode::kDx10Clamp) |
+                   (get(kIeeeMode) * FloatMode::kIeee) |
+                   (get(kHalfOverflow) * FloatMode::kHalfOverflow)},
+          .hasGroupInfo = get(kGroupInfo) != 0,
+          .hasScratch = get(kPrivateSegment) != 0,
+          .usesDynamicStack = get(kDynamicStack) != 0,
+          .workGroupProcessorMode = get(kWorkGroupProcessorMode) != 0};
+}
+
+Region makeRegion(const LoadSegment& segment, uint64_t base) {
+  if (segment.address > kMaximumImageSize ||
+      segment.memorySize > kMaximumImageSize - segment.address) {
+    fail("the code object's segments span more than 4 GiB");
+  }
+  Region region{"the code object's read-only data", base + segment.address,
+                std::vector<uint8_t>(segment.memorySize), Protection::ReadOnly};
+  std::ranges::copy(segment.contents, region.bytes.begin());
+  if (segment.executable) {
+    region.name = "the code object's code";
+    region.protection = Protection::Executable;
+  } else if (segment.writable) {
+    region.name = "the code object's data";
+    region.protection = Protection::ReadWrite;
+  }
+  return region;
+}
+
+} // namespace
+
+CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory) : memory_(&memory) {
+  LoadableElf elf = readLoadableElf(file);
+  if (elf.abiVersion < kOldestAbiVersion) {
+    fail("the code object is not for amdhsa, or is older than version 4");
+  }
+  elfFlags_ = elf.flags;
+  symbols_ = std::move(elf.symbols);
+  base_ = memory.reserve(kMaximumImageSize);
+  for (const LoadSegment& segment : elf.segments) {
+    if (segment.memorySize != 0) {
+      memory.map(makeRegion(segment, base_));
+    }
+  }
+  for (const DynamicRelocation& relocation : elf.relocations) {
+    relocate(relocation);
+  }
+  for (const auto document : elf.metadata) {
+    std::ranges::move(parseMetadata(document), std::back_inserter(kernels_));
+  }
+}
+
+void CodeObject::relocate(const DynamicRelocation& relocation) {
+  const DynamicSymbol& symbol = symbols_[relocation.symbol];
+  if (relocation.symbol != 0 && !symbol.defined && !symbol.weak) {
+    fail("the code object refers to '{}', which it does not define", symbol.name);
+  }
+  const bool moves = (symbol.defined && !symbol.absolute) || relocation.type == kRelative64;
+  uint64_t value = (moves ? base_ : 0) + symbol.value + static_cast<uint64_t>(relocation.addend);
+  size_t size = sizeof(uint32_t);
+  switch (relocation.type) {
+  case kNone:
+    return;
+  case kAbsolute32High:
+    value >>= 32;
+    break;
+  case kAbsolute32Low:
+  case kAbsolute32:
+    break;
+  case kAbsolute64:
+  case kRelative64:
+    size = sizeof(uint64_t);
+    break;
+  default:
+    fail("the code object has a dynamic relocation of type {}, which no loader "
+         "applies",
+         relocation.type);
+  }
+  const uint64_t address = base_ + relocation.address;
+  Region* region = memory_->find(address);
+  if (region == nullptr || !region->holds(address, size)) {
+    fail("the relocation at {:#x} is in no loaded segment", relocation.address);
+  }
+  std::memcpy(region->at(address), &value, size);
+}
+
+Kernel CodeObject::kernel(std::string_view name) const {
+  const auto metadata = std::ranges::find(kernels_, name, &KernelMetadata::name);
+  if (metadata == kernels_.end()) {
+    std::string names;
+    for (const KernelMetadata& other : kernels_) {
+      names += fmt::format("{}'{}'", names.empty() ? "" : ", ", other.name);
+    }
+    fail("there is no kernel '{}'; the metadata lists {}", name, names.empty() ? "none" : names);
+  }
+  const auto symbol = std::ranges::find(symbols_, metadata->symbol, &DynamicSymbol::name);
+  if (symbol == symbols_.end() || !symbol->defined) {
+    fail("the descriptor '{}' is not a dynamic symbol", metadata->symbol);
+  }
+  const uint64_t address = base_ + symbol->value;
+  Region* region = memory_->find(address);
+  if (region == nullptr || !region->holds(address, kDescriptorSize) ||
+      address % kDescriptorSize != 0) {
+    fail("the descriptor '{}' is misaligned or not loaded", metadata->symbol);
+  }
+  const KernelDescriptor descriptor = parseDescriptor(region->at(address), address);
+  if (descriptor.entry % kEntryAlignment != 0) {
+    fail("kernel '{}' does not start on a 256-byte boundary", name);
+  }
+  if (descriptor.waveSize != metadata->waveSize) {
+    fail("kernel '{}' is wave{} in its descriptor but wave{} in its metadata", name,
+         descriptor.waveSize, metadata->waveSize);
+  }
+  return {*metadata, descriptor};
+}
+
+std::string CodeObject::describeCode(uint64_t address) const {
+  const uint64_t offset = address - base_;
+  for (const DynamicSymbol& symbol : symbols_) {
+    if (symbol.function && symbol.defined && offset - symbol.value < symbol.size) {
+      return fmt::format("{:#x} ({}+{:#x})", offset, symbol.name, offset - symbol.value);
+    }
+  }
+  return fmt::format("{:#x}", offset < kMaximumImageSize ? offset : address);
+}
+
+} // namespace swell::emulator

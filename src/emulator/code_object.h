@@ -1,0 +1,78 @@
+// A code object loaded into device memory as ROCm's loader does it, and its kernels.
+#pragma once
+
+#include "emulator/float_format.h"
+#include "emulator/memory.h"
+#include "emulator/metadata.h"
+#include "object/elf_reader.h"
+
+namespace swell::emulator {
+
+/// What the command processor can put in user SGPRs, in the order in which it does so.
+enum class UserSgpr : uint8_t {
+  PrivateSegmentBuffer,
+  DispatchPointer,
+  QueuePointer,
+  KernargPointer,
+  DispatchId,
+  FlatScratchInit,
+  PrivateSegmentSize,
+};
+
+/// The fields of a kernel descriptor that decide how a wave starts.
+struct KernelDescriptor {
+  uint64_t address = 0;
+  uint64_t entry = 0;
+  uint32_t ldsSize = 0;
+  uint32_t scratchSize = 0;
+  uint32_t kernargSize = 0;
+  uint32_t waveSize = 0;
+  uint32_t vgprCount = 0;
+  uint32_t userSgprCount = 0;
+  /// A bit for each UserSgpr.
+  uint32_t userSgprs = 0;
+  /// A bit for each axis.
+  uint32_t groupIds = 0;
+  uint32_t workItemAxes = 0;
+  FloatMode mode;
+  bool hasGroupInfo = false;
+  bool hasScratch = false;
+  bool usesDynamicStack = false;
+  /// Whether a work-group may span two compute units, and so two L0 caches.
+  bool workGroupProcessorMode = false;
+
+  bool has(UserSgpr sgpr) const { return ((userSgprs >> static_cast<unsigned>(sgpr)) & 1) != 0; }
+};
+
+struct Kernel {
+  KernelMetadata metadata;
+  KernelDescriptor descriptor;
+};
+
+class CodeObject {
+public:
+  /// Maps the segments into `memory`, which must outlive this, and applies the relocations.
+  CodeObject(std::span<const uint8_t> file, Memory& memory);
+
+  const std::vector<KernelMetadata>& kernels() const { return kernels_; }
+
+  /// Throws if there is no such kernel, or its descriptor is one the hardware would misread.
+  Kernel kernel(std::string_view name) const;
+
+  Memory& memory() const { return *memory_; }
+  uint32_t elfFlags() const { return elfFlags_; }
+
+  /// A code address as a disassembler of the file shows it: "0x1a08 (scan+0x108)".
+  std::string describeCode(uint64_t address) const;
+
+private:
+  void relocate(const DynamicRelocation& relocation);
+
+  Memory* memory_;
+  uint64_t base_ = 0;
+  uint32_t elfFlags_ = 0;
+  std::vector<DynamicSymbol> symbols_;
+  std::vector<KernelMetadata> kernels_;
+};
+
+} // namespace swell::emulator

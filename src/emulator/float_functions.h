@@ -1,0 +1,269 @@
+// Floating-point operations on one lane's values, from chapter 16 of the RDNA3 ISA manual. T is
+// float, or double for both doubles and halves. Where the hardware may be one unit off in the last
+// place, these round correctly.
+#pragma once
+
+#include "emulator/integer_functions.h"
+
+#include <cmath>
+
+namespace swell::emulator::real {
+
+template <typename T>
+T add(T a, T b) {
+  return a + b;
+}
+template <typename T>
+T subtract(T a, T b) {
+  return a - b;
+}
+template <typename T>
+T subtractReversed(T a, T b) {
+  return b - a;
+}
+template <typename T>
+T multiply(T a, T b) {
+  return a * b;
+}
+template <typename T>
+T fusedMultiplyAdd(T a, T b, T c) {
+  return std::fma(a, b, c);
+}
+template <typename T>
+T truncate(T a) {
+  return std::trunc(a);
+}
+template <typename T>
+T ceiling(T a) {
+  return std::ceil(a);
+}
+template <typename T>
+T floor(T a) {
+  return std::floor(a);
+}
+template <typename T>
+T roundToEven(T a) {
+  return std::nearbyint(a);
+}
+template <typename T>
+T reciprocal(T a) {
+  return 1 / a;
+}
+template <typename T>
+T squareRoot(T a) {
+  return std::sqrt(a);
+}
+template <typename T>
+T scale(T a, int32_t exponent) {
+  return std::ldexp(a, exponent);
+}
+template <typename From, typename To>
+To convert(From a) {
+  return static_cast<To>(a);
+}
+inline double reciprocalRoot(double a) {
+  return 1 / std::sqrt(a);
+}
+inline double exponential(double a) {
+  return std::exp2(a);
+}
+inline double logarithm(double a) {
+  return std::log2(a);
+}
+
+/// The exponent is limited so that the double stays finite and the half's rounding sees it.
+inline double scaleHalf(double a, int32_t exponent) {
+  return std::ldexp(a, std::clamp(exponent, -64, 64));
+}
+
+/// DirectX 9's rule: zero times anything is zero.
+inline float legacyMultiply(float a, float b) {
+  return a == 0 || b == 0 ? 0 : a * b;
+}
+
+inline float legacyMultiplyAdd(float a, float b, float c) {
+  return a == 0 || b == 0 ? c : std::fma(a, b, c);
+}
+
+inline float lightingMultiply(float a, float b, float c) {
+  constexpr float kLowest = std::numeric_limits<float>::lowest();
+  return b > kLowest && c > 0 ? legacyMultiply(a, b) : kLowest;
+}
+
+/// The argument is in turns.
+double sine(double turns);
+double cosine(double turns);
+
+template <typename Tag>
+typename Tag::Value fraction(typename Tag::Value a) {
+  const auto difference = a - std::floor(a);
+  const auto belowOne = Tag::fromBits(Tag::Layout::kOne - 1);
+  return difference > belowOne ? belowOne : difference;
+}
+
+template <typename T>
+T mantissa(T a) {
+  int exponent = 0;
+  return std::isfinite(a) ? std::frexp(a, &exponent) : a;
+}
+
+template <typename T>
+int32_t exponent(T a) {
+  int result = 0;
+  static_cast<void>(std::frexp(a, &result));
+  return std::isfinite(a) ? result : 0;
+}
+
+/// Minimum or maximum, with -0 below +0. A quiet NaN loses; in IEEE mode a signalling one wins.
+template <bool Maximum, typename T>
+T extreme(FloatMode mode, T a, T b) {
+  if (mode.ieee() && (isSignalling(a) || isSignalling(b))) {
+    return quieted(isSignalling(a) ? a : b);
+  }
+  if (std::isnan(a) || std::isnan(b)) {
+    return std::isnan(b) ? a : b;
+  }
+  const bool less = a < b || (a == b && std::signbit(a));
+  return less != Maximum ? a : b;
+}
+
+template <typename T>
+T minimum(Lane& lane, T a, T b) {
+  return extreme<false>(lane.mode, a, b);
+}
+template <typename T>
+T maximum(Lane& lane, T a, T b) {
+  return extreme<true>(lane.mode, a, b);
+}
+
+template <bool FirstMaximum, bool SecondMaximum, typename T>
+T extreme3(Lane& lane, T a, T b, T c) {
+  return extreme<SecondMaximum>(lane.mode, extreme<FirstMaximum>(lane.mode, a, b), c);
+}
+
+template <typename T>
+T median(Lane& lane, T a, T b, T c) {
+  if (std::isnan(a) || std::isnan(b) || std::isnan(c)) {
+    return extreme3<false, false>(lane, a, b, c);
+  }
+  const T largest = extreme3<true, true>(lane, a, b, c);
+  if (largest == a) {
+    return maximum(lane, b, c);
+  }
+  return maximum(lane, a, largest == b ? c : b);
+}
+
+template <typename T>
+bool compare(Lane& lane, T a, T b) {
+  return std::isunordered(a, b) ? (lane.outcomes & kUnordered) != 0 : integer::compare(lane, a, b);
+}
+
+/// From bit 0: signalling NaN, quiet NaN, then from -infinity to +infinity.
+template <typename Layout>
+bool isInClass(typename Layout::Bits bits, uint32_t classes) {
+  constexpr unsigned kNegativeZero = 5;
+  constexpr unsigned kPositiveZero = 6;
+  const auto magnitude = Layout::magnitude(bits);
+  const unsigned stepsFromZero = unsigned{magnitude != 0} + unsigned{Layout::exponent(bits) != 0} +
+                                 unsigned{magnitude == Layout::kInfinity};
+  unsigned index =
+      (bits & Layout::kSign) != 0 ? kNegativeZero - stepsFromZero : kPositiveZero + stepsFromZero;
+  if (Layout::isNan(bits)) {
+    index = (bits & Layout::kQuiet) != 0 ? 1 : 0;
+  }
+  return ((classes >> index) & 1) != 0;
+}
+
+/// Truncates and saturates; a NaN gives zero.
+template <typename T>
+T toInteger(double a) {
+  return std::isnan(a) ? 0 : saturated<T>(a);
+}
+
+inline int32_t floorToInteger(double a) {
+  return toInteger<int32_t>(std::floor(a));
+}
+inline int32_t nearestInteger(double a) {
+  return toInteger<int32_t>(std::floor(a + 0.5));
+}
+
+template <typename T>
+T toNormalized(double a) {
+  const double largest = std::numeric_limits<T>::max();
+  return toInteger<T>(std::nearbyint(std::clamp(a, -1.0, 1.0) * largest));
+}
+
+template <auto Convert>
+uint32_t packConverted(double low, double high) {
+  return integer::packHalves(static_cast<uint16_t>(Convert(low)),
+                             static_cast<uint16_t>(Convert(high)));
+}
+
+inline uint32_t packTruncatedHalves(Lane& lane, double low, double high) {
+  const auto narrow = [&](double value) {
+    const uint16_t half = doubleToHalf(value, Rounding::TowardZero);
+    return lane.mode.flushesOutput(false) ? HalfLayout::flushed(half) : half;
+  };
+  return integer::packHalves(narrow(low), narrow(high));
+}
+
+inline uint32_t insertAsByte(double value, uint32_t position, uint32_t packed) {
+  const unsigned shift = 8 * (position & 3);
+  const uint32_t byte = toInteger<uint8_t>(std::nearbyint(value));
+  return (packed & ~(0xffU << shift)) | (byte << shift);
+}
+
+template <unsigned Byte>
+float fromByte(uint32_t packed) {
+  return static_cast<float>((packed >> (8 * Byte)) & 0xff);
+}
+
+inline float fromSixteenths(uint32_t value) {
+  return static_cast<float>(signExtend(value, 4)) / 16;
+}
+
+struct CubeFace {
+  float id;
+  float s;
+  float t;
+  float majorAxis;
+};
+
+CubeFace cubeFace(float x, float y, float z);
+
+template <float CubeFace::* Part>
+float cube(float x, float y, float z) {
+  return cubeFace(x, y, z).*Part;
+}
+
+inline float halfAt(uint32_t packed, unsigned shift) {
+  return static_cast<float>(halfToDouble(static_cast<uint16_t>(packed >> shift)));
+}
+
+inline float bfloatAt(uint32_t packed, unsigned shift) {
+  return bfloatToFloat(static_cast<uint16_t>(packed >> shift));
+}
+
+/// The products are exact in a double; the manual does not say how their sum is rounded.
+template <auto Element>
+double dot2(uint32_t a, uint32_t b, double addend) {
+  return (double{Element(a, 0)} * Element(b, 0)) + (double{Element(a, 16)} * Element(b, 16)) +
+         addend;
+}
+
+/// Flushes denormals throughout.
+uint16_t dot2Bfloat(uint32_t a, uint32_t b, uint16_t addend);
+
+/// The three helpers of a correctly rounded division: scale the operands into the range where
+/// Newton's steps are exact, undo that in the last step, and settle the special cases.
+template <typename T>
+T divisionScale(Lane& lane, T value, T denominator, T numerator);
+template <typename T>
+T divisionLastStep(Lane& lane, T a, T b, T quotient);
+template <typename T>
+T divisionFixup(Lane& lane, T quotient, T denominator, T numerator);
+
+/// The 53 bits of 2/pi that matter for reducing `value`, or the `segment`th 53 after them.
+double twoOverPiSegment(double value, uint32_t segment);
+
+} // namespace swell::emulator::real

@@ -1,0 +1,153 @@
+// What surrounds every vector ALU operation: abs and neg, denormal flushing, the rounding mode,
+// omod and clamp (RDNA3 ISA, sections 7.2.2 to 7.2.4).
+#include "emulator/lane_operation.h"
+
+#include "emulator/bits.h"
+
+#include <algorithm>
+
+namespace swell::emulator {
+namespace {
+
+struct SourceCopy {
+  LaneDwords low;
+  LaneDwords high;
+};
+
+uint32_t signBit(LaneType type) {
+  return is16Bit(type) ? HalfLayout::kSign : SingleLayout::kSign;
+}
+
+/// Flushes denormals in place; `high` is used only for doubles.
+void flush(LaneType type, LaneDwords& low, LaneDwords& high) {
+  for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
+    if (type == LaneType::Single) {
+      low[lane] = SingleLayout::flushed(low[lane]);
+    } else if (type == LaneType::Half) {
+      low[lane] = HalfLayout::flushed(static_cast<uint16_t>(low[lane]));
+    } else {
+      const uint64_t bits = DoubleLayout::flushed(joinDwords(low[lane], high[lane]));
+      low[lane] = static_cast<uint32_t>(bits);
+      high[lane] = static_cast<uint32_t>(bits >> 32);
+    }
+  }
+}
+
+void prepareSource(const LaneOperation& operation, LaneModifiers modifiers, unsigned index,
+                   LaneBlock& block, SourceCopy& copy) {
+  const LaneType type = operation.sources[index];
+  const bool absolute = ((modifiers.absolute >> index) & 1) != 0;
+  const bool negate = ((modifiers.negate >> index) & 1) != 0;
+  const bool flushes = isFloat(type) && (operation.flags & kKeepsInput) == 0 &&
+                       ((operation.flags & kAlwaysFlushes) != 0 ||
+                        block.mode.flushesInput(type == LaneType::Single));
+  if (type == LaneType::None || !(absolute || negate || flushes)) {
+    return;
+  }
+  std::copy_n(block.low[index], kBlockLanes, copy.low.data());
+  block.low[index] = copy.low.data();
+  if (is64Bit(type)) {
+    std::copy_n(block.high[index], kBlockLanes, copy.high.data());
+    block.high[index] = copy.high.data();
+  }
+  const uint32_t kept = absolute ? ~signBit(type) : ~0U;
+  const uint32_t flipped = negate ? signBit(type) : 0;
+  for (uint32_t& word : is64Bit(type) ? copy.high : copy.low) {
+    word = (word & kept) ^ flipped;
+  }
+  if (flushes) {
+    flush(type, copy.low, copy.high);
+  }
+}
+
+template <typename Layout>
+typename Layout::Bits clampedToUnit(typename Layout::Bits bits, FloatMode mode) {
+  if (Layout::isNan(bits)) {
+    return mode.clampsNanToZero() ? 0 : bits;
+  }
+  return (bits & Layout::kSign) != 0 ? 0 : std::min(bits, Layout::kOne);
+}
+
+void clampResults(LaneType type, LaneBlock& block) {
+  for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
+    uint32_t& low = block.resultLow[lane];
+    if (type == LaneType::Single) {
+      low = clampedToUnit<SingleLayout>(low, block.mode);
+    } else if (type == LaneType::Half) {
+      low = clampedToUnit<HalfLayout>(static_cast<uint16_t>(low), block.mode);
+    } else {
+      uint32_t& high = block.resultHigh[lane];
+      const uint64_t bits = clampedToUnit<DoubleLayout>(joinDwords(low, high), block.mode);
+      low = static_cast<uint32_t>(bits);
+      high = static_cast<uint32_t>(bits >> 32);
+    }
+  }
+}
+
+/// A scaled result that is denormal or zero becomes +0.
+template <typename Layout>
+typename Layout::Bits zeroIfTiny(typename Layout::Bits bits) {
+  return Layout::exponent(bits) == 0 ? 0 : bits;
+}
+
+void scaleResults(LaneType type, OutputScale scale, LaneBlock& block) {
+  static constexpr std::array kFactors{1.0F, 2.0F, 4.0F, 0.5F};
+  const float factor = kFactors[static_cast<size_t>(scale)];
+  for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
+    uint32_t& low = block.resultLow[lane];
+    if (type == LaneType::Single) {
+      low = zeroIfTiny<SingleLayout>(bitsOf(std::bit_cast<float>(low) * factor));
+    } else if (type == LaneType::Half) {
+      const double value = halfToDouble(static_cast<uint16_t>(low)) * factor;
+      low = zeroIfTiny<HalfLayout>(doubleToHalf(value, block.mode.rounding(false)));
+    } else {
+      uint32_t& high = block.resultHigh[lane];
+      const double value = std::bit_cast<double>(joinDwords(low, high)) * factor;
+      const uint64_t bits = zeroIfTiny<DoubleLayout>(bitsOf(value));
+      low = static_cast<uint32_t>(bits);
+      high = static_cast<uint32_t>(bits >> 32);
+    }
+  }
+}
+
+} // namespace
+
+void evaluate(const LaneOperation& operation, LaneModifiers modifiers, LaneBlock& block) {
+  block.outcomes = operation.outcomes;
+  block.clamp = modifiers.clamp;
+  if (!operation.usesFloats && (modifiers.absolute | modifiers.negate) == 0) {
+    operation.run(block);
+    return;
+  }
+  std::array<SourceCopy, kMaximumSources> copies;
+  for (unsigned index = 0; index < kMaximumSources; ++index) {
+    prepareSource(operation, modifiers, index, block, copies[index]);
+  }
+  const LaneType type = operation.result;
+  const bool single = type == LaneType::Single;
+  const Rounding rounding = block.mode.rounding(single);
+  if (isFloat(type) && rounding != Rounding::NearestEven &&
+      (operation.flags & kIgnoresRounding) == 0) {
+    const HostRounding scope(rounding);
+    operation.run(block);
+  } else {
+    operation.run(block);
+  }
+  block.low = {};
+  block.high = {};
+  if (!isFloat(type)) {
+    return;
+  }
+  const bool flushes = (operation.flags & kAlwaysFlushes) != 0 || block.mode.flushesOutput(single);
+  if (flushes && (operation.flags & kKeepsOutput) == 0) {
+    flush(type, block.resultLow, block.resultHigh);
+  }
+  if (modifiers.scale != OutputScale::None && flushes && !block.mode.ieee()) {
+    scaleResults(type, modifiers.scale, block);
+  }
+  if (modifiers.clamp) {
+    clampResults(type, block);
+  }
+}
+
+} // namespace swell::emulator

@@ -1,0 +1,90 @@
+// A vector ALU operation as a pure function over 32 lanes, with no registers in sight. Whoever
+// fetches the operands (the emulator, or an interpreter of MIR) calls evaluate(); wave64 does so
+// twice.
+#pragma once
+
+#include "emulator/float_format.h"
+
+#include <array>
+#include <cstdint>
+
+namespace swell::emulator {
+
+constexpr unsigned kBlockLanes = 32;
+constexpr unsigned kMaximumSources = 3;
+
+/// One dword for each lane of a block.
+using LaneDwords = std::array<uint32_t, kBlockLanes>;
+
+enum class LaneType : uint8_t { None, Int16, Int32, Int64, Half, Single, Double };
+
+constexpr bool isFloat(LaneType type) {
+  return type >= LaneType::Half;
+}
+constexpr bool is16Bit(LaneType type) {
+  return type == LaneType::Int16 || type == LaneType::Half;
+}
+constexpr bool is64Bit(LaneType type) {
+  return type == LaneType::Int64 || type == LaneType::Double;
+}
+
+/// A comparison is the set of outcomes for which it is true.
+enum Outcome : uint8_t { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8 };
+
+/// The operands and results of one evaluation. A 16-bit value is in the low half of its dword.
+struct LaneBlock {
+  std::array<const uint32_t*, kMaximumSources> low{};
+  /// The upper dwords of 64-bit sources.
+  std::array<const uint32_t*, kMaximumSources> high{};
+  LaneDwords resultLow;
+  LaneDwords resultHigh;
+  /// A bit for each lane: the carry in, or the selector.
+  uint32_t maskIn = 0;
+  /// A bit for each lane: the carry out, or the comparison's result.
+  uint32_t maskOut = 0;
+  uint32_t firstLane = 0;
+  FloatMode mode;
+  uint8_t outcomes = 0;
+  bool clamp = false;
+};
+
+enum LaneFlag : uint8_t {
+  /// Denormal sources are not flushed, whatever the mode.
+  kKeepsInput = 1,
+  /// Denormal results are not flushed, whatever the mode.
+  kKeepsOutput = 2,
+  /// Denormals are flushed both ways, whatever the mode.
+  kAlwaysFlushes = 4,
+  kReadsMask = 8,
+  kWritesMask = 16,
+  /// The result does not depend on the rounding mode.
+  kIgnoresRounding = 32,
+};
+
+struct LaneOperation {
+  void (*run)(LaneBlock&) = nullptr;
+  LaneType result = LaneType::None;
+  std::array<LaneType, kMaximumSources> sources{};
+  uint8_t sourceCount = 0;
+  uint8_t flags = 0;
+  /// For a comparison.
+  uint8_t outcomes = 0;
+  bool usesFloats = false;
+};
+
+/// In the order of the OMOD field.
+enum class OutputScale : uint8_t { None, Double, Quadruple, Half };
+
+struct LaneModifiers {
+  /// A bit for each source.
+  uint8_t absolute = 0;
+  uint8_t negate = 0;
+  OutputScale scale = OutputScale::None;
+  bool clamp = false;
+};
+
+/// Applies the source modifiers, the operation under the block's mode, and the output modifiers.
+/// The block's source pointers are not valid afterwards.
+void evaluate(const LaneOperation& operation, LaneModifiers modifiers, LaneBlock& block);
+
+} // namespace swell::emulator

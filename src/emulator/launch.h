@@ -1,0 +1,47 @@
+// Runs one kernel of a loaded code object over a grid. This is the emulator's entry point.
+#pragma once
+
+#include "emulator/code_object.h"
+#include "emulator/statistics.h"
+
+#include <functional>
+
+namespace swell::emulator {
+
+using Extent = std::array<uint32_t, 3>;
+
+/// An explicit kernel argument. What a pointer points to must already be in the object's memory.
+struct Argument {
+  enum class Kind : uint8_t { Value, Buffer, Image, Sampler, Null, Local };
+
+  Kind kind = Kind::Value;
+  /// What goes in the argument segment, for all but Null and Local.
+  std::vector<uint8_t> bytes;
+  uint32_t localSize = 0;
+
+  static Argument pointer(Kind kind, uint64_t address);
+};
+
+struct Launch {
+  /// In work-groups.
+  Extent grid{1, 1, 1};
+  Extent block{1, 1, 1};
+  /// What get_work_dim() returns.
+  unsigned dimensions = 1;
+  std::vector<Argument> arguments;
+  /// LDS beyond the kernel's own and that of its Local arguments.
+  uint32_t dynamicLds = 0;
+  /// Scratch for each lane beyond the kernel's own, if its descriptor says that it has a dynamic
+  /// stack.
+  uint32_t dynamicStack = 16 * 1024;
+  /// The most instructions that may run without a work-group finishing.
+  uint64_t instructionLimit = 200'000'000;
+  bool checksReleases = true;
+  /// Called every few milliseconds with the counts so far.
+  std::function<void(const Statistics&)> progress;
+};
+
+/// Throws Error if the launch does not suit the kernel, or the kernel faults.
+Statistics run(const CodeObject& object, const Kernel& kernel, const Launch& launch);
+
+} // namespace swell::emulator

@@ -1,0 +1,37 @@
+// The part of a code object's MessagePack metadata that a launch needs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace swell::emulator {
+
+struct ArgumentMetadata {
+  /// `.value_kind`: "by_value", "global_buffer", "hidden_block_count_x" and so on.
+  std::string kind;
+  std::string typeName;
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  uint32_t pointeeAlignment = 0;
+
+  bool isHidden() const { return kind.starts_with("hidden_"); }
+};
+
+struct KernelMetadata {
+  std::string name;
+  /// The symbol of the kernel descriptor.
+  std::string symbol;
+  std::vector<ArgumentMetadata> arguments;
+  uint32_t kernargSize = 0;
+  uint32_t maximumGroupSize = 0;
+  /// Zero where the kernel accepts any.
+  std::array<uint32_t, 3> requiredGroupSize{};
+  uint32_t waveSize = 0;
+};
+
+std::vector<KernelMetadata> parseMetadata(std::span<const uint8_t> document);
+
+} // namespace swell::emulator

@@ -1,0 +1,194 @@
+// Decodes instructions on demand, locates and checks their operands, and hands each to its family.
+#include "emulator/program.h"
+
+#include "emulator/fault.h"
+#include "emulator/wave.h"
+#include "object/instruction_printer.h"
+
+#include <cstring>
+
+namespace swell::emulator {
+namespace {
+
+static_assert(kVcc == reg::kVccLo && kM0 == reg::kM0 && kExec == reg::kExecLo);
+
+void checkVgprs(uint64_t end, unsigned vgprCount) {
+  if (end > vgprCount)
+    throw Fault(fmt::format("v{} is beyond the {} VGPRs that the kernel descriptor allocates",
+                            end - 1, vgprCount));
+}
+
+Location locateScalar(Register number, unsigned dwords) {
+  switch (number) {
+  case reg::kNull:
+    return {};
+  case reg::kScc:
+    return Location::scalar(kScc);
+  case reg::kSharedBase:
+  case reg::kPrivateBase:
+    return Location::immediate(number == reg::kSharedBase ? kSharedAperture : kPrivateAperture);
+  case reg::kSharedLimit:
+  case reg::kPrivateLimit:
+    return Location::immediate((number == reg::kSharedLimit ? kSharedAperture : kPrivateAperture) |
+                               UINT32_MAX);
+  default:
+    break;
+  }
+  const unsigned end = number >= kExec ? kExec + 2 : number == kM0 ? kM0 + 1 : kVcc + 2;
+  if (number + dwords > end)
+    throw Fault("an operand runs past the last SGPR, or is a register of the trap handler");
+  if (number % std::min(std::bit_ceil(dwords), 4U) != 0)
+    throw Fault(fmt::format("the {} SGPRs from {} are misaligned", dwords, registerName(number)));
+  return Location::scalar(number, dwords);
+}
+
+Unit unitOf(Format format) {
+  if (isVectorMemory(format))
+    return Unit::VectorMemory;
+  switch (format) {
+  case Format::Smem:
+    return Unit::ScalarMemory;
+  case Format::Ds:
+    return Unit::Lds;
+  default:
+    return format >= Format::Vop1 ? Unit::Vector : Unit::Scalar;
+  }
+}
+
+void addTouchedRegisters(const DecodedInst& inst, unsigned waveSize, unsigned vgprCount,
+                         Step& step) {
+  const auto slots = operandInfo(inst.opcode);
+  const bool isMemory = step.unit != Unit::Scalar && step.unit != Unit::Vector;
+  for (unsigned index = 0; index < inst.operandCount; ++index) {
+    const Location location = locate(inst, index);
+    if (location.isVector())
+      checkVgprs(location.index + location.dwords, vgprCount);
+    const bool isResult = index < info(inst.opcode).defCount ||
+                          (index < slots.size() && slots[index].role == OperandRole::TiedInput);
+    if (!isMemory || !isResult)
+      step.touched.add(location);
+  }
+  const OpcodeFlags flags = info(inst.opcode).flags;
+  if (flags.hasAny({OpcodeFlag::ReadsVcc, OpcodeFlag::WritesVcc}))
+    step.touched.add(Location::scalar(kVcc, waveSize / 32));
+  if (flags.hasAny({OpcodeFlag::ReadsExec, OpcodeFlag::WritesExec}))
+    step.touched.add(Location::scalar(kExec, waveSize / 32));
+  if (flags.has(OpcodeFlag::ReadsM0))
+    step.touched.add(Location::scalar(kM0));
+}
+
+void prepareFamily(const DecodedInst& inst, unsigned waveSize, Step& step) {
+  switch (info(inst.opcode).format) {
+  case Format::Smem:
+    return prepareScalarMemory(inst, step);
+  case Format::Ds:
+    return prepareLds(inst, step);
+  case Format::Flat:
+  case Format::Global:
+  case Format::Scratch:
+    return prepareFlat(inst, step);
+  case Format::Mubuf:
+  case Format::Mtbuf:
+    return prepareBuffer(inst, step);
+  case Format::Mimg:
+    return prepareImage(inst, step);
+  default:
+    return step.unit == Unit::Vector ? prepareVector(inst, waveSize, step)
+                                     : prepareScalar(inst, step);
+  }
+}
+
+} // namespace
+
+Location locate(const DecodedInst& inst, unsigned index) {
+  const Operand operand = inst.operands[index];
+  Location location = Location::immediate(inst.constants[index]);
+  if (operand.isRegister())
+    location = reg::isVector(operand.reg())
+                   ? Location::vector(operand.reg() - reg::kVgpr0, operand.dwords)
+                   : locateScalar(operand.reg(), operand.dwords);
+  location.high = operand.has(OperandFlag::OpSel);
+  return location;
+}
+
+Location locate(const DecodedInst& inst, OperandRole role) {
+  const int index = operandIndex(inst.opcode, role);
+  return index < 0 ? Location() : locate(inst, index);
+}
+
+Location indexed(const Wave& wave, Location base, uint32_t offset) {
+  const uint64_t end = uint64_t{base.index} + offset + base.dwords;
+  if (base.isVector())
+    checkVgprs(end, wave.vgprCount);
+  else if (!base.isScalar() || end > kSgprCount)
+    throw Fault(fmt::format("the index {} in M0 selects no SGPR", offset));
+  base.index += offset;
+  wave.counters.check(RegisterSet(base));
+  return base;
+}
+
+void executeNothing(Wave&, const Step&) {}
+
+Step prepareStep(const DecodedInst& inst, unsigned waveSize, unsigned vgprCount) {
+  Step step{.opcode = inst.opcode, .unit = unitOf(info(inst.opcode).format)};
+  addTouchedRegisters(inst, waveSize, vgprCount, step);
+  prepareFamily(inst, waveSize, step);
+  if (step.execute == nullptr)
+    throw Fault(fmt::format("{} is not implemented in the emulator", mnemonic(inst.opcode)));
+  return step;
+}
+
+std::span<const uint8_t> Program::codeAt(uint64_t address) const {
+  const Region* region = memory_.find(address);
+  if (region == nullptr || region->protection != Protection::Executable || address % 4 != 0)
+    return {};
+  return std::span(region->bytes).subspan(address - region->address);
+}
+
+const Step& Program::load(uint64_t address) {
+  const auto code = codeAt(address);
+  if (code.empty())
+    throw Fault(fmt::format("the program counter went to {:#x}, which is misaligned or is not code",
+                            address));
+  const auto decoded = decode(code, target_);
+  if (!decoded)
+    throw Fault(fmt::format("this is not an instruction of {} in wave{}, or not one that the "
+                            "emulator knows",
+                            target_.processor->name, target_.waveSize()));
+  Step step = prepareStep(decoded->first, target_.waveSize(), vgprCount_);
+  step.size = decoded->size;
+  if (decoded->second) {
+    step.partner = &steps_.emplace_back(prepareStep(*decoded->second, 32, vgprCount_));
+    step.touched.add(step.partner->touched);
+    step.execute = executeDual;
+    step.unit = Unit::Dual;
+  }
+  steps_.push_back(step);
+  if (byDword_.empty()) {
+    const Region& segment = *memory_.find(address);
+    start_ = segment.address / 4 * 4;
+    byDword_.resize(segment.bytes.size() / 4 + 1);
+  }
+  if (const uint64_t index = (address - start_) / 4; index < byDword_.size())
+    return *(byDword_[index] = &steps_.back());
+  throw Fault("code in a second executable segment is not implemented in the emulator");
+}
+
+std::string Program::text(uint64_t address) const {
+  const auto code = codeAt(address);
+  if (auto decoded = decode(code, target_)) {
+    std::string text;
+    if (decoded->second)
+      printDual(text, decoded->first.view(), decoded->second->view(), target_);
+    else
+      printInstruction(text, decoded->first.view(), target_);
+    return text;
+  }
+  uint32_t word = 0;
+  if (code.size() < sizeof word)
+    return "no instruction";
+  std::memcpy(&word, code.data(), sizeof word);
+  return fmt::format(".long {:#010x}", word);
+}
+
+} // namespace swell::emulator

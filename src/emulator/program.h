@@ -1,0 +1,47 @@
+// A kernel's code as steps. Each instruction is decoded when a wave first reaches it, so data among
+// the code, and functions that the kernel never calls, do no harm.
+#pragma once
+
+#include "emulator/memory.h"
+#include "emulator/step.h"
+
+#include <deque>
+
+namespace swell::emulator {
+
+/// Faults if the instruction is not implemented, or names a VGPR from `vgprCount` up.
+Step prepareStep(const DecodedInst& inst, unsigned waveSize, unsigned vgprCount);
+
+class Program {
+public:
+  Program(Memory& memory, const Subtarget& target, unsigned vgprCount)
+      : memory_(memory), target_(target), vgprCount_(vgprCount) {}
+
+  /// The step at an address, if it has been loaded.
+  const Step* find(uint64_t address) const {
+    // The rotation turns a misaligned offset into a huge index.
+    const uint64_t index = std::rotr(address - start_, 2);
+    return index < byDword_.size() ? byDword_[index] : nullptr;
+  }
+
+  /// Faults if there is no instruction there that can run.
+  const Step& load(uint64_t address);
+
+  bool isCode(uint64_t address) const { return !codeAt(address).empty(); }
+
+  /// The instruction as assembly, or its first dword if it has no meaning.
+  std::string text(uint64_t address) const;
+
+private:
+  std::span<const uint8_t> codeAt(uint64_t address) const;
+
+  Memory& memory_;
+  Subtarget target_;
+  unsigned vgprCount_;
+  /// The steps of the code segment that waves are in, by their offset from its start.
+  uint64_t start_ = 0;
+  std::vector<const Step*> byDword_;
+  std::deque<Step> steps_;
+};
+
+} // namespace swell::emulator

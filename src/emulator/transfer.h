@@ -1,0 +1,39 @@
+// What all vector memory instructions share once a lane's address is known: the meaning of their
+// mnemonics, and moving data between VGPRs and memory.
+#pragma once
+
+#include "emulator/lane_access.h"
+#include "emulator/step.h"
+#include "emulator/texel_format.h"
+
+namespace swell::emulator {
+
+/// Locates a memory instruction's operands, and reads its size and operation from its mnemonic.
+void prepareTransfer(const DecodedInst& inst, Step& step);
+
+/// Issues the instruction to vmcnt if it has a result, and otherwise to vscnt.
+void issueVectorMemory(Wave& wave, const Step& step);
+
+/// One lane's data, as it lies in memory.
+using LaneData = std::array<uint32_t, 4>;
+
+/// The dwords of `source` from `firstDword` that a store or an atomic takes.
+LaneData readData(Wave& wave, const Transfer& transfer, const Location& source, unsigned lane,
+                  unsigned firstDword = 0);
+
+/// Extends a loaded value and writes it to the result, from `firstDword`, if there is a result.
+void writeData(Wave& wave, const Step& step, unsigned lane, const LaneData& data,
+               unsigned firstDword = 0);
+
+/// The whole load, store or atomic for the lane of `place`.
+void transferLane(Wave& wave, const Step& step, const Place& place);
+
+/// The channels of a formatted access lie in consecutive VGPRs, or with D16 in consecutive halves.
+Texel readChannels(Wave& wave, const Step& step, unsigned lane, const TexelFormat& format);
+void writeChannels(Wave& wave, const Step& step, unsigned lane, const TexelFormat& format,
+                   const Texel& texel);
+
+Texel loadTexel(Wave& wave, const Place& place, const TexelFormat& format, bool coherent);
+void storeTexel(Wave& wave, const Place& place, const TexelFormat& format, const Texel& texel);
+
+} // namespace swell::emulator

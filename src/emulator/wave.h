@@ -1,0 +1,114 @@
+// The state that instructions work on: the device, a work-group and a wave.
+#pragma once
+
+#include "emulator/bits.h"
+#include "emulator/float_format.h"
+#include "emulator/memory.h"
+#include "emulator/release_checker.h"
+#include "emulator/wait_counters.h"
+
+namespace swell::emulator {
+
+struct Device {
+  Memory* memory = nullptr;
+  ReleaseChecker releases;
+  bool checksReleases = true;
+  bool groupsSpanCaches = true;
+};
+
+struct WorkGroup;
+
+enum class WaveStatus : uint8_t { Running, Yielding, AtBarrier, Ended };
+
+struct Wave {
+  /// The address of the instruction being executed, and of the one to follow it.
+  uint64_t address = 0;
+  uint64_t next = 0;
+  WaveStatus status = WaveStatus::Running;
+  unsigned laneCount = 0;
+  unsigned vgprCount = 0;
+  FloatMode mode;
+  std::array<uint32_t, kFirstVgpr> scalars{};
+  /// Register by register, lane by lane.
+  std::vector<uint32_t> vgprs;
+  /// Lane by lane, `scratchSize` bytes each.
+  std::vector<uint32_t> scratch;
+  uint32_t scratchSize = 0;
+  WaitCounters counters;
+
+  Device* device = nullptr;
+  WorkGroup* group = nullptr;
+  unsigned index = 0;
+  /// The last region of global memory used.
+  Region* region = nullptr;
+  /// Stands in for time: it grows by one each time it is read.
+  uint64_t clock = 0;
+
+  StoresInFlight globalStores;
+  StoresInFlight ldsStores;
+  uint64_t barriers = 0;
+  /// The last global address read coherently, and the last one followed by a cache invalidation.
+  uint64_t observedFlag = 0;
+  uint64_t acquiredFlag = 0;
+
+  uint32_t* vgpr(unsigned number) { return vgprs.data() + (size_t{number} * laneCount); }
+
+  uint64_t laneMask(unsigned number) const {
+    return joinDwords(scalars[number], laneCount > 32 ? scalars[number + 1] : 0);
+  }
+  uint64_t exec() const { return laneMask(kExec); }
+
+  /// The value of an operand that is not a VGPR; zero if there is none.
+  uint64_t read(const Location& location) const {
+    if (!location.isScalar()) {
+      return location.constant;
+    }
+    return joinDwords(scalars[location.index],
+                      location.dwords > 1 ? scalars[location.index + 1] : 0);
+  }
+
+  /// One lane's value of any operand of up to 64 bits.
+  uint64_t read(const Location& location, unsigned lane) {
+    if (!location.isVector()) {
+      return read(location);
+    }
+    return joinDwords(vgpr(location.index)[lane],
+                      location.dwords > 1 ? vgpr(location.index + 1U)[lane] : 0);
+  }
+
+  /// Writes a scalar result, unless it goes to the null register.
+  void write(const Location& location, uint64_t value) {
+    if (location.isScalar()) {
+      scalars[location.index] = static_cast<uint32_t>(value);
+      if (location.dwords > 1) {
+        scalars[location.index + 1] = static_cast<uint32_t>(value >> 32);
+      }
+    }
+  }
+};
+
+struct WorkGroup {
+  /// In launch order.
+  uint64_t index = 0;
+  std::array<uint32_t, 3> id{};
+  std::vector<Wave> waves;
+  std::vector<uint32_t> lds;
+  uint32_t ldsSize = 0;
+  ReleaseChecker releases;
+  /// Set by instructions with which a wave might be waiting for another group.
+  bool polled = false;
+};
+
+/// Calls `visit` with the number of each lane in the mask, from the lowest.
+template <typename Visit>
+void forEachLane(uint64_t mask, Visit visit) {
+  for (; mask != 0; mask &= mask - 1) {
+    visit(static_cast<unsigned>(std::countr_zero(mask)));
+  }
+}
+
+constexpr bool hasLane(uint64_t mask, unsigned lane) {
+  return ((mask >> lane) & 1) != 0;
+}
+
+} // namespace swell::emulator
