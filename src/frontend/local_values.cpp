@@ -23,27 +23,4 @@ void LocalValues::checkDominance(const Function& function,
   }
 }
 
-void LocalValues::replaceStandIns(Function& function) const {
-  if (resolutions_.empty())
-    return;
-  IndexedVector<Value, Value> replacements(function.values.size());
-  for (auto [standIn, value] : resolutions_)
-    replacements[standIn] = value;
-  // A cast that needs no code can resolve one stand-in to another. Only unreachable code, which
-  // has gone, can make a cycle of them.
-  auto resolved = [&](Value value) {
-    Value last = value;
-    while (replacements[last])
-      last = replacements[last];
-    while (value != last)
-      value = std::exchange(replacements[value], last);
-    return last;
-  };
-  for (const Block& block : function.blocks)
-    for (InstId id : block.insts)
-      for (Operand& use : function[id].uses())
-        if (use.isValue() && replacements[use.value()])
-          use = resolved(use.value());
-}
-
 } // namespace swell

@@ -26,14 +26,11 @@ public:
   void recordUse(uint32_t slot, BlockId block, SourceLocation location, bool early) {
     uses_.push_back({slot, block, location, early});
   }
-  /// Makes `value` take the place of a stand-in.
-  void resolve(Value standIn, Value value) { resolutions_.emplace_back(standIn, value); }
 
   void checkAllDefined() const;
   /// `numbers` gives each block's index now that they are sorted, or none if it was unreachable.
   void checkDominance(const Function& function,
                       const IndexedVector<BlockId, BlockId>& numbers) const;
-  void replaceStandIns(Function& function) const;
 
 private:
   struct Use {
@@ -44,7 +41,6 @@ private:
   };
   std::vector<Slot> slots_;
   std::vector<Use> uses_;
-  std::vector<std::pair<Value, Value>> resolutions_;
 };
 
 } // namespace swell

@@ -57,7 +57,7 @@ void Translator::define(uint32_t slot, IrValue value) {
     ValueList standIns = leaves(local.value);
     ValueList actual = leaves(value);
     for (unsigned i = 0; i < actual.size(); ++i)
-      locals_.resolve(standIns[i], actual[i]);
+      standIns_.replace(standIns[i], actual[i]);
   }
   local.value = value;
   local.block = block;
@@ -108,7 +108,9 @@ void Translator::finish() {
     numbers[order[i]] = BlockId(i);
   reorderBlocks(function, order);
   locals_.checkDominance(function, numbers);
-  locals_.replaceStandIns(function);
+  // A cast that needs no code can resolve one stand-in to another. Only unreachable code, which
+  // has gone by now, can make a cycle of them.
+  standIns_.apply(function);
 }
 
 IrValue Translator::constant(const Constant& constant) {

@@ -2,9 +2,10 @@
 // It checks types and dominance, and knows nothing of the text or bitcode that they came from.
 #pragma once
 
-#include "frontend/generic_builder.h"
 #include "frontend/intrinsic_table.h"
 #include "frontend/local_values.h"
+#include "mir/generic_builder.h"
+#include "mir/substitution.h"
 
 namespace swell {
 
@@ -186,6 +187,7 @@ private:
   const IrType* resultType_;
   const IrType* boolean_;
   LocalValues locals_;
+  Substitution standIns_;
   std::vector<IrValue> arguments_;
   std::vector<Value> leaves_;
   std::vector<PendingPhi> phis_;

@@ -1,4 +1,4 @@
-// A builder with the small generic expansions that the front end's steps share.
+// A builder with the small generic expansions that the steps before the legalizer share.
 #pragma once
 
 #include "mir/builder.h"

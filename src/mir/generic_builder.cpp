@@ -1,4 +1,4 @@
-#include "frontend/generic_builder.h"
+#include "mir/generic_builder.h"
 
 #include <algorithm>
 

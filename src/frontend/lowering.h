@@ -1,0 +1,33 @@
+// The steps of `lowerModule`, in the order that they run.
+#pragma once
+
+#include "frontend/call_graph.h"
+
+namespace swell {
+
+/// Gives a function at most one G_RETURN.
+void unifyReturns(Function& function);
+
+/// Makes a trap of each function that uses LDS but that no kernel reaches. True if there was one.
+bool trapUnreachedLdsUsers(Module& module, CallGraph& graph);
+
+/// Returns whether any call was inlined.
+bool inlineCalls(Module& module, const CallGraph& graph);
+
+/// Sets `MemoryOperand::object` where an access can only be to one object.
+void identifyMemoryObjects(Function& function);
+
+/// Replaces the address of each LDS variable by a constant, and sets each kernel's `ldsBytes`.
+/// Returns, for each global, whether it is a kernel that uses dynamic LDS.
+IndexedVector<GlobalId, uint8_t> layOutLds(Module& module, CallGraph& graph);
+
+/// Sets each function's `inputs` to those that it or its callees read.
+void deriveInputs(Module& module, const CallGraph& graph);
+
+/// Appends a kernel's hidden arguments to its metadata. Returns the offset of the first.
+uint32_t addHiddenArguments(Function& kernel, bool usesDynamicLds);
+
+/// Replaces arguments, inputs, calls and returns by copies of registers and stack accesses.
+void applyCallingConvention(Function& function, uint32_t hiddenArgumentOffset);
+
+} // namespace swell
