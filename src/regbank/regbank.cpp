@@ -18,16 +18,17 @@ public:
       : function_(function), loops_(loops), uniformity_(uniformity), builder_(function) {}
 
   void run() {
-    // A uniform phi starts out scalar, and follows its inputs to the vector bank. One that is left
-    // behind when the rounds run out is still right: the selector reads its inputs back.
+    // A uniform phi starts out scalar, and follows its inputs to the vector bank. If that has not
+    // settled after a few rounds, every loop's phis go there.
     constexpr unsigned kMaxRounds = 4;
     exported_.resize(function_.values.size());
     unsigned round = 0;
     do {
+      loopPhisAreVector_ = ++round == kMaxRounds;
       for (const Block& block : function_.blocks)
         for (InstId id : block.insts)
           assign(function_[id]);
-    } while (++round < kMaxRounds && hasPhiLeftBehind());
+    } while (hasPhiLeftBehind());
     repair();
   }
 
@@ -45,6 +46,8 @@ private:
 
   bool isScalar(const Inst& inst) const {
     if (uniformity_.isDivergent(inst.result()) || !hasScalarForm(function_, inst))
+      return false;
+    if (loopPhisAreVector_ && inst.isPhi() && loops_.isHeader(inst.block))
       return false;
     return inst.opcode == G_INTRINSIC || inst.opcode == G_FPTOSI || inst.opcode == G_FPTOUI ||
            inst.opcode == G_DYN_STACKALLOC || sourcesAreScalar(inst);
@@ -134,6 +137,7 @@ private:
   const Uniformity& uniformity_;
   Builder builder_;
   IndexedVector<Value, Value> exported_;
+  bool loopPhisAreVector_ = false;
 };
 
 } // namespace

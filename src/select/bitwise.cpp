@@ -1,0 +1,246 @@
+// Selects logic, shifts, bit fields and bit counts.
+#include "select/selector.h"
+
+namespace swell {
+
+using enum Opcode;
+
+Operand Selector::logicPiece(Opcode opcode, Operand a, Operand b) {
+  if (a.isImmediate())
+    std::swap(a, b);
+  bool isAnd = opcode == G_AND || opcode == G_PTRMASK;
+  if (a.isImmediate())
+    return imm(isAnd            ? a.payload & b.payload
+               : opcode == G_OR ? a.payload | b.payload
+                                : a.payload ^ b.payload);
+  if (b == imm(isAnd ? -1 : 0))
+    return a;
+  bool scalar = bankOf(a) == Bank::Sgpr && bankOf(b) == Bank::Sgpr;
+  if (b == imm(isAnd ? 0 : -1))
+    return opcode != G_XOR ? b : emit(scalar ? S_NOT_B32 : V_NOT_B32_e64, {a});
+  if (isAnd)
+    return emitEither(scalar, S_AND_B32, V_AND_B32_e64, a, b);
+  return opcode == G_OR ? emitEither(scalar, S_OR_B32, V_OR_B32_e64, a, b)
+                        : emitEither(scalar, S_XOR_B32, V_XOR_B32_e64, a, b);
+}
+
+/// (x >> offset) & lowBits(width)
+Operand Selector::matchBitfieldExtract(const Inst& inst) {
+  uint64_t mask = constantOf(inst.source(1)).value_or(0);
+  if (inst.opcode != G_AND || mask == 0 || !std::has_single_bit(mask + 1))
+    return {};
+  const Inst& shift = function_.def(inst.source(0));
+  if ((shift.opcode != G_LSHR && shift.opcode != G_ASHR) || shift.block != builder_.block)
+    return {};
+  uint64_t offset = constantOf(shift.source(1)).value_or(32);
+  unsigned width = std::bit_width(mask);
+  if (offset >= 32 || offset + width > type(inst.result()).bits())
+    return {};
+  return extractBits(piece(shift.source(0)), offset, width, false);
+}
+
+/// (x & mask) | (y & ~mask), and the form with exclusive ors that optimisers make of it.
+Value Selector::matchBitfieldInsert(const Inst& inst) {
+  for (unsigned i = 0; i < 2; ++i) {
+    const Inst* masked = matchOnlyUse(inst.source(i), G_AND);
+    Value other = inst.source(1 - i);
+    for (unsigned j = 0; masked && j < 2; ++j) {
+      Value mask = masked->source(j);
+      Value bits = masked->source(1 - j);
+      const Inst* difference = inst.opcode == G_XOR ? match(bits, G_XOR) : nullptr;
+      for (unsigned k = 0; difference && k < 2; ++k)
+        if (difference->source(k) == other)
+          return emit(V_BFI_B32_e64, {mask, difference->source(1 - k), other});
+      const Inst* rest = matchOnlyUse(other, G_AND);
+      for (unsigned k = 0; rest && k < 2; ++k)
+        if (matchNot(rest->source(k)) == mask ||
+            (constantOf(mask) && function_.isConstant(rest->source(k), ~*constantOf(mask))))
+          return emit(V_BFI_B32_e64, {mask, bits, rest->source(1 - k)});
+    }
+  }
+  return {};
+}
+
+Value Selector::matchScalarLogic(const Inst& inst) {
+  for (unsigned i = 0; i < 2; ++i)
+    if (Value complemented = matchNot(inst.source(i)))
+      return emit(inst.opcode == G_AND  ? S_ANDN2_B32
+                  : inst.opcode == G_OR ? S_ORN2_B32
+                                        : S_XNOR_B32,
+                  {inst.source(1 - i), complemented});
+  return {};
+}
+
+Value Selector::matchVectorLogic(const Inst& inst) {
+  if (inst.opcode != G_AND)
+    if (Value inserted = matchBitfieldInsert(inst))
+      return inserted;
+  struct Fusion {
+    Opcode outer, inner, plainInner, fused;
+  };
+  static constexpr Fusion kFusions[] = {
+      {G_OR, G_SHL, V_LSHLREV_B32_e64, V_LSHL_OR_B32_e64},
+      {G_OR, G_AND, V_AND_B32_e64, V_AND_OR_B32_e64},
+      {G_OR, G_OR, V_OR_B32_e64, V_OR3_B32_e64},
+      {G_XOR, G_XOR, V_XOR_B32_e64, V_XOR3_B32_e64},
+  };
+  for (const Fusion& fusion : kFusions) {
+    for (unsigned i = 0; i < 2 && fusion.outer == inst.opcode; ++i) {
+      const Inst* inner = matchOnlyUse(inst.source(i), fusion.inner);
+      Operand selected = piece(inst.source(i));
+      if (inner && selected.isValue() &&
+          function_.def(selected.value()).opcode == fusion.plainInner)
+        return emit(fusion.fused, {(*inner)[1], (*inner)[2], inst.source(1 - i)});
+    }
+  }
+  for (unsigned i = 0; i < 2; ++i) {
+    Value complemented = matchOnlyUse(inst.source(i), G_XOR) ? matchNot(inst.source(i)) : Value();
+    Value other = inst.source(1 - i);
+    if (!complemented || isScalar(complemented))
+      continue;
+    if (inst.opcode == G_XOR)
+      return emit(V_XNOR_B32_e64, {complemented, other});
+    return inst.opcode == G_AND ? emit(V_BFI_B32_e64, {complemented, imm(0), other})
+                                : emit(V_BFI_B32_e64, {complemented, other, imm(-1)});
+  }
+  return {};
+}
+
+void Selector::selectLogic(const Inst& inst) {
+  Value result = inst.result();
+  unsigned dwords = type(result).dwords();
+  if (dwords == 1 && type(result).isScalar() && function_.optimizing()) {
+    if (Operand field = matchBitfieldExtract(inst); !field.isNone())
+      return define(result, field);
+    if (Value fused = isScalar(result) ? matchScalarLogic(inst) : matchVectorLogic(inst))
+      return define(result, fused);
+  }
+  auto isPair = [&](Value value) {
+    return piece(value).isValue() && piece(value, 1) == piece(value).part(1) &&
+           piece(value).offset % 2 == 0;
+  };
+  if (dwords == 2 && isScalar(result) && isPair(inst.source(0)) && isPair(inst.source(1)))
+    return define(result, emit(inst.opcode == G_OR    ? S_OR_B64
+                               : inst.opcode == G_XOR ? S_XOR_B64
+                                                      : S_AND_B64,
+                               inst.uses()));
+  Pieces parts;
+  for (unsigned i = 0; i < dwords; ++i)
+    parts.push_back(logicPiece(inst.opcode, piece(inst[1], i), piece(inst[2], i)));
+  defineAs(result, parts);
+}
+
+void Selector::selectShift(const Inst& inst) {
+  struct Row {
+    Opcode scalar, scalarWide;
+    OpcodesByType vector;
+  };
+  static constexpr Row kLeft = {
+      S_LSHL_B32,
+      S_LSHL_B64,
+      {V_LSHLREV_B32_e64, V_LSHLREV_B32_e64, V_LSHLREV_B64_e64, V_PK_LSHLREV_B16}};
+  static constexpr Row kRight = {
+      S_LSHR_B32,
+      S_LSHR_B64,
+      {V_LSHRREV_B16_e64, V_LSHRREV_B32_e64, V_LSHRREV_B64_e64, V_PK_LSHRREV_B16}};
+  static constexpr Row kArithmetic = {
+      S_ASHR_I32,
+      S_ASHR_I64,
+      {V_ASHRREV_I16_e64, V_ASHRREV_I32_e64, V_ASHRREV_I64_e64, V_PK_ASHRREV_I16}};
+  const Row& row = inst.opcode == G_SHL ? kLeft : inst.opcode == G_LSHR ? kRight : kArithmetic;
+  Value result = inst.result();
+  Value shifted = inst.source(0);
+  Value amount = inst.source(1);
+  Type resultType = type(result);
+  if (row.vector[resultType] == None)
+    cannotSelect(inst);
+  // The hardware masks the amount itself.
+  if (const Inst* mask = match(amount, G_AND);
+      mask && resultType.bits() >= 32 && resultType.isScalar() &&
+      (~constantOf(mask->source(1)).value_or(0) & (resultType.bits() - 1)) == 0)
+    amount = mask->source(0);
+  Operand count = resultType.isVector() ? amount : piece(amount);
+
+  if (const Inst* left =
+          inst.opcode != G_SHL && resultType == s32 ? matchOnlyUse(shifted, G_SHL) : nullptr) {
+    uint64_t up = constantOf(left->source(1)).value_or(32);
+    if (uint64_t down = constantOf(amount).value_or(32); up <= down && down < 32)
+      return define(
+          result, extractBits(piece(left->source(0)), down - up, 32 - down, inst.opcode == G_ASHR));
+  }
+  if (isScalar(result)) {
+    Operand source = resultType == s16 && inst.opcode != G_SHL
+                         ? extended(shifted, inst.opcode == G_ASHR)
+                         : shifted;
+    return define(result,
+                  emit(resultType.bits() == 64 ? row.scalarWide : row.scalar, {source, count}));
+  }
+  if (const Inst* sum = inst.opcode == G_SHL && resultType == s32 && !isScalar(shifted)
+                            ? matchOnlyUse(shifted, G_ADD)
+                            : nullptr)
+    if (piece(shifted).isValue() && function_.def(piece(shifted).value()).opcode == V_ADD_U32_e64)
+      return define(result, emit(V_ADD_LSHL_U32_e64, {(*sum)[1], (*sum)[2], count}));
+  define(result, emit(row.vector[resultType], {count, shifted}));
+}
+
+void Selector::selectBitfield(const Inst& inst) {
+  Value result = inst.result();
+  bool isSigned = inst.opcode == G_SBFX;
+  if (type(result) != s32)
+    cannotSelect(inst);
+  Operand offset = piece(inst[2]);
+  Operand width = piece(inst[3]);
+  if (offset.isImmediate() && width.isImmediate() && width.payload > 0)
+    return define(result,
+                  extractBits(piece(inst[1]), offset.payload % 32, width.payload, isSigned));
+  defineFromVector(result, emit(isSigned ? V_BFE_I32_e64 : V_BFE_U32_e64, inst.uses()));
+}
+
+void Selector::selectBitCount(const Inst& inst) {
+  Value result = inst.result();
+  Operand source = inst[1];
+  unsigned bits = type(inst.source(0)).bits();
+  if (type(result) != s32 || (bits != 32 && bits != 64))
+    cannotSelect(inst);
+  bool isLeading = inst.opcode == G_CTLZ_ZERO_UNDEF || inst.opcode == G_AMDGPU_FFBH_U32;
+  if (isScalar(result)) {
+    if (inst.opcode == G_CTPOP)
+      return define(result, emit(bits == 64 ? S_BCNT1_I32_B64 : S_BCNT1_I32_B32, {source}));
+    return define(result, emit(isLeading ? (bits == 64 ? S_FLBIT_I32_B64 : S_FLBIT_I32_B32)
+                                         : (bits == 64 ? S_FF1_I32_B64 : S_FF1_I32_B32),
+                               {source}));
+  }
+  if (inst.opcode == G_CTPOP) {
+    Operand count = imm(0);
+    for (Operand part : pieces(source))
+      if (part != imm(0))
+        count = emit(V_BCNT_U32_B32_e64, {part, count});
+    return define(result, count);
+  }
+  Opcode opcode = isLeading ? V_FFBH_U32_e64 : V_FFBL_B32_e64;
+  if (bits == 32)
+    return define(result, emit(opcode, {source}));
+  // A half with no bit set gives -1, which stays the largest unsigned number when 32 is or-ed in.
+  Value near = emit(opcode, {piece(source, isLeading ? 1 : 0)});
+  Value far = emit(V_OR_B32_e64, {imm(32), emit(opcode, {piece(source, isLeading ? 0 : 1)})});
+  define(result, emit(V_MIN_U32_e64, {near, far}));
+}
+
+void Selector::selectBitOrder(const Inst& inst) {
+  Value result = inst.result();
+  Type resultType = type(result);
+  if (inst.opcode == G_BSWAP && resultType.dwords() == 1) {
+    uint32_t selectors = resultType.elementBits() == 32 ? 0x00010203 : 0x02030001;
+    return define(result, emit(V_PERM_B32_e64, {imm(0), inst[1], imm(selectors)}));
+  }
+  if (inst.opcode == G_FSHR && resultType == s32)
+    return define(result, emit(V_ALIGNBIT_B32_e64, inst.uses()));
+  if (inst.opcode != G_BITREVERSE || (resultType != s32 && resultType != s64))
+    cannotSelect(inst);
+  Pieces parts;
+  for (unsigned i = resultType.dwords(); i-- > 0;)
+    parts.push_back(emit(isScalar(result) ? S_BREV_B32 : V_BFREV_B32_e64, {piece(inst[1], i)}));
+  defineAs(result, parts);
+}
+
+} // namespace swell

@@ -1,0 +1,113 @@
+// Selects calls, inline assembly, and the addresses of globals and of the stack.
+#include "select/selector.h"
+
+#include "mir/module.h"
+
+namespace swell {
+
+using enum Opcode;
+
+void Selector::selectCall(const Inst& inst) {
+  Pieces sources(inst.uses());
+  sources[0] = inBank(sources[0], Bank::Sgpr);
+  builder_.emit(SI_CALL, inst.defs(), sources);
+  inScc_ = {};
+}
+
+void Selector::selectInlineAssembly(const Inst& inst) {
+  const auto& constraints =
+      function_.module.inlineAssembly[inst[inst.defCount].immediate()].constraints;
+  Pieces defs;
+  for (unsigned i = 0; i < inst.defCount; ++i) {
+    Type output = type(inst.result(i));
+    if (constraints[i].bank == Bank::Agpr)
+      fail(inst.location, "{} has no AGPRs", function_.target.processor->name);
+    defs.push_back(newValue(output.dwords(), output == s1 && constraints[i].bank != Bank::Vgpr
+                                                 ? Bank::Vcc
+                                                 : constraints[i].bank));
+  }
+  Pieces sources(inst.uses());
+  for (unsigned i = inst.defCount; i < constraints.size(); ++i) {
+    Operand& source = sources[i - inst.defCount + 1];
+    Bank bank = constraints[constraints[i].tiedTo >= 0 ? constraints[i].tiedTo : i].bank;
+    if (!source.isValue())
+      continue;
+    if (bank == Bank::Agpr)
+      fail(inst.location, "{} has no AGPRs", function_.target.processor->name);
+    if (type(source.value()) != s1)
+      source = inBank(source, bank);
+    else
+      source =
+          bank == Bank::Vgpr ? emit(V_CNDMASK_B32_e64, {imm(0), imm(1), source}) : laneMask(source);
+  }
+  builder_.emit(INLINEASM, defs, sources, inst.flags);
+  inScc_ = {};
+  for (unsigned i = 0; i < inst.defCount; ++i) {
+    bool isBit = type(inst.result(i)) == s1 && constraints[i].bank == Bank::Vgpr;
+    define(inst.result(i),
+           isBit ? emit(V_CMP_NE_U32_e64, {imm(0), extractBits(defs[i], 0, 1, false)}) : defs[i]);
+  }
+}
+
+void Selector::selectGlobalAddress(const Inst& inst) {
+  Symbol symbol = function_.symbols[inst[1].symbol()];
+  bool throughTable = function_.module.globals[symbol.global].isPreemptible();
+  int64_t offset = throughTable ? std::exchange(symbol.offset, 0) : 0;
+  symbol.relocation = throughTable ? Relocation::GotPcRel32Lo : Relocation::Rel32Lo;
+  Value address =
+      builder_
+          .emit(SI_PC_ADD_REL_OFFSET, {newValue(2, Bank::Sgpr)}, {function_.symbols.add(symbol)})
+          .result();
+  inScc_ = {};
+  if (throughTable) {
+    MemoryId memory =
+        function_.memoryOperands.add({.bits = 64,
+                                      .space = AddressSpace::Constant,
+                                      .flags = {MemoryFlag::Invariant, MemoryFlag::Dereferenceable},
+                                      .alignLog2 = 3});
+    address =
+        emitMemory(S_LOAD_DWORDX2_IMM, {.variant = Variant::Imm, .scalarAddress = address}, memory);
+  }
+  defineAs(inst.result(), addWide(address, imm(offset), imm(offset >> 32)));
+}
+
+/// The largest of the active lanes' stack sizes, found a bit at a time.
+Operand Selector::waveMaximum(Value value) {
+  constexpr unsigned kStackSizeBits = 18;
+  if (isScalar(value))
+    return piece(value);
+  Operand largest = imm(0);
+  for (unsigned bit = kStackSizeBits; bit-- > 0;) {
+    Operand candidate = logicPiece(G_OR, largest, imm(1 << bit));
+    emit(forWave(S_CMP_LG_U32, S_CMP_LG_U64),
+         {emit(V_CMP_GE_U32_e64, {piece(value), candidate}), imm(0)});
+    largest = emit(S_CSELECT_B32, {candidate, largest});
+  }
+  return largest;
+}
+
+void Selector::selectStack(const Inst& inst) {
+  Operand stackPointer = physical(reg::kStackPointer);
+  auto roundUp = [&](Operand value, unsigned alignment) {
+    return logicPiece(G_AND, add(value, imm(alignment - 1)), imm(-int64_t{alignment}));
+  };
+  if (inst.opcode == G_FRAME_INDEX) {
+    const FrameObject& object = function_.frame[inst[1].frameSlot()];
+    Register base = object.isFixed ? frame_.arguments : frame_.base;
+    define(inst.result(),
+           base == reg::kNone ? imm(object.offset) : add(physical(base), imm(object.offset)));
+  } else if (inst.opcode == G_STACKSAVE) {
+    define(inst.result(), emit(S_MOV_B32, {stackPointer}));
+  } else if (inst.opcode == G_STACKRESTORE) {
+    emitInto(S_MOV_B32, {stackPointer}, {inst[0]});
+  } else {
+    unsigned alignment = inst[2].immediate();
+    Operand start = alignment > kStackAlignment ? roundUp(stackPointer, alignment)
+                                                : emit(S_MOV_B32, {stackPointer});
+    emitInto(S_ADD_I32, {stackPointer},
+             {start, roundUp(waveMaximum(inst.source(0)), kStackAlignment)});
+    define(inst.result(), start);
+  }
+}
+
+} // namespace swell

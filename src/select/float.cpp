@@ -1,0 +1,237 @@
+// Selects floating-point arithmetic and conversions.
+#include "select/selector.h"
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+
+struct SimpleRow {
+  Opcode generic;
+  OpcodesByType opcodes;
+};
+
+// By the type of the first source.
+constexpr SimpleRow kSimple[] = {
+    {G_FMUL, {V_MUL_F16_e64, V_MUL_F32_e64, V_MUL_F64_e64, V_PK_MUL_F16}},
+    {G_FLDEXP, {V_LDEXP_F16_e64, V_LDEXP_F32_e64, V_LDEXP_F64_e64}},
+    {G_FCEIL, {V_CEIL_F16_e64, V_CEIL_F32_e64, V_CEIL_F64_e64}},
+    {G_FFLOOR, {V_FLOOR_F16_e64, V_FLOOR_F32_e64, V_FLOOR_F64_e64}},
+    {G_INTRINSIC_TRUNC, {V_TRUNC_F16_e64, V_TRUNC_F32_e64, V_TRUNC_F64_e64}},
+    {G_INTRINSIC_ROUNDEVEN, {V_RNDNE_F16_e64, V_RNDNE_F32_e64, V_RNDNE_F64_e64}},
+    {G_FRINT, {V_RNDNE_F16_e64, V_RNDNE_F32_e64, V_RNDNE_F64_e64}},
+    {G_FSQRT, {V_SQRT_F16_e64}},
+    {G_FLOG2, {V_LOG_F16_e64}},
+    {G_FEXP2, {V_EXP_F16_e64}},
+    {G_AMDGPU_RCP_IFLAG, {None, V_RCP_IFLAG_F32_e64}},
+    {G_AMDGPU_FMED3, {V_MED3_F16_e64, V_MED3_F32_e64}},
+    {G_AMDGPU_SMED3, {V_MED3_I16_e64, V_MED3_I32_e64}},
+    {G_AMDGPU_UMED3, {V_MED3_U16_e64, V_MED3_U32_e64}},
+    {G_IS_FPCLASS, {V_CMP_CLASS_F16_e64, V_CMP_CLASS_F32_e64, V_CMP_CLASS_F64_e64}},
+};
+
+constexpr OpcodesByType kMaximum = {V_MAX_F16_e64, V_MAX_F32_e64, V_MAX_F64_e64, V_PK_MAX_F16};
+constexpr OpcodesByType kMinimum = {V_MIN_F16_e64, V_MIN_F32_e64, V_MIN_F64_e64, V_PK_MIN_F16};
+
+Operand negated(Operand operand, Type type) {
+  operand.flags.toggle(OperandFlag::Neg);
+  if (type.isVector())
+    operand.flags.toggle(OperandFlag::Abs);
+  return operand;
+}
+
+uint64_t one(Type type) {
+  return type == s16 ? 0x3c00 : type == s32 ? 0x3f800000 : 0x3ff0000000000000;
+}
+
+} // namespace
+
+Value Selector::fusedMultiplyAdd(Type resultType, Operand a, Operand b, Operand c) {
+  Operand sources[] = {a, b, c};
+  auto widened = [&](Operand source) {
+    const Inst* extension = match(source.value(), G_FPEXT);
+    return extension && type(extension->source(0)) == s16 ? extension : nullptr;
+  };
+  if (resultType == s32 && (widened(a) || widened(b) || widened(c)) &&
+      function_.info.mode.denormals16And64) {
+    for (Operand& source : sources)
+      if (const Inst* extension = widened(source))
+        source =
+            foldHighHalf(piece(extension->source(0))).with(source.flags | OperandFlag::OpSelHi);
+    bool areRegisters = true;
+    for (Operand source : sources)
+      areRegisters &= source.isValue() && piece(source).isValue();
+    // The mixed form flushes f32 denormals on some processors, whatever the mode.
+    if (areRegisters && !function_.info.mode.denormals32)
+      return emit(V_FMA_MIX_F32, sources);
+  }
+  return emit(OpcodesByType{V_FMA_F16_e64, V_FMA_F32_e64, V_FMA_F64_e64, V_PK_FMA_F16}[resultType],
+              {a, b, c});
+}
+
+void Selector::selectFloat(const Inst& inst) {
+  if (inst.defCount != 1 || inst.uses().empty() || !inst[1].isValue())
+    cannotSelect(inst);
+  Value result = inst.result();
+  Type source = type(inst.source(0));
+  if (kMaximum[source] == None)
+    cannotSelect(inst);
+  if (inst.opcode == G_FMA)
+    return define(result, fusedMultiplyAdd(source, inst[1], inst[2], inst[3]));
+  if (inst.opcode == G_FCANONICALIZE)
+    return define(result, emit(kMaximum[source], {inst[1], inst[1]}));
+  if (inst.opcode == G_AMDGPU_CLAMP)
+    return defineClamped(inst, inst.source(0));
+  for (const SimpleRow& row : kSimple)
+    if (row.generic == inst.opcode && row.opcodes[source] != None)
+      return define(result, emit(row.opcodes[source], inst.uses()));
+  cannotSelect(inst);
+}
+
+/// The instruction that made the value clamps it, if nothing else wants it unclamped.
+void Selector::defineClamped(const Inst& inst, Value source) {
+  Opcode generic = function_.def(source).opcode;
+  bool isArithmetic =
+      generic == G_FADD || generic == G_FSUB || generic == G_FMUL || generic == G_FMA;
+  if (isArithmetic && matchOnlyUse(source, generic)) {
+    function_.def(piece(source).value()).flags.set(InstFlag::Clamp);
+    return define(inst.result(), source);
+  }
+  define(inst.result(), emit(kMaximum[type(source)], {source, source}, InstFlag::Clamp));
+}
+
+void Selector::selectFloatAdd(const Inst& inst) {
+  Value result = inst.result();
+  Type resultType = type(result);
+  if (kMaximum[resultType] == None)
+    cannotSelect(inst);
+  bool subtracts = inst.opcode == G_FSUB;
+  Operand terms[] = {inst[1], subtracts ? negated(inst[2], resultType) : inst[2]};
+  for (unsigned i = 0; i < 2 && inst.has(InstFlag::AllowContract); ++i) {
+    const Inst* product = matchOnlyUse(inst.source(i), G_FMUL);
+    if (product && product->has(InstFlag::AllowContract))
+      return define(result, fusedMultiplyAdd(resultType, (*product)[1].with(terms[i].flags),
+                                             (*product)[2], terms[1 - i]));
+  }
+  // A subtraction has a 32-bit encoding, which an addition with a negated source lacks.
+  if (Opcode subtraction = OpcodesByType{V_SUB_F16_e64, V_SUB_F32_e64}[resultType];
+      subtraction != None) {
+    if (subtracts)
+      return define(result, emit(subtraction, inst.uses()));
+    for (unsigned i = 0; i < 2; ++i)
+      if (const Inst* negation = match(inst.source(i), G_FNEG))
+        return define(result, emit(subtraction, {inst.source(1 - i), (*negation)[1]}));
+  }
+  define(result,
+         emit(OpcodesByType{V_ADD_F16_e64, V_ADD_F32_e64, V_ADD_F64_e64, V_PK_ADD_F16}[resultType],
+              terms));
+}
+
+void Selector::selectFloatMinMax(const Inst& inst) {
+  Value result = inst.result();
+  Type resultType = type(result);
+  bool isMinimum = inst.opcode == G_FMINNUM || inst.opcode == G_FMINNUM_IEEE;
+  Opcode plain = (isMinimum ? kMinimum : kMaximum)[resultType];
+  if (plain == None)
+    cannotSelect(inst);
+  Opcode opposite = inst.opcode == G_FMINNUM   ? G_FMAXNUM
+                    : inst.opcode == G_FMAXNUM ? G_FMINNUM
+                    : isMinimum                ? G_FMAXNUM_IEEE
+                                               : G_FMINNUM_IEEE;
+  Opcode ofThree = (isMinimum ? OpcodesByType{V_MIN3_F16_e64, V_MIN3_F32_e64}
+                              : OpcodesByType{V_MAX3_F16_e64, V_MAX3_F32_e64})[resultType];
+  Opcode afterOpposite =
+      (isMinimum ? OpcodesByType{V_MAXMIN_F16_e64, V_MAXMIN_F32_e64}
+                 : OpcodesByType{V_MINMAX_F16_e64, V_MINMAX_F32_e64})[resultType];
+  for (unsigned i = 0; i < 2 && ofThree != None; ++i) {
+    Value inner = inst.source(i);
+    Value other = inst.source(1 - i);
+    const Inst* same = matchOnlyUse(inner, inst.opcode);
+    const Inst* reverse = matchOnlyUse(inner, opposite);
+    if (!same && !reverse)
+      continue;
+    if (const Inst& selected = function_.def(piece(inner).value());
+        selected.operandCount != 3 || selected.has(InstFlag::Clamp))
+      continue;
+    if (same)
+      return define(result, emit(ofThree, {(*same)[1], (*same)[2], other}));
+    // A clamp turns NaN into 0, as min(max(x, 0), 1) does; max(min(x, 1), 0) turns it into 1.
+    if (function_.info.mode.dx10Clamp && (isMinimum || reverse->has(InstFlag::NoNans)) &&
+        constantOf(isMinimum ? other : reverse->source(1)) == one(resultType) &&
+        constantOf(isMinimum ? reverse->source(1) : other) == 0)
+      return defineClamped(inst, reverse->source(0));
+    if (isAvailable(afterOpposite, function_.target))
+      return define(result, emit(afterOpposite, {(*reverse)[1], (*reverse)[2], other}));
+  }
+  define(result, emit(plain, inst.uses()));
+}
+
+/// For the users that cannot take a source modifier.
+void Selector::selectFloatSign(const Inst& inst) {
+  Type resultType = type(inst.result());
+  if (kMaximum[resultType] == None)
+    cannotSelect(inst);
+  uint32_t sign = resultType == s16 ? 0x8000 : resultType == v2s16 ? 0x80008000 : 0x80000000;
+  const Inst* absolute = inst.opcode == G_FNEG ? match(inst.source(0), G_FABS) : nullptr;
+  Pieces parts = pieces(absolute ? (*absolute)[1] : inst[1]);
+  parts.back() = inst.opcode == G_FABS
+                     ? logicPiece(G_AND, parts.back(), imm(~sign))
+                     : logicPiece(absolute ? G_OR : G_XOR, parts.back(), imm(sign));
+  defineAs(inst.result(), parts);
+}
+
+void Selector::selectConversion(const Inst& inst) {
+  struct Row {
+    Opcode generic;
+    uint8_t to, from;
+    Opcode first, second = None;
+  };
+  static constexpr Row kRows[] = {
+      {G_SITOFP, 32, 32, V_CVT_F32_I32_e64},
+      {G_UITOFP, 32, 32, V_CVT_F32_U32_e64},
+      {G_FPTOSI, 32, 32, V_CVT_I32_F32_e64},
+      {G_FPTOUI, 32, 32, V_CVT_U32_F32_e64},
+      {G_FPEXT, 32, 16, V_CVT_F32_F16_e64},
+      {G_FPEXT, 64, 32, V_CVT_F64_F32_e64},
+      {G_FPTRUNC, 16, 32, V_CVT_F16_F32_e64},
+      {G_FPTRUNC, 32, 64, V_CVT_F32_F64_e64},
+      {G_SITOFP, 64, 32, V_CVT_F64_I32_e64},
+      {G_UITOFP, 64, 32, V_CVT_F64_U32_e64},
+      {G_FPTOSI, 32, 64, V_CVT_I32_F64_e64},
+      {G_FPTOUI, 32, 64, V_CVT_U32_F64_e64},
+      {G_SITOFP, 16, 16, V_CVT_F16_I16_e64},
+      {G_UITOFP, 16, 16, V_CVT_F16_U16_e64},
+      {G_FPTOSI, 16, 16, V_CVT_I16_F16_e64},
+      {G_FPTOUI, 16, 16, V_CVT_U16_F16_e64},
+      // An integer that f32 must round is past the largest f16, so these round only once.
+      {G_SITOFP, 16, 32, V_CVT_F32_I32_e64, V_CVT_F16_F32_e64},
+      {G_UITOFP, 16, 32, V_CVT_F32_U32_e64, V_CVT_F16_F32_e64},
+      {G_FPTOSI, 32, 16, V_CVT_F32_F16_e64, V_CVT_I32_F32_e64},
+      {G_FPTOUI, 32, 16, V_CVT_F32_F16_e64, V_CVT_U32_F32_e64},
+  };
+  Value result = inst.result();
+  Value source = inst.source(0);
+  if ((inst.opcode == G_UITOFP || inst.opcode == G_SITOFP) && type(result) == s32 &&
+      type(source) == s32 && !isScalar(source) && known_[source].activeBits() <= 8) {
+    constexpr Opcode kBytes[] = {V_CVT_F32_UBYTE0_e64, V_CVT_F32_UBYTE1_e64, V_CVT_F32_UBYTE2_e64,
+                                 V_CVT_F32_UBYTE3_e64};
+    if (const Inst* mask = match(source, G_AND); mask && constantOf(mask->source(1)) == 0xff)
+      source = mask->source(0);
+    const Inst* shift = match(source, G_LSHR);
+    uint64_t offset = shift ? constantOf(shift->source(1)).value_or(1) : 1;
+    bool isByte = offset % 8 == 0 && offset < 32;
+    return define(result,
+                  emit(kBytes[isByte ? offset / 8 : 0], {isByte ? shift->source(0) : source}));
+  }
+  for (const Row& row : kRows) {
+    if (row.generic == inst.opcode && type(result) == Type::scalar(row.to) &&
+        type(source) == Type::scalar(row.from)) {
+      Value converted = emit(row.first, {source});
+      return defineFromVector(result,
+                              row.second == None ? converted : emit(row.second, {converted}));
+    }
+  }
+  cannotSelect(inst);
+}
+
+} // namespace swell

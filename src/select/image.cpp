@@ -1,0 +1,155 @@
+// Selects image loads, stores, samples and queries. An intrinsic's arguments are: a store's data;
+// the dmask; addresses; the descriptor; a sampler and its `unorm`; texfailctrl; the cache policy.
+#include "select/selector.h"
+
+#include "target/intrinsics.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+
+struct ImageRow {
+  Intrinsic intrinsic;
+  Opcode opcode;
+  Opcode atLevelZero = None; ///< The form with no last address, for when that is 0.
+  bool hasGradients = false;
+};
+
+constexpr ImageRow kImages[] = {
+    {Intrinsic::ImageLoad, IMAGE_LOAD},
+    {Intrinsic::ImageLoadMip, IMAGE_LOAD_MIP, IMAGE_LOAD},
+    {Intrinsic::ImageStore, IMAGE_STORE},
+    {Intrinsic::ImageStoreMip, IMAGE_STORE_MIP, IMAGE_STORE},
+    {Intrinsic::ImageGetresinfo, IMAGE_GET_RESINFO},
+    {Intrinsic::ImageSample, IMAGE_SAMPLE},
+    {Intrinsic::ImageSampleL, IMAGE_SAMPLE_L, IMAGE_SAMPLE_LZ},
+    {Intrinsic::ImageSampleLz, IMAGE_SAMPLE_LZ},
+    {Intrinsic::ImageSampleD, IMAGE_SAMPLE_D, None, true},
+    {Intrinsic::ImageSampleCL, IMAGE_SAMPLE_C_L, IMAGE_SAMPLE_C_LZ},
+    {Intrinsic::ImageSampleCLz, IMAGE_SAMPLE_C_LZ},
+    {Intrinsic::ImageSampleLO, IMAGE_SAMPLE_L_O, IMAGE_SAMPLE_LZ_O},
+    {Intrinsic::ImageSampleLzO, IMAGE_SAMPLE_LZ_O},
+    {Intrinsic::ImageGather4L, IMAGE_GATHER4_L, IMAGE_GATHER4_LZ},
+    {Intrinsic::ImageGather4Lz, IMAGE_GATHER4_LZ},
+    {Intrinsic::ImageGather4LzO, IMAGE_GATHER4_LZ_O},
+    {Intrinsic::ImageGather4CLz, IMAGE_GATHER4_C_LZ},
+};
+
+/// Separate address registers that GFX11's NSA encoding holds. The last may start a tuple.
+constexpr unsigned kMaxAddressOperands = 5;
+
+unsigned gradientsPerDirection(ImageDimension dimension) {
+  return dimension == ImageDimension::D3                                           ? 3
+         : dimension == ImageDimension::D1 || dimension == ImageDimension::Array1D ? 1
+                                                                                   : 2;
+}
+
+} // namespace
+
+void Selector::selectImage(const Inst& inst) {
+  const ImageRow* row =
+      std::find_if(std::begin(kImages), std::end(kImages),
+                   [&](const ImageRow& r) { return r.intrinsic == inst.intrinsic(); });
+  if (row == std::end(kImages) || !function_.target.has(Feature::Images))
+    cannotSelect(inst);
+  Opcode opcode = row->opcode;
+  bool stores = has(opcode, OpcodeFlag::MayStore);
+  bool samples = operandIndex(opcode, OperandRole::Sampler) >= 0;
+  auto argument = [&](unsigned position) { return inst.source(position + 1); };
+  unsigned count = inst.uses().size() - 1;
+  unsigned descriptor = count - (samples ? 5 : 3);
+  if (constantArgument(inst, count - 2) != 0 || inst.defCount > 1)
+    fail(inst.location,
+         "an image instruction's texfailctrl must be 0: TFE and LWE are not supported");
+  if (type(argument(descriptor)).bits() != 256)
+    fail(inst.location, "an image descriptor must be <8 x i32>");
+
+  Value data = stores ? argument(0) : inst.result();
+  bool isD16 = type(data).elementBits() == 16;
+  uint32_t dmask = constantArgument(inst, stores ? 1 : 0) & 0xf;
+  while (!has(opcode, OpcodeFlag::Gather) &&
+         std::popcount(dmask) > static_cast<int>(type(data).count()))
+    dmask ^= std::bit_floor(dmask);
+  if (dmask == 0 && !stores)
+    return defineAs(data, {});
+  unsigned channels = has(opcode, OpcodeFlag::Gather) ? 4 : std::max(std::popcount(dmask), 1);
+  unsigned dataDwords = isD16 ? divideRoundingUp(channels, 2) : channels;
+
+  unsigned first = stores ? 2 : 1;
+  unsigned end = descriptor;
+  if (row->atLevelZero != None && function_.isConstant(argument(end - 1), 0)) {
+    opcode = row->atLevelZero;
+    --end;
+  }
+  // 16-bit addresses go two to a register, but each direction's gradients start a new one.
+  auto dimension = static_cast<ImageDimension>(inst[inst.defCount].variant());
+  unsigned gradients = row->hasGradients ? gradientsPerDirection(dimension) : 0;
+  bool isA16 = type(argument(end - 1)) == s16;
+  if (row->hasGradients && (type(argument(first)) == s16) != isA16) {
+    if (isA16)
+      cannotSelect(inst);
+    opcode = IMAGE_SAMPLE_D_G16;
+  }
+  Pieces addresses;
+  for (unsigned i = first; i < end; ++i) {
+    Operand part = piece(argument(i));
+    if (type(argument(i)) == s16 && i + 1 < end && i + 1 != first + gradients &&
+        i + 1 != first + 2 * gradients)
+      part = pack(part, piece(argument(++i)));
+    addresses.push_back(part);
+  }
+
+  Pieces sources;
+  for (const OperandInfo& operand : operandInfo(opcode).subspan(stores ? 0 : 1)) {
+    switch (operand.role) {
+    case OperandRole::Vdata:
+      sources.push_back(inBank(Operand(data).part(0, dataDwords), Bank::Vgpr));
+      break;
+    case OperandRole::Sbase:
+      sources.push_back(inBank(argument(descriptor), Bank::Sgpr));
+      break;
+    case OperandRole::Sampler:
+      sources.push_back(inBank(argument(descriptor + 1), Bank::Sgpr));
+      break;
+    case OperandRole::Dmask:
+      sources.push_back(imm(dmask));
+      break;
+    case OperandRole::Dimension:
+      sources.push_back(imm(static_cast<unsigned>(dimension)));
+      break;
+    case OperandRole::Unnormalized:
+      sources.push_back(imm(samples ? constantArgument(inst, descriptor + 2) : 1));
+      break;
+    case OperandRole::CachePolicy:
+      sources.push_back(
+          imm(constantArgument(inst, count - 1) & (cache::kGlc | cache::kSlc | cache::kDlc)));
+      break;
+    case OperandRole::A16:
+      sources.push_back(imm(isA16));
+      break;
+    case OperandRole::D16:
+      sources.push_back(imm(isD16));
+      break;
+    default:
+      sources.push_back(imm(0));
+      break;
+    }
+  }
+  for (unsigned i = 0; i < std::min(addresses.size(), kMaxAddressOperands); ++i) {
+    bool isTail = i + 1 == kMaxAddressOperands;
+    sources.push_back(isTail ? tuple(std::span(addresses).subspan(i), Bank::Vgpr)
+                             : inBank(addresses[i], Bank::Vgpr));
+  }
+  Operand result = stores ? Operand() : newValue(dataDwords, Bank::Vgpr);
+  builder_.emit(opcode, OperandList(&result, stores ? 0 : 1), sources).memory =
+      inst.memory ? inst.memory
+                  : function_.memoryOperands.add(
+                        {.bits = dataDwords * 32, .space = AddressSpace::BufferResource});
+  if (!stores)
+    define(data, result);
+}
+
+} // namespace swell

@@ -1,0 +1,269 @@
+// Selects integer arithmetic. Sums and products of 16 bits use the 32-bit instructions where those
+// are shorter, since the junk above the low half cannot reach it.
+#include "select/selector.h"
+
+#include <algorithm>
+
+namespace swell {
+
+using enum Opcode;
+
+int Selector::fits24Bits(Value a, Value b) {
+  if (type(a) != s32 || !function_.optimizing())
+    return 0;
+  if (known_[a].activeBits() <= 24 && known_[b].activeBits() <= 24)
+    return 1;
+  return known_.signedBits(a) <= 24 && known_.signedBits(b) <= 24 ? -1 : 0;
+}
+
+/// Adds two pieces, on whichever unit they allow.
+Operand Selector::add(Operand a, Operand b) {
+  if (a.isImmediate() && b.isImmediate())
+    return imm(a.payload + b.payload);
+  if (a == imm(0) || b == imm(0))
+    return a == imm(0) ? b : a;
+  return emitEither(bankOf(a) == Bank::Sgpr && bankOf(b) == Bank::Sgpr, S_ADD_I32, V_ADD_U32_e64, a,
+                    b);
+}
+
+Value Selector::vectorAdd(Value first, Value second) {
+  const std::pair<Value, Value> orders[] = {{first, second}, {second, first}};
+  // A scalar operation is left on the scalar unit, which runs beside the vector one.
+  auto inner = [&](Value value, Opcode opcode) {
+    return isScalar(value) ? nullptr : matchOnlyUse(value, opcode);
+  };
+  for (auto [a, b] : orders) {
+    if (const Inst* product = inner(a, G_MUL)) {
+      int fit = fits24Bits(product->source(0), product->source(1));
+      if (fit != 0 || type(a) == s16)
+        return emit(fit < 0 ? V_MAD_I32_I24_e64 : V_MAD_U32_U24_e64,
+                    {(*product)[1], (*product)[2], b});
+    }
+    if (const Inst* shift = inner(a, G_SHL))
+      return emit(V_LSHL_ADD_U32_e64, {(*shift)[1], (*shift)[2], b});
+    if (const Inst* count = inner(a, G_CTPOP); count && type(count->source(0)) == s32)
+      return emit(V_BCNT_U32_B32_e64, {(*count)[1], b});
+    for (Opcode extension : {G_ZEXT, G_SEXT})
+      if (const Inst* bit = inner(a, extension); bit && type(bit->source(0)) == s1)
+        return emit(extension == G_ZEXT ? V_ADDC_U32_e64 : V_SUBB_U32_e64, {b, imm(0), (*bit)[1]});
+  }
+  // An inner sum that has already absorbed an operation would lose it.
+  auto isPlain = [&](Value value, Opcode opcode) {
+    Operand selected = piece(value);
+    return selected.isValue() && function_.def(selected.value()).opcode == opcode;
+  };
+  for (auto [a, b] : orders)
+    for (Opcode opcode : {G_ADD, G_PTR_ADD})
+      if (const Inst* sum = inner(a, opcode); sum && isPlain(a, V_ADD_U32_e64))
+        return emit(V_ADD3_U32_e64, {(*sum)[1], (*sum)[2], b});
+  for (auto [a, b] : orders)
+    if (const Inst* bits = inner(a, G_XOR); bits && isPlain(a, V_XOR_B32_e64))
+      return emit(V_XAD_U32_e64, {(*bits)[1], (*bits)[2], b});
+  return emit(V_ADD_U32_e64, {first, second});
+}
+
+void Selector::selectAdd(const Inst& inst) {
+  Value result = inst.result();
+  Value a = inst.source(0);
+  Value b = inst.source(1);
+  if (type(result) == v2s16)
+    return define(result, emit(V_PK_ADD_U16, {a, b}));
+  if (type(result).dwords() != 1)
+    return selectPointerAdd(inst);
+  if (!isScalar(result))
+    return define(result, piece(a) == imm(0) ? b : vectorAdd(a, b));
+  constexpr Opcode kShiftedAdds[] = {S_LSHL1_ADD_U32, S_LSHL2_ADD_U32, S_LSHL3_ADD_U32,
+                                     S_LSHL4_ADD_U32};
+  for (auto [shifted, other] : {std::pair(a, b), std::pair(b, a)})
+    if (const Inst* shift = matchOnlyUse(shifted, G_SHL))
+      if (uint64_t index = constantOf(shift->source(1)).value_or(0) - 1;
+          index < std::size(kShiftedAdds))
+        return define(result, emit(kShiftedAdds[index], {(*shift)[1], other}));
+  define(result, add(piece(a), piece(b)));
+}
+
+void Selector::selectSubtract(const Inst& inst) {
+  Value result = inst.result();
+  Value a = inst.source(0);
+  Value b = inst.source(1);
+  if (type(result) == v2s16)
+    return define(result, emit(V_PK_SUB_U16, {a, b}));
+  if (type(result).dwords() != 1)
+    cannotSelect(inst);
+  if (const Inst* bit = matchOnlyUse(b, G_ZEXT); bit && !isScalar(b) && type(bit->source(0)) == s1)
+    return define(result, emit(V_SUBB_U32_e64, {a, imm(0), (*bit)[1]}));
+  define(result, emitEither(isScalar(result), S_SUB_I32, V_SUB_U32_e64, a, b));
+}
+
+std::array<Operand, 2> Selector::addWide(Operand a, Operand low, Operand high) {
+  if (low == imm(0))
+    return {piece(a), add(piece(a, 1), high)};
+  if (std::max({bankOf(piece(a)), bankOf(piece(a, 1)), bankOf(low), bankOf(high)}) == Bank::Sgpr) {
+    Value sum = emit(S_ADD_U32, {piece(a), low});
+    return {sum, emit(S_ADDC_U32, {piece(a, 1), high})};
+  }
+  Value sum = emit(V_ADD_CO_U32_e64, {piece(a), low});
+  return {sum, emit(V_ADDC_U32_e64, {piece(a, 1), high, last_->result(1)})};
+}
+
+void Selector::selectPointerAdd(const Inst& inst) {
+  if (type(inst.result()).bits() == 32)
+    return selectAdd(inst);
+  if (type(inst.result()).bits() != 64 || type(inst.result()).isVector())
+    cannotSelect(inst);
+  defineAs(inst.result(), addWide(inst[1], piece(inst[2], 0), piece(inst[2], 1)));
+}
+
+void Selector::selectMultiply(const Inst& inst) {
+  Value result = inst.result();
+  Opcode opcode =
+      OpcodesByType{V_MUL_U32_U24_e64, V_MUL_LO_U32_e64, None, V_PK_MUL_LO_U16}[type(result)];
+  if (opcode == None)
+    cannotSelect(inst);
+  if (int fit = isScalar(result) ? 0 : fits24Bits(inst.source(0), inst.source(1)))
+    opcode = fit > 0 ? V_MUL_U32_U24_e64 : V_MUL_I32_I24_e64;
+  define(result, emitEither(isScalar(result), S_MUL_I32, opcode, inst[1], inst[2]));
+}
+
+void Selector::selectMultiplyHigh(const Inst& inst) {
+  Value result = inst.result();
+  bool isSigned = inst.opcode == G_SMULH;
+  if (type(result) != s32)
+    cannotSelect(inst);
+  Opcode opcode = isSigned ? V_MUL_HI_I32_e64 : V_MUL_HI_U32_e64;
+  if (int fit = isScalar(result) ? 0 : fits24Bits(inst.source(0), inst.source(1));
+      fit > 0 || (fit < 0 && isSigned))
+    opcode = fit > 0 ? V_MUL_HI_U32_U24_e64 : V_MUL_HI_I32_I24_e64;
+  define(result, emitEither(isScalar(result), isSigned ? S_MUL_HI_I32 : S_MUL_HI_U32, opcode,
+                            inst[1], inst[2]));
+}
+
+void Selector::selectWideMultiplyAdd(const Inst& inst) {
+  bool isSigned = inst.opcode == G_AMDGPU_MAD_I64_I32;
+  Value result = inst.result();
+  Value carry = inst.result(1);
+  if (isScalar(inst.source(0)) && isScalar(inst.source(1)) && useCounts_[carry] == 0) {
+    Value low = emit(S_MUL_I32, {inst[2], inst[3]});
+    Value high = emit(isSigned ? S_MUL_HI_I32 : S_MUL_HI_U32, {inst[2], inst[3]});
+    if (function_.isConstant(inst.source(2), 0))
+      return defineAs(result, {low, high});
+    return defineAs(result, addWide(inst[4], low, high));
+  }
+  Value sum = emit(isSigned ? V_MAD_I64_I32_e64 : V_MAD_U64_U32_e64, inst.uses());
+  Value carried = last_->result(1);
+  defineFromVector(result, sum);
+  if (!isScalar(carry))
+    return define(carry, carried);
+  emit(forWave(S_AND_B32, S_AND_B64), {carried, exec()});
+  defineFromScc(carry);
+}
+
+void Selector::selectCarry(const Inst& inst) {
+  Value result = inst.result();
+  Value carry = inst.result(1);
+  if (type(result) != s32)
+    cannotSelect(inst);
+  bool adds = inst.opcode == G_UADDO || inst.opcode == G_UADDE;
+  bool hasCarryIn = inst.opcode == G_UADDE || inst.opcode == G_USUBE;
+  if (!isScalar(result)) {
+    Opcode opcode = hasCarryIn ? (adds ? V_ADDC_U32_e64 : V_SUBB_U32_e64)
+                               : (adds ? V_ADD_CO_U32_e64 : V_SUB_CO_U32_e64);
+    if (!hasCarryIn && useCounts_[carry] == 0)
+      return define(result, adds ? vectorAdd(inst.source(0), inst.source(1))
+                                 : emit(V_SUB_U32_e64, inst.uses()));
+    define(result, emit(opcode, inst.uses()));
+    return define(carry, last_->result(1));
+  }
+  if (hasCarryIn && !setScc(inst.source(2)))
+    emit(forWave(S_CMP_LG_U32, S_CMP_LG_U64), {inst[4], imm(0)});
+  define(result,
+         emit(hasCarryIn ? (adds ? S_ADDC_U32 : S_SUBB_U32) : (adds ? S_ADD_U32 : S_SUB_U32),
+              {inst[2], inst[3]}));
+  defineFromScc(carry);
+}
+
+void Selector::selectMinMax(const Inst& inst) {
+  struct Row {
+    Opcode generic, opposite, scalar;
+    OpcodesByType vector, ofThree;
+    Opcode afterOpposite;
+  };
+  static constexpr Row kRows[] = {
+      {G_SMIN,
+       G_SMAX,
+       S_MIN_I32,
+       {V_MIN_I16_e64, V_MIN_I32_e64, None, V_PK_MIN_I16},
+       {V_MIN3_I16_e64, V_MIN3_I32_e64},
+       V_MAXMIN_I32_e64},
+      {G_SMAX,
+       G_SMIN,
+       S_MAX_I32,
+       {V_MAX_I16_e64, V_MAX_I32_e64, None, V_PK_MAX_I16},
+       {V_MAX3_I16_e64, V_MAX3_I32_e64},
+       V_MINMAX_I32_e64},
+      {G_UMIN,
+       G_UMAX,
+       S_MIN_U32,
+       {V_MIN_U16_e64, V_MIN_U32_e64, None, V_PK_MIN_U16},
+       {V_MIN3_U16_e64, V_MIN3_U32_e64},
+       V_MAXMIN_U32_e64},
+      {G_UMAX,
+       G_UMIN,
+       S_MAX_U32,
+       {V_MAX_U16_e64, V_MAX_U32_e64, None, V_PK_MAX_U16},
+       {V_MAX3_U16_e64, V_MAX3_U32_e64},
+       V_MINMAX_U32_e64},
+  };
+  const Row* row = kRows;
+  while (row->generic != inst.opcode)
+    ++row;
+  Value result = inst.result();
+  Type resultType = type(result);
+  if (row->vector[resultType] == None)
+    cannotSelect(inst);
+  if (isScalar(result)) {
+    bool isSigned = inst.opcode == G_SMIN || inst.opcode == G_SMAX;
+    return define(result, emit(row->scalar, {extended(inst.source(0), isSigned),
+                                             extended(inst.source(1), isSigned)}));
+  }
+  for (unsigned i = 0; i < 2; ++i) {
+    Value inner = inst.source(i);
+    if (isScalar(inner) || resultType.isVector() || !piece(inner).isValue() ||
+        function_.def(piece(inner).value()).operandCount != 3)
+      continue;
+    if (const Inst* same = matchOnlyUse(inner, inst.opcode))
+      return define(result,
+                    emit(row->ofThree[resultType], {(*same)[1], (*same)[2], inst.source(1 - i)}));
+    if (const Inst* other = matchOnlyUse(inner, row->opposite);
+        other && resultType == s32 && isAvailable(row->afterOpposite, function_.target))
+      return define(result,
+                    emit(row->afterOpposite, {(*other)[1], (*other)[2], inst.source(1 - i)}));
+  }
+  define(result, emit(row->vector[resultType], inst.uses()));
+}
+
+void Selector::selectAbsolute(const Inst& inst) {
+  Value result = inst.result();
+  Opcode maximum = OpcodesByType{V_MAX_I16_e64, V_MAX_I32_e64, None, V_PK_MAX_I16}[type(result)];
+  if (maximum == None)
+    cannotSelect(inst);
+  if (isScalar(result))
+    return define(result, emit(S_ABS_I32, {extended(inst.source(0), true)}));
+  Value negated = emit(type(result).isVector() ? V_PK_SUB_U16 : V_SUB_U32_e64, {imm(0), inst[1]});
+  define(result, emit(maximum, {inst[1], negated}));
+}
+
+void Selector::selectSaturating(const Inst& inst) {
+  OpcodesByType opcodes =
+      inst.opcode == G_UADDSAT ? OpcodesByType{V_ADD_NC_U16_e64, V_ADD_U32_e64, None, V_PK_ADD_U16}
+      : inst.opcode == G_USUBSAT
+          ? OpcodesByType{V_SUB_NC_U16_e64, V_SUB_U32_e64, None, V_PK_SUB_U16}
+      : inst.opcode == G_SADDSAT ? OpcodesByType{V_ADD_I16_e64, V_ADD_I32_e64, None, V_PK_ADD_I16}
+                                 : OpcodesByType{V_SUB_I16_e64, V_SUB_I32_e64, None, V_PK_SUB_I16};
+  Opcode opcode = opcodes[type(inst.result())];
+  if (opcode == None)
+    cannotSelect(inst);
+  define(inst.result(), emit(opcode, inst.uses(), InstFlag::Clamp));
+}
+
+} // namespace swell

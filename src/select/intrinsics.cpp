@@ -1,0 +1,261 @@
+// Selects the target's intrinsics, other than images and moves between lanes.
+#include "select/selector.h"
+
+#include "target/intrinsics.h"
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+
+struct SimpleRow {
+  Intrinsic intrinsic;
+  OpcodesByType opcodes;
+};
+
+constexpr OpcodesByType always(Opcode opcode) {
+  return {opcode, opcode, opcode, opcode};
+}
+
+// One instruction with the same arguments, chosen by the type of the first.
+constexpr SimpleRow kSimple[] = {
+    {Intrinsic::Rcp, {V_RCP_F16_e64, V_RCP_F32_e64, V_RCP_F64_e64}},
+    {Intrinsic::Rsq, {V_RSQ_F16_e64, V_RSQ_F32_e64, V_RSQ_F64_e64}},
+    {Intrinsic::Sqrt, {V_SQRT_F16_e64, V_SQRT_F32_e64, V_SQRT_F64_e64}},
+    {Intrinsic::Log, {V_LOG_F16_e64, V_LOG_F32_e64}},
+    {Intrinsic::Exp2, {V_EXP_F16_e64, V_EXP_F32_e64}},
+    {Intrinsic::Sin, {V_SIN_F16_e64, V_SIN_F32_e64}},
+    {Intrinsic::Cos, {V_COS_F16_e64, V_COS_F32_e64}},
+    {Intrinsic::Fract, {V_FRACT_F16_e64, V_FRACT_F32_e64, V_FRACT_F64_e64}},
+    {Intrinsic::FrexpMant, {V_FREXP_MANT_F16_e64, V_FREXP_MANT_F32_e64, V_FREXP_MANT_F64_e64}},
+    {Intrinsic::FrexpExp,
+     {V_FREXP_EXP_I16_F16_e64, V_FREXP_EXP_I32_F32_e64, V_FREXP_EXP_I32_F64_e64}},
+    {Intrinsic::Class, {V_CMP_CLASS_F16_e64, V_CMP_CLASS_F32_e64, V_CMP_CLASS_F64_e64}},
+    {Intrinsic::Fmed3, {V_MED3_F16_e64, V_MED3_F32_e64}},
+    {Intrinsic::DivFixup, {V_DIV_FIXUP_F16_e64, V_DIV_FIXUP_F32_e64, V_DIV_FIXUP_F64_e64}},
+    {Intrinsic::TrigPreop, {None, None, V_TRIG_PREOP_F64_e64}},
+    {Intrinsic::FmulLegacy, always(V_MUL_LEGACY_F32_e64)},
+    {Intrinsic::FmaLegacy, always(V_FMA_LEGACY_F32_e64)},
+    {Intrinsic::Cubeid, always(V_CUBEID_F32_e64)},
+    {Intrinsic::Cubema, always(V_CUBEMA_F32_e64)},
+    {Intrinsic::Cubesc, always(V_CUBESC_F32_e64)},
+    {Intrinsic::Cubetc, always(V_CUBETC_F32_e64)},
+    {Intrinsic::CvtPkrtz, always(V_CVT_PKRTZ_F16_F32_e64)},
+    {Intrinsic::CvtPknormI16, always(V_CVT_PKNORM_I16_F32_e64)},
+    {Intrinsic::CvtPknormU16, always(V_CVT_PKNORM_U16_F32_e64)},
+    {Intrinsic::CvtPkI16, always(V_CVT_PK_I16_I32_e64)},
+    {Intrinsic::CvtPkU16, always(V_CVT_PK_U16_U32_e64)},
+    {Intrinsic::CvtPkU8F32, always(V_CVT_PK_U8_F32_e64)},
+    {Intrinsic::CvtOffF32I4, always(V_CVT_OFF_F32_I4_e64)},
+    {Intrinsic::MulhiI24, always(V_MUL_HI_I32_I24_e64)},
+    {Intrinsic::MulhiU24, always(V_MUL_HI_U32_U24_e64)},
+    {Intrinsic::Ubfe, {None, V_BFE_U32_e64}},
+    {Intrinsic::Sbfe, {None, V_BFE_I32_e64}},
+    {Intrinsic::Sffbh, {None, V_FFBH_I32_e64}},
+    {Intrinsic::Alignbyte, always(V_ALIGNBYTE_B32_e64)},
+    {Intrinsic::Perm, always(V_PERM_B32_e64)},
+    {Intrinsic::Lerp, always(V_LERP_U8_e64)},
+    {Intrinsic::SadU8, always(V_SAD_U8_e64)},
+    {Intrinsic::SadHiU8, always(V_SAD_HI_U8_e64)},
+    {Intrinsic::SadU16, always(V_SAD_U16_e64)},
+    {Intrinsic::MsadU8, always(V_MSAD_U8_e64)},
+    {Intrinsic::QsadPkU16U8, always(V_QSAD_PK_U16_U8_e64)},
+    {Intrinsic::MqsadPkU16U8, always(V_MQSAD_PK_U16_U8_e64)},
+    {Intrinsic::MqsadU32U8, always(V_MQSAD_U32_U8_e64)},
+    {Intrinsic::Fdot2F16F16, always(V_DOT2_F16_F16_e64)},
+    {Intrinsic::Fdot2Bf16Bf16, always(V_DOT2_BF16_BF16_e64)},
+    {Intrinsic::MbcntLo, always(V_MBCNT_LO_U32_B32_e64)},
+    {Intrinsic::MbcntHi, always(V_MBCNT_HI_U32_B32_e64)},
+};
+
+// Instructions with at most one operand, a constant.
+constexpr std::pair<Intrinsic, Opcode> kControls[] = {
+    {Intrinsic::SSleep, S_SLEEP},
+    {Intrinsic::SNop, S_NOP},
+    {Intrinsic::SSetprio, S_SETPRIO},
+    {Intrinsic::SWaitcnt, S_WAITCNT},
+    {Intrinsic::SSethalt, S_SETHALT},
+    {Intrinsic::SIncperflevel, S_INCPERFLEVEL},
+    {Intrinsic::SDecperflevel, S_DECPERFLEVEL},
+    {Intrinsic::SDcacheInv, S_DCACHE_INV},
+    {Intrinsic::SGetreg, S_GETREG_B32},
+    {Intrinsic::SGetpc, S_GETPC_B64},
+};
+
+} // namespace
+
+bool Selector::selectSimpleIntrinsic(const Inst& inst) {
+  for (const SimpleRow& row : kSimple) {
+    if (row.intrinsic != inst.intrinsic())
+      continue;
+    Opcode opcode = row.opcodes[type(inst.source(1))];
+    if (opcode == None || !isAvailable(opcode, function_.target))
+      cannotSelect(inst);
+    Value result = emit(opcode, inst.uses().subspan(1));
+    bool widens = opcode == V_FREXP_EXP_I16_F16_e64 && type(inst.result()) == s32;
+    define(inst.result(), widens ? extractBits(result, 0, 16, true) : result);
+    return true;
+  }
+  for (auto [intrinsic, opcode] : kControls) {
+    if (intrinsic != inst.intrinsic())
+      continue;
+    Value result = inst.uses().size() > 1 ? emit(opcode, {imm(constantArgument(inst, 0) & 0xffff)})
+                                          : emit(opcode, {});
+    if (result)
+      define(inst.result(), result);
+    return true;
+  }
+  return false;
+}
+
+/// The last argument asks for a clamp. The mixed-sign forms say "signed" with `neg_lo`.
+void Selector::selectDotProduct(const Inst& inst) {
+  Intrinsic id = inst.intrinsic();
+  bool isMixed = id == Intrinsic::Sudot4 || id == Intrinsic::Sudot8;
+  bool isSigned = id == Intrinsic::Sdot4 || id == Intrinsic::Sdot8;
+  Opcode opcode = id == Intrinsic::Fdot2                              ? V_DOT2_F32_F16
+                  : id == Intrinsic::Fdot2F32Bf16                     ? V_DOT2_F32_BF16
+                  : id == Intrinsic::Udot4                            ? V_DOT4_U32_U8
+                  : id == Intrinsic::Udot8                            ? V_DOT8_U32_U4
+                  : id == Intrinsic::Sudot4 || id == Intrinsic::Sdot4 ? V_DOT4_I32_IU8
+                                                                      : V_DOT8_I32_IU4;
+  unsigned last = inst.uses().size() - 2;
+  Operand a = inst.source(isMixed ? 2 : 1);
+  Operand b = inst.source(isMixed ? 4 : 2);
+  a.flags.set(OperandFlag::Neg, isMixed ? constantArgument(inst, 0) : isSigned);
+  b.flags.set(OperandFlag::Neg, isMixed ? constantArgument(inst, 2) : isSigned);
+  define(inst.result(),
+         emit(opcode, {a, b, inst.source(last)},
+              constantArgument(inst, last) ? InstFlags(InstFlag::Clamp) : InstFlags()));
+}
+
+void Selector::selectSystem(const Inst& inst) {
+  constexpr unsigned kTrapId = 2;
+  constexpr unsigned kDebugTrapId = 3;
+  constexpr unsigned kShaderCycles = 29 | (20 - 1) << 11; // A register and its size, for s_getreg.
+  constexpr unsigned kMessageInterrupt = 1;
+  constexpr unsigned kMessageDoorbell = 128;
+  constexpr unsigned kMessageRealTime = 131;
+  if (inst.opcode == G_READCYCLECOUNTER)
+    return defineAs(inst.result(), {emit(S_GETREG_B32, {imm(kShaderCycles)}), imm(0)});
+  if (inst.opcode == G_READSTEADYCOUNTER)
+    return define(inst.result(), emit(S_SENDMSG_RTN_B64, {imm(kMessageRealTime)}));
+  emit(S_TRAP, {imm(inst.opcode == G_TRAP ? kTrapId : kDebugTrapId)});
+  if (inst.opcode == G_TRAP && function_.target.has(Feature::PrivilegedTrapBug)) {
+    // A privileged wave ignores the trap, so it reports the abort to its queue itself, and halts.
+    constexpr unsigned kDoorbellMask = 0x3ff;
+    constexpr unsigned kWaveAbort = 0x400;
+    constexpr unsigned kFatalHalt = 5;
+    Value doorbell =
+        emit(S_AND_B32, {emit(S_SENDMSG_RTN_B32, {imm(kMessageDoorbell)}), imm(kDoorbellMask)});
+    emitInto(S_OR_B32, {physical(reg::kM0)}, {doorbell, imm(kWaveAbort)});
+    emit(S_SENDMSG, {imm(kMessageInterrupt)});
+    emit(S_SETHALT, {imm(kFatalHalt)});
+  }
+}
+
+void Selector::selectIntrinsic(const Inst& inst) {
+  Intrinsic id = inst.intrinsic();
+  auto argument = [&](unsigned position) { return inst.source(position + 1); };
+  if (has(id, IntrinsicFlag::Image))
+    return selectImage(inst);
+  switch (id) {
+  case Intrinsic::Ballot:
+  case Intrinsic::InverseBallot:
+  case Intrinsic::Icmp:
+  case Intrinsic::Fcmp:
+    return selectBallot(inst);
+  case Intrinsic::Readfirstlane:
+  case Intrinsic::Readlane:
+  case Intrinsic::Writelane:
+  case Intrinsic::MovDpp:
+  case Intrinsic::MovDpp8:
+  case Intrinsic::UpdateDpp:
+  case Intrinsic::Permlane16:
+  case Intrinsic::Permlanex16:
+  case Intrinsic::Permlane64:
+  case Intrinsic::DsSwizzle:
+  case Intrinsic::DsPermute:
+  case Intrinsic::DsBpermute:
+    return selectLaneMove(inst);
+  case Intrinsic::Fdot2:
+  case Intrinsic::Fdot2F32Bf16:
+  case Intrinsic::Udot4:
+  case Intrinsic::Udot8:
+  case Intrinsic::Sdot4:
+  case Intrinsic::Sdot8:
+  case Intrinsic::Sudot4:
+  case Intrinsic::Sudot8:
+    return selectDotProduct(inst);
+  case Intrinsic::MulI24:
+  case Intrinsic::MulU24: {
+    bool isSigned = id == Intrinsic::MulI24;
+    return defineAs(
+        inst.result(),
+        {emit(isSigned ? V_MUL_I32_I24_e64 : V_MUL_U32_U24_e64, {argument(0), argument(1)}),
+         emit(isSigned ? V_MUL_HI_I32_I24_e64 : V_MUL_HI_U32_U24_e64, {argument(0), argument(1)})});
+  }
+  case Intrinsic::DivScale: {
+    // The first source says which of the other two to scale.
+    Operand scaled = argument(constantArgument(inst, 2) ? 0 : 1);
+    define(inst.result(),
+           emit(type(inst.result()) == s32 ? V_DIV_SCALE_F32_e64 : V_DIV_SCALE_F64_e64,
+                {scaled, argument(1), argument(0)}));
+    return define(inst.result(1), last_->result(1));
+  }
+  case Intrinsic::DivFmas:
+    builder_.emit(COPY, {physical(reg::kVccLo, function_.target.laneMaskDwords())},
+                  {laneMask(argument(3))});
+    return define(inst.result(),
+                  emit(type(inst.result()) == s32 ? V_DIV_FMAS_F32_e64 : V_DIV_FMAS_F64_e64,
+                       {argument(0), argument(1), argument(2)}));
+  case Intrinsic::Fmed3:
+    if (type(inst.result()) == s32 && function_.info.mode.dx10Clamp &&
+        constantOf(argument(1)) == 0 && constantOf(argument(2)) == std::bit_cast<uint32_t>(1.0f))
+      return defineClamped(inst, argument(0));
+    break;
+  case Intrinsic::MbcntHi:
+    if (function_.target.waveSize() == 32)
+      return define(inst.result(), argument(1));
+    break;
+  case Intrinsic::SBarrier:
+    // The lanes of a single wave already run in step.
+    builder_.emit(function_.optimizing() &&
+                          function_.info.maxFlatWorkGroupSize <= function_.target.waveSize()
+                      ? WAVE_BARRIER
+                      : S_BARRIER,
+                  {}, {});
+    return;
+  case Intrinsic::WaveBarrier:
+    builder_.emit(WAVE_BARRIER, {}, {});
+    return;
+  case Intrinsic::SchedBarrier:
+    builder_.emit(SCHED_BARRIER, {}, {imm(constantArgument(inst, 0))});
+    return;
+  case Intrinsic::SchedGroupBarrier:
+  case Intrinsic::IglpOpt:
+    return; // Hints for LLVM's own scheduler.
+  case Intrinsic::SSendmsg:
+  case Intrinsic::SSendmsghalt:
+    emitInto(S_MOV_B32, {physical(reg::kM0)}, {argument(1)});
+    emit(id == Intrinsic::SSendmsg ? S_SENDMSG : S_SENDMSGHALT, {imm(constantArgument(inst, 0))});
+    return;
+  case Intrinsic::SSendmsgRtn:
+    return define(inst.result(),
+                  emit(type(inst.result()) == s64 ? S_SENDMSG_RTN_B64 : S_SENDMSG_RTN_B32,
+                       {imm(constantArgument(inst, 0))}));
+  case Intrinsic::SSetreg:
+    emit(S_SETREG_B32, {inBank(argument(1), Bank::Sgpr), imm(constantArgument(inst, 0) & 0xffff)});
+    return;
+  case Intrinsic::Endpgm:
+    builder_.emit(END_WAVE, {}, {});
+    return;
+  default:
+    break;
+  }
+  if (!selectSimpleIntrinsic(inst))
+    fail(inst.location, "{} is not supported on {}", info(id).name,
+         function_.target.processor->name);
+}
+
+} // namespace swell

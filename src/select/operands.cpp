@@ -1,0 +1,368 @@
+// Turns generic values into operands that an instruction can encode: tuples, copies between banks,
+// source modifiers, and the limits on literals and on the constant bus.
+#include "select/selector.h"
+
+#include "target/inline_constants.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+
+bool isFloat(OperandType type) {
+  return type == OperandType::F16 || type == OperandType::F32 || type == OperandType::F64 ||
+         type == OperandType::V2F16;
+}
+
+bool isPacked(OperandType type) {
+  return type == OperandType::V2F16 || type == OperandType::V2I16 || type == OperandType::V2BF16;
+}
+
+uint64_t constantBits(Operand constant) {
+  return constant.isImmediate() ? static_cast<uint64_t>(constant.immediate())
+                                : uint64_t{constant.payload} << 32;
+}
+
+/// A 64-bit constant as one operand, if it can be. An integer literal is extended with its sign by
+/// some instructions and with zeros by others; a float one is the high half.
+Operand wideConstant(Operand low, Operand high, OperandType type) {
+  uint64_t bits = low.payload | uint64_t{high.payload} << 32;
+  bool isInline = isInlineConstant(bits, type);
+  if (fitsSigned(bits, 32) && (isInline || (high.payload == 0 && type != OperandType::F64)))
+    return imm(low.payload);
+  if (low.payload == 0 && (isInline || type == OperandType::F64))
+    return {OperandKind::HighImmediate, high.payload};
+  return {};
+}
+
+/// The SGPRs and literals that one instruction reads.
+class ConstantBus {
+public:
+  ConstantBus(unsigned limit, bool allowsLiteral) : limit_(limit), allowsLiteral_(allowsLiteral) {}
+
+  bool take(Operand operand) {
+    operand.flags = {};
+    if (taken_.contains(operand))
+      return true;
+    if (taken_.size() >= limit_ || (operand.isConstant() && !std::exchange(allowsLiteral_, false)))
+      return false;
+    taken_.push_back(operand);
+    return true;
+  }
+
+private:
+  SmallVector<Operand, 4> taken_;
+  unsigned limit_;
+  bool allowsLiteral_;
+};
+
+} // namespace
+
+unsigned Selector::pieceCount(Operand operand) const {
+  if (operand.dwords)
+    return operand.dwords;
+  return operand.isValue()                            ? type(operand.value()).dwords()
+         : operand.kind == OperandKind::HighImmediate ? 2
+                                                      : 1;
+}
+
+Operand Selector::piece(Operand operand, unsigned position) const {
+  operand.flags = {};
+  if (isGeneric(operand))
+    return pieces_[firstPiece_[operand.value()] + operand.offset + position];
+  if (operand.isConstant())
+    return imm(constantBits(operand) >> 32 * position);
+  return pieceCount(operand) > 1 ? operand.part(position) : operand;
+}
+
+Selector::Pieces Selector::pieces(Operand operand) const {
+  Pieces parts;
+  for (unsigned i = 0, count = pieceCount(operand); i < count; ++i)
+    parts.push_back(piece(operand, i));
+  return parts;
+}
+
+Bank Selector::bankOf(Operand piece) const {
+  return piece.isValue() && function_.bank(piece.value()) == Bank::Vgpr ? Bank::Vgpr : Bank::Sgpr;
+}
+
+void Selector::define(Value generic, Operand source) {
+  defineAs(generic, {source});
+}
+
+void Selector::defineAs(Value generic, OperandList parts) {
+  size_t first = pieces_.size();
+  for (Operand part : parts)
+    for (unsigned i = 0, count = pieceCount(part); i < count; ++i)
+      pieces_.push_back(piece(part, i));
+  pieces_.resize(first + type(generic).dwords());
+  firstPiece_[generic] = first;
+}
+
+void Selector::defineFromVector(Value generic, Operand source) {
+  if (!isScalar(generic))
+    return define(generic, source);
+  Pieces parts = pieces(source);
+  for (Operand& part : parts) {
+    Operand original = std::exchange(part, copyPiece(part, Bank::Sgpr));
+    auto detail = static_cast<uint64_t>(Bank::Vgpr);
+    memoFor(part, detail) = {part, detail, original, builder_.block, function_.instCount()};
+  }
+  defineAs(generic, parts);
+}
+
+Selector::Memo& Selector::memoFor(Operand key, uint64_t detail) {
+  uint64_t hash = (std::bit_cast<uint64_t>(key) ^ std::rotl(detail, 20)) * 0x9e3779b97f4a7c15;
+  return memos_[hash >> std::countl_zero(memos_.size() - 1)];
+}
+
+/// Keeping a copy for long would cost a register where making it again costs one instruction.
+bool Selector::isRecent(const Memo& memo, Operand key, uint64_t detail) const {
+  constexpr uint32_t kLifetime = 400;
+  return memo.key == key && memo.detail == detail && memo.block == builder_.block &&
+         function_.instCount() - memo.time < kLifetime;
+}
+
+/// Constants in SGPRs are made outside all loops. The allocator makes them again if it must.
+Operand Selector::scalarConstant(Operand key, std::span<const Operand> parts) {
+  constexpr uint64_t kDetail = ~uint64_t{0};
+  Memo& memo = memoFor(key, kDetail);
+  if (memo.key == key && memo.detail == kDetail &&
+      dominators_.dominates(memo.block, builder_.block))
+    return memo.value;
+  auto build = [&] {
+    Operand value = parts.size() == 1 ? copyPiece(parts[0], Bank::Sgpr) : tuple(parts, Bank::Sgpr);
+    memo = {key, kDetail, value, builder_.block};
+  };
+  if (LoopId loop = loops_.outermostLeft(builder_.block, BlockId(0)))
+    atEndOf(dominators_.idom(loops_[loop].header), build);
+  else
+    build();
+  return memo.value;
+}
+
+Operand Selector::copyPiece(Operand piece, Bank bank) {
+  Opcode opcode = piece.isNone()                ? IMPLICIT_DEF
+                  : bank == Bank::Vgpr          ? V_MOV_B32_e32
+                  : bankOf(piece) == Bank::Vgpr ? V_READFIRSTLANE_B32
+                                                : S_MOV_B32;
+  return builder_.emit(opcode, {newValue(1, bank)}, OperandList(&piece, piece.isNone() ? 0 : 1))[0];
+}
+
+Operand Selector::tuple(std::span<const Operand> parts, Bank bank) {
+  Operand first = parts[0];
+  unsigned alignment = bank == Bank::Vgpr || parts.size() == 1 ? 1 : parts.size() == 2 ? 2 : 4;
+  bool isWhole = first.isValue() && bankOf(first) == bank && first.offset % alignment == 0;
+  for (unsigned i = 1; isWhole && i < parts.size(); ++i)
+    isWhole = parts[i] == first.part(i);
+  if (isWhole)
+    return function_.dwords(first.value()) == parts.size() ? first.value()
+                                                           : first.part(0, parts.size());
+
+  Pieces sources(parts);
+  for (Operand& source : sources)
+    if (!source.isValue() || bankOf(source) != bank)
+      source = copyPiece(source, bank);
+  return sources.size() == 1
+             ? sources[0]
+             : builder_.emit(REG_SEQUENCE, {newValue(parts.size(), bank)}, sources)[0];
+}
+
+Operand Selector::inBank(Operand operand, Bank bank) {
+  Operand::Modifiers modifiers = operand.flags;
+  Operand key = pieceCount(operand) == 1 ? piece(operand) : operand.withoutModifiers();
+  if (!isGeneric(key) &&
+      (key.isValue() ? bankOf(key) == bank : key.isRegister() && bank == Bank::Sgpr))
+    return key.with(modifiers);
+  Pieces parts = pieces(key);
+  if (bank == Bank::Sgpr && std::none_of(parts.begin(), parts.end(),
+                                         [](Operand p) { return p.isValue() || p.isRegister(); }))
+    return scalarConstant(key, parts).with(modifiers);
+  auto detail = static_cast<uint64_t>(bank);
+  Memo& memo = memoFor(key, detail);
+  if (!isRecent(memo, key, detail))
+    memo = {key, detail, tuple(parts, bank), builder_.block};
+  memo.time = function_.instCount();
+  return memo.value.with(modifiers);
+}
+
+Operand Selector::laneMask(Operand operand) {
+  Operand mask = operand.isRegister() || !isGeneric(operand) ? operand : piece(operand);
+  if (mask.isValue() || mask.isRegister())
+    return mask;
+  return builder_.emit(forWave(S_MOV_B32, S_MOV_B64), {newValue(1, Bank::Vcc)},
+                       {mask.isNone() ? imm(0) : mask})[0];
+}
+
+/// The cheapest form of a source that may be a constant or in either bank.
+Operand Selector::registerOrConstant(Operand operand, const OperandInfo& wanted) {
+  Operand::Modifiers modifiers = operand.flags;
+  Operand low = piece(operand);
+  if (wanted.dwords == 1 || (operand.isValue() && type(operand.value()) == s1)) {
+    if (low.isNone())
+      low = imm(0);
+    if (low.isImmediate() && wanted.is16Bit())
+      low.payload &= 0xffff;
+    return low.with(modifiers);
+  }
+  if (operand.isRegister())
+    return operand;
+  Operand high = piece(operand, 1);
+  if (wanted.dwords == 2 && low.isImmediate() && high.isImmediate()) {
+    if (Operand constant = wideConstant(low, high, wanted.type); !constant.isNone())
+      return constant.with(modifiers);
+    if (operand.isConstant())
+      return tuple(OperandList{low, high}, Bank::Sgpr).with(modifiers);
+  }
+  Bank bank = Bank::Sgpr;
+  for (Operand part : pieces(operand))
+    bank = std::max(bank, bankOf(part));
+  return inBank(operand, bank);
+}
+
+/// A piece that is another's high half shifted down, as that other one with OpSel.
+Operand Selector::foldHighHalf(Operand piece) const {
+  if (!piece.isValue())
+    return piece;
+  const Inst& def = function_.def(piece.value());
+  if (def.block == builder_.block && def.opcode == V_LSHRREV_B32_e64 && def[1] == imm(16) &&
+      bankOf(def[2]) == Bank::Vgpr)
+    return def[2].with(OperandFlag::OpSel);
+  return piece;
+}
+
+Operand Selector::foldPackedHalves(Operand operand, OperandType operandType) {
+  Operand whole = piece(operand);
+  if (whole.isImmediate() && whole.payload >> 16 == (whole.payload & 0xffff)) {
+    for (Operand half : {imm(whole.payload & 0xffff), imm(signExtend(whole.payload, 16))})
+      if (isInlineConstant(half.payload, operandType))
+        return half.with(operand.flags);
+  }
+  const Inst* vector =
+      isGeneric(operand) && operand.dwords == 0 ? match(operand.value(), G_BUILD_VECTOR) : nullptr;
+  if (vector && whole.isValue()) {
+    Operand low = foldHighHalf(piece(vector->source(0)));
+    Operand high = foldHighHalf(piece(vector->source(1)));
+    if (low.isValue() && low.withoutModifiers() == high.withoutModifiers()) {
+      low.flags.set(OperandFlag::OpSelHi, high.has(OperandFlag::OpSel));
+      return low.with(operand.flags);
+    }
+  }
+  return operand.with(OperandFlag::OpSelHi);
+}
+
+Operand Selector::foldModifiers(Operand operand, Opcode opcode, const OperandInfo& wanted) {
+  bool packed = isPacked(wanted.type);
+  // A select takes the modifiers of a 32-bit float too.
+  bool takesSign = wanted.takesModifiers && (isFloat(wanted.type) || opcode == V_CNDMASK_B32_e64);
+  while (takesSign && isGeneric(operand) && operand.dwords == 0) {
+    const Inst& def = function_.def(operand.value());
+    Type source = type(operand.value());
+    if (packed ? source != v2s16
+               : source.isVector() || source.bits() != (wanted.is16Bit() ? 16 : 32 * wanted.dwords))
+      break;
+    Operand::Modifiers modifiers = operand.flags;
+    if (def.opcode == G_FNEG && packed) {
+      modifiers.toggle(OperandFlag::Neg);
+      modifiers.toggle(OperandFlag::Abs);
+    } else if (def.opcode == G_FNEG) {
+      modifiers.set(OperandFlag::Neg,
+                    modifiers.has(OperandFlag::Neg) == modifiers.has(OperandFlag::Abs));
+    } else if (def.opcode == G_FABS && !packed) {
+      modifiers.set(OperandFlag::Abs);
+    } else {
+      break;
+    }
+    operand = def[1].with(modifiers);
+  }
+  if (info(opcode).format == Format::Vop3p && wanted.type != OperandType::Mixed &&
+      has(opcode, OpcodeFlag::HasOpSelHi))
+    // GFX11's dot products ignore op_sel.
+    return packed && wanted.role != OperandRole::TiedInput && mnemonic(opcode).starts_with("v_pk")
+               ? foldPackedHalves(operand, wanted.type)
+               : operand.with(OperandFlag::OpSelHi);
+  if (wanted.is16Bit() && has(opcode, OpcodeFlag::HalfRegisters))
+    return foldHighHalf(piece(operand)).with(operand.flags);
+  return operand;
+}
+
+Value Selector::emit(Opcode opcode, OperandList sources, InstFlags flags) {
+  SmallVector<Operand, 2> defs;
+  for (const OperandInfo& def : operandInfo(opcode).first(info(opcode).defCount)) {
+    OperandClass kind = def.operandClass;
+    defs.push_back(newValue(def.dwords, kind == OperandClass::Vgpr       ? Bank::Vgpr
+                                        : kind == OperandClass::LaneMask ? Bank::Vcc
+                                                                         : Bank::Sgpr));
+  }
+  return emitInto(opcode, defs, sources, flags);
+}
+
+Value Selector::emitInto(Opcode opcode, OperandList defs, OperandList sources, InstFlags flags) {
+  std::span<const OperandInfo> wanted = operandInfo(opcode).subspan(defs.size());
+  SWELL_CHECK(wanted.size() == sources.size());
+  const Subtarget& target = function_.target;
+  bool isVector = has(opcode, OpcodeFlag::Valu);
+  bool isWideShift =
+      opcode == V_LSHLREV_B64_e64 || opcode == V_LSHRREV_B64_e64 || opcode == V_ASHRREV_I64_e64;
+  ConstantBus bus(!isVector     ? UINT32_MAX
+                  : isWideShift ? 1
+                                : target.constantBusLimit(),
+                  !isVector || target.has(Feature::Vop3Literal));
+  if (has(opcode, OpcodeFlag::ReadsVcc))
+    bus.take(physical(reg::kVccLo));
+
+  // Lane masks have nowhere else to be, so they take the bus first.
+  SmallVector<Operand> legal(sources);
+  for (unsigned i = legal.size(); i-- > 0;)
+    if (wanted[i].operandClass == OperandClass::LaneMask)
+      bus.take(legal[i] = laneMask(legal[i]));
+
+  for (unsigned i = 0; i < legal.size(); ++i) {
+    Operand& source = legal[i];
+    OperandClass kind = wanted[i].operandClass;
+    if (kind >= OperandClass::LaneMask)
+      continue;
+    if (isVector)
+      source = foldModifiers(source, opcode, wanted[i]);
+    if (kind == OperandClass::Vgpr || kind == OperandClass::Sgpr) {
+      source = inBank(source, kind == OperandClass::Vgpr ? Bank::Vgpr : Bank::Sgpr);
+      continue;
+    }
+    Operand original = std::exchange(source, registerOrConstant(source, wanted[i]));
+    if (bankOf(source) == Bank::Vgpr) {
+      if (kind == OperandClass::ScalarSource)
+        bus.take(source = inBank(source, Bank::Sgpr));
+      continue;
+    }
+    if (source.isConstant() && isInlineConstant(constantBits(source), wanted[i].type))
+      continue;
+    bool wasReadBack =
+        kind == OperandClass::VectorSource && source.isValue() &&
+        function_.def(source.value()).opcode == V_READFIRSTLANE_B32 &&
+        isRecent(memoFor(source.withoutModifiers(), static_cast<uint64_t>(Bank::Vgpr)),
+                 source.withoutModifiers(), static_cast<uint64_t>(Bank::Vgpr));
+    if (!wasReadBack && bus.take(source))
+      continue;
+    Operand copied = wanted[i].dwords == 1 ? source : original;
+    if (source.isConstant() &&
+        (kind == OperandClass::ScalarSource || bus.take(physical(reg::kNone - i))))
+      source = copied.isConstant() && wanted[i].dwords > 1
+                   ? tuple(OperandList{piece(copied), piece(copied, 1)}, Bank::Sgpr)
+                   : inBank(copied, Bank::Sgpr);
+    else
+      source = inBank(copied, Bank::Vgpr);
+  }
+  last_ = &builder_.emit(opcode, defs, legal, flags);
+  if (has(opcode, OpcodeFlag::WritesScc))
+    inScc_ = {};
+  return !defs.empty() && defs[0].isValue() ? defs[0].value() : Value();
+}
+
+Value Selector::emitEither(bool scalar, Opcode scalarOpcode, Opcode vectorOpcode, Operand a,
+                           Operand b) {
+  return emit(scalar ? scalarOpcode : vectorOpcode, {a, b});
+}
+
+} // namespace swell

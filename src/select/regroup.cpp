@@ -1,0 +1,265 @@
+// Selects what only moves bits about: copies, constants, merges, extensions and vector elements.
+#include "select/selector.h"
+
+#include <algorithm>
+
+namespace swell {
+
+using enum Opcode;
+
+void Selector::selectConstant(const Inst& inst) {
+  Type result = type(inst.result());
+  if (inst.opcode == G_IMPLICIT_DEF)
+    return defineAs(inst.result(), {});
+  // The junk above a narrow constant is its sign, which makes more of them inline.
+  int64_t bits = signExtend(*constantOf(inst.result()), result.bits());
+  defineAs(inst.result(), {imm(bits), imm(bits >> 32)});
+}
+
+void Selector::selectCopy(const Inst& inst) {
+  if (inst[0].isRegister()) {
+    Bank bank = reg::isVector(inst[0].reg()) ? Bank::Vgpr : Bank::Sgpr;
+    Operand source = type(inst.source(0)) == s1 && bank == Bank::Sgpr
+                         ? laneMask(inst[1])
+                         : tuple(pieces(inst[1]), bank);
+    builder_.emit(COPY, {inst[0]}, {source});
+    return;
+  }
+  Value result = inst.result();
+  Bank bank = function_.bank(result);
+  if (inst[1].isRegister()) {
+    Register source = inst[1].reg();
+    Value copy = newValue(inst[1].dwords, type(result) == s1      ? Bank::Vcc
+                                          : reg::isVector(source) ? Bank::Vgpr
+                                                                  : Bank::Sgpr);
+    bool isSpecial =
+        !reg::isVector(source) && (source >= reg::kVccLo || source == reg::kStackPointer);
+    builder_.emit(!isSpecial            ? COPY
+                  : inst[1].dwords == 1 ? S_MOV_B32
+                                        : S_MOV_B64,
+                  {copy}, {inst[1]});
+    return define(result, copy);
+  }
+  Value source = inst.source(0);
+  if (inst.opcode == COPY && type(result) == s1 && bank == Bank::Sgpr && !isScalar(source)) {
+    emit(forWave(S_AND_B32, S_AND_B64), {laneMask(source), exec()});
+    return defineFromScc(result);
+  }
+  if (inst.opcode == COPY && bank == Bank::Vcc) {
+    // Control-flow lowering makes this copy keep the bits of lanes that have left the loop.
+    return define(result, builder_.emit(COPY, {newValue(1, Bank::Vcc)}, {laneMask(source)})[0]);
+  }
+  Pieces parts = pieces(source);
+  for (Operand& part : parts) {
+    if (inst.opcode == G_FREEZE && part.isNone())
+      part = imm(0);
+    else if (inst.opcode == COPY && (part.isValue() || part.isRegister()) && bankOf(part) != bank)
+      part = copyPiece(part, bank);
+  }
+  defineAs(result, parts);
+}
+
+Operand Selector::shiftRight(Operand piece, unsigned amount) {
+  if (amount == 0 || piece.isNone())
+    return piece;
+  if (piece.isImmediate())
+    return imm(piece.immediate() >> amount);
+  return bankOf(piece) == Bank::Sgpr ? emit(S_LSHR_B32, {piece, imm(amount)})
+                                     : emit(V_LSHRREV_B32_e64, {imm(amount), piece});
+}
+
+Operand Selector::extractBits(Operand piece, unsigned offset, unsigned width, bool isSigned) {
+  if (piece.isNone() || piece.isImmediate()) {
+    uint64_t bits = piece.payload >> offset & lowBits(width);
+    return imm(isSigned ? signExtend(bits, width) : bits);
+  }
+  bool scalar = bankOf(piece) == Bank::Sgpr;
+  if (offset + width >= 32 && (!isSigned || offset == 0))
+    return shiftRight(piece, offset);
+  if (offset + width >= 32)
+    return scalar ? emit(S_ASHR_I32, {piece, imm(offset)})
+                  : emit(V_ASHRREV_I32_e64, {imm(offset), piece});
+  if (offset == 0 && !isSigned)
+    return emitEither(scalar, S_AND_B32, V_AND_B32_e64, imm(lowBits(width)), piece);
+  if (!scalar)
+    return emit(isSigned ? V_BFE_I32_e64 : V_BFE_U32_e64, {piece, imm(offset), imm(width)});
+  if (offset == 0 && (width == 8 || width == 16))
+    return emit(width == 8 ? S_SEXT_I32_I8 : S_SEXT_I32_I16, {piece});
+  return emit(isSigned ? S_BFE_I32 : S_BFE_U32, {piece, imm(width << 16 | offset)});
+}
+
+Operand Selector::extended(Value value, bool isSigned) {
+  unsigned bits = type(value).bits();
+  const Inst* load = match(value, G_LOAD);
+  if (load && !isSigned && !isScalar(value) && function_.memory(*load).bits <= bits)
+    return piece(value);
+  Operand source = foldHighHalf(piece(value));
+  return extractBits(source.withoutModifiers(), source.has(OperandFlag::OpSel) ? 16 : 0, bits,
+                     isSigned);
+}
+
+/// Two low halves in one dword.
+Operand Selector::pack(Operand low, Operand high) {
+  if (high.isNone())
+    return low;
+  if (!low.isValue() && !low.isRegister() && high.isImmediate())
+    return imm((low.payload & 0xffff) | high.payload << 16);
+  if (high == imm(0))
+    return extractBits(low, 0, 16, false);
+  if (bankOf(low) == Bank::Sgpr && bankOf(high) == Bank::Sgpr)
+    return emit(S_PACK_LL_B32_B16, {low, high});
+  low = foldHighHalf(low);
+  high = foldHighHalf(high);
+  bool lowIsHigh = low.has(OperandFlag::OpSel);
+  bool highIsHigh = high.has(OperandFlag::OpSel);
+  low.flags = high.flags = {};
+  if (highIsHigh && !lowIsHigh && (low == high || low.isNone()))
+    return high;
+  if (!highIsHigh && (low.isNone() || low == imm(0)))
+    return emit(V_LSHLREV_B32_e64, {imm(16), high});
+  // A permute numbers the bytes of its second source from 0, and those of its first from 4.
+  return emit(
+      V_PERM_B32_e64,
+      {high, low, imm((highIsHigh ? 0x07060000 : 0x05040000) | (lowIsHigh ? 0x0302 : 0x0100))});
+}
+
+void Selector::selectMerge(const Inst& inst) {
+  Value result = inst.result();
+  Pieces parts;
+  if (inst.opcode == G_INSERT) {
+    unsigned offset = inst[3].immediate();
+    if (offset % 32 != 0 || type(inst.source(1)).bits() % 32 != 0)
+      cannotSelect(inst);
+    parts = pieces(inst[1]);
+    Pieces inserted = pieces(inst[2]);
+    std::copy(inserted.begin(), inserted.end(), parts.begin() + offset / 32);
+    return defineAs(result, parts);
+  }
+  unsigned bits = type(result).bits() / inst.uses().size();
+  if (bits % 32 == 0)
+    return defineAs(result, inst.uses());
+  if (bits != 16)
+    cannotSelect(inst);
+  for (unsigned i = 1; i < inst.operandCount; i += 2)
+    parts.push_back(
+        pack(piece(inst[i]), i + 1 < inst.operandCount ? piece(inst[i + 1]) : Operand()));
+  defineAs(result, parts);
+}
+
+void Selector::selectUnmerge(const Inst& inst) {
+  Operand source = inst.source(0);
+  unsigned bits = type(inst.result()).bits();
+  unsigned offset = inst.opcode == G_EXTRACT ? inst[2].immediate() : 0;
+  for (Operand def : inst.defs()) {
+    if (bits == 1 || (offset % 32 != 0 && offset % 32 + bits > 32))
+      cannotSelect(inst);
+    if (useCounts_[def.value()] > 0)
+      define(def.value(), offset % 32 == 0 ? source.part(offset / 32, divideRoundingUp(bits, 32))
+                                           : shiftRight(piece(source, offset / 32), offset % 32));
+    offset += bits;
+  }
+}
+
+void Selector::selectTruncate(const Inst& inst) {
+  Value result = inst.result();
+  Value source = inst.source(0);
+  if (type(result) == v2s16 && type(source) == v2s32)
+    return define(result, pack(piece(source, 0), piece(source, 1)));
+  if (type(result).isVector())
+    cannotSelect(inst);
+  if (type(result) != s1)
+    return define(result, source);
+  if (isScalar(result)) {
+    emit(S_BITCMP1_B32, {piece(source), imm(0)});
+    return defineFromScc(result);
+  }
+  Operand bit = type(source) == s32 && known_[source].maximum() <= 1
+                    ? piece(source)
+                    : extractBits(piece(source), 0, 1, false);
+  define(result, emit(V_CMP_NE_U32_e64, {imm(0), bit}));
+}
+
+void Selector::selectExtend(const Inst& inst) {
+  Value result = inst.result();
+  Value source = inst.source(0);
+  bool isSigned = inst.opcode == G_SEXT || inst.opcode == G_SEXT_INREG;
+  unsigned bits = inst.opcode == G_SEXT_INREG ? inst[2].immediate() : type(source).bits();
+  if (type(result).isVector())
+    cannotSelect(inst);
+  Pieces parts = pieces(source);
+  parts.resize(divideRoundingUp(bits, 32));
+  if (type(source) == s1) {
+    Operand set = imm(isSigned ? -1 : 1);
+    Operand clear = imm(0);
+    if (isScalar(source) && !setScc(source))
+      std::swap(set, clear);
+    parts[0] = isScalar(source) ? emit(S_CSELECT_B32, {set, clear})
+                                : emit(V_CNDMASK_B32_e64, {clear, set, source});
+  } else if (bits % 32 != 0 && inst.opcode != G_ANYEXT) {
+    const Inst* shift = bits < 32 && type(source) == s32 ? matchOnlyUse(source, G_LSHR) : nullptr;
+    uint64_t offset = shift ? constantOf(shift->source(1)).value_or(32) : 32;
+    if (offset + bits <= 32)
+      parts[0] = extractBits(piece(shift->source(0)), offset, bits, isSigned);
+    else
+      parts.back() = bits == type(source).bits() && bits < 32
+                         ? extended(source, isSigned)
+                         : extractBits(parts.back(), 0, bits % 32, isSigned);
+  }
+  if (parts.size() < type(result).dwords() && inst.opcode != G_ANYEXT)
+    parts.resize(type(result).dwords(), !isSigned   ? imm(0)
+                                        : bits == 1 ? parts[0]
+                                                    : extractBits(parts.back(), 31, 1, true));
+  defineAs(result, parts);
+}
+
+/// A variable index becomes a compare and a select for each element.
+void Selector::selectExtractElement(const Inst& inst) {
+  Operand vector = inst[1];
+  Type vectorType = type(inst.source(0));
+  if (vectorType.elementBits() % 32 != 0)
+    cannotSelect(inst);
+  unsigned size = vectorType.element().dwords();
+  if (std::optional<uint64_t> index = constantOf(inst.source(1)))
+    return define(inst.result(),
+                  *index < vectorType.count() ? vector.part(*index * size, size) : Operand());
+  bool scalar = isScalar(inst.result());
+  unsigned count = std::min<uint64_t>(vectorType.count() - 1, known_[inst.source(1)].maximum()) + 1;
+  Pieces parts = pieces(vector.part(0, size));
+  for (unsigned element = 1; element < count; ++element) {
+    Value differs = emit(scalar ? S_CMP_LG_U32 : V_CMP_NE_U32_e64, {piece(inst[2]), imm(element)});
+    for (unsigned i = 0; i < size; ++i) {
+      Operand candidate = piece(vector, element * size + i);
+      if (!candidate.isNone())
+        parts[i] = scalar ? emit(S_CSELECT_B32, {parts[i], candidate})
+                          : emit(V_CNDMASK_B32_e64, {candidate, parts[i], differs});
+    }
+  }
+  defineAs(inst.result(), parts);
+}
+
+void Selector::selectInsertElement(const Inst& inst) {
+  Type vectorType = type(inst.result());
+  if (vectorType.elementBits() % 32 != 0)
+    cannotSelect(inst);
+  unsigned size = vectorType.element().dwords();
+  bool scalar = isScalar(inst.result());
+  Known index = known_[inst.source(2)];
+  Pieces parts = pieces(inst[1]);
+  for (unsigned element = 0; element < vectorType.count(); ++element) {
+    if ((element & index.zero) != 0 || (element & index.one) != index.one)
+      continue;
+    Value differs = emit(scalar ? S_CMP_LG_U32 : V_CMP_NE_U32_e64, {piece(inst[3]), imm(element)});
+    for (unsigned i = 0; i < size; ++i) {
+      Operand& part = parts[element * size + i];
+      Operand inserted = piece(inst[2], i);
+      if (index.isConstant() || part.isNone())
+        part = inserted;
+      else
+        part = scalar ? emit(S_CSELECT_B32, {part, inserted})
+                      : emit(V_CNDMASK_B32_e64, {inserted, part, differs});
+    }
+  }
+  defineAs(inst.result(), parts);
+}
+
+} // namespace swell
