@@ -12,5 +12,8 @@ foreach(folder IN LISTS SWELL_FOLDERS)
   endif()
 endforeach()
 
+# These tests write their functions as inline assembly.
+target_link_libraries(schedule_test PRIVATE swell_finalize)
+
 find_program(LIT lit-22 REQUIRED)
 add_test(NAME lit COMMAND ${LIT} -sv --param build=${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/lit)

@@ -157,8 +157,11 @@ private:
     bool isStore = !inst.is(OpcodeFlag::MayLoad);
     if (isLoad && sync.ordering >= Ordering::Monotonic && spansCaches(sync.scope))
       addCacheBits(inst, cache::kGlc);
-    if (releases(sync.ordering) || releases(onFailure))
-      wait(sync, sync.ordered, kAllAccesses);
+    if (releases(sync.ordering) || releases(onFailure)) {
+      Synchronization release = sync;
+      release.ordering = Ordering::Release;
+      wait(release, sync.ordered, kAllAccesses);
+    }
     builder_.append(id);
     if (!isStore && (acquires(sync.ordering) || acquires(onFailure))) {
       wait(sync, sync.touched, inst.defCount != 0 ? Access::Load : Access::Store);

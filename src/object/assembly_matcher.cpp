@@ -134,9 +134,7 @@ private:
       const WrittenModifier* modifier = take(field.name.substr(0, field.name.find(':')));
       bool isMask = field.role == OperandRole::DppRowMask || field.role == OperandRole::DppBankMask;
       if (modifier && field.style == NamedField::Bit) {
-        // For historical reasons, bound_ctrl:0 sets the bit too.
-        bool isSet = modifier->value != 0 || modifier->name == "bound_ctrl";
-        operand->payload |= isSet ? 1u << field.bit : 0;
+        operand->payload |= modifier->value != 0 ? 1u << field.bit : 0;
       } else if (modifier) {
         *operand = integerOperand(modifier->value, OperandType::I32);
       } else if (isMask) {

@@ -109,9 +109,8 @@ std::string ElfBuilder::finish(const ObjectFile& object, std::span<const Elf64_P
   };
   file_ += bytesOf(headers_);
   char* next = std::ranges::copy(bytesOf(header), file_.data()).out;
-  for (const Elf64_Phdr& segment : segments) {
+  for (const Elf64_Phdr& segment : segments)
     next = std::ranges::copy(bytesOf(segment), next).out;
-  }
   return std::move(file_);
 }
 

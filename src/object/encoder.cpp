@@ -45,7 +45,7 @@ public:
     number_ = opcodeNumber(inst.opcode, target.generation());
     std::span<const OperandInfo> operands = operandInfo(inst.opcode);
     for (position_ = 0; position_ < operands.size(); ++position_)
-      readOperand(inst[position_], operands[position_]);
+      readOperand(withSignFolded(inst[position_]), operands[position_]);
     if (inst.is(OpcodeFlag::Valu))
       finishVector();
   }
@@ -142,9 +142,11 @@ private:
                                             OperandFlag::OpSelHi);
     if (operand.flags.hasAny(kModifiers))
       field |= readModifiers(operand, expected);
-    // An accumulator that is not written in assembly text has no field either.
-    if (expected.tied && expected.role == Src2 && row_.format == Format::Vop3)
+    // An accumulator is read through the result's fields, and leaves its own zero.
+    if (expected.tied && expected.role == Src2 && row_.format == Format::Vop3) {
       field = 0;
+      opSel_ &= ~(1u << sourceNumber(Src2));
+    }
     fields_[static_cast<unsigned>(expected.role)] = field;
     present_ |= uint64_t{1} << static_cast<unsigned>(expected.role);
   }
@@ -201,6 +203,8 @@ private:
                           (inst_.is(OpcodeFlag::Matrix) && expected.role == Src2);
     if (!takesConstants || !(operand.isConstant() || operand.isSymbol() || operand.isBlock()))
       refuseOperand("a physical register");
+    if (inst_.opcode == Opcode::V_PK_FMAC_F16_e32) // It alone repeats a constant in both halves.
+      refuseOperand("a register");
     OperandType type = constantType(operand, expected);
     if (operand.isConstant()) {
       unsigned field = encodeConstant(constantBits(operand), type);
@@ -213,7 +217,9 @@ private:
         refuseOperand("a constant that a 32-bit literal can give");
     }
     bool isSingleInMix = expected.type == OperandType::Mixed && type == OperandType::F32;
-    if (!isSource(expected.role) || isDpp(row_.variant) || isSingleInMix)
+    bool isLane =
+        expected.role == Src1 && !inst_.is(OpcodeFlag::ReadsExec) && inst_.is(OpcodeFlag::Valu);
+    if (!isSource(expected.role) || isDpp(row_.variant) || isSingleInMix || isLane)
       refuseOperand("a register or an inline constant");
     return useLiteral(operand, type);
   }
@@ -244,9 +250,12 @@ private:
     if (!operand.has(OperandFlag::OpSel))
       return 0;
     bool isHalf = inst_.is(OpcodeFlag::HalfRegisters) && expected.is16Bit();
-    if (isHalf && isShort() && operand.isRegister() && reg::isVector(operand.reg()))
+    bool isVgpr = operand.isRegister() && reg::isVector(operand.reg());
+    if (isHalf && isShort() && isVgpr)
       return kHighHalf;
-    if (isShort() || !(isHalf || inst_.is(OpcodeFlag::HasOpSel)))
+    // Assembly text has no op_sel for this one, only `.h`.
+    bool needsVgpr = row_.base == Opcode::V_CNDMASK_B16_e64;
+    if (isShort() || !(isHalf || inst_.is(OpcodeFlag::HasOpSel)) || (needsVgpr && !isVgpr))
       refuseOperand("without op_sel");
     opSel_ |= bit;
     return 0;

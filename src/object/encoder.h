@@ -3,6 +3,7 @@
 #pragma once
 
 #include "mir/instruction.h"
+#include "target/inline_constants.h"
 
 #include <array>
 
@@ -41,6 +42,17 @@ inline OperandType constantType(Operand constant, const OperandInfo& expected) {
 
 inline uint32_t literalBits(Operand constant, OperandType type) {
   return OperandInfo{.type = type}.is16Bit() ? constant.payload & 0xffff : constant.payload;
+}
+
+/// Assembly text has no way to put neg or abs on a double's literal, so they go into its sign.
+inline Operand withSignFolded(Operand operand) {
+  constexpr uint32_t kSign = 1u << 31;
+  if (operand.kind != OperandKind::HighImmediate ||
+      isInlineConstant(constantBits(operand), OperandType::F64))
+    return operand;
+  operand.payload &= operand.has(OperandFlag::Abs) ? ~kSign : ~0u;
+  operand.payload ^= operand.has(OperandFlag::Neg) ? kSign : 0;
+  return operand.withoutModifiers();
 }
 
 /// For an atomic, GLC says only whether it returns a value.

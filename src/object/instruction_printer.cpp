@@ -105,7 +105,7 @@ private:
       out_ += std::exchange(separator, ", ");
       switch (slot.kind) {
       case SyntaxSlot::Stored:
-        printOperand(inst_[slot.index], operands_[slot.index]);
+        printOperand(withSignFolded(inst_[slot.index]), operands_[slot.index]);
         break;
       case SyntaxSlot::Vcc:
         printRegister(out_, reg::kVccLo, target_.laneMaskDwords());
@@ -145,7 +145,7 @@ private:
   void printValue(Operand operand, const OperandInfo& expected) {
     if (operand.isRegister()) {
       printRegister(out_, operand.reg(), operand.dwords);
-      if (inst_.is(OpcodeFlag::HalfRegisters) && expected.is16Bit() && reg::isVector(operand.reg()))
+      if (namesHalf(operand, expected))
         out_ += operand.has(OperandFlag::OpSel) ? ".h" : ".l";
     } else if (operand.isBlock()) {
       printBlockLabel(out_, *function_, operand.block());
@@ -200,11 +200,22 @@ private:
     out_ += ']';
   }
 
+  bool namesHalf(Operand operand, const OperandInfo& expected) const {
+    return inst_.is(OpcodeFlag::HalfRegisters) && expected.is16Bit() && operand.isRegister() &&
+           reg::isVector(operand.reg());
+  }
+
+  bool showsItsHalf(int position) const {
+    return position < 0 || !inst_[position].has(OperandFlag::OpSel) ||
+           namesHalf(inst_[position], operands_[position]);
+  }
+
   void printVectorModifiers() {
     if (row_.format >= Format::Vop3) {
       SmallVector<int, 4> positions = opSelOperands(inst_.opcode);
       bool isPacked = inst_.is(OpcodeFlag::HasNegLoHi);
-      printBits("op_sel", positions, OperandFlag::OpSel, false);
+      if (!std::ranges::all_of(positions, [&](int position) { return showsItsHalf(position); }))
+        printBits("op_sel", positions, OperandFlag::OpSel, false);
       if (inst_.is(OpcodeFlag::HasOpSelHi) && !inst_.is(OpcodeFlag::Matrix))
         printBits("op_sel_hi", positions, OperandFlag::OpSelHi, isPacked);
       if (isPacked) {

@@ -41,7 +41,7 @@ public:
 
   std::string link() {
     orderDynamicSymbols();
-    countDynamicRelocations();
+    planDynamicRelocations();
     layOut();
     writeDynamicSymbols();
     relocate();
@@ -67,12 +67,10 @@ private:
     std::vector<uint32_t> defined;
     for (uint32_t i = 0; i < object_.symbols.size(); ++i) {
       const ObjectSymbol& symbol = object_.symbols[i];
-      if (!symbol.isDefined() && !isPreemptible(symbol)) {
+      if (!symbol.isDefined() && !isPreemptible(symbol))
         throwUndefined(symbol);
-      }
-      if (isExported(symbol)) {
+      if (isExported(symbol))
         (symbol.isDefined() ? defined : exported_).push_back(i);
-      }
     }
     std::ranges::sort(defined, {}, [&](uint32_t i) {
       return std::pair(gnuHashBucket(object_.symbols[i].name, defined.size()), i);
@@ -94,12 +92,12 @@ private:
                             symbol.name));
   }
 
-  void countDynamicRelocations() {
+  void planDynamicRelocations() {
     for (const ObjectSection& section : object_.sections) {
       for (const ObjectRelocation& relocation : section.relocations) {
         const bool newSlot = usesGot(relocation.type) && gotSlot_[relocation.symbol] == kNoSlot;
         if (newSlot) {
-          gotSlot_[relocation.symbol] = static_cast<uint32_t>(gotSymbols_.size());
+          gotSlot_[relocation.symbol] = 0;
           gotSymbols_.push_back(relocation.symbol);
         }
         if (newSlot || relocation.type == RelocationType::Absolute64) {
@@ -108,6 +106,9 @@ private:
         }
       }
     }
+    std::ranges::sort(gotSymbols_);
+    for (uint32_t slot = 0; slot < gotSymbols_.size(); ++slot)
+      gotSlot_[gotSymbols_[slot]] = slot;
   }
 
   /// Gives a section its place in the file and in memory, opening a segment if one is due.
@@ -138,9 +139,8 @@ private:
   /// Addresses and file offsets agree modulo this, so what is aligned in one is in the other.
   uint64_t pageAlignment() const {
     uint64_t alignment = kPageSize;
-    for (const ObjectSection& section : object_.sections) {
+    for (const ObjectSection& section : object_.sections)
       alignment = std::max(alignment, section.alignment);
-    }
     return alignment;
   }
 
@@ -237,11 +237,10 @@ private:
   void resolve(uint32_t section, const ObjectRelocation& relocation) {
     const ObjectSymbol& symbol = object_.symbols[relocation.symbol];
     uint64_t target = addressOf(symbol);
-    if (usesGot(relocation.type)) {
+    if (usesGot(relocation.type))
       target = addressOf(got_) + (gotSlot_[relocation.symbol] * sizeof(uint64_t));
-    } else if (!symbol.isDefined()) {
+    else if (!symbol.isDefined())
       throwUndefined(symbol);
-    }
     const uint64_t distance = target + static_cast<uint64_t>(relocation.addend) -
                               (addressOf(section) + relocation.offset);
     const std::string_view bytes = bytesOf(distance);
@@ -295,9 +294,8 @@ private:
       add(DT_RELASZ, relocationCount_ * sizeof(Elf64_Rela));
       add(DT_RELAENT, sizeof(Elf64_Rela));
     }
-    if (baseRelocationCount_ != 0) {
+    if (baseRelocationCount_ != 0)
       add(DT_RELACOUNT, baseRelocationCount_);
-    }
     add(DT_SYMTAB, addressOf(symbols_));
     add(DT_SYMENT, sizeof(Elf64_Sym));
     add(DT_STRTAB, addressOf(names_));
@@ -318,11 +316,9 @@ private:
       }
     }
     const auto firstGlobal = static_cast<uint32_t>(entries.size());
-    for (const ObjectSymbol& symbol : object_.symbols) {
-      if (isExported(symbol)) {
+    for (const ObjectSymbol& symbol : object_.symbols)
+      if (isExported(symbol))
         entries.push_back(symbolEntry(symbol, names, sectionOf(symbol), addressOf(symbol)));
-      }
-    }
     const uint32_t nameTable = elf_.append(".strtab", tableHeader(SHT_STRTAB, 0), names.bytes());
     elf_.append(".symtab", tableHeader(SHT_SYMTAB, sizeof(Elf64_Sym), nameTable, firstGlobal),
                 bytesOf(entries));

@@ -6,9 +6,8 @@ namespace swell {
 std::string writeRelocatable(const ObjectFile& object) {
   ElfBuilder elf(0);
   const uint32_t firstSection = elf.nextIndex();
-  for (const ObjectSection& section : object.sections) {
+  for (const ObjectSection& section : object.sections)
     elf.write(elf.reserve(section.name, headerOf(section)), 0, section.bytes);
-  }
   elf.append(".note.GNU-stack", tableHeader(SHT_PROGBITS, 0), {});
 
   StringTable names;
@@ -34,9 +33,8 @@ std::string writeRelocatable(const ObjectFile& object) {
 
   for (uint32_t i = 0; i < object.sections.size(); ++i) {
     const ObjectSection& section = object.sections[i];
-    if (section.relocations.empty()) {
+    if (section.relocations.empty())
       continue;
-    }
     std::vector<Elf64_Rela> entries;
     entries.reserve(section.relocations.size());
     for (const ObjectRelocation& relocation : section.relocations) {

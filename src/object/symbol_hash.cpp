@@ -14,9 +14,8 @@ constexpr uint32_t kFilterShift = 26;
 
 uint32_t gnuHash(std::string_view name) {
   uint32_t hash = 5381;
-  for (const char c : name) {
+  for (const char c : name)
     hash = (hash * 33) + static_cast<uint8_t>(c);
-  }
   return hash;
 }
 
@@ -52,13 +51,11 @@ std::vector<uint32_t> gnuHashTable(std::span<const std::string_view> names, uint
   for (uint32_t i = 0; i < count; ++i) {
     const uint32_t hash = gnuHash(names[i]);
     const size_t word = hash / kFilterWordBits % filterWords;
-    for (const uint32_t bit : {hash % kFilterWordBits, (hash >> kFilterShift) % kFilterWordBits}) {
+    for (const uint32_t bit : {hash % kFilterWordBits, (hash >> kFilterShift) % kFilterWordBits})
       table[filterStart + (2 * word) + (bit / 32)] |= 1U << (bit % 32);
-    }
     const uint32_t bucket = hash % buckets;
-    if (table[bucketStart + bucket] == 0) {
+    if (table[bucketStart + bucket] == 0)
       table[bucketStart + bucket] = firstDefined + i;
-    }
     const bool endsChain = i + 1 == count || gnuHashBucket(names[i + 1], count) != bucket;
     table.push_back((hash & ~1U) | (endsChain ? 1 : 0));
   }

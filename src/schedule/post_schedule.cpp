@@ -110,8 +110,7 @@ private:
       }
     };
     forEachWrite(inst, write);
-    if (inst.opcode == Opcode::SI_PC_ADD_REL_OFFSET)
-      write(reg::kScc, 1);
+
     node.predecessors = before & lowBits(position - base_);
   }
 
@@ -201,8 +200,11 @@ private:
     uint64_t bestRank = UINT64_MAX;
     for (uint32_t slot = 0; slot < readyCount_; ++slot) {
       const Node& node = nodes_[ready_[slot]];
-      if (node.dual && node.cycle <= now_ + kPairSlack && rank(node) < bestRank &&
-          planDual(function_[first.id], first.dual, function_[node.id], node.dual)) {
+      if (!node.dual || node.cycle > now_ + kPairSlack)
+        continue;
+      bool isBetter =
+          rank(node) < bestRank || (rank(node) == bestRank && ready_[slot] < ready_[best]);
+      if (isBetter && planDual(function_[first.id], first.dual, function_[node.id], node.dual)) {
         bestRank = rank(node);
         best = slot;
       }

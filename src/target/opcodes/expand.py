@@ -259,7 +259,7 @@ def dpp_forms(plain: Opcode, row: Opcode) -> Iterator[Opcode]:
         for o in plain.sources
     ]
     if plain.results and plain.results[0].role == "Vdst" and not (short and accumulates):
-        sources.insert(0, Operand("TiedInput", "Vgpr", plain.results[0].type, -accumulates))
+        sources.insert(0, Operand("TiedInput", "Vgpr", plain.results[0].type, 0))
     prefix = "" if short and plain.format != "Vopc" else plain.suffix
     # DPP16 came with GFX8, DPP8 with GFX10, and both for the 64-bit encodings with GFX11.
     for name, first, controls in (

@@ -1,0 +1,190 @@
+// Whole code objects: the three kinds of output agree with each other through llvm-mc and ld.lld.
+#include "mir/builder.h"
+#include "mir/module.h"
+#include "object/resource_usage.h"
+#include "unit/llvm_tools.h"
+
+#include <gtest/gtest.h>
+
+namespace swell {
+namespace {
+
+class CodeObject : public testing::Test {
+protected:
+  CodeObject() { module.target = Subtarget(findProcessor("gfx1100")); }
+
+  GlobalId variable(std::string name, std::string data,
+                    Visibility visibility = Visibility::Protected) {
+    Global global;
+    global.name = std::move(name);
+    global.space = AddressSpace::Global;
+    global.isDefined = true;
+    global.visibility = visibility;
+    global.alignLog2 = 3;
+    global.size = 16;
+    global.data = std::move(data);
+    return module.globals.add(std::move(global));
+  }
+
+  /// It writes one VGPR, takes the address of each global in `used`, and returns.
+  Function& function(std::string name, bool isKernel, unsigned vgpr,
+                     std::vector<GlobalId> used = {}) {
+    GlobalId id =
+        variable(std::move(name), "", isKernel ? Visibility::Default : Visibility::Hidden);
+    module.globals[id].kind = GlobalKind::Function;
+    Function& made = *(module.globals[id].function = std::make_unique<Function>(module, id));
+    made.info.convention = isKernel ? CallingConvention::Kernel : CallingConvention::C;
+    Builder builder(made, made.addBlock());
+    builder.emit(Opcode::V_MOV_B32_e32, {physical(reg::vgpr(vgpr))}, {physical(reg::kVccLo)});
+    for (GlobalId global : used) {
+      Relocation how =
+          module.globals[global].isPreemptible() ? Relocation::GotPcRel32Lo : Relocation::None;
+      builder.emit(Opcode::SI_PC_ADD_REL_OFFSET, {physical(reg::sgpr(20), 2)},
+                   {made.symbols.add({global, how})});
+    }
+    if (isKernel)
+      builder.emit(Opcode::S_ENDPGM, {}, {imm(0)});
+    else
+      builder.emit(Opcode::SI_RETURN, {}, {});
+    return made;
+  }
+
+  std::vector<EmittedFunction> emitAll(OutputKind kind) {
+    std::vector<EmittedFunction> functions;
+    for (const Global& global : module.globals)
+      if (global.function)
+        functions.push_back(emitFunction(*global.function, kind));
+    return functions;
+  }
+
+  std::string write(OutputKind kind) { return writeModule(module, emitAll(kind), kind); }
+
+  void addEverything() {
+    GlobalId data = variable("data", "\1\2\3");
+    GlobalId zeroed = variable("with \"quotes\"; and spaces", "", Visibility::Default);
+    GlobalId table = variable("table", "abc");
+    module.globals[table].linkage = Linkage::Private;
+    module.globals[table].isConstant = true;
+    GlobalId external = variable("external", "", Visibility::Default);
+    module.globals[external].isDefined = false;
+    GlobalId pointers = variable("pointers", "");
+    module.globals[pointers].isConstant = true;
+    module.globals[pointers].linkage = Linkage::Weak;
+    module.globals[pointers].relocations = {{8, table, 2}, {0, zeroed, 4}};
+    module.globals[variable("placed", "x")].section = "mine";
+    GlobalId alias = variable("alias", "");
+    module.globals[alias].kind = GlobalKind::Alias;
+    module.globals[alias].aliasee = data;
+    module.globals[alias].aliaseeOffset = 4;
+    GlobalId callee = function("callee", false, 40).global;
+    for (int i = 0; i < 12; ++i) {
+      FunctionInfo& info = function(fmt::format("kernel{}", i), true, i,
+                                    {data, zeroed, table, external, alias, callee})
+                               .info;
+      info.inputs = {Input::KernargSegmentPointer, Input::WorkGroupIdY, Input::WorkItemIdZ};
+      info.userSgprCount = 2 + i;
+      info.mode.denormals32 = i % 2;
+      info.frameBytes = i * 16;
+      info.ldsBytes = 100;
+      info.kernargBytes = 12;
+      info.requiredWorkGroupSize = {64, 1, 1};
+      info.callees.assign(i % 2, callee);
+      if (i != 0)
+        info.arguments = {{0, 8, "global_buffer", "true", "float* ; #\"", "global"},
+                          {8, 4, "by_value", "12", "n"}};
+    }
+    module.openClVersion = {2, 0};
+    module.printfFormats = {"1:1:4:%d\\n"};
+  }
+
+  void expectSameOutput(std::string_view command, std::string_view ours, std::string_view theirs) {
+    std::string expected = workspace.run(fmt::format(fmt::runtime(command), theirs));
+    EXPECT_FALSE(expected.empty()) << command;
+    EXPECT_EQ(workspace.run(fmt::format(fmt::runtime(command), ours)), expected) << command;
+  }
+
+  void expectLinksAsLldDoes() {
+    workspace.write("ours.o", write(OutputKind::Relocatable));
+    workspace.write("ours.so", write(OutputKind::Loadable));
+    workspace.run("ld.lld-22 -shared ours.o -o theirs.so");
+
+    expectSameOutput(
+        "llvm-readelf-22 -l -d --dyn-syms --gnu-hash-table --hash-table -n -r {} | grep -v None",
+        "ours.so", "theirs.so");
+    for (const char* section : {".text", ".rodata"})
+      EXPECT_TRUE(workspace.section("ours.so", section) == workspace.section("theirs.so", section))
+          << section;
+  }
+
+  Module module;
+  Workspace workspace;
+};
+
+TEST_F(CodeObject, AssemblyGivesTheSameObject) {
+  addEverything();
+  for (unsigned version : {5, 6}) {
+    module.codeObjectVersion = version;
+    workspace.write("ours.o", write(OutputKind::Relocatable));
+    workspace.assemble(write(OutputKind::Assembly), "theirs.o");
+    for (const char* section : {".text", ".rodata", ".data", ".data.rel.ro", "mine", ".note"})
+      EXPECT_TRUE(workspace.section("ours.o", section) == workspace.section("theirs.o", section))
+          << section;
+    expectSameOutput("llvm-readelf-22 -h {} | grep -E 'ABI|Flags|Machine'", "ours.o", "theirs.o");
+    expectSameOutput("llvm-objdump-22 -t {} | grep -vE ' \\.L| d  |format' | sort", "ours.o",
+                     "theirs.o");
+    expectSameOutput("llvm-objdump-22 -r {} | grep R_AMD | grep -vE '\\.L|rodata' | sort", "ours.o",
+                     "theirs.o");
+  }
+}
+
+TEST_F(CodeObject, LoadableIsWhatLldLinks) {
+  addEverything();
+  expectLinksAsLldDoes();
+}
+
+TEST_F(CodeObject, SoIsTheSmallestOne) {
+  function("kernel", true, 0);
+  expectLinksAsLldDoes();
+}
+
+TEST_F(CodeObject, AHiddenSymbolMustBeDefined) {
+  GlobalId missing = variable("missing", "", Visibility::Hidden);
+  module.globals[missing].isDefined = false;
+  function("kernel", true, 0, {missing});
+  EXPECT_NO_THROW(write(OutputKind::Relocatable));
+  EXPECT_THROW(write(OutputKind::Loadable), Error);
+}
+
+TEST_F(CodeObject, CallersCountTheirCallees) {
+  Function& chain = function("chain", true, 1);
+  Function& middle = function("middle", false, 2);
+  Function& leaf = function("leaf", false, 30);
+  Function& ping = function("ping", false, 50);
+  Function& pong = function("pong", false, 3);
+  Function& recursive = function("recursive", true, 1);
+  function("indirect", true, 1).info.hasIndirectCall = true;
+  chain.info.callees = {leaf.global, middle.global};
+  middle.info.callees = {leaf.global};
+  ping.info.callees = {pong.global};
+  pong.info.callees = {ping.global};
+  recursive.info.callees = {pong.global};
+  chain.info.frameBytes = 4;
+  middle.info.frameBytes = 16;
+  leaf.info.frameBytes = 64;
+  std::vector<ResourceUsage> usage = propagateResources(module, emitAll(OutputKind::Loadable));
+  EXPECT_TRUE(usage[0] == (ResourceUsage{{31, 32, true}, 84, false}));
+  EXPECT_TRUE(usage[5] == (ResourceUsage{{51, 32, true}, 0, true}));
+  EXPECT_TRUE(usage[6] == (ResourceUsage{{51, 32, true}, 80, true}));
+}
+
+TEST_F(CodeObject, AKernelThatCannotLaunchIsRefused) {
+  FunctionInfo& info = function("kernel", true, 200).info;
+  EXPECT_THROW(write(OutputKind::Loadable), Error) << "1024 work-items cannot have 201 VGPRs";
+  info.maxFlatWorkGroupSize = 256;
+  EXPECT_NO_THROW(write(OutputKind::Loadable));
+  info.frameBytes = 1 << 20;
+  EXPECT_THROW(write(OutputKind::Loadable), Error);
+}
+
+} // namespace
+} // namespace swell
