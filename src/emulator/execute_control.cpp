@@ -2,6 +2,7 @@
 #include "emulator/fault.h"
 #include "emulator/lane_access.h"
 #include "emulator/step.h"
+#include "object/wait_fields.h"
 
 #include <algorithm>
 
@@ -10,8 +11,6 @@ namespace {
 
 using enum Opcode;
 
-constexpr Field kWaitLgkm{4, 6};
-constexpr Field kWaitVector{10, 6};
 constexpr unsigned kCountMask = 63;
 
 constexpr Field kRegisterId{0, 6};
@@ -59,8 +58,8 @@ void call(Wave& wave, const Step& step) {
 
 void wait(Wave& wave, const Step& step) {
   const auto counts = static_cast<uint32_t>(step.immediate);
-  wave.counters.wait(Counter::VectorLoad, kWaitVector.get(counts));
-  wave.counters.wait(Counter::LdsAndScalar, kWaitLgkm.get(counts));
+  wave.counters.wait(Counter::VectorLoad, waitcnt::kVectorMemory.get(counts));
+  wave.counters.wait(Counter::LdsAndScalar, waitcnt::kLdsAndScalar.get(counts));
   retireStores(wave);
 }
 

@@ -207,8 +207,11 @@ void addOperands(const DecodedInst& inst, unsigned waveSize, Step& step) {
     else if ((role >= OperandRole::Src0 && role <= OperandRole::Src2) ||
              role == OperandRole::Literal)
       addSource(inst, index, position++, step);
-    if (slots[index].operandClass == OperandClass::Vgpr && !locate(inst, index).isVector() &&
-        !(has(inst.opcode, OpcodeFlag::Matrix) && role == OperandRole::Src2))
+    // The table is stricter than the hardware about the third source of DPP and WMMA.
+    const bool takesAny = role == OperandRole::Src2 &&
+                          (isDpp(opcode.variant) || opcode.flags.has(OpcodeFlag::Matrix));
+    if (slots[index].operandClass == OperandClass::Vgpr && !takesAny &&
+        !locate(inst, index).isVector())
       throw Fault("an operand that must be a VGPR is not one");
   }
   if (step.maskSource.isVector())

@@ -2,6 +2,7 @@
 // are first split into fields by role, and its opcode's operand list then picks from those.
 #include "object/decoder.h"
 
+#include "object/encoder.h"
 #include "target/inline_constants.h"
 
 #include <algorithm>
@@ -329,6 +330,8 @@ Operand Decoder::source(DecodedInst& inst, unsigned index, unsigned code, unsign
   }
   inst.constants[index] = value;
   inst.inlineConstants |= unsigned{code != source::kLiteral} << index;
+  if (code == source::kLiteral && type == OperandType::I64)
+    return imm(value).with(kRawLiteral);
   if ((value >> 32) != 0 && !fitsSigned(value, 32))
     return {OperandKind::HighImmediate, static_cast<uint32_t>(value >> 32)};
   return imm(value);

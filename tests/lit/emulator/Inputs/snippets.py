@@ -1,0 +1,156 @@
+"""Runs pieces of assembly on the emulator and checks what they leave in v1 to v4, or their fault.
+
+Usage: snippets.py FILE SCRATCH_DIRECTORY. llvm-mc assembles each case of FILE as a kernel:
+
+    == what the case shows [| block=64 wave=64 grid=2 lds=256 scratch=64 denormals=0 ieee=0 ...]
+    instructions, with ';' between those on one line
+    => v1 = an expression in i, the work-item; a float stands for its bits
+    => fault: text that the message must hold
+
+At the start v0 is the work-item, s4 the work-group, s[2:3] points to the dwords 0 to 255, and
+v1 to v4 hold OLD.
+"""
+
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+OLD = 0xDEADBEEF
+DEFAULTS = "block=32 wave=32 grid=1 lds=0 scratch=0 denormals=3 ieee=1 vgprs=64 wgp=1 races=0"
+
+KERNEL = """
+.amdhsa_code_object_version 5
+.text
+.globl k
+.p2align 8
+.type k,@function
+k:
+  s_load_b128 s[100:103], s[0:1], 0
+  s_mov_b32 s4, s2
+  s_mov_b64 s[98:99], exec
+  v_mov_b32 v1, {old}
+  v_mov_b32 v2, v1
+  v_mov_b32 v3, v1
+  v_mov_b32 v4, v1
+  s_waitcnt lgkmcnt(0)
+  s_mov_b64 s[2:3], s[100:101]
+{body}
+  s_waitcnt 0
+  s_mov_b64 exec, s[98:99]
+  v_lshlrev_b32 v0, 4, v0
+  global_store_b128 v0, v[1:4], s[102:103]
+  s_endpgm
+.size k, .-k
+.rodata
+.p2align 6
+.amdhsa_kernel k
+  .amdhsa_user_sgpr_kernarg_segment_ptr 1
+  .amdhsa_group_segment_fixed_size {lds}
+  .amdhsa_private_segment_fixed_size {scratch}
+  .amdhsa_enable_private_segment ({scratch} > 0) & 1
+  .amdhsa_wavefront_size32 ({wave} == 32) & 1
+  .amdhsa_float_denorm_mode_32 {denormals}
+  .amdhsa_float_denorm_mode_16_64 {denormals}
+  .amdhsa_ieee_mode {ieee}
+  .amdhsa_workgroup_processor_mode {wgp}
+  .amdhsa_next_free_vgpr {vgprs}
+  .amdhsa_next_free_sgpr 104
+.end_amdhsa_kernel
+.amdgpu_metadata
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - .name: k
+    .symbol: k.kd
+    .kernarg_segment_size: 16
+    .kernarg_segment_align: 8
+    .group_segment_fixed_size: {lds}
+    .private_segment_fixed_size: {scratch}
+    .wavefront_size: {wave}
+    .sgpr_count: 104
+    .vgpr_count: {vgprs}
+    .max_flat_workgroup_size: 1024
+    .args:
+      - {{.offset: 0, .size: 8, .value_kind: global_buffer}}
+      - {{.offset: 8, .size: 8, .value_kind: global_buffer}}
+.end_amdgpu_metadata
+"""
+
+
+@dataclass
+class Case:
+    title: str
+    options: dict[str, str]
+    body: list[str] = field(default_factory=list)
+    checks: list[str] = field(default_factory=list)
+
+
+def read_cases(path: Path) -> list[Case]:
+    cases: list[Case] = []
+    for line in path.read_text().splitlines():
+        if line.startswith("== "):
+            title, _, options = line[3:].partition("|")
+            pairs = (option.split("=") for option in f"{DEFAULTS} {options}".split())
+            cases.append(Case(title.strip(), {key: value for key, value in pairs}))
+        elif line.startswith("=> "):
+            cases[-1].checks.append(line[3:])
+        elif cases and not line.startswith("#"):
+            cases[-1].body += line.split(";")
+    return cases
+
+
+def half(value: float) -> int:
+    return int(np.float16(value).view(np.uint16))
+
+
+def expected(expression: str, item: int) -> int:
+    names = {"i": item, "OLD": OLD, "half": half, "pair": lambda low, high: low | high << 16}
+    value = eval(expression, names)
+    return int(np.float32(value).view(np.uint32)) if isinstance(value, float) else value % 2**32
+
+
+def run(case: Case, work: Path) -> subprocess.CompletedProcess[str]:
+    options = case.options
+    source = KERNEL.format(body="\n".join(case.body), old=OLD, **options)
+    assemble = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-filetype=obj"]
+    assemble += [f"-mattr=+real-true16,+wavefrontsize{options['wave']}", "-o", "k.o"]
+    subprocess.run(assemble, input=source, text=True, cwd=work, check=True)
+    subprocess.run(["ld.lld-22", "-shared", "k.o", "-o", "k.so"], cwd=work, check=True)
+    np.save(work / "data.npy", np.arange(256, dtype=np.uint32))
+    np.save(work / "result.npy", np.zeros((int(options["block"]), 4), np.uint32))
+    command = ["swell", "run", "k.so", "--kernel=k", "--arg=data.npy", "--arg=result.npy", "--out=."]
+    command += [f"--grid={options['grid']}", f"--block={options['block']}"]
+    command += ["--max-instructions=1000000"] + ["--allow-races"] * int(options["races"])
+    return subprocess.run(command, cwd=work, capture_output=True, text=True, check=False)
+
+
+def failures(case: Case, work: Path) -> list[str]:
+    result = run(case, work)
+    found = [] if case.checks else ["it checks nothing"]
+    for check in case.checks:
+        if check.startswith("fault: "):
+            if result.returncode != 1 or check.removeprefix("fault: ") not in result.stderr:
+                found.append(f"wanted {check}, got status {result.returncode}: {result.stderr}")
+        elif result.returncode != 0:
+            return [result.stderr]
+        else:
+            register, _, expression = check.partition(" = ")
+            got = np.load(work / "arg1.npy")[:, int(register[1:]) - 1].tolist()
+            wrong = [i for i, value in enumerate(got) if value != expected(expression, i)]
+            found += [f"{check}, but work-item {i} has {got[i]:#x}" for i in wrong[:1]]
+    return found
+
+
+def main() -> int:
+    work = Path(sys.argv[2])
+    work.mkdir(parents=True, exist_ok=True)
+    cases = read_cases(Path(sys.argv[1]))
+    found = [f"{case.title}: {failure}" for case in cases for failure in failures(case, work)]
+    print(*found, f"{len(cases)} cases, {len(found)} failures", sep="\n")
+    return 1 if found or not cases else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
