@@ -26,7 +26,9 @@ struct Wait {
   uint8_t exports = waitcnt::kExport.max();
   uint8_t stores = kNoWait;
 
-  bool operator==(const Wait&) const = default;
+  bool operator==(const Wait& other) const {
+    return std::bit_cast<uint32_t>(*this) == std::bit_cast<uint32_t>(other);
+  }
   void need(Counter counter, unsigned count) {
     counts[counter] = std::min<unsigned>(counts[counter], count);
   }
@@ -101,6 +103,11 @@ private:
     bool mayDrain = true;
     for (uint32_t i = 0; i < insts.size(); ++i) {
       const Inst& inst = function_[insts[i]];
+      if (inst.is(OpcodeFlag::Valu) && wait == Wait() &&
+          (board_.isIdle() || !touchesPending(inst))) {
+        groupStart = isJoinedToNext(inst) ? groupStart : i + 1;
+        continue;
+      }
       if (isWait(inst)) {
         plan.hasOldWaits = true;
         absorb(inst, wait);
@@ -163,10 +170,21 @@ private:
       wait.need(counter, 0);
   }
 
+  /// A quick test for a vector ALU instruction, which may say yes needlessly.
+  bool touchesPending(const Inst& inst) const {
+    for (Operand operand : inst.operands())
+      if (operand.isRegister() && board_.isPending(operand.reg(), operand.dwords))
+        return true;
+    constexpr OpcodeFlags kImplicit{OpcodeFlag::ReadsVcc, OpcodeFlag::WritesVcc,
+                                    OpcodeFlag::ReadsM0};
+    return info(inst.opcode).flags.hasAny(kImplicit);
+  }
+
   void require(const Inst& inst, Wait& wait) const {
     auto touch = [&](Register first, unsigned dwords) {
-      for (Counter counter : kCounters)
-        wait.need(counter, board_.countFor(counter, first, dwords));
+      if (board_.isPending(first, dwords))
+        for (Counter counter : kCounters)
+          wait.need(counter, board_.countFor(counter, first, dwords));
     };
     if (inst.opcode == Opcode::SI_CALL) {
       for (Operand operand : inst.operands())
@@ -278,7 +296,8 @@ private:
   /// which helps only if VGPRs limit the occupancy, and is safe only with no scratch in use.
   bool releasesVgprsEarly() {
     const FunctionInfo& info = function_.info;
-    if (!function_.optimizing() || info.frameBytes != 0 || info.hasCalls() || info.hasDynamicAlloca)
+    if (!function_.optimizing() || !info.isKernel() || info.frameBytes != 0 || info.hasCalls() ||
+        info.hasDynamicAlloca)
       return false;
     if (vgprCount_ == 0) {
       vgprCount_ = 1;

@@ -47,6 +47,14 @@ public:
   }
   MemoryEvents events(Counter counter) const { return clocks_[counter].events; }
 
+  bool isPending(Register first, unsigned dwords) const {
+    for (unsigned r = first; r < first + dwords; ++r)
+      for (const Clock& clock : clocks_)
+        if (clock.tickets[r] > clock.done)
+          return true;
+    return false;
+  }
+
   /// The count to wait for before touching these registers, or kNoWait.
   unsigned countFor(Counter counter, Register first, unsigned dwords) const {
     const Clock& clock = clocks_[counter];

@@ -22,10 +22,10 @@ struct ScalarReads {
   uint32_t literal = 0;
   Operand unresolved;
   unsigned registerCount = 0;
-  std::array<Operand, 8> registers;
+  std::array<uint32_t, 8> registers; ///< The first register, and above it the size.
 
   void addRegister(Register first, unsigned dwords) {
-    Operand read = physical(first, dwords);
+    uint32_t read = first | dwords << 16;
     auto end = registers.begin() + registerCount;
     if (first != reg::kNull && std::find(registers.begin(), end, read) == end)
       registers[registerCount++] = read;
@@ -37,15 +37,22 @@ class Encoder {
 public:
   Encoder(const Inst& inst, const Subtarget& target, ScalarReads& reads)
       : inst_(inst), row_(info(inst.opcode)), target_(target), reads_(reads) {
-    if (!isAvailable(inst.opcode, target))
+    int number = opcodeNumber(inst.opcode, target.generation());
+    if (number < 0 || (inst.is(OpcodeFlag::NeedsScalarFloat) && !isAvailable(inst.opcode, target)))
       fail(inst.location, "{} has no instruction {}", target.processor->name,
            opcodeName(inst.opcode));
     if (inst.operandCount < row_.operandCount || inst.defCount != row_.defCount)
       refuse("it has the wrong number of operands");
-    number_ = opcodeNumber(inst.opcode, target.generation());
+    number_ = number;
     std::span<const OperandInfo> operands = operandInfo(inst.opcode);
-    for (position_ = 0; position_ < operands.size(); ++position_)
-      readOperand(withSignFolded(inst[position_]), operands[position_]);
+    for (size_t i = 0; i < operands.size(); ++i) {
+      if (isPlainVgpr(inst[i], operands[i])) {
+        setField(operands[i].role, inst[i].payload);
+      } else {
+        position_ = i;
+        readOperand(withSignFolded(inst[i]), operands[i]);
+      }
+    }
     if (inst.is(OpcodeFlag::Valu))
       finishVector();
   }
@@ -118,6 +125,20 @@ private:
   bool present(OperandRole role) const { return present_ >> static_cast<unsigned>(role) & 1; }
   bool isShort() const { return row_.format < Format::Vop3; }
 
+  void setField(OperandRole role, uint32_t value) {
+    fields_[static_cast<unsigned>(role)] = value;
+    present_ |= uint64_t{1} << static_cast<unsigned>(role);
+  }
+
+  /// Most operands are such, and need none of the other checks.
+  bool isPlainVgpr(Operand operand, const OperandInfo& expected) const {
+    bool takesVgpr = expected.operandClass == OperandClass::Vgpr ||
+                     expected.operandClass == OperandClass::VectorSource;
+    return operand.isRegister() && operand.flags.empty() && operand.dwords == expected.dwords &&
+           operand.payload >= reg::kVgpr0 && operand.payload + operand.dwords <= reg::kAgpr0 &&
+           takesVgpr && !expected.tied && !inst_.is(OpcodeFlag::HalfRegisters);
+  }
+
   void readOperand(Operand operand, const OperandInfo& expected) {
     if (expected.tied) {
       Operand result = inst_[expected.tiedToSecond ? 1 : 0];
@@ -147,8 +168,7 @@ private:
       field = 0;
       opSel_ &= ~(1u << sourceNumber(Src2));
     }
-    fields_[static_cast<unsigned>(expected.role)] = field;
-    present_ |= uint64_t{1} << static_cast<unsigned>(expected.role);
+    setField(expected.role, field);
   }
 
   uint32_t readField(Operand operand, const OperandInfo& expected) {
@@ -190,7 +210,7 @@ private:
       refuseOperand("a VGPR");
     if (first > reg::kExecHi && !isSource(expected.role))
       refuseOperand("an SGPR");
-    if (!hasAnySize && first % std::min(std::bit_ceil(dwords), 4u) != 0)
+    if (!hasAnySize && (first & (dwords > 2 ? 3 : dwords - 1)) != 0)
       refuseOperand("an aligned tuple of SGPRs");
     if (isSource(expected.role))
       reads_.addRegister(first, dwords);
@@ -275,7 +295,7 @@ private:
       reads_.addRegister(reg::kVccLo, target_.laneMaskDwords());
     if (inst_.is(OpcodeFlag::ReadsM0))
       reads_.addRegister(reg::kM0, 1);
-    if (reads_.count() > constantBusLimit(inst_.opcode, target_))
+    if (reads_.count() > 1 && reads_.count() > constantBusLimit(inst_.opcode, target_))
       refuse("it reads too many SGPRs and literals");
   }
 

@@ -12,10 +12,10 @@ from pathlib import Path
 
 GENERATIONS = ["6", "7", "8", "9", "10", "11", "12"]
 FILES = ["scalar", "vector", "compare", "memory", "image", "aliases"]
-FORMATS = (
-    "Pseudo Sop1 Sop2 Sopc Sopk Sopp Smem Vop1 Vop2 Vopc Vop3 Vop3p "
-    "Ds Flat Global Scratch Mubuf Mtbuf Mimg"
-).split()
+FORMATS = [
+    "Pseudo", "Sop1", "Sop2", "Sopc", "Sopk", "Sopp", "Smem", "Vop1", "Vop2", "Vopc", "Vop3",
+    "Vop3p", "Ds", "Flat", "Global", "Scratch", "Mubuf", "Mtbuf", "Mimg",
+]  # fmt: skip
 VOP3_OFFSET = {"Vop2": [256] * 7, "Vop1": [384, 384, 320, 320, 384, 384, 384]}
 
 FLAGS = {
@@ -253,7 +253,7 @@ def long_form(row: Opcode) -> Opcode:
 def dpp_forms(plain: Opcode, row: Opcode) -> Iterator[Opcode]:
     short = plain.variant == "E32"
     accumulates = any(o.tied >= 0 for o in plain.sources)
-    marks = {o.role: o.marks for o in row.sources}
+    marks = {o.role: "" if short and o.tied >= 0 else o.marks for o in row.sources}
     sources = [
         replace(o, accepts="Vgpr", marks=marks[o.role]) if o.accepts != "LaneMask" else o
         for o in plain.sources
@@ -402,7 +402,8 @@ def flag_expression(opcode: Opcode) -> str:
         "ReadsExec": not scalar and opcode.format != "Smem" and "noexec" not in opcode.flags,
         "Transcendental": opcode.latency.startswith("Trans"),
         "Commutative": commuted(opcode) == opcode.name,
-        "HalfRegisters": "16" in opcode.stem and bool({"fake16", "t16"} & set(opcode.values("mir"))),
+        "HalfRegisters": "16" in opcode.stem
+        and bool({"fake16", "t16"} & set(opcode.values("mir"))),
     }
     names = [FLAGS[flag] for flag in opcode.flags if flag in FLAGS]
     return braces(names + [name for name, holds in derived.items() if holds])
@@ -483,7 +484,9 @@ def mnemonic_index(bases: list[Opcode], tables: Tables) -> list[str]:
 
 def main() -> None:
     folder, output = Path(__file__).parent, Path(sys.argv[1])
-    groups = [f for name in FILES for row in read_rows(folder / f"{name}.txt") for f in families(row)]
+    groups = [
+        f for name in FILES for row in read_rows(folder / f"{name}.txt") for f in families(row)
+    ]
     opcodes = [opcode for group in groups for opcode in group]
     for group in groups:
         for opcode in group:
