@@ -242,7 +242,7 @@ void Dispatch::chooseUserSgprs(uint64_t packet, uint64_t kernargs) {
 void Dispatch::startWave(Wave& wave, WorkGroup& group, unsigned index) const {
   const KernelDescriptor& descriptor = kernel_.descriptor;
   const auto seed = static_cast<uint32_t>(junkWord(group.index * group.waves.size() + index));
-  wave.next = descriptor.entry;
+  wave.address = wave.next = descriptor.entry;
   wave.status = WaveStatus::Running;
   wave.laneCount = descriptor.waveSize;
   wave.vgprCount = descriptor.vgprCount;

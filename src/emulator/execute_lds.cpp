@@ -25,9 +25,8 @@ Place placeOf(Wave& wave, const Step& step, unsigned lane, int32_t offset) {
 
 void executeSingle(Wave& wave, const Step& step) {
   issue(wave, step);
-  forEachLane(wave.exec(), [&](unsigned lane) {
-    transferLane(wave, step, placeOf(wave, step, lane, step.immediate));
-  });
+  transferLanes(wave, step,
+                [&](unsigned lane) { return placeOf(wave, step, lane, step.immediate); });
 }
 
 void executeByLane(Wave& wave, const Step& step) {

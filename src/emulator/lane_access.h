@@ -17,6 +17,21 @@ struct Place {
   std::optional<unsigned> lane;
 };
 
+/// The bytes at `place` if they are known to be in bounds with no search; otherwise null.
+inline const uint8_t* knownBytes(Wave& wave, const Place& place, unsigned size) {
+  if (place.space == Space::Global) {
+    const bool held = wave.region != nullptr && wave.region->holds(place.address, size);
+    return held ? wave.region->at(place.address) : nullptr;
+  }
+  const bool lds = place.space == Space::Lds;
+  const size_t limit = lds ? wave.group->ldsSize : wave.scratchSize;
+  if (place.address >= limit || size > limit - place.address)
+    return nullptr;
+  const auto* start =
+      reinterpret_cast<const uint8_t*>(lds ? wave.group->lds.data() : wave.scratch.data());
+  return start + (lds ? 0 : *place.lane * limit) + place.address;
+}
+
 /// `coherent` marks a load that may be an atomic one, and so may race with a store.
 void loadBytes(Wave& wave, const Place& place, void* result, unsigned size, bool coherent = false);
 

@@ -75,7 +75,7 @@ void Scheduler::runWave(Wave& wave) {
       // After a wild jump, the fault names the instruction that jumped.
       const uint64_t address = wave.next;
       const Step* known = program_.find(address);
-      if (known != nullptr || wave.address == 0 || program_.isCode(address))
+      if (known != nullptr || program_.isCode(address))
         wave.address = address;
       const Step& step = known != nullptr ? *known : program_.load(address);
       wave.next = address + step.size;

@@ -6,6 +6,8 @@
 #include "emulator/step.h"
 #include "emulator/texel_format.h"
 
+#include <cstring>
+
 namespace swell::emulator {
 
 /// Locates a memory instruction's operands, and reads its size and operation from its mnemonic.
@@ -27,6 +29,24 @@ void writeData(Wave& wave, const Step& step, unsigned lane, const LaneData& data
 
 /// The whole load, store or atomic for the lane of `place`.
 void transferLane(Wave& wave, const Step& step, const Place& place);
+
+/// The same for every active lane. Plain loads of dwords, the most common access, take a short cut.
+template <class PlaceOf>
+void transferLanes(Wave& wave, const Step& step, PlaceOf placeOf) {
+  const Transfer transfer = step.transfer;
+  const bool plain = !transfer.stores && !transfer.coherent && transfer.bytes >= 4 &&
+                     wave.device->releases.empty() && wave.group->releases.empty();
+  const size_t laneCount = wave.laneCount;
+  uint32_t* const result = wave.vgpr(step.result.index);
+  forEachLane(wave.exec(), [&](unsigned lane) {
+    const Place place = placeOf(lane);
+    const uint8_t* bytes = plain ? knownBytes(wave, place, transfer.bytes) : nullptr;
+    if (bytes == nullptr)
+      return transferLane(wave, step, placeOf(lane));
+    for (size_t dword = 0; 4 * dword < transfer.bytes; ++dword)
+      std::memcpy(&result[dword * laneCount + lane], bytes + 4 * dword, 4);
+  });
+}
 
 /// The channels of a formatted access lie in consecutive VGPRs, or with D16 in consecutive halves.
 Texel readChannels(Wave& wave, const Step& step, unsigned lane, const TexelFormat& format);

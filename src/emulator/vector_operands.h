@@ -5,6 +5,7 @@
 #include "emulator/wave.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace swell::emulator {
 
@@ -26,7 +27,7 @@ inline const uint32_t* upperHalves(const uint32_t* dwords, LaneDwords& spare) {
 
 inline void writeDwords(uint32_t* lanes, const LaneDwords& values, uint32_t active) {
   if (active == UINT32_MAX)
-    std::ranges::copy(values, lanes);
+    std::memcpy(lanes, values.data(), sizeof values);
   else
     forEachLane(active, [&](unsigned lane) { lanes[lane] = values[lane]; });
 }
