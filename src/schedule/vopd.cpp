@@ -32,6 +32,14 @@ bool fitsConstantBus(const DualProfile& a, const DualProfile& b) {
   return count <= kSharedScalarLimit;
 }
 
+/// Implicit operands count too: one may define the whole tuple that a result belongs to.
+bool feeds(const Inst& writer, const Inst& reader) {
+  bool found = false;
+  forEachWrite(writer,
+               [&](Register first, unsigned dwords) { found |= reads(reader, first, dwords); });
+  return found;
+}
+
 void exchangeSources(Inst& inst) {
   std::swap(inst[1], inst[2]);
   inst.opcode = info(inst.opcode).commuted;
@@ -83,8 +91,8 @@ std::optional<DualPlan> planDual(const Inst& first, const DualProfile& firstProf
     if (a == 0 || b == 0 || (a & b) != 0)
       continue;
     bool secondLeads = !firstProfile.canLead;
-    if (!fitsConstantBus(firstProfile, secondProfile) || reads(second, first[0].reg()) ||
-        (secondLeads && reads(first, second[0].reg())))
+    if (!fitsConstantBus(firstProfile, secondProfile) || feeds(first, second) ||
+        (secondLeads && feeds(second, first)))
       return std::nullopt;
     return DualPlan{(forms >> 1) != 0, (forms & 1) != 0, secondLeads};
   }

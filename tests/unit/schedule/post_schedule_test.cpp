@@ -29,6 +29,15 @@ TEST(Vopd, FollowsTheRules) {
   EXPECT_FALSE(pairs("v_fmac_f32 v0, v2, v4; v_fmamk_f32 v1, v3, 100, v6")) << "two even addends";
 }
 
+TEST(Vopd, SeesADependenceThroughAnImplicitDefinition) {
+  Module module = emptyModule();
+  Function& function = addFunction(module, "f", "v_mov_b32 v2, 0\nv_add_f32 v5, v0, v3");
+  Inst& move = function[function.blocks.front().insts[0]];
+  function.setOperands(move, OperandList{move[0], move[1], implicitDef(physical(reg::vgpr(2), 2))});
+  createVopd(function);
+  EXPECT_FALSE(move.has(InstFlag::DualWithNext));
+}
+
 TEST(Vopd, AvoidsTheParityErratum) {
   const char* code = "v_mov_b32 v0, v4; v_mov_b32 v1, v6";
   EXPECT_FALSE(pairs(code));
