@@ -55,11 +55,24 @@ public:
         return;
     for (const Inst* access : accesses) {
       uint32_t object = objects_[access->source(access->opcode == G_STORE)];
-      function_.memoryOperands[access->memory].object = object == kUnvisited ? kUnknown : object;
+      MemoryOperand& memory = function_.memoryOperands[access->memory];
+      memory.object = object == kUnvisited ? kUnknown : object;
+      if (access->opcode == G_LOAD && memory.isSimple() && memory.space != AddressSpace::Local &&
+          isNeverWritten(object))
+        memory.flags.set(MemoryFlag::Invariant);
     }
   }
 
 private:
+  /// Every work-item of a kernel makes the same promises about its arguments.
+  bool isNeverWritten(uint32_t object) const {
+    if (object >= firstGlobal_ && object < firstSlot_)
+      return function_.module.globals[GlobalId(object - firstGlobal_)].isConstant;
+    if (object < kFirstDistinct || object >= firstGlobal_ || !function_.info.isKernel())
+      return false;
+    return function_.signature.parameters[object - kFirstDistinct].readOnly;
+  }
+
   bool propagate(std::span<const Inst* const> pointers) {
     bool changed = false;
     for (const Inst* inst : pointers) {

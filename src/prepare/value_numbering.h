@@ -1,0 +1,70 @@
+// One walk in which each instruction is folded if it can be, and else looked up among those that
+// dominate it. What a fold makes goes through the same steps.
+#pragma once
+
+#include "analysis/dominators.h"
+#include "mir/generic_builder.h"
+#include "mir/substitution.h"
+
+namespace swell {
+
+class ValueNumbering : GenericBuilder {
+public:
+  explicit ValueNumbering(Function& function) : GenericBuilder(function), dominators_(function) {}
+  /// Returns whether a branch was left on a constant.
+  bool run();
+
+private:
+  /// An offset as a variable part, which may be absent, plus a constant.
+  struct Sum {
+    Value variable;
+    uint64_t constant = 0;
+    bool isUnsigned = true; ///< No part of it wraps, as unsigned numbers.
+  };
+  struct Entry {
+    InstId inst;
+    uint32_t hash = 0;
+  };
+
+  // value_numbering.cpp
+  void findAddresses();
+  void visit(InstId id);
+  Value make(Opcode opcode, Type type, OperandList uses, InstFlags flags = {});
+  Value make(Opcode opcode, Value a, Value b, InstFlags flags = {}) {
+    return make(opcode, type(a), {a, b}, flags);
+  }
+  bool canNumber(const Inst& inst) const;
+  bool isSame(const Inst& a, const Inst& b) const;
+  /// Returns an equal instruction that dominates this one, or records this one.
+  InstId lookUp(InstId id);
+  void grow();
+
+  // folding.cpp. Each returns what replaces the result, if anything does, and may edit in place.
+  const Inst* match(Value value, Opcode opcode) const {
+    const Inst& def = function.def(value);
+    return def.opcode == opcode ? &def : nullptr;
+  }
+  Value fold(Inst& inst);
+  Value foldBinary(Inst& inst);
+  Value foldWithConstant(Inst& inst, uint64_t constant);
+  Value foldComparison(Inst& inst);
+  Value foldResize(Inst& inst);
+  Value foldReinterpretation(Inst& inst);
+  Value foldJoin(const Inst& inst);
+  Value foldPhi(const Inst& inst);
+  bool foldSplit(const Inst& inst);
+
+  // addresses.cpp
+  Value foldAddress(const Inst& inst);
+  Sum separate(Value offset, bool mustNotWrap, unsigned depth, bool builds);
+  Sum separateExtension(const Inst& extension, bool mustNotWrap, unsigned depth, bool builds);
+
+  DominatorTree dominators_;
+  Substitution values_;
+  std::vector<Entry> table_;
+  size_t entryCount_ = 0;
+  /// The pointers of loads and stores, and those that they are offsets from.
+  IndexedVector<Value, uint8_t> isAddress_;
+};
+
+} // namespace swell
