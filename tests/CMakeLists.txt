@@ -14,6 +14,8 @@ endforeach()
 
 # These tests write their functions as inline assembly.
 target_link_libraries(schedule_test PRIVATE swell_finalize)
+# And these as LLVM IR.
+target_link_libraries(prepare_test PRIVATE swell_frontend)
 
 find_program(LIT lit-22 REQUIRED)
 add_test(NAME lit COMMAND ${LIT} -sv --param build=${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/lit)
