@@ -32,12 +32,23 @@ bool isWorthMoving(int64_t constant, AddressSpace space, bool staysInObject) {
 
 } // namespace
 
+/// A constant that fits in the other addend's trailing zeros causes no carry.
+void ValueNumbering::inferNoWrap(Inst& addition) {
+  constexpr InstFlags kNoWrap = {InstFlag::NoUnsignedWrap, InstFlag::NoSignedWrap};
+  if (addition.opcode != G_ADD || addition.flags.hasAll(kNoWrap))
+    return;
+  auto constant = function.constantOf(addition.source(1));
+  if (constant && *constant <= lowBits(known_[addition.source(0)].trailingZeros()))
+    addition.flags |= kNoWrap;
+}
+
 ValueNumbering::Sum ValueNumbering::separateExtension(const Inst& extension, bool mustNotWrap,
                                                       unsigned depth, bool builds) {
   Value narrow = extension.source(0);
   Type wide = type(extension.result());
   Opcode opcode = G_ZEXT;
   Sum sum{narrow};
+  inferNoWrap(function.def(narrow));
   if (extension.opcode == G_ZEXT)
     sum = separate(narrow, true, depth + 1, builds);
   if (sum.constant == 0 && !mustNotWrap &&

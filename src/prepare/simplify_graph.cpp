@@ -10,16 +10,22 @@ namespace {
 
 using enum Opcode;
 
-void removeEdge(Function& function, BlockId from, BlockId to) {
-  auto& successors = function[from].successors;
-  auto& predecessors = function[to].predecessors;
-  successors.erase(std::find(successors.begin(), successors.end(), to));
-  predecessors.erase(std::find(predecessors.begin(), predecessors.end(), from));
-  for (InstId id : phis(function, to)) {
+/// Drops the predecessors, and their phi operands, that no longer list a block as a successor.
+void dropStalePredecessors(Function& function, BlockId block) {
+  auto isStale = [&](BlockId from) { return !function[from].successors.contains(block); };
+  auto& predecessors = function[block].predecessors;
+  predecessors.erase(std::remove_if(predecessors.begin(), predecessors.end(), isStale),
+                     predecessors.end());
+  for (InstId id : phis(function, block)) {
     Inst& phi = function[id];
-    Operand* pair = &incoming(phi, from);
-    std::copy(pair + 2, phi.operands().data() + phi.operandCount, pair);
-    phi.operandCount -= 2;
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < phi.operandCount; i += 2) {
+      if (!isStale(phi[i + 1].block())) {
+        phi[kept++] = phi[i];
+        phi[kept++] = phi[i + 1];
+      }
+    }
+    phi.operandCount = kept;
   }
 }
 
@@ -42,7 +48,7 @@ bool foldBranch(Function& function, BlockId block) {
     return false;
   jump[0] = *taken ? ifTrue : ifFalse;
   insts.erase(insts.end() - 2);
-  removeEdge(function, block, *taken ? ifFalse : ifTrue);
+  function[block].successors = {jump[0].block()};
   return true;
 }
 
@@ -72,8 +78,11 @@ void simplifyGraph(Function& function) {
   bool folded = false;
   for (BlockId block : function.blocks.ids())
     folded |= foldBranch(function, block);
-  if (folded)
+  if (folded) {
+    for (BlockId block : function.blocks.ids())
+      dropStalePredecessors(function, block);
     sortBlocks(function);
+  }
 
   Substitution values;
   bool joined = false;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/dominators.h"
+#include "analysis/known_bits.h"
 #include "mir/generic_builder.h"
 #include "mir/substitution.h"
 
@@ -10,7 +11,8 @@ namespace swell {
 
 class ValueNumbering : GenericBuilder {
 public:
-  explicit ValueNumbering(Function& function) : GenericBuilder(function), dominators_(function) {}
+  explicit ValueNumbering(Function& function)
+      : GenericBuilder(function), dominators_(function), known_(function) {}
   /// Returns whether a branch was left on a constant.
   bool run();
 
@@ -56,10 +58,12 @@ private:
 
   // addresses.cpp
   Value foldAddress(const Inst& inst);
+  void inferNoWrap(Inst& addition);
   Sum separate(Value offset, bool mustNotWrap, unsigned depth, bool builds);
   Sum separateExtension(const Inst& extension, bool mustNotWrap, unsigned depth, bool builds);
 
   DominatorTree dominators_;
+  KnownBits known_;
   Substitution values_;
   std::vector<Entry> table_;
   size_t entryCount_ = 0;

@@ -98,9 +98,10 @@ TEST(NoClobber, EndsAtWhatMayHaveWritten) {
 }
 
 TEST(Addresses, ShareABaseOnlyWhereNothingWraps) {
-  auto wideLoads = [](std::string_view flag, std::string_view extension) {
+  auto wideLoads = [](std::string_view flag, std::string_view extension,
+                      std::string_view index = "xor i32 %id, %n") {
     return Prepared(fmt::format(R"(
-  %i = xor i32 %id, %n
+  %i = {2}
   %j = add {0} i32 %i, 1
   %wi = {1} i32 %i to i64
   %wj = {1} i32 %j to i64
@@ -110,11 +111,12 @@ TEST(Addresses, ShareABaseOnlyWhereNothingWraps) {
   %y = load i32, ptr addrspace(1) %b
   %sum = add i32 %x, %y
   store i32 %sum, ptr addrspace(1) %q)",
-                                flag, extension))
+                                flag, extension, index))
         .count("(s64), align 4, addrspace 1");
   };
   EXPECT_EQ(wideLoads("nuw", "zext"), 1u);
   EXPECT_EQ(wideLoads("nsw", "sext"), 1u);
+  EXPECT_EQ(wideLoads("", "sext", "shl i32 %n, 1"), 1u);
   EXPECT_EQ(wideLoads("nsw", "zext"), 0u);
   EXPECT_EQ(wideLoads("nuw", "sext"), 0u);
 }
