@@ -93,7 +93,7 @@ def read_cases(path: Path) -> list[Case]:
         if line.startswith("== "):
             title, _, options = line[3:].partition("|")
             pairs = (option.split("=") for option in f"{DEFAULTS} {options}".split())
-            cases.append(Case(title.strip(), {key: value for key, value in pairs}))
+            cases.append(Case(title.strip(), {pair[0]: pair[1] for pair in pairs}))
         elif line.startswith("=> "):
             cases[-1].checks.append(line[3:])
         elif cases and not line.startswith("#"):
@@ -120,8 +120,8 @@ def run(case: Case, work: Path) -> subprocess.CompletedProcess[str]:
     subprocess.run(["ld.lld-22", "-shared", "k.o", "-o", "k.so"], cwd=work, check=True)
     np.save(work / "data.npy", np.arange(256, dtype=np.uint32))
     np.save(work / "result.npy", np.zeros((int(options["block"]), 4), np.uint32))
-    command = ["swell", "run", "k.so", "--kernel=k", "--arg=data.npy", "--arg=result.npy", "--out=."]
-    command += [f"--grid={options['grid']}", f"--block={options['block']}"]
+    command = ["swell", "run", "k.so", "--kernel=k", "--arg=data.npy", "--arg=result.npy"]
+    command += ["--out=.", f"--grid={options['grid']}", f"--block={options['block']}"]
     command += ["--max-instructions=1000000"] + ["--allow-races"] * int(options["races"])
     return subprocess.run(command, cwd=work, capture_output=True, text=True, check=False)
 
