@@ -129,7 +129,7 @@ void reorderBlocks(Function& function, std::span<const BlockId> order) {
       inst.block = numbers[old];
       if (inst.isPhi()) {
         renumberPhi(inst, numbers);
-      } else if (inst.is(OpcodeFlag::Terminator)) {
+      } else if (inst.is(OpcodeFlag::Terminator) || inst.opcode == Opcode::SPLIT_LANES) {
         for (Operand& operand : inst.uses())
           if (operand.isBlock())
             operand = numbers[operand.block()];

@@ -42,11 +42,13 @@ void Selector::selectCopy(const Inst& inst) {
   }
   Value source = inst.source(0);
   if (inst.opcode == COPY && type(result) == s1 && bank == Bank::Sgpr && !isScalar(source)) {
-    emit(forWave(S_AND_B32, S_AND_B64), {laneMask(source), exec()});
+    if (Operand active = activeLanes(source); active == piece(source) || !last_ || last_->opcode != forWave(S_AND_B32, S_AND_B64) || (*last_)[0] != active)
+      emit(forWave(S_CMP_LG_U32, S_CMP_LG_U64), {active, imm(0)});
     return defineFromScc(result);
   }
   if (inst.opcode == COPY && bank == Bank::Vcc) {
     // Control-flow lowering makes this copy keep the bits of lanes that have left the loop.
+    inScc_ = {};
     return define(result, builder_.emit(COPY, {newValue(1, Bank::Vcc)}, {laneMask(source)})[0]);
   }
   Pieces parts = pieces(source);

@@ -1,0 +1,95 @@
+#include "analysis/liveness.h"
+
+#include "mir/cfg.h"
+
+namespace swell {
+
+void Liveness::collectPhiInputs(const RegisterUnits& units) {
+  PerFile<std::vector<Grouped<PhiInput>::Entry>> entries;
+  for (BlockId block : function_.blocks.ids()) {
+    for (InstId id : phis(function_, block)) {
+      const Inst& phi = function_[id];
+      std::span<const Unit> results = units.of(phi[0]);
+      for (unsigned i = 1; i < phi.operandCount; i += 2) {
+        for (size_t dword = 0; dword < results.size(); ++dword) {
+          // A constant of two dwords is a lane mask, 0 or -1.
+          PhiInput input{block, results[dword], phi[i].isValue() ? units.of(phi[i])[dword] : Unit(),
+                         phi[i].isValue() ? Operand() : phi[i]};
+          entries[units.fileOf(phi[0])].push_back({phi[i + 1].block().index, input});
+        }
+      }
+    }
+  }
+  for (RegisterFile file : kRegisterFiles)
+    phiInputs_[file] = {function_.blocks.size(), entries[file]};
+}
+
+Liveness::Liveness(const Function& function, const LogicalGraph& graph, const RegisterUnits& units)
+    : function_(function), graph_(graph) {
+  collectPhiInputs(units);
+
+  // For each unit, the blocks that read it before writing it, and those that write it.
+  struct Event {
+    BlockId block;
+    bool writes;
+  };
+  std::vector<Grouped<Event>::Entry> entries;
+  IndexedVector<Unit, BlockId> writtenIn(units.size());
+  IndexedVector<Unit, BlockId> readIn(units.size());
+  for (BlockId block : function.blocks.ids()) {
+    auto read = [&](Unit unit, RegisterFile) {
+      if (writtenIn[unit] != block && std::exchange(readIn[unit], block) != block)
+        entries.push_back({unit.index, {block, false}});
+    };
+    for (InstId id : function[block].insts) {
+      if (!function[id].isPhi())
+        units.forEachUse(function[id], read);
+      units.forEachDef(function[id], [&](Unit unit, RegisterFile) {
+        if (BlockId earlier = std::exchange(writtenIn[unit], block))
+          entries.push_back({unit.index, {earlier, true}});
+      });
+    }
+    for (RegisterFile file : kRegisterFiles)
+      for (const PhiInput& input : phiInputs(file, block))
+        if (input.source)
+          read(input.source, file);
+  }
+  Grouped<Event> events(entries.empty() ? 0 : units.size(), entries);
+
+  struct Marks {
+    Unit live, written;
+  };
+  IndexedVector<BlockId, Marks> marks(function.blocks.size());
+  PerFile<std::vector<Grouped<Unit>::Entry>> live;
+  std::vector<BlockId> stack;
+  for (Unit unit : IndexRange<Unit>{entries.empty() ? 0 : static_cast<uint32_t>(units.size())}) {
+    if (events[unit.index].empty())
+      continue;
+    RegisterFile file = units[unit].file;
+    auto reach = [&](BlockId block) {
+      if (std::exchange(marks[block].live, unit) != unit)
+        stack.push_back(block);
+    };
+    marks[writtenIn[unit]].written = unit;
+    for (Event event : events[unit.index]) {
+      if (event.writes)
+        marks[event.block].written = unit;
+      else
+        reach(event.block);
+    }
+    while (!stack.empty()) {
+      BlockId block = stack.back();
+      stack.pop_back();
+      SWELL_CHECK(block.index != 0);
+      live[file].push_back({block.index, unit});
+      for (BlockId predecessor :
+           file == RegisterFile::Vector ? graph[block].predecessors : function[block].predecessors)
+        if (marks[predecessor].written != unit)
+          reach(predecessor);
+    }
+  }
+  for (RegisterFile file : kRegisterFiles)
+    liveIn_[file] = {function.blocks.size(), live[file]};
+}
+
+} // namespace swell

@@ -1,0 +1,104 @@
+#include "driver/compile.h"
+
+#include "driver/pipeline.h"
+#include "mir/printer.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace swell {
+namespace {
+
+constexpr std::string_view kTranslator = "irtranslator";
+
+/// Prints and times passes, as the options ask.
+class Tracer {
+public:
+  Tracer(const CompileOptions& options, std::string& log) : options_(options), log_(log), passes_(passNames()) {
+    passes_.insert(passes_.begin(), kTranslator);
+    for (const auto* list : {&options.printBefore, &options.printAfter})
+      for (const std::string& name : *list)
+        if (name != "all" && std::ranges::find(passes_, name) == passes_.end())
+          fail("there is no pass named '{}'", name);
+  }
+
+  bool isWanted() const { return options_.timePasses || !options_.printBefore.empty() || !options_.printAfter.empty(); }
+
+  void finished(std::string_view step) {
+    auto entry = std::ranges::find(times_, step, &Time::step);
+    if (entry == times_.end())
+      entry = times_.insert(entry, {step, {}});
+    entry->spent += Clock::now() - std::exchange(start_, Clock::now());
+  }
+
+  void after(std::string_view pass, const Function& function) {
+    finished(pass);
+    print(options_.printAfter, "After", pass, function);
+    if (auto next = std::ranges::find(passes_, pass) + 1; next != passes_.end())
+      print(options_.printBefore, "Before", *next, function);
+    start_ = Clock::now();
+  }
+
+  void report() const {
+    if (!options_.timePasses)
+      return;
+    std::chrono::duration<double, std::milli> total{};
+    for (const Time& time : times_)
+      total += time.spent;
+    for (const Time& time : times_)
+      log_ += fmt::format("{:9.3f} ms {:5.1f}%  {}\n", time.spent.count(), 100 * time.spent / total, time.step);
+    log_ += fmt::format("{:9.3f} ms 100.0%  total\n", total.count());
+  }
+
+private:
+  using Clock = std::chrono::steady_clock;
+  struct Time {
+    std::string_view step;
+    std::chrono::duration<double, std::milli> spent;
+  };
+
+  void print(std::span<const std::string> wanted, std::string_view when, std::string_view pass, const Function& function) {
+    if (std::ranges::any_of(wanted, [&](const std::string& name) { return name == pass || name == "all"; }))
+      log_ += fmt::format("# *** IR Dump {} {} ***\n{}", when, pass, toString(function));
+  }
+
+  const CompileOptions& options_;
+  std::string& log_;
+  std::vector<std::string_view> passes_;
+  std::vector<Time> times_;
+  Clock::time_point start_ = Clock::now();
+};
+
+} // namespace
+
+std::string compile(std::string_view text, const CompileOptions& options, std::string& log) {
+  Tracer tracer(options, log);
+  PassObserver observer;
+  if (tracer.isWanted())
+    observer = [&](std::string_view pass, const Function& function) { tracer.after(pass, function); };
+  std::unique_ptr<Module> module = readModule(text, options.read);
+  lowerModule(*module);
+
+  std::vector<EmittedFunction> emitted;
+  for (Global& global : module->globals) {
+    if (!global.function)
+      continue;
+    try {
+      if (observer)
+        observer(kTranslator, *global.function);
+      runPipeline(*global.function, observer);
+      emitted.push_back(emitFunction(*global.function, options.output));
+    } catch (const Error& error) {
+      throw Error(error.what(), error.location() ? error.location() : global.location);
+    }
+    global.function.reset();
+    if (observer)
+      tracer.finished("emit");
+  }
+  std::string output = writeModule(*module, emitted, options.output);
+  tracer.finished("write");
+  tracer.report();
+  return output;
+}
+
+} // namespace swell

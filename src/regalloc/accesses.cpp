@@ -1,0 +1,60 @@
+#include "regalloc/accesses.h"
+
+#include "mir/module.h"
+
+namespace swell {
+
+void Accesses::collect(const Function& function, const RegisterUnits& units, const Inst& inst,
+                       RegisterFile file) {
+  defs.clear();
+  uses.clear();
+  clobbers = {};
+  isConstrained = false;
+  std::span<const OperandInfo> table = operandInfo(inst.opcode);
+  const InlineAssembly* assembly =
+      inst.opcode == Opcode::INLINEASM
+          ? &function.module.inlineAssembly[inst[inst.defCount].immediate()]
+          : nullptr;
+  auto inFile = [&](Register r) { return reg::isVector(r) == (file == RegisterFile::Vector); };
+  if (inst.opcode == Opcode::SI_CALL) {
+    clobbers = RegisterSet::range(0, RegisterSet::kSize) - calleeSaved(file);
+    isConstrained = true;
+  }
+  for (unsigned i = 0; i < inst.operandCount; ++i) {
+    Operand& operand = inst[i];
+    if (assembly && operand.isRegister() && operand.has(OperandFlag::ImplicitDef) &&
+        inFile(operand.reg())) {
+      clobbers |= RegisterSet::range(operand.reg() - firstRegister(file), operand.dwords);
+      isConstrained = true;
+    }
+    if (!operand.isValue() || units.fileOf(operand) != file)
+      continue;
+    Access access{&operand, units.of(operand)};
+    Register fixed = reg::kNone;
+    int tiedTo = -1;
+    if (operand.has(OperandFlag::Implicit)) {
+      fixed = inst[i + 1].reg();
+    } else if (assembly) {
+      const InlineAssembly::Constraint& constraint = assembly->constraints[i - (i > inst.defCount)];
+      tiedTo = constraint.tiedTo;
+      fixed = tiedTo >= 0 ? assembly->constraints[tiedTo].fixed : constraint.fixed;
+      access.earlyClobber = constraint.earlyClobber;
+    } else if (i < table.size()) {
+      tiedTo = table[i].tied ? table[i].tiedToSecond : -1;
+      access.earlyClobber = table[i].earlyClobber;
+    }
+    if (fixed != reg::kNone) {
+      access.fixed = fixed - firstRegister(file);
+      isConstrained = true;
+    }
+    for (unsigned def = 0; tiedTo >= 0 && def < defs.size(); ++def) {
+      if (defs[def].operand == &inst[tiedTo]) {
+        access.partner = static_cast<int16_t>(def);
+        defs[def].partner = static_cast<int16_t>(uses.size());
+      }
+    }
+    (i < inst.defCount || operand.has(OperandFlag::ImplicitDef) ? defs : uses).push_back(access);
+  }
+}
+
+} // namespace swell

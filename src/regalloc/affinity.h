@@ -1,0 +1,70 @@
+// Where each unit would like to be, so that tuples, phis and tied operands need no copies.
+// All of this is advice: the assignment is right whether or not it follows it.
+#pragma once
+
+#include "analysis/liveness.h"
+#include "analysis/loops.h"
+#include "regalloc/register_set.h"
+
+namespace swell {
+
+using TupleId = Index<struct TupleTag>;
+
+/// Units that are best kept in consecutive registers. Several may have the same offset in turn.
+struct Tuple {
+  uint32_t firstSlot = 0;
+  uint32_t end = 0; ///< The position of its last use as a whole.
+  uint16_t start = RegisterSet::kNone;
+  uint8_t size = 0;
+  bool crossesCall = false;
+};
+
+struct Preference {
+  // Positions count instructions in layout order. The unit is never live outside this interval.
+  uint32_t start = UINT32_MAX;
+  uint32_t end = 0;
+  Unit successor; ///< The phi or tied result that it turns into.
+  TupleId tuple;
+  uint16_t fixed = RegisterSet::kNone;
+  uint8_t offset = 0;
+  bool crossesCall = false;
+};
+
+class Affinities {
+public:
+  Affinities(const Function& function, const RegisterUnits& units, const Liveness& liveness,
+             const LoopForest& loops);
+
+  const Preference& operator[](Unit unit) const { return preferences_[unit]; }
+  Tuple& operator[](TupleId tuple) { return tuples_[tuple]; }
+  /// Instructions that allocation adds have none.
+  bool hasPosition(InstId id) const { return id.index < instCount_; }
+  uint32_t blockStart(BlockId block) const { return blockStarts_[block.index]; }
+  /// The position of its last instruction.
+  uint32_t blockEnd(BlockId block) const { return blockStarts_[block.index + 1] - 1; }
+
+private:
+  struct TupleUse {
+    std::span<const Unit> units;
+    uint32_t position;
+  };
+  void visit(const Inst& inst, uint32_t position);
+  void extendOverLoops(const Liveness& liveness, const LoopForest& loops);
+  void markCallCrossings();
+  TupleId addTuple(unsigned size);
+  void join(Unit unit, TupleId tuple, unsigned offset);
+  bool joinExisting(const TupleUse& use);
+  void formTuple(const TupleUse& use);
+
+  const RegisterUnits& units_;
+  uint32_t instCount_;
+  IndexedVector<Unit, Preference> preferences_;
+  IndexedVector<TupleId, Tuple> tuples_;
+  std::vector<uint32_t> slotEnds_; ///< When each place in each tuple is last occupied.
+  std::vector<uint32_t> blockStarts_;
+  std::vector<uint32_t> calls_;
+  std::vector<TupleUse> tupleUses_;
+  std::vector<std::pair<Unit, Unit>> inPlace_; ///< A source, and the result that can replace it.
+};
+
+} // namespace swell

@@ -1,0 +1,102 @@
+// Turns copies to and from physical registers into constraints on operands.
+#include "regalloc/regalloc.h"
+
+#include "mir/builder.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+
+class Binder {
+public:
+  explicit Binder(Function& function) : function_(function), builder_(function) {}
+
+  void run() {
+    for (BlockId block : function_.blocks.ids()) {
+      std::vector<InstId>& insts = function_[block].insts;
+      producer_ = nullptr;
+      if (block.index == 0)
+        addEntry(insts);
+      std::erase_if(insts, [&](InstId id) { return visit(function_[id]); });
+      SWELL_CHECK(pending_.empty());
+    }
+  }
+
+private:
+  void addEntry(std::vector<InstId>& insts) {
+    builder_.block = BlockId(0);
+    producer_ = &builder_.emit(ENTRY, {}, {});
+    std::rotate(insts.begin(), insts.end() - 1, insts.end());
+    if (!function_.info.isKernel())
+      bindResult(returnAddress_ = function_.addValue(s64, Bank::Sgpr),
+                 physical(reg::kReturnAddress, 2));
+  }
+
+  /// Returns whether the instruction goes.
+  bool visit(Inst& inst) {
+    if (inst.opcode == COPY && inst[0].isRegister()) {
+      pending_.emplace_back(inst[0], inst[1]);
+      return true;
+    }
+    if (inst.opcode == COPY && inst[1].isRegister()) {
+      Value earlier = bindResult(inst.result(), inst[1]);
+      if (earlier)
+        inst[1] = earlier;
+      return !earlier;
+    }
+    if (inst.opcode == SI_CALL || inst.opcode == SI_RETURN || inst.is(OpcodeFlag::ReadsVcc))
+      bindArguments(inst);
+    if (inst.opcode == SI_CALL)
+      producer_ = &inst;
+    return false;
+  }
+
+  /// If the register already has a value, returns that one instead.
+  Value bindResult(Value value, Operand source) {
+    SWELL_CHECK(producer_);
+    SmallVector<Operand, 32> operands(producer_->operands());
+    Operand wanted = implicitDef(source);
+    auto position = std::find(operands.begin(), operands.end(), wanted);
+    if (position != operands.end() && position[-1].isValue())
+      return position[-1].value();
+    if (position != operands.end())
+      operands.erase(position);
+    operands.push_back(implicitDef(value));
+    operands.push_back(wanted);
+    function_.setOperands(*producer_, operands);
+    return {};
+  }
+
+  void bindArguments(Inst& inst) {
+    SmallVector<Operand, 32> operands;
+    if (inst.opcode == SI_RETURN && returnAddress_)
+      operands.push_back(returnAddress_);
+    for (Operand operand : inst.operands())
+      if (std::ranges::none_of(
+              pending_, [&](const auto& copy) { return operand == implicitUse(copy.first); }))
+        operands.push_back(operand);
+    for (auto [destination, value] : pending_) {
+      operands.push_back(implicitUse(value));
+      operands.push_back(implicitUse(destination));
+    }
+    pending_.clear();
+    function_.setOperands(inst, operands);
+  }
+
+  Function& function_;
+  Builder builder_;
+  Inst* producer_ = nullptr;
+  Value returnAddress_;
+  std::vector<std::pair<Operand, Operand>> pending_;
+};
+
+} // namespace
+
+void bindPhysicalRegisters(Function& function) {
+  Binder(function).run();
+}
+
+} // namespace swell

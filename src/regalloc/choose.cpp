@@ -1,0 +1,108 @@
+// Picks among free registers, following a unit's affinities where they can be met.
+#include "regalloc/assigner.h"
+
+#include <algorithm>
+
+namespace swell {
+
+void Assigner::reserve(unsigned r, uint32_t until) {
+  reservedUntil_[r] = reserved_.has(r) ? std::max(reservedUntil_[r], until) : until;
+  reserved_.add(r);
+  nextExpiry_ = std::min(nextExpiry_, until);
+}
+
+unsigned Assigner::firstFit(const RegisterSet& open, unsigned count, unsigned alignment,
+                            bool crossesCall) {
+  if (nextExpiry_ <= position_) {
+    nextExpiry_ = UINT32_MAX;
+    reserved_.forEach([&](unsigned r) {
+      if (reservedUntil_[r] <= position_)
+        reserved_.remove(r);
+      else
+        nextExpiry_ = std::min(nextExpiry_, reservedUntil_[r]);
+    });
+  }
+  // VCC is left for the masks that ask for it.
+  RegisterSet general =
+      open - (file_ == RegisterFile::Scalar ? RegisterSet::range(reg::kVccLo, 2) : RegisterSet());
+  if (crossesCall)
+    if (unsigned r = (general & calleeSaved(file_)).runs(count, alignment).first();
+        r != RegisterSet::kNone)
+      return r;
+  general = general & usable_;
+  RegisterSet unreserved = general - reserved_;
+  if (!function_.info.isKernel())
+    if (unsigned r = (unreserved - calleeSaved(file_)).runs(count, alignment).first();
+        r != RegisterSet::kNone)
+      return r;
+  // Results of opposite parity can be written by one VOPD instruction.
+  if (count == 1 && file_ == RegisterFile::Vector)
+    if (unsigned r =
+            (unreserved & RegisterSet::repeating(0x5555555555555555u << (~lastResult_ & 1)))
+                .first();
+        r != RegisterSet::kNone)
+      return r;
+  unsigned r = unreserved.runs(count, alignment).first();
+  return r != RegisterSet::kNone ? r : general.runs(count, alignment).first();
+}
+
+/// Where a tuple goes, given that `count` of its registers from `offset` are wanted now.
+unsigned Assigner::tupleStart(TupleId id, unsigned offset, unsigned count,
+                              const RegisterSet& open) {
+  Tuple& tuple = affinities_[id];
+  if (tuple.start != RegisterSet::kNone) {
+    if (open.hasAll(tuple.start + offset, count))
+      return tuple.start;
+    for (unsigned r = tuple.start; r < tuple.start + tuple.size; ++r)
+      if (occupants_[r] && affinities_[occupants_[r]].tuple == id)
+        return RegisterSet::kNone;
+  }
+  unsigned start = firstFit(open, tuple.size, tupleAlignment(file_, tuple.size), tuple.crossesCall);
+  tuple.start = start;
+  for (unsigned i = 0; start != RegisterSet::kNone && i < tuple.size; ++i)
+    reserve(start + i, tuple.end);
+  return start;
+}
+
+unsigned Assigner::preferred(std::span<const Unit> units, const RegisterSet& open) {
+  constexpr unsigned kMaxSteps = 6;
+  unsigned count = units.size();
+  unsigned alignment = tupleAlignment(file_, count);
+  bool crossesCall = affinities_[units[0]].crossesCall;
+  auto fits = [&](unsigned start) {
+    return start % alignment == 0 && open.hasAll(start, count) && usable_.has(start) &&
+           (!crossesCall || calleeSaved(file_).has(start));
+  };
+  // A place that is already decided comes first: a phi's, a variable's, a fixed operand's.
+  TupleId tuple;
+  unsigned offset = 0;
+  Unit unit = units[0];
+  for (unsigned step = 0; unit && step < kMaxSteps; ++step, unit = affinities_[unit].successor) {
+    const Preference& preference = affinities_[unit];
+    if (fits(states_[unit].home))
+      return states_[unit].home;
+    if (fits(preference.fixed))
+      return preference.fixed;
+    if (!preference.tuple || preference.offset + count > affinities_[preference.tuple].size)
+      continue;
+    if (unsigned start = affinities_[preference.tuple].start;
+        start != RegisterSet::kNone && fits(start + preference.offset))
+      return start + preference.offset;
+    if (!tuple || affinities_[preference.tuple].size > affinities_[tuple].size) {
+      tuple = preference.tuple;
+      offset = preference.offset;
+    }
+  }
+  unsigned start = tuple ? tupleStart(tuple, offset, count, open) : RegisterSet::kNone;
+  return start != RegisterSet::kNone && fits(start + offset) ? start + offset : RegisterSet::kNone;
+}
+
+unsigned Assigner::choose(std::span<const Unit> units, RegisterSet open) {
+  unsigned start = preferred(units, open);
+  if (start == RegisterSet::kNone)
+    start = firstFit(open, units.size(), tupleAlignment(file_, units.size()),
+                     affinities_[units[0]].crossesCall);
+  return start;
+}
+
+} // namespace swell

@@ -1,0 +1,293 @@
+// Gives one instruction its registers, moving, evicting and reloading units to meet its
+// constraints.
+#include "regalloc/assigner.h"
+
+#include <algorithm>
+
+namespace swell {
+
+using enum Opcode;
+
+void Assigner::outOfRegisters() const {
+  fail(inst_->location, "this instruction needs more {} than '{}' may use",
+       file_ == RegisterFile::Vector ? "VGPRs" : "SGPRs", function_.name());
+}
+
+Operand Assigner::originOf(Unit unit) const {
+  for (const Moved& moved : moved_)
+    if (moved.unit == unit)
+      return moved.origin;
+  return placeOf(unit);
+}
+
+/// Takes a unit out of its register, to be put down elsewhere by the parallel copy.
+void Assigner::lift(Unit unit) {
+  if (std::none_of(moved_.begin(), moved_.end(),
+                   [&](const Moved& moved) { return moved.unit == unit; }))
+    moved_.push_back({unit, placeOf(unit)});
+  release(unit);
+}
+
+bool Assigner::isInPlace(const Access& use) const {
+  unsigned start = states_[use.units[0]].location;
+  if (start == kNowhere || start % tupleAlignment(file_, use.units.size()) != 0 ||
+      (use.fixed != kNowhere && start != use.fixed))
+    return false;
+  for (size_t i = 0; i < use.units.size(); ++i)
+    if (states_[use.units[i]].location != start + i ||
+        (use.partner >= 0 && (!isDying(use.units[i]) || read_.has(start + i))))
+      return false;
+  return true;
+}
+
+void Assigner::placeUse(Access& use, unsigned start) {
+  use.start = start;
+  for (size_t i = 0; i < use.units.size(); ++i) {
+    Unit unit = use.units[i];
+    unsigned r = start + i;
+    unsigned location = states_[unit].location;
+    bool isOverwritten = use.partner >= 0 || accesses_.clobbers.has(r);
+    if (location == r && isOverwritten && !isDying(unit)) {
+      lift(unit);
+    } else if (location != r) {
+      if (read_.has(r))
+        outOfRegisters();
+      if (occupants_[r])
+        lift(occupants_[r]);
+      // A unit that lives on keeps its own register, unless this is the tuple it belongs in.
+      const Preference& preference = affinities_[unit];
+      bool belongsHere = use.fixed == kNowhere && preference.tuple && preference.offset >= i &&
+                         affinities_[preference.tuple].start == r - preference.offset;
+      if (read_.has(location) ||
+          (!isDying(unit) && (isOverwritten || (location != kNowhere && !belongsHere)))) {
+        copies_.push_back({registerOperand(r), originOf(unit)});
+      } else {
+        lift(unit);
+        occupy(r, unit);
+      }
+    }
+    read_.add(r);
+    written_.add(r);
+    if (!occupants_[r] || isDying(occupants_[r]))
+      released_.add(r);
+  }
+}
+
+/// The registers among `usable` that take the fewest moves to clear for an operand.
+unsigned Assigner::cheapestWindow(const Access& access, RegisterSet usable, bool isDef) {
+  unsigned count = access.units.size();
+  while (((free_ - read_ - results_) & usable_).count() < count && widen()) {
+  }
+  if (count == 1 && (usable & usable_ & free_).empty())
+    if (unsigned victim = bestVictim(usable & usable_); victim != RegisterSet::kNone)
+      return victim;
+  constexpr unsigned kCopy = 4;
+  constexpr unsigned kDisplace = 8;
+  unsigned best = RegisterSet::kNone;
+  unsigned bestCost = UINT32_MAX;
+  do {
+    (usable & usable_).runs(count, tupleAlignment(file_, count)).forEach([&](unsigned start) {
+      unsigned cost = 0;
+      for (unsigned i = 0; i < count; ++i) {
+        Unit occupant = occupants_[start + i];
+        if (!isDef && occupant == access.units[i] && (access.partner < 0 || isDying(occupant)))
+          continue;
+        cost += kCopy + (occupant && !released_.has(start + i)
+                             ? kDisplace + bool(affinities_[occupant].tuple)
+                             : reserved_.has(start + i));
+      }
+      if (cost < bestCost) {
+        best = start;
+        bestCost = cost;
+      }
+    });
+  } while (best == RegisterSet::kNone && widen());
+  if (best == RegisterSet::kNone)
+    outOfRegisters();
+  return best;
+}
+
+void Assigner::placeUses() {
+  RegisterSet fixedResults;
+  if (accesses_.isConstrained) {
+    for (Access& use : accesses_.uses)
+      if (use.fixed != kNowhere)
+        placeUse(use, use.fixed);
+    for (const Access& def : accesses_.defs)
+      if (def.fixed != kNowhere)
+        fixedResults |= RegisterSet::range(def.fixed, def.units.size());
+  }
+  // A call may read what it clobbers, but inline assembly may not.
+  RegisterSet forbidden =
+      inst_->opcode == INLINEASM ? accesses_.clobbers | fixedResults : RegisterSet();
+  // Tied operands, then tuples, have the first claim on where their units are.
+  bool allPlaced = true;
+  for (bool tied : {true, false}) {
+    for (Access& use : accesses_.uses) {
+      if (use.start != kNowhere || (use.partner >= 0) != tied)
+        continue;
+      unsigned start = states_[use.units[0]].location;
+      if (isInPlace(use) &&
+          (forbidden.empty() ||
+           (forbidden & RegisterSet::range(start, use.units.size())).empty()) &&
+          (allPlaced || use.units.size() > 1))
+        placeUse(use, start);
+      else
+        allPlaced = false;
+    }
+  }
+  while (!allPlaced) {
+    Access* widest = nullptr;
+    for (Access& use : accesses_.uses)
+      if (use.start == kNowhere && (!widest || use.units.size() > widest->units.size()))
+        widest = &use;
+    if (!widest)
+      break;
+    unsigned start = states_[widest->units[0]].location;
+    if (!isInPlace(*widest) ||
+        !(forbidden & RegisterSet::range(start, widest->units.size())).empty()) {
+      RegisterSet usable = allocatable_ - read_ - forbidden;
+      bool isAbsent = std::all_of(widest->units.begin(), widest->units.end(),
+                                  [&](Unit unit) { return states_[unit].location == kNowhere; });
+      start = widest->partner >= 0 ? choose(accesses_.defs[widest->partner].units, usable & free_)
+              : isAbsent           ? choose(widest->units, usable & free_)
+                                   : kNowhere;
+      if (start == kNowhere)
+        start = cheapestWindow(*widest, usable, false);
+    }
+    placeUse(*widest, start);
+  }
+}
+
+void Assigner::placeDef(Access& def, unsigned start) {
+  def.start = start;
+  for (unsigned r = start; r < start + def.units.size(); ++r) {
+    if (occupants_[r] && !released_.has(r))
+      lift(occupants_[r]);
+    results_.add(r);
+  }
+}
+
+void Assigner::placeDefs() {
+  for (Access& def : accesses_.defs)
+    if (def.fixed != kNowhere || def.partner >= 0)
+      placeDef(def, def.partner >= 0 ? accesses_.uses[def.partner].start : def.fixed);
+  for (Access& def : accesses_.defs) {
+    if (def.start != kNowhere)
+      continue;
+    RegisterSet usable = allocatable_ - results_ - accesses_.clobbers -
+                         (def.earlyClobber ? read_ : read_ - released_);
+    RegisterSet open = usable & (free_ | released_);
+    // A carry that nothing reads is thrown away, unless VCC is there for the shorter encoding.
+    if (def.operand == inst_->operandData + 1 && inst_->is(OpcodeFlag::Valu) &&
+        file_ == RegisterFile::Scalar && isDying(def.units[0]) &&
+        !(info(inst_->opcode).e32 != None && open.hasAll(reg::kVccLo, def.units.size())) &&
+        function_.target.generation() >= Generation::Gfx10) {
+      *def.operand = physical(reg::kNull, def.units.size());
+      def.units = {};
+      continue;
+    }
+    unsigned start = RegisterSet::kNone;
+    if (inst_->opcode == V_FMA_F32_e64 || inst_->opcode == V_FMA_F16_e64) {
+      const Access& addend = accesses_.uses.empty() ? def : accesses_.uses.back();
+      start = preferred(def.units, open);
+      if (start == kNowhere && addend.operand == inst_->operandData + 3 && open.has(addend.start) &&
+          !affinities_[def.units[0]].crossesCall)
+        start = addend.start;
+    }
+    if (start == kNowhere)
+      start = choose(def.units, open);
+    placeDef(def, start != kNowhere ? start : cheapestWindow(def, usable, true));
+  }
+}
+
+/// Finds a place for each unit that has been pushed out of its own.
+void Assigner::rehome() {
+  if (accesses_.isConstrained)
+    (accesses_.clobbers - released_).forEach([&](unsigned r) {
+      if (occupants_[r])
+        lift(occupants_[r]);
+    });
+  RegisterSet usable = allocatable_ - read_ - results_ - accesses_.clobbers;
+  for (uint32_t i = 0; i < moved_.size(); ++i) {
+    Unit unit = moved_[i].unit;
+    if (states_[unit].location != kNowhere || isDying(unit) || !moved_[i].origin.isRegister() ||
+        states_[unit].stamp == kEvicted)
+      continue;
+    unsigned r = units_[unit].isRematerializable ? kNowhere : choose({&unit, 1}, usable & free_);
+    while (r == kNowhere && !units_[unit].isRematerializable && widen())
+      r = choose({&unit, 1}, usable & free_);
+    if (r == kNowhere && !units_[unit].isRematerializable) {
+      r = bestVictim(usable);
+      if (r != kNowhere && evictionWorth(occupants_[r]) > evictionWorth(unit)) {
+        states_[occupants_[r]].stamp = kEvicted;
+        lift(occupants_[r]);
+      } else {
+        r = kNowhere;
+      }
+    }
+    if (r != kNowhere)
+      occupy(r, unit);
+  }
+  for (auto [unit, origin] : moved_) {
+    if (states_[unit].location != kNowhere)
+      copies_.push_back({placeOf(unit), origin});
+    else if (!isDying(unit))
+      markSpilled(unit);
+    if (states_[unit].stamp == kEvicted)
+      states_[unit].stamp = 0;
+  }
+  moved_.clear();
+}
+
+void Assigner::assign(InstId id) {
+  Inst& inst = function_[id];
+  accesses_.collect(function_, units_, inst, file_);
+  if (accesses_.defs.empty() && accesses_.uses.empty() && !accesses_.isConstrained)
+    return builder_.append(id);
+  inst_ = &inst;
+  read_ = released_ = results_ = {};
+  placeUses();
+  placeDefs();
+  if (!moved_.empty() || accesses_.isConstrained)
+    rehome();
+  if (!copies_.empty()) {
+    copies_.erase(std::remove_if(copies_.begin(), copies_.end(),
+                                 [](const Copy& copy) {
+                                   return copy.source.isNone() || copy.source == copy.destination;
+                                 }),
+                  copies_.end());
+    builder_.location = inst.location;
+    copier_.emit(std::move(copies_));
+    copies_.clear();
+  }
+  builder_.append(id);
+
+  auto rewrite = [&](const Access& access) {
+    *access.operand =
+        access.operand->has(OperandFlag::Implicit)
+            ? Operand()
+            : registerOperand(access.start, access.units.size()).with(access.operand->flags);
+  };
+  for (const Access& use : accesses_.uses) {
+    rewrite(use);
+    for (Unit unit : use.units)
+      if (isDying(unit))
+        release(unit);
+  }
+  for (const Access& def : accesses_.defs) {
+    if (def.units.empty())
+      continue;
+    rewrite(def);
+    for (size_t i = 0; i < def.units.size(); ++i) {
+      auto r = static_cast<uint16_t>(def.start + i);
+      occupy(r, def.units[i]);
+      lastResult_ = states_[def.units[i]].home = r;
+      if (inst.opcode != IMPLICIT_DEF)
+        definitions_.push_back({def.units[i], id, builder_.block, r});
+    }
+  }
+  written_ |= inst.opcode == INLINEASM ? accesses_.clobbers : RegisterSet();
+}
+
+} // namespace swell

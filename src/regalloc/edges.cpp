@@ -1,0 +1,208 @@
+// Where units are at the start of a block, and the copies that bring each edge into line.
+#include "regalloc/assigner.h"
+
+#include "mir/cfg.h"
+
+#include <algorithm>
+
+namespace swell {
+
+using enum Opcode;
+
+BlockId EdgeBlocks::get(BlockId from, BlockId to) {
+  Edge& edge = edges_[from][edges_[from][0].to && edges_[from][0].to != to ? 1 : 0];
+  if (!edge.block)
+    edge = {to, function_.addBlock()};
+  return edge.block;
+}
+
+void EdgeBlocks::finish() {
+  if (function_.blocks.size() == edges_.size())
+    return;
+  std::vector<BlockId> order;
+  std::vector<BlockId> rare;
+  for (BlockId from : edges_.ids()) {
+    order.push_back(from);
+    for (auto [to, block] : edges_[from]) {
+      if (!block)
+        continue;
+      const Inst& conditional = function_[function_[from].insts[firstTerminator(function_, from)]];
+      bool isSkip = conditional.opcode == S_CBRANCH_EXECZ && conditional[0].block() == to;
+      (isSkip ? rare : order).push_back(block);
+      redirectBranches(function_, from, to, block);
+      Builder(function_, block).emit(S_BRANCH, {}, {to});
+    }
+  }
+  order.insert(order.end(), rare.begin(), rare.end());
+  computeEdges(function_);
+  reorderBlocks(function_, order);
+}
+
+std::span<uint16_t> Assigner::entryPlaces(BlockId block) {
+  const Grouped<Unit>& live = allocation_.liveness.liveIn(file_);
+  return {entryPlaces_.data() + live.start(block.index), live[block.index].size()};
+}
+
+void Assigner::enterBlock() {
+  (written_ - free_).forEach([&](unsigned r) {
+    if (occupants_[r])
+      vacate(r);
+  });
+  std::span<const Unit> units = allocation_.liveness.liveIn(file_, builder_.block);
+  std::span<const uint16_t> places = entryPlaces(builder_.block);
+  for (size_t i = 0; i < units.size(); ++i)
+    if (places[i] != kNowhere)
+      occupy(places[i], units[i]);
+}
+
+/// Spills, once, what a loop has no room for and does not use, and reloads what it has room for.
+void Assigner::prepareForLoop(LoopId loop, std::span<const Unit> units, std::span<uint16_t> places,
+                              RegisterSet& open) {
+  constexpr int kSlack = 2;
+  int excess = static_cast<int>(loopPressures_[loop] - allocatable_.count()) + kSlack;
+  std::vector<std::pair<uint32_t, uint32_t>> byDistance;
+  BlockId header = allocation_.loops[loop].header;
+  for (uint32_t i = 0; i < units.size(); ++i) {
+    excess -= places[i] == kNowhere;
+    byDistance.emplace_back(nextUses_->distance(units[i], header, affinities_.blockStart(header)),
+                            i);
+  }
+  std::sort(byDistance.begin(), byDistance.end());
+  auto isUsedInLoop = [](const auto& entry) { return entry.first < NextUses::kLoopExit; };
+  int missing = std::count_if(byDistance.begin(), byDistance.end(), [&](const auto& entry) {
+    return isUsedInLoop(entry) && places[entry.second] == kNowhere;
+  });
+  for (auto entry = byDistance.rbegin();
+       entry != byDistance.rend() && !isUsedInLoop(*entry) && excess + missing > 0; ++entry) {
+    if (uint16_t r = std::exchange(places[entry->second], kNowhere); r != kNowhere) {
+      markSpilled(units[entry->second]);
+      open.add(r);
+      --excess;
+    }
+  }
+  for (const auto& entry : byDistance) {
+    uint16_t& place = places[entry.second];
+    if (!isUsedInLoop(entry) || excess >= 0)
+      break;
+    if (place == kNowhere && (place = choose(units.subspan(entry.second, 1), open)) != kNowhere) {
+      open.remove(place);
+      ++excess;
+    }
+  }
+}
+
+unsigned Assigner::choosePhi(const PhiInput& input, RegisterSet& open, std::span<const Unit> units,
+                             std::span<uint16_t> places) {
+  do {
+    // A register that is free on both edges can be written before the branch.
+    for (RegisterSet candidates : {open & free_, open})
+      if (unsigned r = choose({&input.phi, 1}, candidates); r != kNowhere)
+        return r;
+  } while (widen());
+  uint16_t* victim = nullptr;
+  uint32_t bestWorth = 0;
+  for (size_t i = 0; i < units.size(); ++i) {
+    if (places[i] != kNowhere && evictionWorth(units[i]) >= bestWorth) {
+      victim = &places[i];
+      bestWorth = evictionWorth(units[i]);
+    }
+  }
+  markSpilled(victim ? units[victim - places.data()] : input.phi);
+  return victim ? std::exchange(*victim, kNowhere) : kNowhere;
+}
+
+void Assigner::decideEntry(BlockId successor) {
+  std::span<const Unit> units = allocation_.liveness.liveIn(file_, successor);
+  std::span<uint16_t> places = entryPlaces(successor);
+  RegisterSet open = allocatable_;
+  for (size_t i = 0; i < units.size(); ++i)
+    if ((places[i] = states_[units[i]].location) != kNowhere)
+      open.remove(places[i]);
+  std::span<const PhiInput> inputs = allocation_.liveness.phiInputs(file_, builder_.block);
+  auto settle = [&](const PhiInput& input, unsigned r) {
+    states_[input.phi].home = r;
+    if (r != kNowhere)
+      open.remove(r);
+  };
+  for (const PhiInput& input : inputs)
+    if (input.successor == successor && input.source && open.has(states_[input.source].location))
+      settle(input, states_[input.source].location);
+  if (nextUses_ && allocation_.loops.isHeader(successor))
+    prepareForLoop(allocation_.loops.loopOf(successor), units, places, open);
+  uint32_t lastEdge = 0;
+  for (BlockId predecessor : function_[successor].predecessors)
+    lastEdge = std::max(lastEdge, affinities_.blockEnd(predecessor));
+  for (const PhiInput& input : inputs) {
+    if (input.successor != successor)
+      continue;
+    if (states_[input.phi].home == kNowhere)
+      settle(input, choosePhi(input, open, units, places));
+    if (states_[input.phi].home != kNowhere)
+      reserve(states_[input.phi].home, lastEdge);
+  }
+}
+
+Assigner::Edge Assigner::copiesFor(BlockId successor) {
+  if (!std::exchange(hasEntry_[successor], true))
+    decideEntry(successor);
+  Edge edge{successor};
+  auto copy = [&](Operand destination, Operand source) {
+    if (source.isRegister())
+      edge.sources.add(source.reg() - firstRegister(file_));
+    if (destination != source && !source.isNone())
+      edge.copies.push_back({destination, source});
+  };
+  std::span<const Unit> units = allocation_.liveness.liveIn(file_, successor);
+  std::span<const uint16_t> places = entryPlaces(successor);
+  for (size_t i = 0; i < units.size(); ++i)
+    if (places[i] != kNowhere)
+      copy(registerOperand(places[i]), placeOf(units[i]));
+  for (const PhiInput& input : allocation_.liveness.phiInputs(file_, builder_.block)) {
+    unsigned home = states_[input.phi].home;
+    if (input.successor == successor)
+      copy(home == kNowhere ? spillSlot(input.phi) : registerOperand(home),
+           input.source ? placeOf(input.source) : input.constant);
+  }
+  return edge;
+}
+
+void Assigner::leaveBlock(const Inst* fork) {
+  BlockId block = builder_.block;
+  SmallVector<BlockId, 2> successors(allocation_.liveness.successors(file_, block));
+  std::array<Edge, 2> edges;
+  for (size_t i = 0; i < successors.size(); ++i)
+    edges[i] = copiesFor(successors[i]);
+
+  // One edge's copies can go before the branch if they disturb nothing that the other edge needs.
+  // A back edge has the first chance.
+  if (edges[1].successor < edges[0].successor)
+    std::swap(edges[0], edges[1]);
+  for (size_t i = 0; i < successors.size(); ++i) {
+    auto isHarmless = [&](const Copy& copy) {
+      return successors.size() == 1 ||
+             (copy.destination.isRegister() &&
+              !edges[1 - i].sources.has(copy.destination.reg() - firstRegister(file_)));
+    };
+    if (!edges[i].copies.empty() &&
+        std::all_of(edges[i].copies.begin(), edges[i].copies.end(), isHarmless)) {
+      copier_.emit(std::exchange(edges[i].copies, {}));
+      break;
+    }
+  }
+  for (Edge& edge : edges) {
+    if (edge.copies.empty())
+      continue;
+    if (fork) {
+      copier_.emitForLanes(std::move(edge.copies), (*fork)[0],
+                           (*fork)[1].block() == edge.successor);
+    } else {
+      builder_.block = allocation_.edgeBlocks.get(block, edge.successor);
+      copier_.emit(std::move(edge.copies));
+      builder_.block = block;
+    }
+  }
+  for (InstId id : terminators_)
+    builder_.append(id);
+}
+
+} // namespace swell

@@ -1,0 +1,218 @@
+#include "regalloc/frame_lowering.h"
+
+#include "mir/builder.h"
+#include "mir/frame.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+
+constexpr unsigned kMaxScratchOffset = 4095;
+
+class FrameLowering {
+public:
+  FrameLowering(Function& function, const FramePlan& plan)
+      : function_(function), plan_(plan), builder_(function), registers_(frameRegisters(function)) {
+    FunctionInfo& info = function.info;
+    firstSlot_ = info.frameBytes;
+    firstSave_ = firstSlot_ + 4 * plan.slotCounts.vector;
+    size_ = firstSave_ +
+            (info.isKernel() ? 0 : 4 * (plan.saved.vector.count() + plan.laneRegisters.size()));
+    if (info.hasCalls() || info.hasDynamicAlloca)
+      size_ = alignUp(size_, kStackAlignment);
+    if (registers_.alignment > kStackAlignment)
+      size_ = alignUp(size_, kStackAlignment) + registers_.alignment;
+  }
+
+  void run() {
+    for (BlockId block : function_.blocks.ids())
+      for (InstId id : builder_.rewrite(block))
+        lower(id);
+    function_.info.frameBytes = size_ + outgoingBytes_;
+  }
+
+private:
+  void lower(InstId id) {
+    Inst& inst = function_[id];
+    builder_.location = inst.location;
+    if (inst.operandCount > info(inst.opcode).operandCount && inst.opcode != INLINEASM)
+      inst.operandCount =
+          std::remove(inst.operandData, inst.operandData + inst.operandCount, Operand()) -
+          inst.operandData;
+    switch (inst.opcode) {
+    case ADJCALLSTACKUP:
+      outgoingBytes_ = std::max<uint32_t>(outgoingBytes_, inst[0].immediate());
+      return;
+    case IMPLICIT_DEF:
+    case ADJCALLSTACKDOWN:
+      return;
+    case ENTRY:
+      return emitPrologue();
+    case SPILL_SAVE:
+    case SPILL_RESTORE: {
+      uint32_t slot = plan_.slots[Unit(inst[1].payload)];
+      if (reg::isVector(inst[0].reg()))
+        return accessScratch(inst.opcode == SPILL_SAVE, inst[0].reg(), registers_.base,
+                             firstSlot_ + 4 * slot);
+      return accessLane(inst.opcode == SPILL_SAVE, inst[0].reg(), slot);
+    }
+    case SI_PC_ADD_REL_OFFSET:
+      return emitRelativeAddress(inst[0], function_.symbols[inst[1].symbol()]);
+    case END_WAVE:
+      builder_.emit(S_ENDPGM, {}, {imm(0)});
+      return;
+    case SI_RETURN:
+      if (function_.info.isKernel()) {
+        builder_.emit(S_ENDPGM, {}, {imm(0)});
+        return;
+      }
+      emitEpilogue(inst);
+      inst.opcode = S_SETPC_B64_return;
+      break;
+    default:
+      if (info(inst.opcode).format == Format::Mimg)
+        joinAddresses(inst);
+      break;
+    }
+    builder_.append(id);
+  }
+
+  /// An image's addresses that turn out to be consecutive need no NSA dword.
+  static void joinAddresses(Inst& inst) {
+    std::span<Operand> addresses = inst.operands().subspan(info(inst.opcode).operandCount);
+    unsigned dwords = 0;
+    for (Operand address : addresses) {
+      if (address.reg() != addresses[0].reg() + dwords)
+        return;
+      dwords += address.dwords;
+    }
+    addresses[0].dwords = dwords;
+    inst.operandCount -= addresses.size() - 1;
+  }
+
+  /// The relocations count from their own literals, 4 and 12 bytes past what S_GETPC_B64 reads.
+  void emitRelativeAddress(Operand result, Symbol symbol) {
+    Relocation high =
+        symbol.relocation == Relocation::Rel32Lo ? Relocation::Rel32Hi : Relocation::GotPcRel32Hi;
+    builder_.emit(S_GETPC_B64, {result}, {}, InstFlag::BundledWithNext);
+    builder_.emit(S_ADD_U32, {result.part(0)},
+                  {result.part(0),
+                   function_.symbols.add({symbol.global, symbol.relocation, symbol.offset + 4})},
+                  InstFlag::BundledWithNext);
+    builder_.emit(
+        S_ADDC_U32, {result.part(1)},
+        {result.part(1), function_.symbols.add({symbol.global, high, symbol.offset + 12})});
+  }
+
+  void accessLane(bool saves, Register sgpr, unsigned slot) {
+    unsigned lanes = function_.target.waveSize();
+    Operand vgpr = physical(plan_.laneRegisters[slot / lanes]);
+    if (saves)
+      builder_.emit(V_WRITELANE_B32, {vgpr}, {physical(sgpr), imm(slot % lanes), vgpr});
+    else
+      builder_.emit(V_READLANE_B32, {physical(sgpr)}, {vgpr, imm(slot % lanes)});
+  }
+
+  void accessScratch(bool saves, Register vgpr, Register base, uint32_t offset) {
+    if (uint32_t far = offset & ~kMaxScratchOffset) {
+      Operand spare = physical(kSpareOffset);
+      if (base == reg::kNone) {
+        builder_.emit(S_MOV_B32, {spare}, {imm(far)});
+      } else {
+        // SCC may be live. The sum is even, so it carries SCC in its lowest bit for a moment.
+        builder_.emit(S_ADDC_U32, {spare}, {physical(base), imm(far)});
+        builder_.emit(S_BITCMP1_B32, {}, {spare, imm(0)});
+        builder_.emit(S_BITSET0_B32, {spare}, {imm(0), spare});
+      }
+      base = kSpareOffset;
+      offset -= far;
+    }
+    SmallVector<Operand, 4> sources;
+    if (saves)
+      sources.push_back(physical(vgpr));
+    if (base != reg::kNone)
+      sources.push_back(physical(base));
+    sources.append(OperandList{imm(offset), imm(0)});
+    Opcode opcode = withVariant(saves ? SCRATCH_STORE_DWORD : SCRATCH_LOAD_DWORD,
+                                base == reg::kNone ? Variant::St : Variant::Saddr);
+    Operand result = physical(vgpr);
+    builder_.emit(opcode, OperandList(&result, saves ? 0 : 1), sources).memory =
+        function_.memoryOperands.add({.bits = 32, .space = AddressSpace::Private, .alignLog2 = 2});
+  }
+
+  /// Lane registers are saved for every lane, since writing a lane ignores EXEC.
+  void accessSavedVgprs(bool saves, Register base) {
+    uint32_t offset = firstSave_;
+    plan_.saved.vector.forEach([&](unsigned r) {
+      accessScratch(saves, reg::vgpr(r), base, std::exchange(offset, offset + 4));
+    });
+    if (plan_.laneRegisters.empty())
+      return;
+    unsigned dwords = function_.target.laneMaskDwords();
+    builder_.emit(dwords == 1 ? S_OR_SAVEEXEC_B32 : S_OR_SAVEEXEC_B64,
+                  {physical(kSparePair, dwords)}, {imm(-1)});
+    for (Register vgpr : plan_.laneRegisters)
+      accessScratch(saves, vgpr, base, std::exchange(offset, offset + 4));
+    builder_.emit(dwords == 1 ? S_MOV_B32 : S_MOV_B64, {physical(reg::kExecLo, dwords)},
+                  {physical(kSparePair, dwords)});
+  }
+
+  void accessSavedSgprs(bool saves) {
+    unsigned slot = plan_.slotCounts.scalar;
+    plan_.saved.scalar.forEach([&](unsigned r) { accessLane(saves, reg::sgpr(r), slot++); });
+  }
+
+  /// The saved VGPRs are found from the incoming stack pointer. In an over-aligned frame they go
+  /// past the room for realignment, where no slot can be.
+  void emitPrologue() {
+    Operand stackPointer = physical(reg::kStackPointer);
+    if (function_.info.isKernel()) {
+      if (function_.info.hasCalls() || function_.info.hasDynamicAlloca)
+        builder_.emit(S_MOV_B32, {stackPointer}, {imm(size_)});
+      return;
+    }
+    if (registers_.alignment > kStackAlignment)
+      firstSave_ += registers_.alignment;
+    accessSavedVgprs(true, reg::kStackPointer);
+    accessSavedSgprs(true);
+    if (registers_.base == reg::kStackPointer)
+      return;
+    builder_.emit(S_MOV_B32, {physical(registers_.arguments)}, {stackPointer});
+    if (Operand base = physical(registers_.base); registers_.base != registers_.arguments) {
+      builder_.emit(S_ADD_I32, {base}, {stackPointer, imm(registers_.alignment - 1)});
+      builder_.emit(S_AND_B32, {base}, {base, imm(-int64_t{registers_.alignment})});
+    }
+    builder_.emit(S_ADD_I32, {stackPointer}, {stackPointer, imm(size_)});
+  }
+
+  void emitEpilogue(Inst& exit) {
+    if (registers_.base != reg::kStackPointer)
+      builder_.emit(S_MOV_B32, {physical(reg::kStackPointer)}, {physical(registers_.arguments)});
+    if (plan_.saved.scalar.has(exit[0].reg()) || plan_.saved.scalar.has(exit[0].reg() + 1)) {
+      builder_.emit(S_MOV_B64, {physical(reg::kReturnAddress, 2)}, {exit[0]});
+      exit[0] = physical(reg::kReturnAddress, 2);
+    }
+    accessSavedSgprs(false);
+    accessSavedVgprs(false, reg::kStackPointer);
+  }
+
+  Function& function_;
+  const FramePlan& plan_;
+  Builder builder_;
+  FrameRegisters registers_;
+  uint32_t firstSlot_ = 0;
+  uint32_t firstSave_ = 0;
+  uint32_t size_ = 0;
+  uint32_t outgoingBytes_ = 0;
+};
+
+} // namespace
+
+void lowerFrame(Function& function, const FramePlan& plan) {
+  FrameLowering(function, plan).run();
+}
+
+} // namespace swell

@@ -1,0 +1,42 @@
+// Turns copies that happen all at once into a sequence of moves, swaps, spills and reloads.
+#pragma once
+
+#include "mir/builder.h"
+#include "regalloc/register_set.h"
+
+namespace swell {
+
+/// Each side is a register or a spill slot. A source may also be a constant.
+struct Copy {
+  Operand destination;
+  Operand source;
+};
+using Copies = SmallVector<Copy, 8>;
+
+/// Until slots are numbered, each unit names its own.
+constexpr Operand spillSlot(Unit unit) {
+  return {OperandKind::FrameSlot, unit.index};
+}
+
+class CopyEmitter {
+public:
+  /// `spares` is a pair of registers. The vector file needs one only for copies into slots.
+  CopyEmitter(Builder& builder, RegisterFile file, Register spares)
+      : builder_(builder), file_(file), spares_(spares) {}
+
+  void emit(Copies copies);
+  /// For VGPRs, in the active lanes whose bit in `mask` is `whenSet`. May overwrite SCC.
+  void emitForLanes(Copies copies, Operand mask, bool whenSet);
+
+private:
+  void move(Operand destination, Operand source);
+  bool widenLastMove(Operand destination, Operand source);
+  void breakCycle(Copies& copies);
+
+  Builder& builder_;
+  RegisterFile file_;
+  Register spares_;
+  Inst* lastMove_ = nullptr;
+};
+
+} // namespace swell

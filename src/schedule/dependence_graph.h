@@ -1,0 +1,55 @@
+// What must come before what, in a run of instructions whose registers are not yet assigned.
+#pragma once
+
+#include "analysis/register_units.h"
+
+namespace swell {
+
+/// Nothing moves across such an instruction.
+bool isSchedulingBoundary(const Inst& inst);
+
+class DependenceGraph {
+public:
+  /// Instructions this far apart keep their order, so nothing further needs an edge.
+  static constexpr uint32_t kWindow = 192;
+  static constexpr uint32_t kNone = UINT32_MAX;
+
+  struct Node {
+    uint32_t firstEdge = kNone;
+    uint32_t waitingFor = 0; ///< Predecessors that are not yet scheduled.
+    uint32_t height = 0;     ///< The longest path from here to the end, in cycles.
+    uint32_t readyAt = 0;
+    uint16_t latency = 0;
+  };
+  struct Edge {
+    uint32_t successor;
+    uint32_t next;
+    uint32_t latency;
+  };
+
+  DependenceGraph(const Function& function, const RegisterUnits& units)
+      : function_(function), units_(units), writers_(units.size()) {}
+  void build(std::span<const InstId> insts);
+
+  std::vector<Node> nodes;
+  std::vector<Edge> edges;
+
+private:
+  void addEdge(uint32_t from, uint32_t to, uint32_t latency);
+  void orderScc(uint32_t node);
+  void orderMemory(uint32_t node);
+  bool mayAlias(uint32_t a, uint32_t b) const;
+
+  const Function& function_;
+  const RegisterUnits& units_;
+  std::span<const InstId> insts_;
+  IndexedVector<Unit, uint32_t> writers_; ///< Counted from 1 over all the runs built so far.
+  uint32_t firstWriter_ = 1;
+  uint32_t sccWriter_ = kNone;
+  std::vector<uint32_t> sccReaders_;
+  std::vector<uint32_t> sccClobbers_;
+  std::vector<uint32_t> loads_;
+  std::vector<uint32_t> stores_;
+};
+
+} // namespace swell
