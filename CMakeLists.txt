@@ -63,6 +63,7 @@ add_executable(swell ${cli_sources})
 target_link_libraries(swell PRIVATE swell_driver swell_emulator CLI11::CLI11)
 target_compile_definitions(swell PRIVATE SWELL_VERSION="${PROJECT_VERSION}")
 target_link_options(swell PRIVATE LINKER:--gc-sections $<$<BOOL:${SWELL_STATIC}>:-static>)
+add_custom_command(TARGET swell POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink swell swell-llc)
 
 if(SWELL_TESTS)
   enable_testing()

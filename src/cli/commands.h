@@ -1,5 +1,7 @@
-// The subcommands of `swell`. Each adds its options, and a callback that throws Error on failure.
+// The subcommands of `swell`. Each adds its options, and a callback that throws on failure.
 #pragma once
+
+#include <string>
 
 namespace CLI {
 class App;
@@ -7,6 +9,20 @@ class App;
 
 namespace swell {
 
+struct CompileOptions;
+
+/// An error in an input file, with its message ready to print.
+struct InputError {
+  std::string message;
+};
+
+void addCompileCommand(CLI::App& app);
+void addLlcCommand(CLI::App& app);
 void addRunCommand(CLI::App& app);
+void addTargetsCommand(CLI::App& app);
+
+/// Compiles a file's contents, printing what the options ask for. Throws InputError.
+std::string compileSource(const std::string& path, std::string_view text,
+                          const CompileOptions& options);
 
 } // namespace swell

@@ -4,17 +4,65 @@
 
 #include <CLI/CLI.hpp>
 
-int main(int argc, char** argv) {
+namespace {
+
+using namespace swell;
+
+struct Command {
+  std::string_view name;
+  void (*add)(CLI::App&);
+  bool hasLlvmFlags = false;
+};
+constexpr Command kCommands[] = {{"compile", addCompileCommand, true},
+                                 {"llc", addLlcCommand, true},
+                                 {"run", addRunCommand},
+                                 {"targets", addTargetsCommand}};
+
+/// LLVM's long options have one dash, and CLI11's have two.
+void addSecondDashes(std::vector<std::string>& arguments) {
+  for (size_t i = 1; i < arguments.size(); ++i) {
+    std::string& argument = arguments[i];
+    bool isValue = arguments[i - 1] == "--mattr" || arguments[i - 1] == "-o";
+    if (!isValue && argument.size() > 2 && argument[0] == '-' && argument[1] != '-' &&
+        !std::isdigit(static_cast<unsigned char>(argument[2])))
+      argument.insert(0, "-");
+  }
+}
+
+int run(std::string_view program, std::vector<std::string> arguments) {
+  if (program.ends_with("swell-llc"))
+    arguments.insert(arguments.begin(), "llc");
   CLI::App app("An AMD GPU code generator and emulator", "swell");
+  app.set_version_flag("--version", "swell " SWELL_VERSION);
   app.require_subcommand(1);
-  swell::addRunCommand(app);
+  // Start-up counts, so only the command that is named gets its options built.
+  const Command* named =
+      std::ranges::find(kCommands, arguments.empty() ? "" : arguments[0], &Command::name);
+  for (const Command& command : kCommands)
+    if (named == std::end(kCommands) || named == &command)
+      command.add(app);
+  if (named != std::end(kCommands) && named->hasLlvmFlags)
+    addSecondDashes(arguments);
+  std::ranges::reverse(arguments);
   try {
-    app.parse(argc, argv);
+    app.parse(arguments);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
-  } catch (const swell::Error& error) {
-    fmt::print(stderr, "swell: error: {}\n", error.what());
-    return 1;
   }
   return 0;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run(argv[0], {argv + 1, argv + argc});
+  } catch (const InputError& error) {
+    fmt::print(stderr, "{}", error.message);
+  } catch (const Error& error) {
+    fmt::print(stderr, "swell: error: {}\n", error.what());
+  } catch (const std::bad_alloc&) {
+    fmt::print(stderr, "swell: error: out of memory\n");
+  }
+  return 1;
 }

@@ -2,6 +2,8 @@
 #include "cli/commands.h"
 #include "cli/kernel_arguments.h"
 #include "cli/npy.h"
+#include "driver/compile.h"
+#include "object/elf_reader.h"
 #include "support/error.h"
 #include "support/file.h"
 
@@ -17,6 +19,7 @@ using namespace emulator;
 
 struct RunOptions {
   std::string file;
+  std::string cpu;
   std::string kernel;
   std::vector<uint32_t> grid;
   std::vector<uint32_t> block;
@@ -85,7 +88,10 @@ void writeArrays(const std::string& directory, std::span<const ArrayArgument> ar
 
 /// The bytes of the loadable code object to run.
 std::string codeObjectOf(const RunOptions& options) {
-  return readFile(options.file);
+  std::string contents = readFile(options.file);
+  if (looksLikeElf({reinterpret_cast<const uint8_t*>(contents.data()), contents.size()}))
+    return contents;
+  return compileSource(options.file, contents, {.read = {.cpu = options.cpu}});
 }
 
 void runKernel(const RunOptions& options) {
@@ -125,7 +131,9 @@ void addRunCommand(CLI::App& app) {
   const auto options = std::make_shared<RunOptions>();
   Launch& launch = options->launch;
   CLI::App& command = *app.add_subcommand("run", "Run a kernel on the CPU");
-  command.add_option("file", options->file, "A code object from any compiler")->required();
+  command.add_option("file", options->file, "A code object from any compiler, or LLVM IR")
+      ->required();
+  command.add_option("--mcpu", options->cpu, "For IR, the processor; by default its target-cpu");
   command.add_option("--kernel", options->kernel, "The kernel's name")->required();
   addExtentOption(command, "--grid", options->grid, "Work-groups in the grid");
   addExtentOption(command, "--block", options->block, "Work-items in a group");

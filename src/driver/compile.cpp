@@ -14,7 +14,8 @@ constexpr std::string_view kTranslator = "irtranslator";
 /// Prints and times passes, as the options ask.
 class Tracer {
 public:
-  Tracer(const CompileOptions& options, std::string& log) : options_(options), log_(log), passes_(passNames()) {
+  Tracer(const CompileOptions& options, std::string& log)
+      : options_(options), log_(log), passes_(passNames()) {
     passes_.insert(passes_.begin(), kTranslator);
     for (const auto* list : {&options.printBefore, &options.printAfter})
       for (const std::string& name : *list)
@@ -22,7 +23,9 @@ public:
           fail("there is no pass named '{}'", name);
   }
 
-  bool isWanted() const { return options_.timePasses || !options_.printBefore.empty() || !options_.printAfter.empty(); }
+  bool isWanted() const {
+    return options_.timePasses || !options_.printBefore.empty() || !options_.printAfter.empty();
+  }
 
   void finished(std::string_view step) {
     auto entry = std::ranges::find(times_, step, &Time::step);
@@ -46,7 +49,8 @@ public:
     for (const Time& time : times_)
       total += time.spent;
     for (const Time& time : times_)
-      log_ += fmt::format("{:9.3f} ms {:5.1f}%  {}\n", time.spent.count(), 100 * time.spent / total, time.step);
+      log_ += fmt::format("{:9.3f} ms {:5.1f}%  {}\n", time.spent.count(), 100 * time.spent / total,
+                          time.step);
     log_ += fmt::format("{:9.3f} ms 100.0%  total\n", total.count());
   }
 
@@ -57,8 +61,10 @@ private:
     std::chrono::duration<double, std::milli> spent;
   };
 
-  void print(std::span<const std::string> wanted, std::string_view when, std::string_view pass, const Function& function) {
-    if (std::ranges::any_of(wanted, [&](const std::string& name) { return name == pass || name == "all"; }))
+  void print(std::span<const std::string> wanted, std::string_view when, std::string_view pass,
+             const Function& function) {
+    if (std::ranges::any_of(wanted,
+                            [&](const std::string& name) { return name == pass || name == "all"; }))
       log_ += fmt::format("# *** IR Dump {} {} ***\n{}", when, pass, toString(function));
   }
 
@@ -75,7 +81,9 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
   Tracer tracer(options, log);
   PassObserver observer;
   if (tracer.isWanted())
-    observer = [&](std::string_view pass, const Function& function) { tracer.after(pass, function); };
+    observer = [&](std::string_view pass, const Function& function) {
+      tracer.after(pass, function);
+    };
   std::unique_ptr<Module> module = readModule(text, options.read);
   lowerModule(*module);
 

@@ -26,9 +26,13 @@ struct State {
 };
 
 template <void (*run)(Function&)>
-void plain(State& state) { run(state.function); }
+void plain(State& state) {
+  run(state.function);
+}
 
-void lowerBranches(State& state) { state.graph = lowerDivergentBranches(state.function); }
+void lowerBranches(State& state) {
+  state.graph = lowerDivergentBranches(state.function);
+}
 
 void analyseRegisters(State& state) {
   bindPhysicalRegisters(state.function);
@@ -36,7 +40,8 @@ void analyseRegisters(State& state) {
 }
 
 void schedule(State& state) {
-  state.pressures = scheduleInstructions(state.function, *state.units, *state.liveness, registerLimits(state.function));
+  state.pressures = scheduleInstructions(state.function, *state.units, *state.liveness,
+                                         registerLimits(state.function));
 }
 
 void allocate(State& state) {

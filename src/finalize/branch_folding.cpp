@@ -10,14 +10,18 @@ namespace {
 using enum Opcode;
 
 Opcode opposite(Opcode branch) {
-  constexpr std::pair<Opcode, Opcode> kPairs[] = {{S_CBRANCH_SCC0, S_CBRANCH_SCC1}, {S_CBRANCH_VCCZ, S_CBRANCH_VCCNZ}, {S_CBRANCH_EXECZ, S_CBRANCH_EXECNZ}};
+  constexpr std::pair<Opcode, Opcode> kPairs[] = {{S_CBRANCH_SCC0, S_CBRANCH_SCC1},
+                                                  {S_CBRANCH_VCCZ, S_CBRANCH_VCCNZ},
+                                                  {S_CBRANCH_EXECZ, S_CBRANCH_EXECNZ}};
   for (auto [a, b] : kPairs)
     if (branch == a || branch == b)
       return branch == a ? b : a;
   return None;
 }
 
-bool setsExec(const Inst& inst) { return inst.defCount > 0 && inst[0].isRegister() && inst[0].reg() == reg::kExecLo; }
+bool setsExec(const Inst& inst) {
+  return inst.defCount > 0 && inst[0].isRegister() && inst[0].reg() == reg::kExecLo;
+}
 
 class BranchFolder {
 public:
@@ -48,11 +52,16 @@ private:
     Inst* inst = jump(block) && insts.size() > 1 ? &function_[insts[insts.size() - 2]] : nullptr;
     return inst && opposite(inst->opcode) != None ? inst : nullptr;
   }
-  void removeConditional(BlockId block) { function_[block].insts.erase(function_[block].insts.end() - 2); }
+  void removeConditional(BlockId block) {
+    function_[block].insts.erase(function_[block].insts.end() - 2);
+  }
 
   bool ignoresExec(BlockId block) const {
     const Inst& first = function_[function_[block].insts[0]];
-    return first.opcode == S_ENDPGM || (setsExec(first) && first[1].isRegister() && std::ranges::none_of(first.uses(), [](Operand use) { return use.isRegister() && use.reg() == reg::kExecLo; }));
+    return first.opcode == S_ENDPGM || (setsExec(first) && first[1].isRegister() &&
+                                        std::ranges::none_of(first.uses(), [](Operand use) {
+                                          return use.isRegister() && use.reg() == reg::kExecLo;
+                                        }));
   }
 
   /// A block is empty too if it only sets EXEC for one that sets it again.
@@ -95,23 +104,29 @@ private:
     Operand vcc = physical(reg::kVccLo, function_.target.laneMaskDwords());
     for (auto id = insts.rbegin() + 2; id != insts.rend(); ++id) {
       const Inst& inst = function_[*id];
-      if ((inst.opcode == S_CMP_LG_U32 || inst.opcode == S_CMP_LG_U64) && inst[0] == vcc && inst[1] == imm(0)) {
+      if ((inst.opcode == S_CMP_LG_U32 || inst.opcode == S_CMP_LG_U64) && inst[0] == vcc &&
+          inst[1] == imm(0)) {
         branch->opcode = branch->opcode == S_CBRANCH_SCC1 ? S_CBRANCH_VCCNZ : S_CBRANCH_VCCZ;
         insts.erase(std::next(id).base());
         return;
       }
-      if (info(inst.opcode).flags.hasAny({OpcodeFlag::ReadsScc, OpcodeFlag::WritesScc, OpcodeFlag::WritesVcc}) ||
-          std::ranges::any_of(inst.defs(), [](Operand def) { return def.reg() + def.dwords > reg::kVccLo && def.reg() <= reg::kVccHi; }))
+      if (info(inst.opcode)
+              .flags.hasAny({OpcodeFlag::ReadsScc, OpcodeFlag::WritesScc, OpcodeFlag::WritesVcc}) ||
+          std::ranges::any_of(inst.defs(), [](Operand def) {
+            return def.reg() + def.dwords > reg::kVccLo && def.reg() <= reg::kVccHi;
+          }))
         return;
     }
   }
 
-  /// A few ALU instructions cost less with no lanes than the branch round them does, and do no harm.
+  /// A few ALU instructions cost less with no lanes than the branch round them does, and do no
+  /// harm.
   void removeShortSkip(BlockId block) {
     constexpr unsigned kMaxCycles = 60;
     Inst* skip = conditional(block);
     BlockId body(block.index + 1);
-    if (!skip || skip->opcode != S_CBRANCH_EXECZ || (*jump(block))[0] != Operand(body) || !jump(body) || conditional(body) || (*jump(body))[0] != (*skip)[0])
+    if (!skip || skip->opcode != S_CBRANCH_EXECZ || (*jump(block))[0] != Operand(body) ||
+        !jump(body) || conditional(body) || (*jump(body))[0] != (*skip)[0])
       return;
     unsigned cycles = 0;
     for (InstId id : std::span(function_[body].insts).first(function_[body].insts.size() - 1)) {
@@ -119,8 +134,12 @@ private:
       OpcodeFlags flags = info(inst.opcode).flags;
       using enum OpcodeFlag;
       cycles += info(inst.opcode).latency;
-      if (!flags.hasAny({Salu, Valu}) || flags.hasAny({MayLoad, MayStore, SideEffects, WritesMode}) || inst.opcode == V_READFIRSTLANE_B32 || setsExec(inst) ||
-          (inst.defCount > 0 && inst[0].reg() == reg::kStackPointer && (function_.info.hasCalls() || function_.info.hasDynamicAlloca)) || cycles > kMaxCycles)
+      if (!flags.hasAny({Salu, Valu}) ||
+          flags.hasAny({MayLoad, MayStore, SideEffects, WritesMode}) ||
+          inst.opcode == V_READFIRSTLANE_B32 || setsExec(inst) ||
+          (inst.defCount > 0 && inst[0].reg() == reg::kStackPointer &&
+           (function_.info.hasCalls() || function_.info.hasDynamicAlloca)) ||
+          cycles > kMaxCycles)
         return;
     }
     removeConditional(block);
@@ -132,7 +151,8 @@ private:
       Block& current = function_[block];
       if (block.index > 0 && current.predecessors.empty())
         continue;
-      if (current.predecessors.size() != 1 || current.predecessors[0] != order.back() || function_[order.back()].successors.size() != 1) {
+      if (current.predecessors.size() != 1 || current.predecessors[0] != order.back() ||
+          function_[order.back()].successors.size() != 1) {
         order.push_back(block);
         continue;
       }
@@ -163,6 +183,8 @@ private:
 
 } // namespace
 
-void foldBranches(Function& function) { BranchFolder(function).run(); }
+void foldBranches(Function& function) {
+  BranchFolder(function).run();
+}
 
 } // namespace swell

@@ -31,6 +31,20 @@ public:
     return old;
   }
 
+  /// Runs `build` with the builder just before the terminators of a block that is finished.
+  template <class Build>
+  void atEndOf(BlockId finished, Build build) {
+    std::vector<InstId>& insts = function[finished].insts;
+    SmallVector<InstId, 2> terminators;
+    for (; !insts.empty() && function[insts.back()].is(OpcodeFlag::Terminator); insts.pop_back())
+      terminators.push_back(insts.back());
+    BlockId current = std::exchange(block, finished);
+    build();
+    block = current;
+    for (; !terminators.empty(); terminators.pop_back())
+      insts.push_back(terminators.back());
+  }
+
   /// Appends an instruction that already exists.
   void append(InstId id) {
     function[id].block = block;

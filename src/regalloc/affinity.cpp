@@ -8,8 +8,7 @@ using enum Opcode;
 
 Affinities::Affinities(const Function& function, const RegisterUnits& units,
                        const Liveness& liveness, const LoopForest& loops)
-    : units_(units), instCount_(function.instCount()),
-      preferences_(units.size()) {
+    : units_(units), instCount_(function.instCount()), preferences_(units.size()) {
   uint32_t position = 0;
   for (BlockId block : function.blocks.ids()) {
     blockStarts_.push_back(position);

@@ -137,7 +137,7 @@ Operand Selector::scalarConstant(Operand key, std::span<const Operand> parts) {
     memo = {key, kDetail, value, builder_.block};
   };
   if (LoopId loop = loops_.outermostLeft(builder_.block, BlockId(0)))
-    atEndOf(dominators_.idom(loops_[loop].header), build);
+    builder_.atEndOf(dominators_.idom(loops_[loop].header), build);
   else
     build();
   return memo.value;

@@ -42,7 +42,9 @@ void Selector::selectCopy(const Inst& inst) {
   }
   Value source = inst.source(0);
   if (inst.opcode == COPY && type(result) == s1 && bank == Bank::Sgpr && !isScalar(source)) {
-    if (Operand active = activeLanes(source); active == piece(source) || !last_ || last_->opcode != forWave(S_AND_B32, S_AND_B64) || (*last_)[0] != active)
+    if (Operand active = activeLanes(source); active == piece(source) || !last_ ||
+                                              last_->opcode != forWave(S_AND_B32, S_AND_B64) ||
+                                              (*last_)[0] != active)
       emit(forWave(S_CMP_LG_U32, S_CMP_LG_U64), {active, imm(0)});
     return defineFromScc(result);
   }

@@ -13,7 +13,7 @@ using enum Opcode;
 
 Selector::Selector(Function& function)
     : function_(function), builder_(function), dominators_(function), loops_(function),
-      known_(function), frame_(frameRegisters(function)), useCounts_(removeDeadCode(function)),
+      known_(function), frame_(frameRegisters(function)), useCounts_(countUses(function)),
       genericCount_(function.values.size()), firstPiece_(genericCount_),
       genericPhis_(function.blocks.size()), memos_(256) {
   pieces_.reserve(genericCount_ * 3 / 2);
@@ -65,7 +65,7 @@ void Selector::completePhis(BlockId block) {
         phi[i] = piece(generic[i], dword);
         if (bank != Bank::Vcc && !phi[i].isNone() && !phi[i].isConstant() &&
             (phi[i].isRegister() || bankOf(phi[i]) != bank))
-          atEndOf(phi[i + 1].block(), [&] { phi[i] = copyPiece(phi[i], bank); });
+          builder_.atEndOf(phi[i + 1].block(), [&] { phi[i] = copyPiece(phi[i], bank); });
       }
     }
   }

@@ -122,9 +122,6 @@ private:
   Memo& memoFor(Operand key, uint64_t detail);
   bool isRecent(const Memo& memo, Operand key, uint64_t detail) const;
   Operand scalarConstant(Operand key, std::span<const Operand> parts);
-  /// Runs `build` with the builder just before a finished block's terminators.
-  template <class Build>
-  void atEndOf(BlockId block, Build build);
 
   // regroup.cpp
   void selectCopy(const Inst& inst);
@@ -250,18 +247,5 @@ private:
   Inst* last_ = nullptr; ///< What `emit` made last.
   Value inScc_;          ///< The generic boolean that SCC holds.
 };
-
-template <class Build>
-void Selector::atEndOf(BlockId block, Build build) {
-  std::vector<InstId>& insts = function_[block].insts;
-  SmallVector<InstId, 2> terminators;
-  for (; !insts.empty() && function_[insts.back()].is(OpcodeFlag::Terminator); insts.pop_back())
-    terminators.push_back(insts.back());
-  BlockId current = std::exchange(builder_.block, block);
-  build();
-  builder_.block = current;
-  for (; !terminators.empty(); terminators.pop_back())
-    insts.push_back(terminators.back());
-}
 
 } // namespace swell

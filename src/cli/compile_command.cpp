@@ -1,0 +1,149 @@
+// `swell compile`, `swell llc`, which is the same compiler with llc's flags, and `swell targets`.
+#include "cli/commands.h"
+#include "driver/compile.h"
+#include "support/file.h"
+
+#include <CLI/CLI.hpp>
+
+namespace swell {
+namespace {
+
+struct Invocation {
+  CompileOptions options;
+  std::string input = "-";
+  std::string output;
+  std::vector<std::string> features;
+  std::string fileType = "asm";
+};
+
+void compileFile(Invocation& invocation, const char* extension) {
+  for (const std::string& list : invocation.features)
+    invocation.options.read.features += list + ",";
+  std::string result =
+      compileSource(invocation.input, readFile(invocation.input), invocation.options);
+  std::string output = invocation.output;
+  if (output.empty())
+    output = invocation.input == "-"
+                 ? "-"
+                 : std::filesystem::path(invocation.input).replace_extension(extension).string();
+  if (output != "-" && output == invocation.input)
+    fail("the output would overwrite '{}'; name another file with -o", output);
+  if (invocation.fileType != "null")
+    writeFile(output, result);
+}
+
+void addSharedOptions(CLI::App& command, Invocation& invocation) {
+  CompileOptions& options = invocation.options;
+  command.option_defaults()->take_last();
+  command.add_option("-o", invocation.output, "The output, or - for standard output")
+      ->option_text("FILE");
+  command.add_option("--mcpu", options.read.cpu, "The processor; by default the IR's target-cpu")
+      ->option_text("NAME");
+  command.add_option("--mattr", invocation.features, "Features to turn on or off")
+      ->option_text("+A,-B")
+      ->take_all()
+      ->allow_extra_args(false);
+  command
+      .add_option("-O", options.read.optimizationLevel,
+                  "0 for no optimisation; 1 to 3 are the default")
+      ->check(CLI::Range(0, 3))
+      ->option_text("LEVEL");
+  command
+      .add_option("--amdhsa-code-object-version", options.read.codeObjectVersion,
+                  "5 or 6; by default the IR's")
+      ->check(CLI::Range(5, 6))
+      ->option_text("N");
+  command.add_option("--print-before", options.printBefore, "Print Machine IR before these passes")
+      ->delimiter(',')
+      ->option_text("A,B")
+      ->take_all()
+      ->allow_extra_args(false);
+  command.add_option("--print-after", options.printAfter, "Print Machine IR after these passes")
+      ->delimiter(',')
+      ->option_text("A,B")
+      ->take_all()
+      ->allow_extra_args(false);
+  command.add_flag_callback(
+      "--print-before-all", [&] { options.printBefore.emplace_back("all"); },
+      "Print it before every pass");
+  command.add_flag_callback(
+      "--print-after-all", [&] { options.printAfter.emplace_back("all"); },
+      "Print it after every pass");
+  command.add_flag("--time-passes", options.timePasses, "Print the time that each pass takes");
+}
+
+} // namespace
+
+std::string compileSource(const std::string& path, std::string_view text,
+                          const CompileOptions& options) {
+  std::string log;
+  try {
+    std::string result = compile(text, options, log);
+    fmt::print(stderr, "{}", log);
+    return result;
+  } catch (const Error& error) {
+    throw InputError{log + describe(error, path == "-" ? "<stdin>" : path, text)};
+  }
+}
+
+void addCompileCommand(CLI::App& app) {
+  auto invocation = std::make_shared<Invocation>();
+  OutputKind& kind = invocation->options.output;
+  CLI::App& command =
+      *app.add_subcommand("compile", "Compile LLVM IR to a code object that ROCm loads");
+  command.add_option("input", invocation->input, "LLVM IR text, or - for standard input")
+      ->required();
+  addSharedOptions(command, *invocation);
+  CLI::Option* assembly =
+      command.add_flag_callback("-S", [&kind] { kind = OutputKind::Assembly; }, "Write assembly");
+  command
+      .add_flag_callback(
+          "-c", [&kind] { kind = OutputKind::Relocatable; }, "Write a relocatable object")
+      ->excludes(assembly);
+  command.footer("Example: swell compile saxpy.ll -mcpu=gfx1100 -o saxpy.hsaco");
+  command.callback([invocation, &kind] {
+    compileFile(*invocation, kind == OutputKind::Assembly      ? ".s"
+                             : kind == OutputKind::Relocatable ? ".o"
+                                                               : ".hsaco");
+  });
+}
+
+void addLlcCommand(CLI::App& app) {
+  auto invocation = std::make_shared<Invocation>();
+  CLI::App& command = *app.add_subcommand("llc", "Compile with llc's flags and defaults");
+  command.add_option("input", invocation->input, "LLVM IR text; by default standard input");
+  addSharedOptions(command, *invocation);
+  command
+      .add_option("--mtriple", invocation->options.read.triple, "The triple; by default the IR's")
+      ->option_text("TRIPLE");
+  command.add_option("--march", "The architecture")->check(CLI::IsMember({"amdgcn"}));
+  command.add_option("--filetype", invocation->fileType, "What to write")
+      ->check(CLI::IsMember({"asm", "obj", "null"}))
+      ->capture_default_str();
+  // These choose among LLVM's selectors, and swell has one.
+  for (const char* flag : {"--global-isel", "--new-reg-bank-select", "--allow-ginsert-as-artifact",
+                           "--regbankselect-fast", "--regbankselect-greedy"})
+    command.add_flag(flag)->group("");
+  command.add_option("--global-isel-abort")->group("");
+  command.footer("Example: swell llc -mcpu=gfx1100 -filetype=obj saxpy.ll -o saxpy.o");
+  command.callback([invocation] {
+    bool isAssembly = invocation->fileType == "asm";
+    invocation->options.output = isAssembly ? OutputKind::Assembly : OutputKind::Relocatable;
+    compileFile(*invocation, isAssembly ? ".s" : ".o");
+  });
+}
+
+void addTargetsCommand(CLI::App& app) {
+  app.add_subcommand("targets", "List the processors and their features")->callback([] {
+    for (const Processor& processor : processors()) {
+      fmt::print("{}: wave{}, {} VGPRs for each lane of a SIMD, {} KiB of LDS\n ", processor.name,
+                 Subtarget(processor).waveSize(), processor.vgprsPerSimd,
+                 processor.ldsBytes / 1024);
+      for (uint64_t bits = processor.features.bits; bits; bits &= bits - 1)
+        fmt::print(" {}", featureName(static_cast<Feature>(std::countr_zero(bits))));
+      fmt::print("\n");
+    }
+  });
+}
+
+} // namespace swell

@@ -1,0 +1,15 @@
+// `legalizer`. Before: generic instructions on any types. After: only the operations and types that
+// the selector has instructions for, with no dead code.
+#pragma once
+
+#include "mir/function.h"
+
+namespace swell {
+
+void legalize(Function& function);
+
+/// The first step: operations that need a loop get one. These are atomics that the hardware lacks,
+/// division beyond 64 bits, and the exact floating-point remainder.
+void expandToLoops(Function& function);
+
+} // namespace swell

@@ -1,0 +1,294 @@
+// What is legal, and what becomes of the rest. A vector is split into pairs of halves or into
+// elements; an odd size is widened; anything else is lowered.
+#include "legalize/legalizer.h"
+
+namespace swell {
+
+using enum Opcode;
+
+struct Rule {
+  enum Types : uint8_t { B = 1, H = 2, S = 4, D = 8, P = 16 }; // s1, s16, s32, s64, <2 x s16>
+  using Lowering = Results (Legalizer::*)(const Operation&);
+
+  uint8_t legal = 0;
+  /// Lowered as they are, instead of being split into elements.
+  bool lowersPairs = false;
+  /// If set, a size that is not a multiple of 32 is computed in the next that is.
+  Opcode widenWith = None;
+  Lowering lower = nullptr;
+  bool takesVectors = false;
+
+  static constexpr Rule legalFor(unsigned types) { return {.legal = static_cast<uint8_t>(types)}; }
+  static constexpr Rule lowered(Lowering lowering) { return {.lower = lowering}; }
+  static constexpr Rule whole(Lowering lowering) {
+    return {.lower = lowering, .takesVectors = true};
+  }
+  constexpr Rule widen(Opcode extension) const { return {legal, lowersPairs, extension, lower}; }
+  constexpr Rule otherwise(Lowering lowering) const {
+    return {legal, lowersPairs, widenWith, lowering};
+  }
+  constexpr Rule inPairs() const { return {legal, true, widenWith, lower}; }
+
+  static constexpr Rule of(Opcode opcode) {
+    using L = Legalizer;
+    switch (opcode) {
+    case COPY:
+    case G_CONSTANT:
+    case G_IMPLICIT_DEF:
+    case G_FREEZE:
+    case G_MERGE_VALUES:
+    case G_BUILD_VECTOR:
+    case G_BUILD_VECTOR_TRUNC:
+    case G_CONCAT_VECTORS:
+    case G_EXTRACT:
+    case G_INSERT:
+    case G_BITCAST:
+    case G_PTRTOINT:
+    case G_INTTOPTR:
+    case G_TRUNC:
+    case G_ANYEXT:
+    case G_ZEXT:
+    case G_SEXT:
+      return whole(&L::regroup);
+    case G_EXTRACT_VECTOR_ELT:
+      return whole(&L::lowerExtractElement);
+    case G_INSERT_VECTOR_ELT:
+      return whole(&L::lowerInsertElement);
+    case G_SELECT:
+      return whole(&L::lowerSelect);
+    case G_AND:
+    case G_OR:
+    case G_XOR:
+      return {.legal = B | H | S | P, .lower = &L::narrowLogic, .takesVectors = true};
+    case G_PTR_ADD:
+    case G_PTRMASK:
+      return lowered(&L::lowerPointerAdd);
+    case G_ADDRSPACE_CAST:
+      return lowered(&L::lowerAddressSpaceCast);
+
+    case G_ADD:
+    case G_SUB:
+      return legalFor(H | S | P).widen(G_ANYEXT).otherwise(&L::narrowAdd);
+    case G_MUL:
+      return legalFor(H | S | P).widen(G_ANYEXT).otherwise(&L::narrowMultiply);
+    case G_UMULH:
+    case G_SMULH:
+      return legalFor(S).otherwise(&L::lowerMultiplyHigh);
+    case G_AMDGPU_MAD_U64_U32:
+    case G_AMDGPU_MAD_I64_I32:
+      return legalFor(D);
+    case G_SMIN:
+    case G_SMAX:
+      return legalFor(H | S | P).widen(G_SEXT).otherwise(&L::lowerMinMax);
+    case G_UMIN:
+    case G_UMAX:
+      return legalFor(H | S | P).widen(G_ZEXT).otherwise(&L::lowerMinMax);
+    case G_ABS:
+      return legalFor(H | S | P).widen(G_SEXT).otherwise(&L::lowerAbsolute);
+    case G_SDIV:
+    case G_SREM:
+    case G_SDIVREM:
+      return lowered(&L::lowerDivision).widen(G_SEXT);
+    case G_UDIV:
+    case G_UREM:
+    case G_UDIVREM:
+      return lowered(&L::lowerDivision).widen(G_ZEXT);
+    case G_SHL:
+    case G_LSHR:
+    case G_ASHR:
+      return lowered(&L::lowerShift).inPairs();
+    case G_ICMP:
+      return lowered(&L::lowerCompare);
+    case G_UADDO:
+    case G_USUBO:
+    case G_UADDE:
+    case G_USUBE:
+      return legalFor(S).otherwise(&L::lowerCarry);
+    case G_SADDO:
+    case G_SSUBO:
+    case G_SADDE:
+    case G_SSUBE:
+    case G_UMULO:
+    case G_SMULO:
+      return lowered(&L::lowerOverflow);
+    case G_UADDSAT:
+    case G_SADDSAT:
+    case G_USUBSAT:
+    case G_SSUBSAT:
+      return legalFor(H | S | P).otherwise(&L::lowerSaturating);
+    case G_USHLSAT:
+    case G_SSHLSAT:
+      return lowered(&L::lowerSaturating);
+    case G_SCMP:
+    case G_UCMP:
+      return lowered(&L::lowerThreeWay);
+    case G_FSHL:
+    case G_FSHR:
+    case G_ROTL:
+    case G_ROTR:
+      return lowered(&L::lowerFunnelShift);
+    case G_CTLZ:
+    case G_CTLZ_ZERO_UNDEF:
+    case G_CTTZ:
+    case G_CTTZ_ZERO_UNDEF:
+    case G_CTPOP:
+      return lowered(&L::lowerBitCount);
+    case G_BSWAP:
+      return legalFor(H | S | P).otherwise(&L::lowerBitOrder);
+    case G_BITREVERSE:
+      return legalFor(S).otherwise(&L::lowerBitOrder);
+    case G_UBFX:
+    case G_SBFX:
+      return legalFor(S).otherwise(&L::lowerBitfield);
+    case G_SEXT_INREG:
+      return legalFor(S).otherwise(&L::lowerSignExtendInRegister);
+    case G_AMDGPU_FFBH_U32:
+    case G_AMDGPU_FFBL_B32:
+    case G_AMDGPU_RCP_IFLAG:
+      return legalFor(S);
+    case G_AMDGPU_SMED3:
+    case G_AMDGPU_UMED3:
+    case G_AMDGPU_FMED3:
+      return legalFor(H | S);
+
+    case G_FADD:
+    case G_FSUB:
+    case G_FMUL:
+    case G_FMA:
+    case G_FNEG:
+    case G_FABS:
+    case G_FCANONICALIZE:
+    case G_FMINNUM_IEEE:
+    case G_FMAXNUM_IEEE:
+    case G_AMDGPU_CLAMP:
+      return legalFor(H | S | D | P);
+    case G_FCEIL:
+    case G_FFLOOR:
+    case G_INTRINSIC_TRUNC:
+    case G_INTRINSIC_ROUNDEVEN:
+      return legalFor(H | S | D);
+    case G_FRINT:
+    case G_FNEARBYINT:
+    case G_INTRINSIC_ROUND:
+      return lowered(&L::lowerRounding);
+    case G_FMINNUM:
+    case G_FMAXNUM:
+    case G_FMINIMUMNUM:
+    case G_FMAXIMUMNUM:
+      return lowered(&L::lowerFloatMinMax).inPairs();
+    case G_FMINIMUM:
+    case G_FMAXIMUM:
+      return lowered(&L::lowerFloatMinMax);
+    case G_FCMP:
+    case G_IS_FPCLASS:
+    case G_FMAD:
+    case G_FREM:
+      return lowered(&L::lowerOtherFloat);
+    case G_FCOPYSIGN:
+      return lowered(&L::lowerCopySign);
+    case G_FLDEXP:
+    case G_FFREXP:
+      return lowered(&L::lowerExponent);
+    case G_FDIV:
+      return lowered(&L::lowerFloatDivide);
+    case G_FSQRT:
+      return legalFor(H).otherwise(&L::lowerSquareRoot);
+    case G_FLOG2:
+      return legalFor(H).otherwise(&L::lowerLogarithm);
+    case G_FLOG:
+    case G_FLOG10:
+      return lowered(&L::lowerLogarithm);
+    case G_FEXP2:
+      return legalFor(H).otherwise(&L::lowerExponential);
+    case G_FEXP:
+    case G_FEXP10:
+      return lowered(&L::lowerExponential);
+    case G_FPOW:
+    case G_FPOWI:
+      return lowered(&L::lowerPower);
+    case G_FSIN:
+    case G_FCOS:
+      return lowered(&L::lowerTrigonometric);
+    case G_FPEXT:
+    case G_FPTRUNC:
+      return lowered(&L::lowerFloatResize);
+    case G_FPTOSI:
+    case G_FPTOUI:
+      return lowered(&L::lowerFloatToInteger);
+    case G_FPTOSI_SAT:
+    case G_FPTOUI_SAT:
+      return lowered(&L::lowerSaturatingConversion);
+    case G_SITOFP:
+    case G_UITOFP:
+      return lowered(&L::lowerIntegerToFloat);
+    default:
+      return {};
+    }
+  }
+
+  static unsigned classify(Type type) {
+    return type == s32     ? S
+           : type == s1    ? B
+           : type == s64   ? D
+           : type == s16   ? H
+           : type == v2s16 ? P
+                           : 0;
+  }
+};
+
+Results Legalizer::build(const Operation& operation) {
+  Rule rule = Rule::of(operation.opcode);
+  Type resultType = operation.type;
+  if ((rule.legal & Rule::classify(resultType)) != 0)
+    return emit(operation);
+  if (resultType.isVector() && !rule.takesVectors && !(resultType == v2s16 && rule.lowersPairs))
+    return splitVector(operation, resultType.element() == s16 &&
+                                      (rule.lowersPairs || (rule.legal & Rule::P) != 0));
+  if (rule.widenWith != None && resultType.bits() % 32 != 0)
+    return widen(operation, rule.widenWith);
+  if (!rule.lower)
+    unsupported(operation);
+  return (this->*rule.lower)(operation);
+}
+
+Results Legalizer::splitVector(const Operation& operation, bool inPairs) {
+  Bits first;
+  Bits second;
+  unsigned total = operation.type.count();
+  for (unsigned done = 0, count = 0; done < total; done += count) {
+    count = inPairs && done + 1 < total ? 2 : 1;
+    SmallVector<Operand, 4> sources(operation.sources);
+    for (Operand& source : sources)
+      if (Type whole = source.isValue() ? type(source.value()) : Type(); whole.isVector())
+        source = extract(source.value(), done * whole.elementBits(), whole.withCount(count));
+    Results part =
+        build({operation.opcode, operation.type.withCount(count), sources, operation.flags,
+               operation.secondType.withCount(operation.secondType ? count : 1)});
+    append(first, part.first);
+    if (operation.secondType)
+      append(second, part.second);
+  }
+  return {fromBits(operation.type, first),
+          operation.secondType ? fromBits(operation.secondType, second) : Value()};
+}
+
+Results Legalizer::widen(const Operation& operation, Opcode extension) {
+  Type wide = Type::scalar(alignUp(operation.bits(), 32));
+  SmallVector<Operand, 4> sources;
+  for (Operand source : operation.sources)
+    sources.push_back(resize(extension, source.value(), wide));
+  // What was promised about wrapping does not hold for the junk above.
+  Results results = build({operation.opcode, wide, sources, operation.flags & InstFlag::Exact,
+                           operation.secondType ? wide : Type()});
+  return {cast(results.first, operation.type),
+          operation.secondType ? cast(results.second, operation.secondType) : Value()};
+}
+
+Results Legalizer::withCarry(Opcode opcode, Value a, Value b, Value carry) {
+  Operand sources[] = {a, b, carry};
+  if (carry)
+    opcode = opcode == G_UADDO ? G_UADDE : G_USUBE;
+  return build({opcode, type(a), OperandList(sources, carry ? 3 : 2), {}, s1});
+}
+
+} // namespace swell
