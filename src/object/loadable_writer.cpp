@@ -119,7 +119,9 @@ private:
     Elf64_Shdr& placed = elf_.header(index);
     const uint64_t alignment = std::max(kPageSize, placed.sh_addralign);
     if (nextSegmentFlags_ != 0) {
-      placed.sh_addr = alignUp(end(), pageAlignment()) + (placed.sh_offset % pageAlignment());
+      const uint64_t fileEnd = loads_.back().p_offset + loads_.back().p_filesz;
+      const uint64_t start = alignUp(end(), pageAlignment()) + fileEnd % pageAlignment();
+      placed.sh_addr = start + (placed.sh_offset - fileEnd);
       loads_.push_back(segment(PT_LOAD, nextSegmentFlags_, placed, alignment));
       nextSegmentFlags_ = 0;
       return index;

@@ -147,6 +147,15 @@ TEST_F(CodeObject, SoIsTheSmallestOne) {
   expectLinksAsLldDoes();
 }
 
+TEST_F(CodeObject, SoIsOneWhoseCodeIsPaddedToANewPage) {
+  function("kernel", true, 0);
+  Global& filler = module.globals[variable("filler", "x")];
+  filler.isConstant = true;
+  // The read-only segment has about 1.2 KiB besides, so one of these ends it just short of a page.
+  for (filler.size = 0xa00; filler.size < 0xd00; filler.size += 0xf0)
+    expectLinksAsLldDoes();
+}
+
 TEST_F(CodeObject, AHiddenSymbolMustBeDefined) {
   GlobalId missing = variable("missing", "", Visibility::Hidden);
   module.globals[missing].isDefined = false;
