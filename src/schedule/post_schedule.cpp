@@ -16,8 +16,9 @@ namespace {
 using Neighbours = uint32_t;
 constexpr uint32_t kWindow = 32;
 constexpr uint32_t kNoNode = UINT32_MAX;
-/// Cycles for which a pair may wait for its second half.
-constexpr uint32_t kPairSlack = 1;
+/// Cycles for which a pair may wait for its second half. Other waves can use those cycles, but
+/// nothing wins back an issue slot.
+constexpr uint32_t kPairSlack = 5;
 /// Makes a memory instruction the first choice among those that are ready.
 constexpr uint32_t kMemoryUrgency = 1 << 30;
 
