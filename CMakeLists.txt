@@ -16,6 +16,8 @@ endif()
 # Contraction would change what the emulator and the constant folder compute.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-contract=off
                     -ffunction-sections -fdata-sections)
+# GCC 12 takes a std::optional that has been tested for one that may be unset.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(CLI11 REQUIRED)

@@ -31,8 +31,10 @@ Uniformity::Uniformity(const Function& function, const LoopForest& loops)
 bool Uniformity::updateHeader(BlockId header) {
   bool changed = false;
   for (InstId id : phis(function_, header))
-    if (!divergent_[function_[id].result()] && phiIsDivergent(function_[id]))
-      changed = divergent_[function_[id].result()] = true;
+    if (!divergent_[function_[id].result()] && phiIsDivergent(function_[id])) {
+      divergent_[function_[id].result()] = true;
+      changed = true;
+    }
   return changed;
 }
 
