@@ -189,7 +189,9 @@ Value Legalizer::simplifyBinary(const Operation& operation) {
   if (std::optional<uint64_t> left = constantOf(a))
     return constantLike(a, *fold(opcode, *left, *right, bits));
   const Inst* inner = match(a, opcode);
-  std::optional<uint64_t> innerRight = inner ? constantOf(inner->source(1)) : std::nullopt;
+  if (inner && !constantOf(inner->source(1)))
+    inner = nullptr;
+  uint64_t innerRight = inner ? *constantOf(inner->source(1)) : 0;
   switch (opcode) {
   case G_SUB:
     return add(a, constantLike(a, -*right));
@@ -197,7 +199,7 @@ Value Legalizer::simplifyBinary(const Operation& operation) {
     return *right == 0 ? a : Value();
   case G_XOR:
     return *right == 0  ? a
-           : innerRight ? bitXor(inner->source(0), constantLike(a, *right ^ *innerRight))
+           : inner ? bitXor(inner->source(0), constantLike(a, *right ^ innerRight))
                         : Value();
   case G_OR:
     return *right == 0 ? a : *right == ones ? b : Value();
@@ -212,7 +214,7 @@ Value Legalizer::simplifyBinary(const Operation& operation) {
     if ((possible & *right) == 0)
       return constantLike(a, 0);
     return (possible & ~*right) == 0 ? a
-           : innerRight ? bitAnd(inner->source(0), constantLike(a, *right & *innerRight))
+           : inner ? bitAnd(inner->source(0), constantLike(a, *right & innerRight))
                         : Value();
   }
   case G_SHL:
@@ -224,8 +226,8 @@ Value Legalizer::simplifyBinary(const Operation& operation) {
       return binary(G_LSHR, a, b);
     if (opcode == G_LSHR && known(a).activeBits() <= *right)
       return constantLike(a, 0);
-    return innerRight && *innerRight < bits && *right < bits - *innerRight
-               ? binary(opcode, inner->source(0), constant(s32, *right + *innerRight))
+    return inner && innerRight < bits && *right < bits - innerRight
+               ? binary(opcode, inner->source(0), constant(s32, *right + innerRight))
                : Value();
   case G_UMIN:
     return known(a).maximum() <= *right ? a : Value();
