@@ -134,9 +134,18 @@ Results Legalizer::lowerFunnelShift(const Operation& operation) {
   }
   if (bits == 1)
     return isLeft ? high : low;
-  amount = std::has_single_bit(bits)
-               ? bitAnd(zext(amount, s32), constant(s32, bits - 1))
-               : zext(binary(G_UREM, amount, constantLike(amount, bits)), s32);
+  if (std::has_single_bit(bits)) {
+    amount = bitAnd(zext(amount, s32), constant(s32, bits - 1));
+  } else {
+    // Horner's rule, a dword at a time, needs no wide division.
+    static_assert(Type::kMaxScalarBits <= 1 << 16);
+    auto reduce = [&](Value value) { return binary(G_UREM, value, constant(s32, bits)); };
+    Values digits = dwords(zext(amount, Type::scalar(alignUp(bitsOf(amount), 32))));
+    Value base = constant(s32, (uint64_t{1} << 32) % bits);
+    amount = reduce(digits.back());
+    for (size_t i = digits.size() - 1; i-- > 0;)
+      amount = reduce(add(mul(amount, base), reduce(digits[i])));
+  }
   Value rest = sub(constant(s32, bits - 1), amount);
   if (isLeft)
     return bitOr(binary(G_SHL, high, amount), binary(G_LSHR, lshr(low, 1), rest));

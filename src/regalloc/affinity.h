@@ -39,6 +39,7 @@ public:
   Tuple& operator[](TupleId tuple) { return tuples_[tuple]; }
   /// Instructions that allocation adds have none.
   bool hasPosition(InstId id) const { return id.index < instCount_; }
+  IndexRange<BlockId> blocks() const { return {static_cast<uint32_t>(blockStarts_.size() - 1)}; }
   uint32_t blockStart(BlockId block) const { return blockStarts_[block.index]; }
   /// The position of its last instruction.
   uint32_t blockEnd(BlockId block) const { return blockStarts_[block.index + 1] - 1; }

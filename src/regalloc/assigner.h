@@ -109,6 +109,7 @@ private:
   void assign(InstId id);
   bool isDying(Unit unit) const { return states_[unit].stamp == stamp_; }
   bool isInPlace(const Access& use) const;
+  const Access* placedTwin(const Access& use) const;
   void placeUses();
   void placeDefs();
   void placeUse(Access& use, unsigned start);

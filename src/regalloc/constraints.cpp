@@ -40,6 +40,15 @@ bool Assigner::isInPlace(const Access& use) const {
   return true;
 }
 
+/// Selection counts a value that is read twice as one on the constant bus, so it needs one place.
+const Access* Assigner::placedTwin(const Access& use) const {
+  for (const Access& other : accesses_.uses)
+    if (other.start != kNowhere && other.fixed == kNowhere && other.partner < 0 &&
+        use.partner < 0 && std::ranges::equal(other.units, use.units))
+      return &other;
+  return nullptr;
+}
+
 void Assigner::placeUse(Access& use, unsigned start) {
   use.start = start;
   for (size_t i = 0; i < use.units.size(); ++i) {
@@ -143,6 +152,10 @@ void Assigner::placeUses() {
         widest = &use;
     if (!widest)
       break;
+    if (const Access* twin = placedTwin(*widest)) {
+      widest->start = twin->start;
+      continue;
+    }
     unsigned start = states_[widest->units[0]].location;
     if (!isInPlace(*widest) ||
         !(forbidden & RegisterSet::range(start, widest->units.size())).empty()) {

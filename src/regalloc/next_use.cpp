@@ -8,8 +8,8 @@ NextUses::NextUses(const Function& function, const RegisterUnits& units, const L
                    const LoopForest& loops, const Affinities& affinities, RegisterFile file)
     : loops_(loops), affinities_(affinities) {
   std::vector<Grouped<uint32_t>::Entry> entries;
-  for (BlockId block : function.blocks.ids()) {
-    // Allocation of the other file may have added instructions, which have no position.
+  // Allocation of the other file may have added blocks and instructions, which have no position.
+  for (BlockId block : affinities.blocks()) {
     uint32_t position = affinities.blockStart(block);
     for (InstId id : function[block].insts) {
       if (!affinities.hasPosition(id))

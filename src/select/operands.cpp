@@ -257,6 +257,8 @@ Operand Selector::foldModifiers(Operand operand, Opcode opcode, const OperandInf
   bool packed = isPacked(wanted.type);
   // A select takes the modifiers of a 32-bit float too.
   bool takesSign = wanted.takesModifiers && (isFloat(wanted.type) || opcode == V_CNDMASK_B32_e64);
+  // The encoding of a second result takes the place of the bits for absolute values.
+  bool takesAbsolute = !packed && info(opcode).defCount < 2;
   while (takesSign && isGeneric(operand) && operand.dwords == 0) {
     const Inst& def = function_.def(operand.value());
     Type source = type(operand.value());
@@ -270,7 +272,7 @@ Operand Selector::foldModifiers(Operand operand, Opcode opcode, const OperandInf
     } else if (def.opcode == G_FNEG) {
       modifiers.set(OperandFlag::Neg,
                     modifiers.has(OperandFlag::Neg) == modifiers.has(OperandFlag::Abs));
-    } else if (def.opcode == G_FABS && !packed) {
+    } else if (def.opcode == G_FABS && takesAbsolute) {
       modifiers.set(OperandFlag::Abs);
     } else {
       break;

@@ -16,4 +16,5 @@ config.test_exec_root = str(build / "lit")
 # The last folder has FileCheck, not and split-file under their plain names.
 config.environment["PATH"] = os.pathsep.join([str(build), "/usr/lib/llvm-22/bin", os.environ["PATH"]])
 config.environment["PYTHONPATH"] = str(Path(__file__).parent.parent)
+config.substitutions.append(("%fuzz", str(Path(__file__).parents[2] / "fuzz")))
 config.substitutions.append(("%python", "/usr/bin/python3 -B"))

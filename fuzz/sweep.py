@@ -1,0 +1,123 @@
+"""Runs every operation at many types on edge values, with divergent and uniform operands, at both levels."""
+
+import argparse
+import random
+import re
+import sys
+from collections.abc import Iterator
+
+import harness
+import sweep_cases
+from ir_types import Type, pack
+from sweep_cases import Case, Suite
+
+# A kernel that fails is split, down to the cases at fault.
+CASES_PER_KERNEL = 64
+
+
+def slot(kind: Type) -> int:
+    return (kind.size + 15) // 16 * 16
+
+
+def operand_rows(suite: Suite, count: int) -> list[list[int]]:
+    rng = random.Random(suite.name)
+    kind = suite.kind
+    top = 1 << kind.bits - 1
+    corners = [0, 1, top, top - 1, 2 * top - 1]
+    rows = [[sum(x << i for i in range(0, kind.total_bits, kind.bits)) for x in (a, b, a)] for a in corners for b in corners]
+    while len(rows) < count:
+        row = [pack(kind, harness.random_value(rng, kind))[0] for _ in "abc"]
+        if rng.random() < 0.15:  # Operands that are nearly or wholly equal.
+            row[1] = row[0] ^ rng.getrandbits(1) << rng.randrange(kind.total_bits)
+        rows.append(row)
+    return rows
+
+
+def kernel(suite: Suite, cases: list[Case], rows: int, uniform: str) -> str:
+    """Row N's operands %a, %b and %c come from scalar loads if `uniform` names them."""
+    kind = suite.kind
+    offset = sum(slot(case.result) for case in cases)
+    stride = offset + sweep_cases.SPARE_BYTES
+    groups, block = (rows, 1) if uniform else (1, rows)
+    lines = [
+        "%item = call i32 @llvm.amdgcn.workitem.id.x()",
+        "%group = call i32 @llvm.amdgcn.workgroup.id.x()",
+        "%row = add i32 %item, %group",
+        f"%results = getelementptr [{stride} x i8], ptr addrspace(1) %out, i32 %row",
+        f"%spare = getelementptr i8, ptr addrspace(1) %results, i32 {offset}",
+    ]
+    for index, name in enumerate("abc"):
+        whole, exact = f"i{kind.size * 8}", f"i{kind.total_bits}"
+        row = "%group" if name in uniform else "%row"
+        lines += [
+            f"%{name}.row = getelementptr [{3 * slot(kind)} x i8], ptr addrspace(1) %in, i32 {row}",
+            f"%{name}.at = getelementptr i8, ptr addrspace(1) %{name}.row, i32 {index * slot(kind)}",
+        ]
+        if whole == exact:
+            lines.append(f"%{name} = load {kind}, ptr addrspace(1) %{name}.at, align 16")
+        else:
+            lines += [
+                f"%{name}.bytes = load {whole}, ptr addrspace(1) %{name}.at, align 16",
+                f"%{name}.bits = trunc {whole} %{name}.bytes to {exact}",
+                f"%{name} = bitcast {exact} %{name}.bits to {kind}",
+            ]
+    offset = 0
+    for index, case in enumerate(cases):
+        body = [*case.lines, f"%p = getelementptr i8, ptr addrspace(1) %results, i32 {offset}"]
+        body.append(f"store {case.result} %r, ptr addrspace(1) %p, align 16")
+        lines += [re.sub(r"%([p-z])\b", rf"%\g<1>{index}", line) for line in body]
+        offset += slot(case.result)
+    return (
+        f"; launch: groups={groups} block={block} out={stride * rows}\n{suite.globals}\n"
+        "define amdgpu_kernel void @test(ptr addrspace(1) noalias %out, ptr addrspace(1) noalias readonly %in) "
+        f"{suite.attributes} {{\nentry:\n" + "".join(f"  {line}\n" for line in [*suite.setup, *lines]) + "  ret void\n}\n"
+    )
+
+
+def faults(suite: Suite, cases: list[Case], rows: list[list[int]]) -> Iterator[str]:
+    contents = b"".join(x.to_bytes(slot(suite.kind), "little") for row in rows for x in row)
+    launch = harness.interpret(kernel(suite, cases, len(rows), ""), contents)
+    stride = len(launch.expected.data) // len(rows)
+    for uniform, level in [("", "-O2"), ("abc", "-O2"), ("b", "-O2"), ("", "-O0"), ("abc", "-O0")]:
+        launch.groups, launch.block = (len(rows), 1) if uniform else (1, len(rows))
+        try:
+            got = harness.emulate(kernel(suite, cases, len(rows), uniform), launch, level)
+            offset = next(launch.expected.differences(got), None)
+            if offset is None:
+                continue
+            span = slice(offset - offset % stride, offset - offset % stride + cases[0].result.size)
+            expected = launch.expected.loose.get(offset, (None, launch.expected.data[span][::-1].hex()))[1]
+            fault = f"{' '.join(map(hex, rows[offset // stride]))} gave {got[span][::-1].hex()}, not {expected}"
+        except harness.ToolError as error:
+            fault = str(error)
+        if len(cases) == 1:
+            yield f"{suite.name} {level} uniform={uniform}: {'; '.join(cases[0].lines)}\n    {fault}"
+        else:
+            yield from faults(suite, cases[: len(cases) // 2], rows)
+            yield from faults(suite, cases[len(cases) // 2 :], rows)
+        return
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="?", default="", help="a pattern for the start of a suite's name")
+    parser.add_argument("--rows", type=int, default=96, help="sets of operands for each case, up to 1024")
+    parser.add_argument("--only", default="", help="a pattern for the text of a case")
+    options = parser.parse_args()
+    total = failed = 0
+    for suite in sweep_cases.suites():
+        if not re.match(options.suites, suite.name):
+            continue
+        cases = [case for case in suite.cases if re.search(options.only, " ".join(case.lines))]
+        rows = operand_rows(suite, options.rows)
+        total += len(cases)
+        for first in range(0, len(cases), CASES_PER_KERNEL):
+            for fault in faults(suite, cases[first : first + CASES_PER_KERNEL], rows):
+                print(fault, flush=True)
+                failed += 1
+    print(f"{total} cases, {failed} failed")
+    sys.exit(bool(failed or not total))
+
+
+if __name__ == "__main__":
+    main()
