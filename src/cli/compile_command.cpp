@@ -26,7 +26,8 @@ void compileFile(Invocation& invocation, const char* extension) {
     output = invocation.input == "-"
                  ? "-"
                  : std::filesystem::path(invocation.input).replace_extension(extension).string();
-  if (output != "-" && output == invocation.input)
+  std::error_code missing;
+  if (output != "-" && std::filesystem::equivalent(output, invocation.input, missing))
     fail("the output would overwrite '{}'; name another file with -o", output);
   if (invocation.fileType != "null")
     writeFile(output, result);

@@ -43,6 +43,12 @@ int run(std::string_view program, std::vector<std::string> arguments) {
       command.add(app);
   if (named != std::end(kCommands) && named->hasLlvmFlags)
     addSecondDashes(arguments);
+  if (named == std::end(kCommands) && (arguments.empty() || !arguments[0].starts_with('-'))) {
+    if (!arguments.empty())
+      fmt::print(stderr, "swell: error: there is no command '{}'\n", arguments[0]);
+    fmt::print(stderr, "{}", app.help());
+    return 2;
+  }
   std::ranges::reverse(arguments);
   try {
     app.parse(arguments);

@@ -10,12 +10,20 @@ bool isUsedList(std::string_view name) {
   return name == "llvm.used" || name == "llvm.compiler.used";
 }
 
+/// PAL and Mesa pass arguments and describe kernels in ways of their own.
+std::string_view checkedTriple(std::string_view triple, SourceLocation where) {
+  auto names = [&](std::string_view system) { return triple.find(system) != triple.npos; };
+  if (triple.substr(0, triple.find('-')) != "amdgcn" || names("-amdpal") || names("-mesa3d"))
+    fail(where, "this module is for '{}'; swell compiles for amdgcn-amd-amdhsa", triple);
+  return triple;
+}
+
 } // namespace
 
 void Parser::parseModule() {
   module_.optimizationLevel = options_.optimizationLevel;
   if (!options_.triple.empty())
-    module_.triple = options_.triple;
+    module_.triple = checkedTriple(options_.triple, {});
   for (next(); token != Token::End;)
     parseTopLevel();
   hasReadTopLevel_ = true;
@@ -74,11 +82,8 @@ void Parser::parseTopLevel() {
       failExpected("'triple' or 'datalayout'");
     expect(Token::Equals, "'='");
     std::string_view value = parseString();
-    if (isTriple && options_.triple.empty()) {
-      if (!value.starts_with("amdgcn"))
-        fail(where, "this module is for '{}'; swell compiles for amdgcn", value);
-      module_.triple = value;
-    }
+    if (isTriple && options_.triple.empty())
+      module_.triple = checkedTriple(value, where);
     return;
   }
   default:
