@@ -9,6 +9,7 @@ foreach(folder IN LISTS SWELL_FOLDERS)
     target_link_libraries(${folder}_test PRIVATE swell_${folder} GTest::gtest_main)
     target_compile_options(${folder}_test PRIVATE -O0)
     add_test(NAME unit.${folder} COMMAND ${folder}_test)
+    set_tests_properties(unit.${folder} PROPERTIES FAIL_REGULAR_EXPRESSION "SKIPPED|DISABLED TEST")
   endif()
 endforeach()
 
@@ -17,5 +18,25 @@ target_link_libraries(schedule_test PRIVATE swell_finalize)
 # And these as LLVM IR.
 target_link_libraries(prepare_test PRIVATE swell_frontend)
 
+# Each file of tests/lit/AREA/ is a test. As above, one that does not run counts as failed.
 find_program(LIT lit-22 REQUIRED)
-add_test(NAME lit COMMAND ${LIT} -sv --param build=${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/lit)
+file(GLOB lit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     lit/*/*.ll lit/*/*.s lit/*/*.cl lit/*/*.test)
+foreach(test IN LISTS lit_tests)
+  string(REPLACE / . name ${test})
+  add_test(NAME ${name} COMMAND ${LIT} -v --skip-test-time-recording
+           --param build=${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${test})
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "UNSUPPORTED:|XFAIL:")
+endforeach()
+
+# Debian's own Python is the one that sees python3-numpy.
+set(python /usr/bin/python3 -B)
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl)
+foreach(kernel IN LISTS kernels)
+  cmake_path(GET kernel STEM name)
+  add_test(NAME kernel.${name} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_case.py
+           ${kernel} $<TARGET_FILE:swell> kernels/${name})
+endforeach()
+
+add_test(NAME example.matmul
+         COMMAND ${python} ${PROJECT_SOURCE_DIR}/examples/matmul.py $<TARGET_FILE:swell> example)

@@ -14,7 +14,12 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(Path(__file__).parent)
 config.test_exec_root = str(build / "lit")
 # The last folder has FileCheck, not and split-file under their plain names.
-config.environment["PATH"] = os.pathsep.join([str(build), "/usr/lib/llvm-22/bin", os.environ["PATH"]])
-config.environment["PYTHONPATH"] = str(Path(__file__).parent.parent)
+config.environment["PATH"] = os.pathsep.join(
+    [str(build), "/usr/lib/llvm-22/bin", os.environ["PATH"]]
+)
+tools = Path(__file__).parent.parent / "tools"
+config.environment["PYTHONPATH"] = str(tools)
+config.substitutions.append(("%differential", f"%python {tools}/differential.py %s %t"))
+config.substitutions.append(("%tools", str(tools)))
 config.substitutions.append(("%fuzz", str(Path(__file__).parents[2] / "fuzz")))
 config.substitutions.append(("%python", "/usr/bin/python3 -B"))
