@@ -111,6 +111,13 @@ const char* skipName(const char* cursor) {
 /// A longer run of digits could overflow, so it is a name like any other.
 constexpr ptrdiff_t kMaxNameDigits = 18;
 
+/// A carriage return alone ends a line too, as it does for LLVM.
+const char* endOfLine(const char* cursor) {
+  while (*cursor != '\n' && *cursor != '\r')
+    ++cursor;
+  return cursor;
+}
+
 } // namespace
 
 Lexer::Lexer(std::string_view source)
@@ -133,7 +140,7 @@ void Lexer::next() {
     if (c == ' ' || c == '\n' || c == '\t' || c == '\r')
       continue;
     if (c == ';') {
-      cursor = static_cast<const char*>(std::memchr(cursor, '\n', end_ - cursor));
+      cursor = endOfLine(cursor);
     } else if (c == '/' && cursor[1] == '*') {
       size_t length = std::string_view(cursor, end_).find("*/", 2);
       if (length == std::string_view::npos)
@@ -291,9 +298,10 @@ void Lexer::skipGroup() {
   for (const char* cursor = cursor_; cursor != end_; ++cursor) {
     while (!classify(*cursor).mattersWhenSkipping)
       ++cursor;
-    if (*cursor == ';' || *cursor == '"') {
-      int stop = *cursor == ';' ? '\n' : '"';
-      cursor = static_cast<const char*>(std::memchr(cursor + 1, stop, end_ - cursor - 1));
+    if (*cursor == ';') {
+      cursor = endOfLine(cursor);
+    } else if (*cursor == '"') {
+      cursor = static_cast<const char*>(std::memchr(cursor + 1, '"', end_ - cursor - 1));
       if (!cursor)
         break;
     } else if (*cursor == open) {

@@ -33,6 +33,7 @@
 
 ; Line ends, a byte-order mark, tabs and the final newline change nothing.
 ; RUN: sed 's/$/\r/' k.ll | swell compile - | cmp - k.hsaco
+; RUN: tr '\n' '\r' < k.ll | swell compile - | cmp - k.hsaco
 ; RUN: printf '\357\273\277' | cat - k.ll | swell compile - | cmp - k.hsaco
 ; RUN: tr ' ' '\t' < k.ll | head -c -1 | swell compile - | cmp - k.hsaco
 
