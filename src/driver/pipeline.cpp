@@ -11,6 +11,7 @@
 #include "schedule/post_schedule.h"
 #include "schedule/schedule.h"
 #include "schedule/vopd.h"
+#include "select/pair_lds.h"
 #include "select/select.h"
 
 namespace swell {
@@ -62,6 +63,7 @@ constexpr Pass kPasses[] = {
     {"canonicalize-cfg", plain<canonicalizeControlFlow>},
     {"regbankselect", plain<selectRegisterBanks>},
     {"instruction-select", plain<selectInstructions>},
+    {"si-load-store-opt", plain<pairLdsAccesses>, true},
     {"lower-branches", lowerBranches},
     {"live-units", analyseRegisters},
     {"machine-scheduler", schedule},

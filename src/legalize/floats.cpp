@@ -2,6 +2,7 @@
 #include "legalize/legalizer.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace swell {
 
@@ -190,6 +191,13 @@ Results Legalizer::lowerFloatDivide(const Operation& operation) {
   }
   if (operation.type != s32)
     unsupported(operation);
+  if (std::optional<uint64_t> divisor = constantOf(b)) {
+    float reciprocal = 1 / std::bit_cast<float>(static_cast<uint32_t>(*divisor));
+    bool isPowerOfTwo = (*divisor & lowBits(23)) == 0;
+    if (std::isnormal(reciprocal) &&
+        (isPowerOfTwo || isApproximate || operation.has(InstFlag::AllowReciprocal)))
+      return binary(G_FMUL, a, number(a, reciprocal), operation.flags);
+  }
   if (isApproximate) {
     const Inst* root = match(b, G_INTRINSIC);
     bool isRoot = root && root->isIntrinsic(Intrinsic::Sqrt) &&

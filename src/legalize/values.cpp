@@ -85,6 +85,10 @@ void Legalizer::append(Bits& bits, Value value, unsigned offset, unsigned width,
       else
         append(bits, def.source(0), offset, end - offset, depth + 1);
       break;
+    case G_UNMERGE_VALUES:
+      append(bits, def.source(0), (value.index - def.result().index) * bitsOf(value) + offset,
+             end - offset, depth + 1);
+      break;
     case G_MERGE_VALUES:
     case G_BUILD_VECTOR:
     case G_CONCAT_VECTORS:

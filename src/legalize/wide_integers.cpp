@@ -8,6 +8,12 @@ namespace swell {
 using enum Opcode;
 
 Results Legalizer::narrowAdd(const Operation& operation) {
+  for (unsigned i = 0; i < 2 && operation.opcode == G_ADD && operation.type == s64; ++i) {
+    const Inst& product = function_.def(legal(operation[i]));
+    if ((product.opcode == G_AMDGPU_MAD_U64_U32 || product.opcode == G_AMDGPU_MAD_I64_I32) &&
+        product.block == builder_.block && constantOf(product.source(2)) == 0)
+      return emit({product.opcode, s64, {product[2], product[3], operation[1 - i]}, {}, s1}).first;
+  }
   return lowerCarry({operation.opcode == G_ADD ? G_UADDO : G_USUBO,
                      operation.type,
                      operation.sources,

@@ -93,6 +93,7 @@ void Assigner::assignBlock(BlockId block) {
       for (Unit unit : units_.of(inst[0])) {
         if (states_[unit].home == kNowhere)
           continue;
+        anchorTuple(states_[unit].home, unit);
         occupy(states_[unit].home, unit);
         definitions_.push_back({unit, {}, block, states_[unit].home});
       }
@@ -134,6 +135,30 @@ void Assigner::occupy(unsigned r, Unit unit) {
   states_[unit].location = r;
   free_.remove(r);
   written_.add(r);
+}
+
+/// A tuple with no other member in a register goes wherever this one has gone.
+void Assigner::anchorTuple(unsigned r, Unit unit) {
+  const Preference& preference = affinities_[unit];
+  if (!preference.tuple || r < preference.offset)
+    return;
+  Tuple& tuple = affinities_[preference.tuple];
+  unsigned start = r - preference.offset;
+  if (tuple.start == start || hasPlacedMember(preference.tuple) ||
+      start % tupleAlignment(file_, tuple.size) != 0 || !usable_.hasAll(start, tuple.size))
+    return;
+  tuple.start = start;
+  for (unsigned i = 0; i < tuple.size; ++i)
+    reserve(start + i, tuple.end);
+}
+
+bool Assigner::hasPlacedMember(TupleId id) const {
+  const Tuple& tuple = affinities_[id];
+  for (unsigned i = 0; tuple.start != kNowhere && i < tuple.size; ++i)
+    if (Unit occupant = occupants_[tuple.start + i];
+        occupant && affinities_[occupant].tuple == id && affinities_[occupant].offset == i)
+      return true;
+  return false;
 }
 
 void Assigner::vacate(unsigned r) {

@@ -87,6 +87,8 @@ private:
   void findDeaths(std::span<const InstId> insts);
   void insertSaves();
   void occupy(unsigned r, Unit unit);
+  void anchorTuple(unsigned r, Unit unit);
+  bool hasPlacedMember(TupleId id) const;
   void vacate(unsigned r);
   void release(Unit unit);
   void markSpilled(Unit unit);

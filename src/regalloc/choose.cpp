@@ -41,7 +41,7 @@ unsigned Assigner::firstFit(const RegisterSet& open, unsigned count, unsigned al
             (unreserved & RegisterSet::repeating(0x5555555555555555u << (~lastResult_ & 1)))
                 .first();
         r != RegisterSet::kNone)
-      return r;
+      return lastResult_ = r;
   unsigned r = unreserved.runs(count, alignment).first();
   return r != RegisterSet::kNone ? r : general.runs(count, alignment).first();
 }
@@ -53,9 +53,8 @@ unsigned Assigner::tupleStart(TupleId id, unsigned offset, unsigned count,
   if (tuple.start != RegisterSet::kNone) {
     if (open.hasAll(tuple.start + offset, count))
       return tuple.start;
-    for (unsigned r = tuple.start; r < tuple.start + tuple.size; ++r)
-      if (occupants_[r] && affinities_[occupants_[r]].tuple == id)
-        return RegisterSet::kNone;
+    if (hasPlacedMember(id))
+      return RegisterSet::kNone;
   }
   unsigned start = firstFit(open, tuple.size, tupleAlignment(file_, tuple.size), tuple.crossesCall);
   tuple.start = start;

@@ -294,6 +294,7 @@ void Assigner::assign(InstId id) {
     rewrite(def);
     for (size_t i = 0; i < def.units.size(); ++i) {
       auto r = static_cast<uint16_t>(def.start + i);
+      anchorTuple(r, def.units[i]);
       occupy(r, def.units[i]);
       lastResult_ = states_[def.units[i]].home = r;
       if (inst.opcode != IMPLICIT_DEF)

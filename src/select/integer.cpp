@@ -106,11 +106,38 @@ std::array<Operand, 2> Selector::addWide(Operand a, Operand low, Operand high) {
   return {sum, emit(V_ADDC_U32_e64, {piece(a, 1), high, last_->result(1)})};
 }
 
+/// One multiply-add does the extension, the scaling and both halves of the sum. It takes four
+/// cycles to issue, so it pays only if the scaled index has few other users.
+Value Selector::matchScaledIndex(Value base, Value offset) {
+  constexpr unsigned kMaxUsers = 2;
+  const Inst& def = function_.def(offset);
+  if (useCounts_[offset] > kMaxUsers || def.block != builder_.block || !function_.optimizing())
+    return {};
+  if ((def.opcode == G_AMDGPU_MAD_U64_U32 || def.opcode == G_AMDGPU_MAD_I64_I32) &&
+      function_.isConstant(def.source(2), 0))
+    return emit(def.opcode == G_AMDGPU_MAD_U64_U32 ? V_MAD_U64_U32_e64 : V_MAD_I64_I32_e64,
+                {def[2], def[3], base});
+  const Inst* index = def.opcode == G_SHL ? match(def.source(0), G_MERGE_VALUES) : nullptr;
+  uint64_t shift = index ? constantOf(def.source(1)).value_or(64) : 64;
+  if (shift >= 31)
+    return {};
+  const Inst* sign = match(index->source(1), G_ASHR);
+  bool isSigned =
+      sign && sign->source(0) == index->source(0) && function_.isConstant(sign->source(1), 31);
+  if (!isSigned && !function_.isConstant(index->source(1), 0))
+    return {};
+  return emit(isSigned ? V_MAD_I64_I32_e64 : V_MAD_U64_U32_e64,
+              {(*index)[1], imm(1 << shift), base});
+}
+
 void Selector::selectPointerAdd(const Inst& inst) {
   if (type(inst.result()).bits() == 32)
     return selectAdd(inst);
   if (type(inst.result()).bits() != 64 || type(inst.result()).isVector())
     cannotSelect(inst);
+  if (Value sum =
+          isScalar(inst.source(1)) ? Value() : matchScaledIndex(inst.source(0), inst.source(1)))
+    return define(inst.result(), sum);
   defineAs(inst.result(), addWide(inst[1], piece(inst[2], 0), piece(inst[2], 1)));
 }
 

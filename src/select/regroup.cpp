@@ -216,6 +216,18 @@ void Selector::selectExtend(const Inst& inst) {
   defineAs(result, parts);
 }
 
+/// A lane mask, which accesses with the same index share, or else SCC.
+Value Selector::indexDiffers(Operand index, unsigned element, bool scalar) {
+  if (scalar)
+    return emit(S_CMP_LG_U32, {index, imm(element)});
+  uint64_t detail = uint64_t{element} << 8 | static_cast<uint64_t>(Bank::Vcc);
+  if (!isRecent(memoFor(index, detail), index, detail)) {
+    Value differs = emit(V_CMP_NE_U32_e64, {index, imm(element)});
+    memoFor(index, detail) = {index, detail, differs, builder_.block, function_.instCount()};
+  }
+  return memoFor(index, detail).value.value();
+}
+
 /// A variable index becomes a compare and a select for each element.
 void Selector::selectExtractElement(const Inst& inst) {
   Operand vector = inst[1];
@@ -230,7 +242,7 @@ void Selector::selectExtractElement(const Inst& inst) {
   unsigned count = std::min<uint64_t>(vectorType.count() - 1, known_[inst.source(1)].maximum()) + 1;
   Pieces parts = pieces(vector.part(0, size));
   for (unsigned element = 1; element < count; ++element) {
-    Value differs = emit(scalar ? S_CMP_LG_U32 : V_CMP_NE_U32_e64, {piece(inst[2]), imm(element)});
+    Value differs = indexDiffers(piece(inst[2]), element, scalar);
     for (unsigned i = 0; i < size; ++i) {
       Operand candidate = piece(vector, element * size + i);
       if (!candidate.isNone())
@@ -252,7 +264,7 @@ void Selector::selectInsertElement(const Inst& inst) {
   for (unsigned element = 0; element < vectorType.count(); ++element) {
     if ((element & index.zero) != 0 || (element & index.one) != index.one)
       continue;
-    Value differs = emit(scalar ? S_CMP_LG_U32 : V_CMP_NE_U32_e64, {piece(inst[3]), imm(element)});
+    Value differs = indexDiffers(piece(inst[3]), element, scalar);
     for (unsigned i = 0; i < size; ++i) {
       Operand& part = parts[element * size + i];
       Operand inserted = piece(inst[2], i);

@@ -132,6 +132,7 @@ private:
   void selectExtend(const Inst& inst);
   void selectExtractElement(const Inst& inst);
   void selectInsertElement(const Inst& inst);
+  Value indexDiffers(Operand index, unsigned element, bool scalar);
   Operand pack(Operand low, Operand high);
   Operand extractBits(Operand piece, unsigned offset, unsigned width, bool isSigned);
   Operand shiftRight(Operand piece, unsigned amount);
@@ -150,6 +151,7 @@ private:
   void selectAbsolute(const Inst& inst);
   void selectSaturating(const Inst& inst);
   Value vectorAdd(Value a, Value b);
+  Value matchScaledIndex(Value base, Value offset);
   /// 1 if both fit 24 bits as unsigned numbers, -1 if they do as signed ones, otherwise 0.
   int fits24Bits(Value a, Value b);
   Operand add(Operand a, Operand b);
