@@ -169,6 +169,8 @@ def intrinsic(name: str, result: Type, types: list[Type], flushes: bool) -> Func
     kind = types[0]
     if name.startswith("vector.reduce."):
         return reduction(name.removeprefix("vector.reduce."), result)
+    if name == "experimental.cttz.elts":
+        return lambda vector, _: next((i for i, x in enumerate(vector) if x), len(vector))
     if kind.is_float:
         return float_intrinsic(name, result, types, flushes)
     if name.endswith(".with.overflow"):

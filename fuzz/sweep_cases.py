@@ -90,6 +90,8 @@ def integer_cases(kind: Type) -> Iterator[Case]:
         if kind.total_bits % part == 0 and kind.total_bits <= 48 * part:
             parts = Type(f"i{part}", kind.total_bits // part)
             yield case(kind, f"%x = bitcast {kind} %a to {parts}", f"%y = add {parts} %x, {constant(parts, 1)}", f"bitcast {parts} %y to {kind}")
+    if kind.count:
+        yield case(Type("i64"), call("experimental.cttz.elts", kind, "%a", "i1 false", result=Type("i64")))
     for name in integer_ops.REDUCTIONS if kind.count else []:
         yield case(kind.scalar, f"call {kind.scalar} @llvm.vector.reduce.{name}.{kind.suffix}({kind} %a)")
 

@@ -114,6 +114,7 @@ constexpr IntrinsicRule kRules[] = {
     {"vector.extract", "any = any #i64", Subvector},
     {"vector.insert", "T:any = T any #i64", Subvector},
     {"vector.reverse", "T:any = T", Reverse},
+    {"experimental.cttz.elts", "i8|i16|i32|i64 = T:int #i1", FirstElementSet},
 
     {"memcpy", "= ptr ptr int #i1", Copy},
     {"memcpy.inline", "= ptr ptr int #i1", Copy},

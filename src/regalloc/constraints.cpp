@@ -175,8 +175,11 @@ void Assigner::placeUses() {
 void Assigner::placeDef(Access& def, unsigned start) {
   def.start = start;
   for (unsigned r = start; r < start + def.units.size(); ++r) {
-    if (occupants_[r] && !released_.has(r))
+    if (occupants_[r] && !released_.has(r)) {
+      if (read_.has(r))
+        copies_.push_back({registerOperand(r), originOf(occupants_[r])});
       lift(occupants_[r]);
+    }
     results_.add(r);
   }
 }
@@ -210,6 +213,10 @@ void Assigner::placeDefs() {
     }
     if (start == kNowhere)
       start = choose(def.units, open);
+    // If sources that live on leave no room between them, the result overwrites a copy of some.
+    if (start == kNowhere && !def.earlyClobber &&
+        usable.runs(def.units.size(), tupleAlignment(file_, def.units.size())).empty())
+      usable = allocatable_ - results_ - accesses_.clobbers;
     placeDef(def, start != kNowhere ? start : cheapestWindow(def, usable, true));
   }
 }
