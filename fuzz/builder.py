@@ -28,7 +28,7 @@ class Edge:
 
 @dataclass
 class Label:
-    """A block that may not have been written yet. Its phis are filled in when the function is done."""
+    """A block that may not have been written yet. Its phis get their inputs last of all."""
 
     name: str
     edges: list[Edge] = field(default_factory=list)
@@ -76,7 +76,9 @@ class Builder:
 
     def binary(self, name: str, a: Value, b: Value | int) -> Value:
         b = constant(a.kind, b) if isinstance(b, int) else b
-        return self.emit(a.kind.with_bits(1) if "cmp" in name else a.kind, f"{name} {a}, {b.text}", a, b)
+        return self.emit(
+            a.kind.with_bits(1) if "cmp" in name else a.kind, f"{name} {a}, {b.text}", a, b
+        )
 
     def select(self, condition: Value, a: Value, b: Value) -> Value:
         return self.emit(a.kind, f"select {condition}, {a}, {b}", condition, a, b)
@@ -85,10 +87,16 @@ class Builder:
         return value if value.kind == kind else self.emit(kind, f"{name} {value} to {kind}", value)
 
     def resize(self, value: Value, kind: Type) -> Value:
-        return self.cast("trunc" if kind.bits < value.kind.bits else self.rng.choice(["zext", "sext"]), value, kind)
+        return self.cast(
+            "trunc" if kind.bits < value.kind.bits else self.rng.choice(["zext", "sext"]),
+            value,
+            kind,
+        )
 
     def call(self, result: Type, name: str, *operands: Value) -> Value:
-        return self.emit(result, f"call {result} {name}({', '.join(map(str, operands))})", *operands)
+        return self.emit(
+            result, f"call {result} {name}({', '.join(map(str, operands))})", *operands
+        )
 
     def intrinsic(self, name: str, *operands: Value) -> Value:
         return self.call(operands[0].kind, f"@llvm.{name}.{operands[0].kind.suffix}", *operands)
@@ -113,8 +121,14 @@ class Builder:
     def jump(self, target: Label, counter: Value | None = None) -> None:
         self.branch(f"br label %{target.name}", [target], counter)
 
-    def fork(self, condition: Value, taken: Label, otherwise: Label, counter: Value | None = None) -> None:
-        self.branch(f"br {condition}, label %{taken.name}, label %{otherwise.name}", [taken, otherwise], counter)
+    def fork(
+        self, condition: Value, taken: Label, otherwise: Label, *, counter: Value | None = None
+    ) -> None:
+        self.branch(
+            f"br {condition}, label %{taken.name}, label %{otherwise.name}",
+            [taken, otherwise],
+            counter,
+        )
 
     def place(self, label: Label, phis: int, pool: list[Value] | None = None) -> None:
         """Starts a block. Without a `pool`, its edges so far decide what dominates it."""
@@ -126,14 +140,20 @@ class Builder:
         for _ in range(phis):
             model = self.choose(self.rng.choice(label.edges).pool if label.edges else pool)
             kind = I1 if self.chance(0.15) else model.kind
-            label.phis.append(self.keep(Value(kind, self.fresh("%p"), model.is_uniform and self.chance(0.7))))
+            label.phis.append(
+                self.keep(Value(kind, self.fresh("%p"), model.is_uniform and self.chance(0.7)))
+            )
 
     def incoming(self, phi: Value, edge: Edge) -> str:
         self.wants_uniform = phi.is_uniform
         candidates = [x for x in edge.pool if x.kind == phi.kind]
         if phi.kind.element.startswith("ptr"):  # The pool starts with a pointer of each kind.
             return self.choose(candidates).text
-        return (self.choose(candidates) if candidates and self.chance(0.85) else self.random_constant(phi.kind)).text
+        return (
+            self.choose(candidates)
+            if candidates and self.chance(0.85)
+            else self.random_constant(phi.kind)
+        ).text
 
     def text(self) -> str:
         lines = []
@@ -141,10 +161,14 @@ class Builder:
             lines.append(f"{block.name}:")
             for phi in [*block.phis, *([block.counter] if block.counter else [])]:
                 inputs = {
-                    edge.source: (edge.counter.text if edge.counter else "0") if phi is block.counter else self.incoming(phi, edge)
+                    edge.source: (edge.counter.text if edge.counter else "0")
+                    if phi is block.counter
+                    else self.incoming(phi, edge)
                     for edge in block.edges
                 }
-                pairs = ", ".join(f"[ {inputs[edge.source]}, %{edge.source} ]" for edge in block.edges)
+                pairs = ", ".join(
+                    f"[ {inputs[edge.source]}, %{edge.source} ]" for edge in block.edges
+                )
                 lines.append(f"  {phi.text} = phi {phi.kind} {pairs}")
             lines += ["  " + line for line in block.lines]
         return "\n".join(lines)

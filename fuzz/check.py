@@ -10,9 +10,13 @@ import harness
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
-    for path in parser.parse_args().files:
+    parser.add_argument(
+        "--llc", action="store_true", help="take the results from llc-22's build instead"
+    )
+    options = parser.parse_args()
+    for path in options.files:
         text = path.read_text()
-        launch = harness.interpret(text)
+        launch = harness.ask_llc(text) if options.llc else harness.interpret(text)
         if not any(launch.expected.data) and not launch.expected.loose:
             sys.exit(f"{path}: the kernel leaves nothing to compare")
         for level in harness.LEVELS:

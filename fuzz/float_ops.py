@@ -37,14 +37,16 @@ class Format:
     def decode(self, value: Value) -> float:
         if value is ANY_NAN:
             return math.nan
-        return float(self.layout.unpack((value << self.padding).to_bytes(self.layout.size, "little"))[0])
+        return float(
+            self.layout.unpack((value << self.padding).to_bytes(self.layout.size, "little"))[0]
+        )
 
     def encode(self, number: Number) -> Value:
         """Rounds to nearest, with ties to even."""
         if isinstance(number, float) and (number == 0 or not math.isfinite(number)):
             sign = self.sign if math.copysign(1, number) < 0 else 0
             return ANY_NAN if math.isnan(number) else sign | (self.infinity if number else 0)
-        top, bottom = abs(number).as_integer_ratio()
+        top, bottom = (-number if number < 0 else number).as_integer_ratio()
         if top == 0:
             return 0
         exponent = top.bit_length() - bottom.bit_length()
@@ -67,7 +69,11 @@ class Format:
             if rounded == bits or (rounded is ANY_NAN and math.isnan(got)):
                 return True
             if math.isfinite(choice) and (expected.ulps or expected.absolute):
-                exponent = max(math.frexp(choice)[1] - 1, self.lowest_exponent) if choice else self.lowest_exponent
+                exponent = (
+                    max(math.frexp(choice)[1] - 1, self.lowest_exponent)
+                    if choice
+                    else self.lowest_exponent
+                )
                 ulp = math.ldexp(1, exponent - self.fraction)
                 if abs(got - choice) <= max(expected.ulps * ulp, expected.absolute):
                     return True
@@ -157,7 +163,24 @@ APPROXIMATE: dict[str, tuple[Callable[..., float], float, float]] = {
     "cos": (on_doubles(np.cos), 4, 2**-11),
 }
 # In the order of their encoding, whose bits are: equal, greater, less, unordered.
-PREDICATES = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true".split()
+PREDICATES = [
+    "false",
+    "oeq",
+    "ogt",
+    "oge",
+    "olt",
+    "ole",
+    "one",
+    "ord",
+    "uno",
+    "ueq",
+    "ugt",
+    "uge",
+    "ult",
+    "ule",
+    "une",
+    "true",
+]
 
 
 def compare(predicate: str, a: float, b: float) -> int:
@@ -168,7 +191,34 @@ def compare(predicate: str, a: float, b: float) -> int:
 def edge_values(name: str) -> list[int]:
     form = FORMATS[name]
     normal = 1 << form.fraction
-    values = [0, 1, 3, normal - 1, normal, normal + 1, form.infinity - 1, form.infinity, form.infinity + normal // 2]
-    for number in (0.5, 1, 1.5, 2, 2.5, 3, 10, 127, 256, 65504, 65520, 2**form.fraction, 2**31, 2**32, 2**63, 2**64):
+    values = [
+        0,
+        1,
+        3,
+        normal - 1,
+        normal,
+        normal + 1,
+        form.infinity - 1,
+        form.infinity,
+        form.infinity + normal // 2,
+    ]
+    for number in (
+        0.5,
+        1,
+        1.5,
+        2,
+        2.5,
+        3,
+        10,
+        127,
+        256,
+        65504,
+        65520,
+        2**form.fraction,
+        2**31,
+        2**32,
+        2**63,
+        2**64,
+    ):
         values += [form.encode(number), form.encode(number) - 1]
     return sorted({value | sign for value in values for sign in (0, form.sign)})

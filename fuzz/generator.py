@@ -4,16 +4,84 @@ import random
 from dataclasses import dataclass, replace
 
 from builder import I1, I32, I64, Label, Value, constant
-from expressions import CONSTANT, FLAT, GLOBAL, OUTPUT_BYTES, SHARED, STACK, WEIGHTS, WINDOW_BYTES, Expressions, Style, is_pointer
+from expressions import (
+    CONSTANT,
+    FLAT,
+    GLOBAL,
+    OUTPUT_BYTES,
+    SHARED,
+    STACK,
+    WEIGHTS,
+    WINDOW_BYTES,
+    Expressions,
+    Style,
+    is_pointer,
+)
 from ir_types import Type, parse_type
 
-COMMON_TYPES = ["i1", "i8", "i16", "i32", "i64", "half", "float", "double", "<2 x i16>", "<2 x half>", "<4 x i32>", "<4 x float>"]
-RARE_TYPES = [
-    "i7", "i17", "i24", "i33", "i48", "i65", "i96", "i128", "bfloat", "<3 x i1>", "<3 x i8>", "<4 x i8>", "<3 x i16>",
-    "<3 x half>", "<2 x i32>", "<3 x i32>", "<2 x i64>", "<2 x double>", "<8 x i32>", "<16 x i32>", "<3 x i17>",
+COMMON_TYPES = [
+    "i1",
+    "i8",
+    "i16",
+    "i32",
+    "i64",
+    "half",
+    "float",
+    "double",
+    "<2 x i16>",
+    "<2 x half>",
+    "<4 x i32>",
+    "<4 x float>",
 ]
-ARGUMENT_TYPES = ["i8", "i16", "i32", "i32", "i64", "float", "double", "half", "<2 x i32>", "<4 x i32>"]
-CONSTRUCTS = ["conditional", "partial", "loop", "loop", "switch", "escape", "lattice", "tangle", "callee", "exchange", "cross_lane", "crowd"]
+RARE_TYPES = [
+    "i7",
+    "i17",
+    "i24",
+    "i33",
+    "i48",
+    "i65",
+    "i96",
+    "i128",
+    "bfloat",
+    "<3 x i1>",
+    "<3 x i8>",
+    "<4 x i8>",
+    "<3 x i16>",
+    "<3 x half>",
+    "<2 x i32>",
+    "<3 x i32>",
+    "<2 x i64>",
+    "<2 x double>",
+    "<8 x i32>",
+    "<16 x i32>",
+    "<3 x i17>",
+]
+ARGUMENT_TYPES = [
+    "i8",
+    "i16",
+    "i32",
+    "i32",
+    "i64",
+    "float",
+    "double",
+    "half",
+    "<2 x i32>",
+    "<4 x i32>",
+]
+CONSTRUCTS = [
+    "conditional",
+    "partial",
+    "loop",
+    "loop",
+    "switch",
+    "escape",
+    "lattice",
+    "tangle",
+    "callee",
+    "exchange",
+    "cross_lane",
+    "crowd",
+]
 MAX_ITEMS = 64
 MAX_LOOP_DEPTH = 3
 
@@ -51,7 +119,9 @@ class Function(Expressions):
             self.expression()
         if self.variables and self.chance(0.5):  # As unoptimized code keeps its variables.
             slot, kind = self.rng.choice(self.variables), self.rng.choice([I32, I32, I32, I64])
-            pointer = self.offset(slot, self.below(I32, 2) if self.chance(0.3) else self.rng.randrange(2), kind.size)
+            pointer = self.offset(
+                slot, self.below(I32, 2) if self.chance(0.3) else self.rng.randrange(2), kind.size
+            )
             self.keep(self.load_from(pointer, kind.size, kind))
             if self.chance(0.6):
                 self.store_to(pointer, kind.size, self.operand(kind))
@@ -89,11 +159,23 @@ class Function(Expressions):
         value, last = self.any_value(), self.block
         self.jump(end)
         self.join(end)
-        phi = self.emit(value.kind, f"phi {value.kind} [ poison, %{skipped.name} ], [ {value.text}, %{last.name} ]", condition, value)
+        phi = self.emit(
+            value.kind,
+            f"phi {value.kind} [ poison, %{skipped.name} ], [ {value.text}, %{last.name} ]",
+            condition,
+            value,
+        )
         self.keep(self.select(condition, phi, self.operand(value.kind)))
 
-    def arms(self, arms: list[Label], end: Label, scope: Scope, budget: int, may_fall: bool = False) -> None:
-        inner = replace(scope, is_converged=False, escapes=(*scope.escapes, end), has_known_lanes=scope.has_known_lanes and not scope.loop_depth)
+    def arms(
+        self, arms: list[Label], end: Label, scope: Scope, budget: int, may_fall: bool = False
+    ) -> None:
+        inner = replace(
+            scope,
+            is_converged=False,
+            escapes=(*scope.escapes, end),
+            has_known_lanes=scope.has_known_lanes and not scope.loop_depth,
+        )
         for index, arm in enumerate(arms):
             if arm.edges:
                 self.join(arm)
@@ -109,7 +191,10 @@ class Function(Expressions):
         selector = self.binary("add", self.binary("and", self.operand(kind, 0), 7), first)
         targets = self.rng.choices([*arms, end], k=self.rng.randint(2, 8))
         numbers = self.rng.sample(range(first, first + 9), len(targets) - 1)
-        cases = " ".join(f"{constant(kind, n)}, label %{target.name}" for n, target in zip(numbers, targets[1:], strict=True))
+        cases = " ".join(
+            f"{constant(kind, n)}, label %{target.name}"
+            for n, target in zip(numbers, targets[1:], strict=True)
+        )
         self.branch(f"switch {selector}, label %{targets[0].name} [ {cases} ]", targets)
         self.arms(arms, end, replace(scope, has_known_lanes=False), budget, may_fall=True)
 
@@ -165,7 +250,12 @@ class Function(Expressions):
             self.fork(self.condition(), header, end)
         before = set(self.pool)
         turn = self.start_cycle(header)
-        inner = Scope(() if is_converged else (*scope.escapes, latch, end, end), scope.loop_depth + 1, is_converged, is_converged)
+        inner = Scope(
+            () if is_converged else (*scope.escapes, latch, end, end),
+            scope.loop_depth + 1,
+            is_converged,
+            is_converged,
+        )
         tests_first = self.chance(0.3)
         if tests_first:
             body = self.label()
@@ -174,7 +264,12 @@ class Function(Expressions):
         self.region(inner, budget // 2)
         if not is_converged and self.chance(0.3):
             rest = self.label()
-            self.fork(self.binary("and", self.condition(), self.binary("icmp ult", turn, limit)), header, rest, turn)
+            self.fork(
+                self.binary("and", self.condition(), self.binary("icmp ult", turn, limit)),
+                header,
+                rest,
+                counter=turn,
+            )
             self.join(rest)
         self.region(inner, budget // 2)
         if latch.edges:
@@ -183,7 +278,7 @@ class Function(Expressions):
         if tests_first:
             self.jump(header, turn)
         else:
-            self.fork(self.binary("icmp slt", turn, limit), header, end, turn)
+            self.fork(self.binary("icmp slt", turn, limit), header, end, counter=turn)
         self.join(end)
         for value in list(self.pool):
             if value not in before and self.chance(0.3):
@@ -205,7 +300,7 @@ class Function(Expressions):
             onward = self.label()
             self.fork(self.binary("icmp ult", turn, limit), onward, end)
             self.join(onward)
-            self.fork(self.condition(), following, self.rng.choice(nodes), turn)
+            self.fork(self.condition(), following, self.rng.choice(nodes), counter=turn)
         return self.join(end)
 
     def callee(self, scope: Scope, budget: int) -> None:
@@ -215,7 +310,10 @@ class Function(Expressions):
             if self.chance(0.25):
                 twins = [Value(FLAT, name) for name in (callee.name, callee.name + "_twin")]
                 target = self.select(self.condition(), *twins).text
-            arguments = [self.window(kind) if is_pointer(kind) else self.operand(kind) for kind in callee.parameters]
+            arguments = [
+                self.window(kind) if is_pointer(kind) else self.operand(kind)
+                for kind in callee.parameters
+            ]
             self.keep(self.call(callee.result, target, self.output, self.constants, *arguments))
         self.region(scope, budget)
 
@@ -230,7 +328,12 @@ class Function(Expressions):
             self.wants_uniform = self.chance(0.5)
             other = self.below(I32, self.block_size)
             kind = self.some_type()
-            base, stride = self.rng.choice([(Value(SHARED, "@lds"), WINDOW_BYTES), (Value(GLOBAL, "%group.results"), OUTPUT_BYTES)])
+            base, stride = self.rng.choice(
+                [
+                    (Value(SHARED, "@lds"), WINDOW_BYTES),
+                    (Value(GLOBAL, "%group.results"), OUTPUT_BYTES),
+                ]
+            )
             self.store_to(self.offset(base, self.item, stride), 16, self.operand(kind))
             self.barrier()
             self.keep(self.load_from(self.offset(base, other, stride), 16, kind))
@@ -242,7 +345,9 @@ class Function(Expressions):
             if self.chance(0.5):
                 value = self.call(I32, "@llvm.amdgcn.ballot.i32", self.condition())
             else:
-                value = self.intrinsic("amdgcn.readfirstlane", self.operand(self.rng.choice([I32, I64, Type("i16")])))
+                value = self.intrinsic(
+                    "amdgcn.readfirstlane", self.operand(self.rng.choice([I32, I64, Type("i16")]))
+                )
             self.keep(replace(value, is_uniform=True))
         self.region(scope, budget)
 
@@ -250,19 +355,34 @@ class Function(Expressions):
         """Many values, all live across a region."""
         self.wants_uniform = self.chance(0.5)
         if self.chance(0.3):
-            values = [self.keep(self.binary("icmp ult", self.operand(I32, 0), self.operand(I32))) for _ in range(self.rng.choice([10, 40]))]
+            values = [
+                self.keep(self.binary("icmp ult", self.operand(I32, 0), self.operand(I32)))
+                for _ in range(self.rng.choice([10, 40]))
+            ]
         else:
-            values = [self.keep(self.read_input(self.some_type())) for _ in range(self.rng.choice([5, 10, 30, 50]))]
+            values = [
+                self.keep(self.read_input(self.some_type()))
+                for _ in range(self.rng.choice([5, 10, 30, 50]))
+            ]
         self.conditional(scope, budget) if self.chance(0.5) else self.loop(scope, budget)
         for value in values:
             self.observe(value)
 
     def open_frame(self) -> None:
-        stack = self.emit(STACK, f"alloca [{WINDOW_BYTES} x i8], align {self.rng.choice([16, 16, 64])}, addrspace(5)")
-        self.variables = [self.emit(STACK, "alloca [4 x i32], align 16, addrspace(5)") for _ in range(self.rng.choice([0, 0, 3]))]
+        stack = self.emit(
+            STACK,
+            f"alloca [{WINDOW_BYTES} x i8], align {self.rng.choice([16, 16, 64])}, addrspace(5)",
+        )
+        self.variables = [
+            self.emit(STACK, "alloca [4 x i32], align 16, addrspace(5)")
+            for _ in range(self.rng.choice([0, 0, 3]))
+        ]
         for variable in self.variables:
             self.store_to(variable, 16, self.random_constant(Type("i32", 4)))
-        self.write(f"call void @llvm.memcpy.p5.p1.i32({STACK} align 16 {stack.text}, {GLOBAL} align 16 %in, i32 {WINDOW_BYTES}, i1 false)")
+        self.write(
+            f"call void @llvm.memcpy.p5.p1.i32({STACK} align 16 {stack.text}, "
+            f"{GLOBAL} align 16 %in, i32 {WINDOW_BYTES}, i1 false)"
+        )
         self.keep(replace(stack, is_uniform=False))
         self.keep(self.output)
         self.keep(self.cast("addrspacecast", self.constants, CONSTANT))
@@ -270,7 +390,10 @@ class Function(Expressions):
 
     def body(self, scope: Scope, budget: int, result: Type | None) -> str:
         exits = [self.label() for _ in range(self.rng.choice([0, 0, 1, 3]))]
-        self.region(replace(scope, escapes=tuple(exits), is_converged=scope.is_converged and not exits), budget)
+        self.region(
+            replace(scope, escapes=tuple(exits), is_converged=scope.is_converged and not exits),
+            budget,
+        )
         for label in [self.block, *exits]:
             if label is not self.block:
                 if not label.edges:
@@ -282,8 +405,14 @@ class Function(Expressions):
 
 
 def choose_style(rng: random.Random) -> Style:
-    names = ["i32", *rng.sample(COMMON_TYPES, rng.choice([0, 1, 2, 5])), *rng.sample(RARE_TYPES, rng.choice([0, 0, 1, 3]))]
-    weights = {name: weight * rng.choice([0, 0, 1, 1, 3]) for name, weight in WEIGHTS.items()} | {"arithmetic": 3}
+    names = [
+        "i32",
+        *rng.sample(COMMON_TYPES, rng.choice([0, 1, 2, 5])),
+        *rng.sample(RARE_TYPES, rng.choice([0, 0, 1, 3])),
+    ]
+    weights = {name: weight * rng.choice([0, 0, 1, 1, 3]) for name, weight in WEIGHTS.items()} | {
+        "arithmetic": 3
+    }
     return Style([parse_type(name) for name in names], weights, rng.choice([0.1, 0.4, 0.7, 0.95]))
 
 
@@ -294,17 +423,24 @@ def register_limits(rng: random.Random) -> str:
 
 def write_callee(rng: random.Random, style: Style, callees: list[Callee]) -> str:
     """Adds a function to `callees`. It has a twin, for indirect calls to choose between."""
-    parameters = [I32, SHARED, *rng.choices([*style.types, STACK, FLAT], k=rng.choice([1, 3, 6, 35]))]
+    parameters = [
+        I32,
+        SHARED,
+        *rng.choices([*style.types, STACK, FLAT], k=rng.choice([1, 3, 6, 35])),
+    ]
     callee = Callee(f"@callee{len(callees)}", rng.choice(style.types), parameters)
     text = ""
     for name, budget in [(callee.name, rng.randint(0, 4)), (callee.name + "_twin", 0)]:
         function = Function(rng, style, callees)
-        arguments = [function.keep(Value(kind, f"%a{index}", False)) for index, kind in enumerate(parameters)]
+        arguments = [
+            function.keep(Value(kind, f"%a{index}", False)) for index, kind in enumerate(parameters)
+        ]
         function.open_frame()
         body = function.body(Scope(loop_depth=1), budget, callee.result)
         signature = ", ".join(map(str, [function.output, function.constants, *arguments]))
         inlining = "noinline " * function.chance(0.7)
-        text += f"define internal {callee.result} {name}({signature}) {inlining}{register_limits(rng)}{{\n{body}\n}}\n\n"
+        text += f"define internal {callee.result} {name}({signature}) "
+        text += f"{inlining}{register_limits(rng)}{{\n{body}\n}}\n\n"
     callees.append(callee)
     return text
 
@@ -316,22 +452,44 @@ def generate(seed: int) -> str:
     text = "".join(write_callee(rng, style, callees) for _ in range(rng.choice([0, 0, 0, 1, 2])))
     kernel = Function(rng, style, callees)
     groups, kernel.block_size = rng.choice([(1, 12), (2, 9), (1, 36), (1, 36)])
-    scalars = [Value(parse_type(name), f"%a{i}") for i, name in enumerate(["i32", *rng.choices(ARGUMENT_TYPES, k=rng.choice([1, 4, 12]))])]
+    scalars = [
+        Value(parse_type(name), f"%a{i}")
+        for i, name in enumerate(["i32", *rng.choices(ARGUMENT_TYPES, k=rng.choice([1, 4, 12]))])
+    ]
     kernel.write("%item = call i32 @llvm.amdgcn.workitem.id.x()")
     kernel.write("%group = call i32 @llvm.amdgcn.workgroup.id.x()")
-    kernel.write(f"%group.results = getelementptr [{kernel.block_size * OUTPUT_BYTES} x i8], {GLOBAL} %out, i32 %group")
-    kernel.write(f"%results = getelementptr [{OUTPUT_BYTES} x i8], {GLOBAL} %group.results, i32 %item")
+    kernel.write(
+        f"%group.results = getelementptr [{kernel.block_size * OUTPUT_BYTES} x i8], "
+        f"{GLOBAL} %out, i32 %group"
+    )
+    kernel.write(
+        f"%results = getelementptr [{OUTPUT_BYTES} x i8], {GLOBAL} %group.results, i32 %item"
+    )
     kernel.open_frame()
     shared = kernel.keep(kernel.offset(Value(SHARED, "@lds"), kernel.item, WINDOW_BYTES))
-    kernel.write(f"call void @llvm.memset.p3.i32({SHARED} align 16 {shared.text}, i8 90, i32 {WINDOW_BYTES}, i1 false)")
-    for value in [Value(I32, "%group"), *scalars, kernel.item, kernel.binary("mul", kernel.item, 0x9E3779B1)]:
+    kernel.write(
+        f"call void @llvm.memset.p3.i32({SHARED} align 16 {shared.text}, i8 90, "
+        f"i32 {WINDOW_BYTES}, i1 false)"
+    )
+    for value in [
+        Value(I32, "%group"),
+        *scalars,
+        kernel.item,
+        kernel.binary("mul", kernel.item, 0x9E3779B1),
+    ]:
         kernel.keep(value)
     kernel.keep(kernel.cast("trunc", kernel.item, I1))
-    body = kernel.body(Scope(is_converged=True, has_known_lanes=True), rng.choice([2, 5, 10, 20]), None)
+    body = kernel.body(
+        Scope(is_converged=True, has_known_lanes=True), rng.choice([2, 5, 10, 20]), None
+    )
     aliasing = rng.choice(["", "noalias "])
-    signature = ", ".join([f"{GLOBAL} {aliasing}%out", f"{GLOBAL} {aliasing}%in", *map(str, scalars)])
+    signature = ", ".join(
+        [f"{GLOBAL} {aliasing}%out", f"{GLOBAL} {aliasing}%in", *map(str, scalars)]
+    )
     return (
-        f"; launch: groups={groups} block={kernel.block_size} out={groups * kernel.block_size * OUTPUT_BYTES} seed={seed}\n"
-        f"@lds = internal addrspace(3) global [{MAX_ITEMS * WINDOW_BYTES} x i8] poison, align 16\n\n"
+        f"; launch: groups={groups} block={kernel.block_size} "
+        f"out={groups * kernel.block_size * OUTPUT_BYTES} seed={seed}\n"
+        f"@lds = internal addrspace(3) global [{MAX_ITEMS * WINDOW_BYTES} x i8] "
+        "poison, align 16\n\n"
         f"{text}define amdgpu_kernel void @test({signature}) {register_limits(rng)}{{\n{body}\n}}\n"
     )

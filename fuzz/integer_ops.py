@@ -1,6 +1,6 @@
 """What LLVM's integer instructions and intrinsics mean, in Python's unbounded integers.
 
-Each function takes the width and its operands, and may give a result of any size, or None for poison.
+Each function takes the width and its operands, and gives a result of any size, or None (poison).
 """
 
 import operator
@@ -44,7 +44,9 @@ def breaks_flag(name: str, flag: str, bits: int, a: int, b: int) -> bool:
     if flag == "disjoint":
         return a & b != 0
     if flag == "exact":
-        return INSTRUCTIONS[name[0] + "rem"](bits, a, b) != 0 if "div" in name else a % (1 << b) != 0
+        return (
+            INSTRUCTIONS[name[0] + "rem"](bits, a, b) != 0 if "div" in name else a % (1 << b) != 0
+        )
     return overflows(name, flag == "nsw", bits, a, b)
 
 

@@ -7,7 +7,10 @@ first, together, which is how the hardware behaves in structured code outside di
 import re
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
+from operator import itemgetter
 
+import float_ops
+import integer_ops
 import memory
 import operations
 from ir_types import TYPE, Type, Value, parse_constant, parse_type, signed, split_list
@@ -15,7 +18,19 @@ from memory import Buffer, Pointer, UndefinedError
 
 WAVE_SIZE = 32
 MAX_BLOCKS_RUN = 20_000
-CASTS = "trunc zext sext bitcast addrspacecast fptrunc fpext uitofp sitofp fptosi fptoui".split()
+CASTS = [
+    "trunc",
+    "zext",
+    "sext",
+    "bitcast",
+    "addrspacecast",
+    "fptrunc",
+    "fpext",
+    "uitofp",
+    "sitofp",
+    "fptosi",
+    "fptoui",
+]
 FLAGS = re.compile(r"((?:(?:nuw|nsw|nusw|exact|disjoint|inbounds|volatile|nneg) )*)(.*)")
 OPERAND = re.compile(rf"({TYPE})(?: (?:inreg|noalias|readonly|signext|zeroext|align \d+))* (.*)")
 CALL = re.compile(rf"({TYPE}) ([@%][\w.]+)\((.*)\)")
@@ -24,7 +39,9 @@ TYPE_SUFFIXES = re.compile(r"(\.(v\d+)?(i|f|bf|p)\d+)+$")
 # Each takes one lane's operands, and the first operands of the active lanes of its wave.
 CROSS_LANE: dict[str, Callable[..., Value]] = {
     "amdgcn.s.barrier": lambda wave: None,
-    "amdgcn.ballot": lambda wave, _: None if None in wave.values() else sum(bit << i for i, bit in wave.items()),
+    "amdgcn.ballot": lambda wave, _: (
+        None if None in wave.values() else sum(bit << i for i, bit in wave.items())
+    ),
     "amdgcn.readfirstlane": lambda wave, _: wave[min(wave)],
     "amdgcn.readlane": lambda wave, _, lane: wave.get(lane),
 }
@@ -34,7 +51,9 @@ CROSS_LANE: dict[str, Callable[..., Value]] = {
 class Step:
     result: str
     operands: list[str]
-    function: Callable[..., Value] | None = None  # None for a call, whose first operand is the callee.
+    function: Callable[..., Value] | None = (
+        None  # None for a call, whose first operand is the callee.
+    )
     position: int = 0  # Of a cross-lane operation.
 
 
@@ -62,7 +81,7 @@ def size_of(kind: Type) -> int:
 
 def atomic(name: str, kind: Type) -> Callable[..., Value]:
     name = {"min": "smin", "max": "smax"}.get(name, name)
-    combine = (lambda vector: vector[1]) if name == "xchg" else operations.reduction(name, kind)
+    combine = itemgetter(1) if name == "xchg" else operations.reduction(name, kind)
 
     def apply(pointer: Pointer, value: Value) -> Value:
         old = memory.load(kind, pointer, kind.size)
@@ -89,15 +108,18 @@ class Module:
         self.constants: dict[str, Value] = {}
         self.shared: dict[str, int] = {}
         self.flushes = "preserve-sign" in text
-        self.ulps = {name: float(bound) for name, bound in re.findall(r"(!\d+) = !\{float (.*)\}", text)}
+        self.ulps = {
+            name: float(bound) for name, bound in re.findall(r"(!\d+) = !\{float (.*)\}", text)
+        }
         self.position = 0
-        for line in text.splitlines():
-            line = line.partition(";")[0].rstrip()
+        for line in re.sub(r"[ ]*;.*", "", text).splitlines():
             if match := re.match(rf"(@\w+) = .*addrspace\(3\) global ({TYPE})", line):
                 self.shared[match[1]] = size_of(parse_type(match[2]))
             elif match := re.match(r"define .*(@\w+)\((.*)\)[^()]*\{", line):
                 parameters = [self.operand(part) for part in split_list(match[2])]
-                function = self.functions[match[1]] = self.constants[match[1]] = Function(parameters)
+                function = self.functions[match[1]] = self.constants[match[1]] = Function(
+                    parameters
+                )
             elif line.endswith(":"):
                 block = function.blocks["%" + line[:-1]] = Block()
             elif line.startswith("  "):
@@ -155,12 +177,20 @@ class Module:
             self.position += 1
             return Step(result, names, CROSS_LANE[name], self.position)
         if name in ("memcpy", "memmove"):
-            return Step(result, names, lambda to, source, size, _: memory.copy(to, source, size, name == "memmove"))
+            return Step(
+                result,
+                names,
+                lambda to, source, size, _: memory.copy(to, source, size, name == "memmove"),
+            )
         if name == "memset":
-            return Step(result, names, lambda to, x, n, _: n and memory.store(Type("i8", n), (x,) * n, to))
+            return Step(result, names, lambda to, byte, size, _: memory.fill(to, byte, size))
         flushes = self.flushes and types[0].element in ("float", "bfloat")
         if ulps := self.bound(text):
-            return Step(result, names, operations.rounded(operations.float_ops.UNARY[name], types[0], types[0], flushes, ulps))
+            return Step(
+                result,
+                names,
+                operations.rounded(float_ops.UNARY[name], types[0], types[0], flushes, ulps),
+            )
         return Step(result, names, operations.intrinsic(name, parse_type(match[1]), types, flushes))
 
     def parse_step(self, result: str, opcode: str, text: str) -> Step:
@@ -173,13 +203,23 @@ class Module:
         if opcode in CASTS:
             source, _, into = text.rpartition(" to ")
             kind, name = self.operand(source)
-            flushes = self.flushes and bool({kind.element, parse_type(into).element} & {"float", "bfloat"})
+            flushes = self.flushes and bool(
+                {kind.element, parse_type(into).element} & {"float", "bfloat"}
+            )
             return Step(result, [name], operations.cast(opcode, parse_type(into), kind, flushes))
         parts = split_list(re.sub(r'( syncscope\("\w+"\))?( (monotonic|seq_cst))+', "", text))
         alignment = int(next((part[6:] for part in parts if part.startswith("align ")), 1))
         parts = [part for part in parts if not part.startswith(("align ", "addrspace", "!"))]
-        kind = parse_type(parts.pop(0)) if opcode in ("alloca", "load", "getelementptr") else self.operand(parts[0])[0]
-        if opcode in operations.integer_ops.INSTRUCTIONS or opcode in (*operations.float_ops.INSTRUCTIONS, "icmp", "fcmp"):
+        kind = (
+            parse_type(parts.pop(0))
+            if opcode in ("alloca", "load", "getelementptr")
+            else self.operand(parts[0])[0]
+        )
+        if opcode in integer_ops.INSTRUCTIONS or opcode in (
+            *float_ops.INSTRUCTIONS,
+            "icmp",
+            "fcmp",
+        ):
             parts[1] = f"{kind} {parts[1]}"
         elif opcode == "extractvalue":
             parts[1] = f"i32 {parts[1]}"
@@ -191,20 +231,36 @@ class Module:
             case "load":
                 return Step(result, names, lambda pointer: memory.load(kind, pointer, alignment))
             case "store":
-                return Step(result, names, lambda value, pointer: memory.store(kind, value, pointer, alignment))
+                return Step(
+                    result,
+                    names,
+                    lambda value, pointer: memory.store(kind, value, pointer, alignment),
+                )
             case "getelementptr":
                 bits, scale = operands[1][0].bits, size_of(kind)
-                return Step(result, names, lambda p, i: None if p is None or i is None else Pointer(p.buffer, p.offset + signed(i, bits) * scale))
+                return Step(
+                    result,
+                    names,
+                    lambda p, i: (
+                        None
+                        if p is None or i is None
+                        else Pointer(p.buffer, p.offset + signed(i, bits) * scale)
+                    ),
+                )
             case "atomicrmw":
                 return Step(result, names, atomic(flags[-1], operands[1][0]))
             case "cmpxchg":
                 return Step(result, names, compare_exchange(operands[1][0]))
         flushes = self.flushes and kind.element in ("float", "bfloat")
-        return Step(result, names, operations.instruction(opcode, flags, kind, flushes, self.bound(text)))
+        return Step(
+            result, names, operations.instruction(opcode, flags, kind, flushes, self.bound(text))
+        )
 
 
 def execute(function: Function, arguments: list[Value], context: dict[str, Value]) -> Execution:
-    values = context | {name: value for (_, name), value in zip(function.parameters, arguments, strict=True)}
+    values = context | {
+        name: value for (_, name), value in zip(function.parameters, arguments, strict=True)
+    }
     previous, label = "", next(iter(function.blocks))
     for _ in range(MAX_BLOCKS_RUN):
         block = function.blocks[label]
@@ -229,10 +285,14 @@ def execute(function: Function, arguments: list[Value], context: dict[str, Value
 
 
 def run_group(module: Module, arguments: list[Value], group: int, size: int) -> None:
-    context = module.constants | {name: Pointer(Buffer.junk(size), 0) for name, size in module.shared.items()}
+    context = module.constants | {
+        name: Pointer(Buffer.junk(size), 0) for name, size in module.shared.items()
+    }
     context["amdgcn.workgroup.id.x"] = group
     kernel = module.functions["@test"]
-    items = [execute(kernel, arguments, context | {"amdgcn.workitem.id.x": item}) for item in range(size)]
+    items = [
+        execute(kernel, arguments, context | {"amdgcn.workitem.id.x": item}) for item in range(size)
+    ]
     paused: dict[int, tuple[Step, list[Value]]] = {}
     replies: dict[int, Value] = dict.fromkeys(range(size))
     while True:
@@ -250,5 +310,10 @@ def run_group(module: Module, arguments: list[Value], group: int, size: int) -> 
             raise UndefinedError("a barrier that some work-items miss")
         waves: dict[int, dict[int, Value]] = {}
         for item, operands in ready.items():
-            waves.setdefault(item // WAVE_SIZE, {})[item % WAVE_SIZE] = operands[0] if operands else None
-        replies = {item: step.function(waves[item // WAVE_SIZE], *operands) for item, operands in ready.items()}
+            waves.setdefault(item // WAVE_SIZE, {})[item % WAVE_SIZE] = (
+                operands[0] if operands else None
+            )
+        replies = {
+            item: step.function(waves[item // WAVE_SIZE], *operands)
+            for item, operands in ready.items()
+        }

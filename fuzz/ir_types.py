@@ -54,7 +54,9 @@ class Type:
     @property
     def suffix(self) -> str:
         """How it is spelled in an intrinsic's name."""
-        return (f"v{self.count}" if self.count else "") + FLOAT_SUFFIXES.get(self.element, self.element)
+        return (f"v{self.count}" if self.count else "") + FLOAT_SUFFIXES.get(
+            self.element, self.element
+        )
 
     def with_bits(self, bits: int) -> "Type":
         """Integers in the same shape."""
@@ -105,17 +107,27 @@ def unpack(kind: Type, bits: int, unknown: int = 0) -> Value:
 
 def format_constant(kind: Type, value: Value) -> str:
     if kind.count:
-        return "<" + ", ".join(f"{kind.element} {format_constant(kind.scalar, x)}" for x in value) + ">"
+        return (
+            "<"
+            + ", ".join(f"{kind.element} {format_constant(kind.scalar, x)}" for x in value)
+            + ">"
+        )
     if kind.element == "float":  # Written as the double of the same value.
-        value = struct.unpack("Q", struct.pack("d", *struct.unpack("f", struct.pack("I", value))))[0]
+        value = struct.unpack("Q", struct.pack("d", *struct.unpack("f", struct.pack("I", value))))[
+            0
+        ]
     if kind.is_float:
-        return {"half": f"0xH{value:04X}", "bfloat": f"0xR{value:04X}"}.get(kind.element, f"0x{value:016X}")
+        return {"half": f"0xH{value:04X}", "bfloat": f"0xR{value:04X}"}.get(
+            kind.element, f"0x{value:016X}"
+        )
     return ("false", "true")[value] if kind.bits == 1 else str(signed(value, kind.bits))
 
 
 def parse_constant(kind: Type, text: str) -> Value:
     if text.startswith("<"):
-        return tuple(parse_constant(kind.scalar, part.split()[-1]) for part in split_list(text[1:-1]))
+        return tuple(
+            parse_constant(kind.scalar, part.split()[-1]) for part in split_list(text[1:-1])
+        )
     if kind.count:
         return (parse_constant(kind.scalar, text.split()[-1].rstrip(")")),) * kind.count
     words = {"poison": None, "undef": None, "zeroinitializer": 0, "false": 0, "true": 1}

@@ -23,13 +23,17 @@ class Buffer:
 
     def differences(self, got: bytes) -> Iterator[int]:
         """The offsets at which `got` is not something that this buffer may hold."""
-        wrong = (int.from_bytes(got, "little") ^ int.from_bytes(self.data, "little")) & ~int.from_bytes(
-            self.unknown, "little"
-        )
+        wrong = (
+            int.from_bytes(got, "little") ^ int.from_bytes(self.data, "little")
+        ) & ~int.from_bytes(self.unknown, "little")
         if wrong:
-            yield from (offset for offset, byte in enumerate(wrong.to_bytes(len(got), "little")) if byte)
+            yield from (
+                offset for offset, byte in enumerate(wrong.to_bytes(len(got), "little")) if byte
+            )
         for offset, (kind, expected) in self.loose.items():
-            if not FORMATS[kind.element].accepts(expected, int.from_bytes(got[offset : offset + kind.size], "little")):
+            if not FORMATS[kind.element].accepts(
+                expected, int.from_bytes(got[offset : offset + kind.size], "little")
+            ):
                 yield offset
 
 
@@ -39,7 +43,11 @@ class Pointer(NamedTuple):
 
 
 def locate(pointer: Pointer | None, size: int, alignment: int) -> tuple[Buffer, slice]:
-    if pointer is None or not 0 <= pointer.offset <= len(pointer.buffer.data) - size or pointer.offset % alignment:
+    if (
+        pointer is None
+        or not 0 <= pointer.offset <= len(pointer.buffer.data) - size
+        or pointer.offset % alignment
+    ):
         raise UndefinedError("a bad address")
     return pointer.buffer, slice(pointer.offset, pointer.offset + size)
 
@@ -68,8 +76,17 @@ def store(kind: Type, value: Value, pointer: Pointer, alignment: int = 1) -> Non
 
 
 def copy(destination: Pointer, source: Pointer, size: int, may_overlap: bool) -> None:
-    if not may_overlap and destination.buffer is source.buffer and 0 < abs(destination.offset - source.offset) < size:
+    if (
+        not may_overlap
+        and destination.buffer is source.buffer
+        and 0 < abs(destination.offset - source.offset) < size
+    ):
         raise UndefinedError("an overlapping copy")
     if size:
         kind = Type("i8", size)
         store(kind, load(kind, source), destination)
+
+
+def fill(destination: Pointer, byte: Value, size: int) -> None:
+    if size:
+        store(Type("i8", size), (byte,) * size, destination)

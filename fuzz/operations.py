@@ -1,4 +1,4 @@
-"""Turns an instruction or an intrinsic that touches no memory into a Python function of its operands."""
+"""Turns an instruction or intrinsic that touches no memory into a function of its operands."""
 
 import math
 from collections.abc import Callable
@@ -40,15 +40,21 @@ def integer_instruction(name: str, flags: list[str], kind: Type) -> Function:
 
     def apply(a: int, b: int) -> Value:
         value = operation(kind.bits, a, b)
-        if flags and value is not None and any(integer_ops.breaks_flag(name, f, kind.bits, a, b) for f in flags):
+        if (
+            flags
+            and value is not None
+            and any(integer_ops.breaks_flag(name, f, kind.bits, a, b) for f in flags)
+        ):
             return None
         return value
 
     return strict(kind, apply)
 
 
-def rounded(function: Function, result: Type, source: Type, flushes: bool, ulps: float = 0) -> Function:
-    """Where the mode flushes denormals, LLVM allows any operand and the result to be kept instead."""
+def rounded(
+    function: Function, result: Type, source: Type, flushes: bool, ulps: float = 0
+) -> Function:
+    """Where the mode flushes denormals, LLVM allows the operands and the result to be kept."""
     into, form = FORMATS[result.element], FORMATS[source.element]
 
     def apply(*operands: Value) -> Value:
@@ -68,7 +74,9 @@ def to_integer(result: Type, source: Type, is_signed: bool, saturates: bool) -> 
         number = FORMATS[source.element].decode(bits)
         if math.isnan(number):
             return 0 if saturates else None
-        whole = int(number) if math.isfinite(number) else (1 if number > 0 else -1) << result.bits + 1
+        whole = (
+            int(number) if math.isfinite(number) else (1 if number > 0 else -1) << result.bits + 1
+        )
         clamped = integer_ops.clamp(whole, result.bits, is_signed)
         return clamped if saturates or clamped == whole else None
 
@@ -122,24 +130,38 @@ def float_intrinsic(name: str, result: Type, types: list[Type], flushes: bool) -
             convert = to_integer(result, kind, True, False)
             return lambda a: convert(whole(a))
         case "is.fpclass":
-            return strict(result, lambda a, mask: None if a is ANY_NAN else mask >> form.classify(a) & 1)
+            return strict(
+                result, lambda a, mask: None if a is ANY_NAN else mask >> form.classify(a) & 1
+            )
         case "ldexp":
-            return strict(kind, lambda a, n: form.encode(float_ops.ldexp(form.decode(a), signed(n, types[1].bits))))
+            return strict(
+                kind,
+                lambda a, n: form.encode(float_ops.ldexp(form.decode(a), signed(n, types[1].bits))),
+            )
         case "frexp":
             exponent = strict(
-                kind.with_bits(32), lambda a: math.frexp(x)[1] if math.isfinite(x := form.decode(a)) else None
+                kind.with_bits(32),
+                lambda a: math.frexp(x)[1] if math.isfinite(x := form.decode(a)) else None,
             )
             return pair(rounded(lambda a: math.frexp(a)[0], kind, kind, flushes), exponent)
         case "modf":
-            return pair(*(rounded(lambda a, i=i: math.modf(a)[i], kind, kind, flushes) for i in (0, 1)))
+            return pair(
+                *(rounded(lambda a, i=i: math.modf(a)[i], kind, kind, flushes) for i in (0, 1))
+            )
         case "minnum" | "maxnum":
-            ordered = rounded(float_ops.BINARY[name[:3] + "imumnum"], kind.scalar, kind.scalar, flushes)
+            ordered = rounded(
+                float_ops.BINARY[name[:3] + "imumnum"], kind.scalar, kind.scalar, flushes
+            )
 
             def either_zero(a: Value, b: Value) -> Value:
                 if any(type(x) is int and form.classify(x) == 0 for x in (a, b)):
                     return None
-                return Loose((0.0, -0.0)) if {form.flush(a), form.flush(b)} == {0, form.sign} and (
-                    flushes or {a, b} == {0, form.sign}) else ordered(a, b)
+                return (
+                    Loose((0.0, -0.0))
+                    if {form.flush(a), form.flush(b)} == {0, form.sign}
+                    and (flushes or {a, b} == {0, form.sign})
+                    else ordered(a, b)
+                )
 
             return strict(kind, either_zero)
         case "canonicalize" if flushes:
@@ -148,10 +170,17 @@ def float_intrinsic(name: str, result: Type, types: list[Type], flushes: bool) -
         function, ulps, absolute = float_ops.APPROXIMATE[name]
         if absolute:  # The hardware's sine and cosine are good only for small angles.
             return strict(
-                kind, lambda a: Loose((function(x),), ulps, absolute) if abs(x := form.decode(a)) <= math.pi else None
+                kind,
+                lambda a: (
+                    Loose((function(x),), ulps, absolute)
+                    if abs(x := form.decode(a)) <= math.pi
+                    else None
+                ),
             )
         return rounded(function, kind, kind, flushes, ulps)
-    return rounded((float_ops.UNARY | float_ops.BINARY | {"fma": float_ops.fma})[name], kind, kind, flushes)
+    return rounded(
+        (float_ops.UNARY | float_ops.BINARY | {"fma": float_ops.fma})[name], kind, kind, flushes
+    )
 
 
 def reduction(name: str, kind: Type) -> Function:
@@ -174,7 +203,10 @@ def intrinsic(name: str, result: Type, types: list[Type], flushes: bool) -> Func
     if kind.is_float:
         return float_intrinsic(name, result, types, flushes)
     if name.endswith(".with.overflow"):
-        flag = strict(kind.with_bits(1), lambda a, b: integer_ops.overflows(name[1:4], name[0] == "s", kind.bits, a, b))
+        flag = strict(
+            kind.with_bits(1),
+            lambda a, b: integer_ops.overflows(name[1:4], name[0] == "s", kind.bits, a, b),
+        )
         return pair(integer_instruction(name[1:4], [], kind), flag)
     operation = integer_ops.INTRINSICS[name]
     return strict(result, lambda *operands: operation(kind.bits, *operands))
@@ -188,9 +220,13 @@ def instruction(name: str, flags: list[str], kind: Type, flushes: bool, ulps: fl
             return strict(kind.with_bits(1), lambda a, b: compare(kind.bits, a, b))
         case "fcmp":
             decode = FORMATS[kind.element].decode
-            return strict(kind.with_bits(1), lambda a, b: float_ops.compare(flags[-1], decode(a), decode(b)))
+            return strict(
+                kind.with_bits(1), lambda a, b: float_ops.compare(flags[-1], decode(a), decode(b))
+            )
         case "select":
-            return by_element(kind, lambda condition, a, b: None if condition is None else a if condition else b)
+            return by_element(
+                kind, lambda condition, a, b: None if condition is None else a if condition else b
+            )
         case "freeze":
             return lambda a: a
         case "fneg":
@@ -200,7 +236,9 @@ def instruction(name: str, flags: list[str], kind: Type, flushes: bool, ulps: fl
         case "extractelement":
             return lambda a, index: a[index] if index is not None and index < len(a) else None
         case "insertelement":
-            return lambda a, x, i: (*a[:i], x, *a[i + 1 :]) if i is not None and i < len(a) else (None,) * len(a)
+            return lambda a, x, i: (
+                (*a[:i], x, *a[i + 1 :]) if i is not None and i < len(a) else (None,) * len(a)
+            )
         case "shufflevector":
             return lambda a, b, mask: tuple(None if i is None else (a + b)[i] for i in mask)
     if name in float_ops.INSTRUCTIONS:

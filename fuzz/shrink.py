@@ -36,7 +36,9 @@ def prune_blocks(lines: list[str]) -> list[str]:
         kept.append(name[1:] + ":")
         for line in blocks[name]:
             if " = phi " in line:
-                inputs = {source: value for value, source in re.findall(r"\[ (.*?), (%[\w.]+) \]", line)}
+                inputs = {
+                    source: value for value, source in re.findall(r"\[ (.*?), (%[\w.]+) \]", line)
+                }
                 pairs = ", ".join(f"[ {inputs[source]}, {source} ]" for source in edges[name])
                 kept.append(f"{line[: line.index(' [')]} {pairs}")
             else:
@@ -54,12 +56,18 @@ def tidy(lines: list[str]) -> list[str]:
         body = prune_blocks(match[3].splitlines())
         uses = Counter(NAME.findall("\n".join(body)))
         for index, line in reversed(list(enumerate(body))):
-            if line.startswith("  %") and uses[line.split()[0]] == 1 and not re.search("atomicrmw|cmpxchg|@callee", line):
+            if (
+                line.startswith("  %")
+                and uses[line.split()[0]] == 1
+                and not re.search("atomicrmw|cmpxchg|@callee", line)
+            ):
                 uses.subtract(NAME.findall(line))
                 body[index] = ""
         return "\n".join([match[1], *filter(None, body), "}"])
 
-    return re.sub(r"(define [^\n]*?(@\w+)\([^\n]*)\n(.*?)\n\}", function, text, flags=re.DOTALL).splitlines()
+    return re.sub(
+        r"(define [^\n]*?(@\w+)\([^\n]*)\n(.*?)\n\}", function, text, flags=re.DOTALL
+    ).splitlines()
 
 
 def drop_effect(line: str) -> str | None:
@@ -76,7 +84,12 @@ def take_branch(index: int) -> Edit:
 
 def zero_operand(index: int) -> Edit:
     def edit(line: str) -> str | None:
-        operands = list(re.finditer(rf"((?!label|ptr)(?<![\w(])(?:<[^>]*>|i\d+|half|b?float|double) |\[ |\w, )%[vpa]\d+", line))
+        operands = list(
+            re.finditer(
+                r"((?!label|ptr)(?<![\w(])(?:<[^>]*>|i\d+|half|b?float|double) |\[ |\w, )%[vpa]\d+",
+                line,
+            )
+        )
         if not line.startswith("  ") or index >= len(operands) or "phi ptr" in line:
             return None
         return line[: operands[index].end(1)] + "zeroinitializer" + line[operands[index].end() :]
@@ -85,11 +98,21 @@ def zero_operand(index: int) -> Edit:
 
 
 def skip_operation(line: str) -> str | None:
-    match = re.match(rf"(  %\w+ =) (?:add|sub|mul|and|or|xor|shl|[al]shr|f(?:add|sub|mul)|select [^,]*,) ({TYPE} %[\w.]+)", line)
+    match = re.match(
+        rf"(  %\w+ =) (?:add|sub|mul|and|or|xor|shl|[al]shr|f(?:add|sub|mul)|select [^,]*,) "
+        rf"({TYPE} %[\w.]+)",
+        line,
+    )
     return f"{match[1]} freeze {match[2]}" if match else None
 
 
-EDITS = [take_branch(0), take_branch(-1), drop_effect, *map(zero_operand, (2, 1, 0)), skip_operation]
+EDITS = [
+    take_branch(0),
+    take_branch(-1),
+    drop_effect,
+    *map(zero_operand, (2, 1, 0)),
+    skip_operation,
+]
 
 
 def symptom(text: str, level: str) -> str:
@@ -97,7 +120,11 @@ def symptom(text: str, level: str) -> str:
         fault = harness.find_fault(text, harness.interpret(text), level)
     except (UndefinedError, KeyError, subprocess.CalledProcessError):
         return ""
-    return "wrong" if fault.startswith("wrong") else re.sub(r"/\S+|[\w.]*\d\w*", "", fault.partition("\n")[0])
+    return (
+        "wrong"
+        if fault.startswith("wrong")
+        else re.sub(r"/\S+|[\w.]*\d\w*", "", fault.partition("\n")[0])
+    )
 
 
 def shrink(text: str, level: str) -> str:
@@ -110,8 +137,12 @@ def shrink(text: str, level: str) -> str:
             span = len(lines)
             while span := min(span, sum(edit(line) is not None for line in lines) + 1) // 2:
                 start = 0
-                while chosen := [i for i, line in enumerate(lines) if edit(line) is not None][start : start + span]:
-                    trial = tidy([edit(line) or "" if i in chosen else line for i, line in enumerate(lines)])
+                while chosen := [i for i, line in enumerate(lines) if edit(line) is not None][
+                    start : start + span
+                ]:
+                    trial = tidy(
+                        [edit(line) or "" if i in chosen else line for i, line in enumerate(lines)]
+                    )
                     if symptom("\n".join(trial), level) == wanted:
                         lines = trial
                     else:

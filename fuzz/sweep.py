@@ -1,4 +1,4 @@
-"""Runs every operation at many types on edge values, with divergent and uniform operands, at both levels."""
+"""Runs every operation at many types on edge values, divergent and uniform, at both levels."""
 
 import argparse
 import random
@@ -24,7 +24,11 @@ def operand_rows(suite: Suite, count: int) -> list[list[int]]:
     kind = suite.kind
     top = 1 << kind.bits - 1
     corners = [0, 1, top, top - 1, 2 * top - 1]
-    rows = [[sum(x << i for i in range(0, kind.total_bits, kind.bits)) for x in (a, b, a)] for a in corners for b in corners]
+    rows = [
+        [sum(x << i for i in range(0, kind.total_bits, kind.bits)) for x in (a, b, a)]
+        for a in corners
+        for b in corners
+    ]
     while len(rows) < count:
         row = [pack(kind, harness.random_value(rng, kind))[0] for _ in "abc"]
         if rng.random() < 0.15:  # Operands that are nearly or wholly equal.
@@ -51,7 +55,8 @@ def kernel(suite: Suite, cases: list[Case], rows: int, uniform: str) -> str:
         row = "%group" if name in uniform else "%row"
         lines += [
             f"%{name}.row = getelementptr [{3 * slot(kind)} x i8], ptr addrspace(1) %in, i32 {row}",
-            f"%{name}.at = getelementptr i8, ptr addrspace(1) %{name}.row, i32 {index * slot(kind)}",
+            f"%{name}.at = getelementptr i8, ptr addrspace(1) %{name}.row, "
+            f"i32 {index * slot(kind)}",
         ]
         if whole == exact:
             lines.append(f"%{name} = load {kind}, ptr addrspace(1) %{name}.at, align 16")
@@ -69,8 +74,11 @@ def kernel(suite: Suite, cases: list[Case], rows: int, uniform: str) -> str:
         offset += slot(case.result)
     return (
         f"; launch: groups={groups} block={block} out={stride * rows}\n{suite.globals}\n"
-        "define amdgpu_kernel void @test(ptr addrspace(1) noalias %out, ptr addrspace(1) noalias readonly %in) "
-        f"{suite.attributes} {{\nentry:\n" + "".join(f"  {line}\n" for line in [*suite.setup, *lines]) + "  ret void\n}\n"
+        "define amdgpu_kernel void @test(ptr addrspace(1) noalias %out, "
+        "ptr addrspace(1) noalias readonly %in) "
+        f"{suite.attributes} {{\nentry:\n"
+        + "".join(f"  {line}\n" for line in [*suite.setup, *lines])
+        + "  ret void\n}\n"
     )
 
 
@@ -86,12 +94,16 @@ def faults(suite: Suite, cases: list[Case], rows: list[list[int]]) -> Iterator[s
             if offset is None:
                 continue
             span = slice(offset - offset % stride, offset - offset % stride + cases[0].result.size)
-            expected = launch.expected.loose.get(offset, (None, launch.expected.data[span][::-1].hex()))[1]
-            fault = f"{' '.join(map(hex, rows[offset // stride]))} gave {got[span][::-1].hex()}, not {expected}"
+            expected = launch.expected.loose.get(
+                offset, (None, launch.expected.data[span][::-1].hex())
+            )[1]
+            operands = " ".join(map(hex, rows[offset // stride]))
+            fault = f"{operands} gave {got[span][::-1].hex()}, not {expected}"
         except harness.ToolError as error:
             fault = str(error)
         if len(cases) == 1:
-            yield f"{suite.name} {level} uniform={uniform}: {'; '.join(cases[0].lines)}\n    {fault}"
+            text = "; ".join(cases[0].lines)
+            yield f"{suite.name} {level} uniform={uniform}: {text}\n    {fault}"
         else:
             yield from faults(suite, cases[: len(cases) // 2], rows)
             yield from faults(suite, cases[len(cases) // 2 :], rows)
@@ -100,8 +112,12 @@ def faults(suite: Suite, cases: list[Case], rows: list[list[int]]) -> Iterator[s
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="?", default="", help="a pattern for the start of a suite's name")
-    parser.add_argument("--rows", type=int, default=96, help="sets of operands for each case, up to 1024")
+    parser.add_argument(
+        "suites", nargs="?", default="", help="a pattern for the start of a suite's name"
+    )
+    parser.add_argument(
+        "--rows", type=int, default=96, help="sets of operands for each case, up to 1024"
+    )
     parser.add_argument("--only", default="", help="a pattern for the text of a case")
     options = parser.parse_args()
     total = failed = 0

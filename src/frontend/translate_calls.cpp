@@ -190,8 +190,9 @@ IrValue Translator::callIntrinsic(IntrinsicUse& intrinsic, const IrCall& call) {
     ValueList parts = elementsOf(call.arguments[0]);
     Value first = function.constant(result->low, parts.size());
     for (size_t i = parts.size(); i-- > 0;)
-      first = build(G_SELECT, result->low,
-                    {compare(Predicate::Ne, parts[i], 0), function.constant(result->low, i), first});
+      first =
+          build(G_SELECT, result->low,
+                {compare(Predicate::Ne, parts[i], 0), function.constant(result->low, i), first});
     return {result, first};
   }
   case Reverse: {

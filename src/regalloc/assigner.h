@@ -112,6 +112,7 @@ private:
   bool isDying(Unit unit) const { return states_[unit].stamp == stamp_; }
   bool isInPlace(const Access& use) const;
   const Access* placedTwin(const Access& use) const;
+  bool mustPackUses(RegisterSet usable) const;
   void placeUses();
   void placeDefs();
   void placeUse(Access& use, unsigned start);

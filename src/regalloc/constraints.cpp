@@ -116,6 +116,20 @@ unsigned Assigner::cheapestWindow(const Access& access, RegisterSet usable, bool
   return best;
 }
 
+/// With few registers, operands that stay where they are can leave no room for another tuple.
+bool Assigner::mustPackUses(RegisterSet usable) const {
+  constexpr unsigned kLongestRun = 64;
+  unsigned missing = 0;
+  for (const Access& use : accesses_.uses) {
+    if (isInPlace(use))
+      usable = usable - RegisterSet::range(states_[use.units[0]].location, use.units.size());
+    else if (use.start == kNowhere && use.units.size() > 1)
+      missing += use.units.size();
+  }
+  return missing > 0 &&
+         usable.runs(std::min(missing, kLongestRun), tupleAlignment(file_, missing)).empty();
+}
+
 void Assigner::placeUses() {
   RegisterSet fixedResults;
   if (accesses_.isConstrained) {
@@ -130,10 +144,11 @@ void Assigner::placeUses() {
   RegisterSet forbidden =
       inst_->opcode == INLINEASM ? accesses_.clobbers | fixedResults : RegisterSet();
   // Tied operands, then tuples, have the first claim on where their units are.
-  bool allPlaced = true;
+  bool packs = nextUses_ && mustPackUses(allocatable_ - read_ - forbidden);
+  bool allPlaced = !packs;
   for (bool tied : {true, false}) {
     for (Access& use : accesses_.uses) {
-      if (use.start != kNowhere || (use.partner >= 0) != tied)
+      if (packs || use.start != kNowhere || (use.partner >= 0) != tied)
         continue;
       unsigned start = states_[use.units[0]].location;
       if (isInPlace(use) &&
@@ -157,8 +172,12 @@ void Assigner::placeUses() {
       continue;
     }
     unsigned start = states_[widest->units[0]].location;
-    if (!isInPlace(*widest) ||
-        !(forbidden & RegisterSet::range(start, widest->units.size())).empty()) {
+    if (unsigned count = widest->units.size(); packs && count > 1) {
+      start = (allocatable_ - read_ - forbidden).runs(count, tupleAlignment(file_, count)).first();
+      if (start == kNowhere)
+        outOfRegisters();
+    } else if (!isInPlace(*widest) ||
+               !(forbidden & RegisterSet::range(start, widest->units.size())).empty()) {
       RegisterSet usable = allocatable_ - read_ - forbidden;
       bool isAbsent = std::all_of(widest->units.begin(), widest->units.end(),
                                   [&](Unit unit) { return states_[unit].location == kNowhere; });

@@ -27,11 +27,12 @@ RegisterSet allocatableSgprs(const Function& function) {
   return set;
 }
 
-unsigned vgprLimit(const Function& function) {
+/// The attribute cannot take away the fewest that the code needs, beyond those `setAside`.
+unsigned vgprLimit(const Function& function, unsigned setAside = 0) {
   const FunctionInfo& info = function.info;
   const Subtarget& target = function.target;
   // A call passes arguments in v0 to v31, and preserves nothing below v40.
-  unsigned fewest = info.isKernel() && !info.hasCalls() ? 16 : 48;
+  unsigned fewest = (info.isKernel() && !info.hasCalls() ? 16 : 48) + setAside;
   unsigned waves =
       std::max<unsigned>(target.wavesForWorkGroup(info.maxFlatWorkGroupSize), info.minWaves);
   unsigned limit = target.vgprsForWaves(std::clamp<unsigned>(waves, 1, target.processor->maxWaves));
@@ -108,9 +109,12 @@ void allocateRegisters(Function& function, const RegisterUnits& units, const Liv
     plan.saved.scalar.add(frame.arguments);
   }
 
-  RegisterSet vgprs = RegisterSet::range(0, vgprLimit(function));
-  for (unsigned lanes = 0; lanes < plan.slotCounts.scalar + plan.saved.scalar.count();
-       lanes += function.target.waveSize())
+  unsigned laneRegisters = divideRoundingUp(plan.slotCounts.scalar + plan.saved.scalar.count(),
+                                            function.target.waveSize());
+  // Only every other run of eight survives a call.
+  RegisterSet vgprs = RegisterSet::range(
+      0, vgprLimit(function, laneRegisters * (function.info.hasCalls() ? 2 : 1)));
+  for (unsigned i = 0; i < laneRegisters; ++i)
     plan.laneRegisters.push_back(setAside(function, units, vgprs, 1, function.info.hasCalls()));
   // Phis that outnumber the registers live in slots, and copying between slots takes two spares.
   Register spares =
