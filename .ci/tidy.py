@@ -40,7 +40,9 @@ def stamp(source: Path, build: Path, linter: bytes) -> Path:
 
 
 def check(source: Path, passed: Path, build: Path) -> bool:
-    command = [TIDY, "--quiet", f"-p={build}", "--extra-arg=-UNDEBUG", str(source)]
+    # The build's flags are GCC's, and turn assertions off.
+    flags = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-UNDEBUG"]
+    command = [TIDY, "--quiet", f"-p={build}", *flags, str(source)]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode:
         print(result.stdout + result.stderr, flush=True)
