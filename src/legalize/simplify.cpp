@@ -198,9 +198,9 @@ Value Legalizer::simplifyBinary(const Operation& operation) {
   case G_ADD:
     return *right == 0 ? a : Value();
   case G_XOR:
-    return *right == 0  ? a
-           : inner ? bitXor(inner->source(0), constantLike(a, *right ^ innerRight))
-                        : Value();
+    return *right == 0 ? a
+           : inner     ? bitXor(inner->source(0), constantLike(a, *right ^ innerRight))
+                       : Value();
   case G_OR:
     return *right == 0 ? a : *right == ones ? b : Value();
   case G_MUL:
@@ -215,7 +215,7 @@ Value Legalizer::simplifyBinary(const Operation& operation) {
       return constantLike(a, 0);
     return (possible & ~*right) == 0 ? a
            : inner ? bitAnd(inner->source(0), constantLike(a, *right & innerRight))
-                        : Value();
+                   : Value();
   }
   case G_SHL:
   case G_LSHR:
