@@ -22,6 +22,7 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(CLI11 REQUIRED)
 find_path(FMT_INCLUDE_DIR fmt/core.h REQUIRED)
+find_library(YAML_LIBRARY libyaml.a REQUIRED)
 find_path(MSGPACK_INCLUDE_DIR msgpack.hpp REQUIRED)
 
 # swell_folder(NAME DEPENDENCY...) makes src/NAME/*.cpp the library swell_NAME.
@@ -57,7 +58,9 @@ swell_folder(schedule analysis)
 swell_folder(regalloc analysis)
 swell_folder(object mir)
 swell_folder(finalize analysis object)
-swell_folder(driver frontend prepare legalize regbank select controlflow schedule regalloc finalize)
+swell_folder(mirtext frontend object)
+target_link_libraries(swell_mirtext PRIVATE ${YAML_LIBRARY})
+swell_folder(driver mirtext frontend prepare legalize regbank select controlflow schedule regalloc finalize)
 swell_folder(emulator object)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)

@@ -14,11 +14,14 @@ struct Invocation {
   std::string output;
   std::vector<std::string> features;
   std::string fileType = "asm";
+  std::string language;
 };
 
 void compileFile(Invocation& invocation, const char* extension) {
   for (const std::string& list : invocation.features)
     invocation.options.read.features += list + ",";
+  invocation.options.isMir = invocation.language.empty() ? invocation.input.ends_with(".mir")
+                                                         : invocation.language == "mir";
   std::string result =
       compileSource(invocation.input, readFile(invocation.input), invocation.options);
   std::string output = invocation.output;
@@ -71,6 +74,31 @@ void addSharedOptions(CLI::App& command, Invocation& invocation) {
       "--print-after-all", [&] { options.printAfter.emplace_back("all"); },
       "Print it after every pass");
   command.add_flag("--time-passes", options.timePasses, "Print the time that each pass takes");
+  command
+      .add_option("-x", invocation.language, "The input's language; by default mir for a .mir file")
+      ->check(CLI::IsMember({"ir", "mir"}));
+  command.add_flag("--verify-machineinstrs", options.passes.verify,
+                   "Check Machine IR after each pass");
+}
+
+void addPassOptions(CLI::App& command, CompileOptions& options) {
+  PassSelection& passes = options.passes;
+  CLI::Option* only =
+      command
+          .add_option("--run-pass,--passes", passes.only, "Run only these passes, and write MIR")
+          ->delimiter(',')
+          ->option_text("A,B")
+          ->take_all()
+          ->allow_extra_args(false);
+  auto add = [&](const char* flag, std::string& pass, const char* help) {
+    return command.add_option(flag, pass, help)->option_text("PASS")->excludes(only);
+  };
+  CLI::Option* start = add("--start-before", passes.startBefore, "Resume MIR with this pass");
+  add("--start-after", passes.startAfter, "Resume MIR after this pass")->excludes(start);
+  CLI::Option* stop = add("--stop-before", passes.stopBefore, "Write MIR before this pass");
+  add("--stop-after", passes.stopAfter, "Write MIR after this pass")->excludes(stop);
+  command.add_flag("--simplify-mir", options.simplifyMir,
+                   "Leave out the successors that branches imply");
 }
 
 } // namespace
@@ -92,7 +120,7 @@ void addCompileCommand(CLI::App& app) {
   OutputKind& kind = invocation->options.output;
   CLI::App& command =
       *app.add_subcommand("compile", "Compile LLVM IR to a code object that ROCm loads");
-  command.add_option("input", invocation->input, "LLVM IR text, or - for standard input")
+  command.add_option("input", invocation->input, "LLVM IR or MIR text, or - for standard input")
       ->required();
   addSharedOptions(command, *invocation);
   CLI::Option* assembly =
@@ -112,8 +140,9 @@ void addCompileCommand(CLI::App& app) {
 void addLlcCommand(CLI::App& app) {
   auto invocation = std::make_shared<Invocation>();
   CLI::App& command = *app.add_subcommand("llc", "Compile with llc's flags and defaults");
-  command.add_option("input", invocation->input, "LLVM IR text; by default standard input");
+  command.add_option("input", invocation->input, "LLVM IR or MIR text; by default standard input");
   addSharedOptions(command, *invocation);
+  addPassOptions(command, invocation->options);
   command
       .add_option("--mtriple", invocation->options.read.triple, "The triple; by default the IR's")
       ->option_text("TRIPLE");
@@ -130,7 +159,9 @@ void addLlcCommand(CLI::App& app) {
   command.callback([invocation] {
     bool isAssembly = invocation->fileType == "asm";
     invocation->options.output = isAssembly ? OutputKind::Assembly : OutputKind::Relocatable;
-    compileFile(*invocation, isAssembly ? ".s" : ".o");
+    compileFile(*invocation, invocation->options.passes.stops() ? ".mir"
+                             : isAssembly                       ? ".s"
+                                                                : ".o");
   });
 }
 

@@ -1,6 +1,5 @@
 #include "driver/compile.h"
 
-#include "driver/pipeline.h"
 #include "mir/printer.h"
 
 #include <algorithm>
@@ -8,8 +7,6 @@
 
 namespace swell {
 namespace {
-
-constexpr std::string_view kTranslator = "irtranslator";
 
 /// Prints and times passes, as the options ask.
 class Tracer {
@@ -84,17 +81,31 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
     observer = [&](std::string_view pass, const Function& function) {
       tracer.after(pass, function);
     };
-  std::unique_ptr<Module> module = readModule(text, options.read);
-  lowerModule(*module);
+  Pipeline pipeline(options.passes);
+  bool printsMir = options.passes.stops();
+  if (!options.isMir && options.passes.starts())
+    fail("-run-pass, -start-before and -start-after need MIR: a .mir file, or -x mir");
+  MirFile file =
+      options.isMir ? readMirFile(text, options.read) : translateToMir(text, options.read);
+  if (file.obstacle && !printsMir)
+    throw Error(*file.obstacle);
+  if (!options.isMir && printsMir)
+    file.ir = text;
 
   std::vector<EmittedFunction> emitted;
-  for (Global& global : module->globals) {
+  for (GlobalId id : file.module->globals.ids()) {
+    Global& global = file.module->globals[id];
     if (!global.function)
       continue;
+    FunctionDocument& document = file.documents[id];
+    if (!options.isMir)
+      document.lastPass = kTranslator;
     try {
-      if (observer)
+      if (observer && !options.isMir)
         observer(kTranslator, *global.function);
-      runPipeline(*global.function, observer);
+      pipeline.run(*global.function, document, observer);
+      if (printsMir)
+        continue;
       emitted.push_back(emitFunction(*global.function, options.output));
     } catch (const Error& error) {
       throw Error(error.what(), error.location() ? error.location() : global.location);
@@ -103,7 +114,8 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
     if (observer)
       tracer.finished("emit");
   }
-  std::string output = writeModule(*module, emitted, options.output);
+  std::string output = printsMir ? printMirFile(file, options.simplifyMir)
+                                 : writeModule(*file.module, emitted, options.output);
   tracer.finished("write");
   tracer.report();
   return output;

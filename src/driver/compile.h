@@ -1,7 +1,7 @@
 // The compiler as one call: text in, a file's contents out.
 #pragma once
 
-#include "frontend/frontend.h"
+#include "driver/pipeline.h"
 #include "object/emit.h"
 
 namespace swell {
@@ -12,6 +12,9 @@ struct CompileOptions {
   std::vector<std::string> printBefore; ///< Pass names, or "all".
   std::vector<std::string> printAfter;
   bool timePasses = false;
+  bool isMir = false; ///< The input is MIR, and not LLVM IR.
+  PassSelection passes;
+  bool simplifyMir = false;
 };
 
 /// Throws Error if the input is wrong. What the options ask to print is appended to `log`.

@@ -14,6 +14,8 @@
 #include "select/pair_lds.h"
 #include "select/select.h"
 
+#include <algorithm>
+
 namespace swell {
 namespace {
 
@@ -81,6 +83,87 @@ constexpr Pass kPasses[] = {
     {"branch-relaxation", plain<relaxBranches>},
 };
 
+constexpr size_t kPassCount = std::size(kPasses);
+
+/// Returns `kPassCount` if there is no such pass.
+constexpr size_t positionOf(std::string_view name) {
+  return std::ranges::find(kPasses, name, &Pass::name) - kPasses;
+}
+
+constexpr size_t kLegalizer = positionOf("legalizer");
+constexpr size_t kBankSelector = positionOf("regbankselect");
+constexpr size_t kSelector = positionOf("instruction-select");
+constexpr size_t kBranchLowering = positionOf("lower-branches");
+constexpr size_t kAllocator = positionOf("regalloc");
+
+/// What holds once the passes before that position have run.
+Stage stageBefore(size_t position) {
+  constexpr size_t kStageEnds[] = {kLegalizer, kBankSelector, kSelector, kAllocator};
+  return static_cast<Stage>(std::ranges::lower_bound(kStageEnds, position) - kStageEnds);
+}
+
+/// From branch lowering to allocation, part of a function's state is in `State`.
+bool isPrintableBefore(size_t position) {
+  return position <= kBranchLowering || position > kAllocator;
+}
+
+size_t findPass(std::string_view name, SourceLocation location = {}) {
+  if (positionOf(name) == kPassCount)
+    fail(location, "there is no pass named '{}'", name);
+  return positionOf(name);
+}
+
+void requirePrintable(size_t position) {
+  if (!isPrintableBefore(position))
+    fail("MIR cannot hold a function between '{}' and '{}'; the passes from '{}' to '{}' run "
+         "together",
+         kPasses[position - 1].name, kPasses[position].name, kPasses[kBranchLowering].name,
+         kPasses[kAllocator].name);
+}
+
+/// The position that one of a pair of flags, such as -stop-before and -stop-after, gives.
+size_t boundary(std::string_view before, std::string_view after, size_t otherwise,
+                SourceLocation location = {}) {
+  size_t position = otherwise;
+  if (!before.empty())
+    position = before == "amdgpu-asm-printer" ? kPassCount : findPass(before);
+  else if (!after.empty())
+    position = after == kTranslator ? 0 : findPass(after, location) + 1;
+  requirePrintable(position);
+  return position;
+}
+
+/// Where a function's own document says that it has got to.
+size_t resumePosition(const FunctionDocument& document) {
+  size_t first = document.stage == Stage::Allocated  ? kAllocator + 1
+                 : document.stage == Stage::Selected ? kBranchLowering
+                                                     : kLegalizer;
+  return boundary({}, document.lastPass, first, document.location);
+}
+
+void requireStage(const Function& function, const FunctionDocument& document, size_t position) {
+  constexpr std::string_view kStageNames[] = {"generic", "legalized", "regBankSelected", "selected",
+                                              "allocated"};
+  Stage wanted = stageBefore(position);
+  // The passes up to bank selection can run on any generic function.
+  if (document.stage != wanted && (position > kBankSelector || document.stage > Stage::Banked))
+    fail(document.location, "'{}' takes a function that is {}, and '{}' is {}",
+         kPasses[position].name, kStageNames[static_cast<size_t>(wanted)], function.name(),
+         kStageNames[static_cast<size_t>(document.stage)]);
+  // The selector and the allocator take fewer forms than LLVM's do.
+  if (position >= kSelector && position <= kAllocator && document.lastPass.empty())
+    fail(document.location, "'{}' is supported only on a function that swell's legalizer has had",
+         kPasses[position].name);
+}
+
+void verifyAfter(std::string_view pass, const Function& function, Stage stage) {
+  try {
+    verify(function, stage);
+  } catch (const Error& error) {
+    fail(error.location(), "after {}: {}", pass, error.what());
+  }
+}
+
 } // namespace
 
 std::vector<std::string_view> passNames() {
@@ -90,14 +173,58 @@ std::vector<std::string_view> passNames() {
   return names;
 }
 
-void runPipeline(Function& function, const PassObserver& observer) {
+Pipeline::Pipeline(const PassSelection& selection) : selection_(selection) {
+  if (selection.only.empty()) {
+    size_t first = boundary(selection.startBefore, selection.startAfter, 0);
+    size_t end = boundary(selection.stopBefore, selection.stopAfter, kPassCount);
+    if (first > end)
+      fail("the pass to stop at comes before the one to start at");
+    while (first < end)
+      passes_.push_back(first++);
+    return;
+  }
+  size_t next = 0;
+  for (const std::string& name : selection.only) {
+    if (name == "none")
+      continue;
+    size_t position = findPass(name);
+    if (position != next) {
+      requirePrintable(next);
+      requirePrintable(position);
+      // Banks follow from uniformity, whose analysis needs the graph in canonical form.
+      if (position == kBankSelector)
+        passes_.push_back(positionOf("canonicalize-cfg"));
+    }
+    passes_.push_back(position);
+    next = position + 1;
+  }
+  requirePrintable(next);
+}
+
+void Pipeline::run(Function& function, FunctionDocument& document,
+                   const PassObserver& observer) const {
   State state{function};
-  for (const Pass& pass : kPasses) {
-    if (!pass.isOptimization || function.optimizing())
+  size_t first = selection_.starts() ? 0 : resumePosition(document);
+  if (selection_.verify)
+    verify(function, document.stage);
+  for (size_t position : passes_) {
+    if (position < first)
+      continue;
+    const Pass& pass = kPasses[position];
+    requireStage(function, document, position);
+    if (!pass.isOptimization || function.optimizing() || !selection_.only.empty())
       pass.run(state);
+    document.stage = stageBefore(position + 1);
+    if (!document.lastPass.empty() || position <= kLegalizer || position > kAllocator)
+      document.lastPass = pass.name;
     if (observer)
       observer(pass.name, function);
+    if (selection_.verify && isPrintableBefore(position + 1))
+      verifyAfter(pass.name, function, document.stage);
   }
+  if (!selection_.stops() && document.stage != Stage::Allocated)
+    fail(document.location, "'{}' cannot be emitted before its registers are allocated",
+         function.name());
 }
 
 } // namespace swell

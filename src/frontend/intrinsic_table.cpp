@@ -269,15 +269,6 @@ bool findExactly(IntrinsicUse& use, std::string_view name, const Subtarget& targ
   return false;
 }
 
-void find(IntrinsicUse& use, const Subtarget& target, SourceLocation location) {
-  for (std::string_view name = use.name; !findExactly(use, name, target);) {
-    size_t dot = name.rfind('.');
-    if (dot < sizeof "llvm" || !isTypeSuffix(name.substr(dot + 1)))
-      fail(location, "the intrinsic '{}' is not supported on {}", use.name, target.processor->name);
-    name = name.substr(0, dot);
-  }
-}
-
 bool matches(std::string_view word, const IrType* type, const IrType* named) {
   word.remove_prefix(word.starts_with('#') ? 1 : word.starts_with("T:") ? 2 : 0);
   if (word.starts_with('~'))
@@ -340,6 +331,22 @@ void checkSignature(IntrinsicUse& use, const IrType* result, std::span<const IrV
 
 } // namespace
 
+void findIntrinsic(IntrinsicUse& use, const Subtarget& target, SourceLocation location) {
+  for (std::string_view name = use.name; !findExactly(use, name, target);) {
+    size_t dot = name.rfind('.');
+    if (dot < sizeof "llvm" || !isTypeSuffix(name.substr(dot + 1)))
+      fail(location, "the intrinsic '{}' is not supported on {}", use.name, target.processor->name);
+    name = name.substr(0, dot);
+  }
+}
+
+std::string intrinsicName(Operand intrinsic) {
+  std::string name(info(intrinsic.intrinsic()).name);
+  if (!has(intrinsic.intrinsic(), IntrinsicFlag::Image))
+    return name;
+  return fmt::format("{}.{}", name, kDimensions[intrinsic.variant()].name);
+}
+
 void checkIntrinsic(IntrinsicUse& use, const Subtarget& target, const IrType* result,
                     std::span<const IrValue> arguments, SourceLocation location) {
   std::vector<const IrType*>& checked = use.checkedTypes;
@@ -348,7 +355,7 @@ void checkIntrinsic(IntrinsicUse& use, const Subtarget& target, const IrType* re
                  [](IrValue argument, const IrType* type) { return argument.type == type; }))
     return;
   if (!use.rule)
-    find(use, target, location);
+    findIntrinsic(use, target, location);
   checkSignature(use, result, arguments, location);
   checked = {result};
   for (IrValue argument : arguments)

@@ -52,6 +52,12 @@ struct IntrinsicUse {
   uint32_t immediates = 0;                 ///< A bit for each argument that must be a constant.
 };
 
+/// Fills in the rule, target and signature for `use.name`. Throws if there is no such intrinsic.
+void findIntrinsic(IntrinsicUse& use, const Subtarget& target, SourceLocation location);
+
+/// The name of a G_INTRINSIC's intrinsic, with any image dimension but no types.
+std::string intrinsicName(Operand intrinsic);
+
 /// Throws if the intrinsic is unknown, the processor lacks it, or the types do not fit it.
 void checkIntrinsic(IntrinsicUse& use, const Subtarget& target, const IrType* result,
                     std::span<const IrValue> arguments, SourceLocation location);

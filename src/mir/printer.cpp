@@ -2,57 +2,11 @@
 
 #include "mir/dead_code.h"
 #include "mir/module.h"
+#include "mir/spelling.h"
 #include "target/intrinsics.h"
 
 namespace swell {
 namespace {
-
-constexpr std::string_view kBankNames[] = {"_", "sgpr", "vgpr", "vcc", "agpr"};
-constexpr std::string_view kFloatPredicates[] = {"false", "oeq", "ogt", "oge", "olt", "ole",
-                                                 "one",   "ord", "uno", "ueq", "ugt", "uge",
-                                                 "ult",   "ule", "une", "true"};
-constexpr std::string_view kIntegerPredicates[] = {"eq",  "ne",  "ugt", "uge", "ult",
-                                                   "ule", "sgt", "sge", "slt", "sle"};
-constexpr std::string_view kFlagNames[] = {
-    "nnan", "ninf", "nsz",      "arcp",  "contract", "afn",  "reassoc", "nuw",
-    "nsw",  "nusw", "inbounds", "exact", "disjoint", "nneg", "",        "",
-    "",     "",     "clamp",    "mul2",  "mul4",     "div2", "dual",    "bundled"};
-constexpr std::string_view kOrderingNames[] = {"",         "unordered ", "monotonic ", "acquire ",
-                                               "release ", "acq_rel ",   "seq_cst "};
-constexpr std::string_view kScopeNames[] = {"singlethread", "wavefront", "workgroup", "agent", ""};
-constexpr std::string_view kRelocationNames[] = {
-    "", "abs32-lo", "abs32-hi", "rel32-lo", "rel32-hi", "gotprel32-lo", "gotprel32-hi"};
-
-std::string registerName(Register first, unsigned dwords) {
-  switch (first) {
-  case reg::kVccLo:
-    return dwords == 2 ? "$vcc" : "$vcc_lo";
-  case reg::kVccHi:
-    return "$vcc_hi";
-  case reg::kExecLo:
-    return dwords == 2 ? "$exec" : "$exec_lo";
-  case reg::kExecHi:
-    return "$exec_hi";
-  case reg::kNull:
-    return "$sgpr_null";
-  case reg::kM0:
-    return "$m0";
-  case reg::kScc:
-    return "$scc";
-  case reg::kSharedBase:
-    return "$src_shared_base";
-  case reg::kPrivateBase:
-    return "$src_private_base";
-  default:
-    break;
-  }
-  std::string name = "$";
-  for (unsigned r = first; r < first + dwords; ++r) {
-    char file = r >= reg::kAgpr0 ? 'a' : r >= reg::kVgpr0 ? 'v' : 's';
-    name += fmt::format("{}{}gpr{}", r == first ? "" : "_", file, r % reg::kVgpr0);
-  }
-  return name;
-}
 
 std::string valueText(const Function& function, Operand operand, bool isDef) {
   std::string text = fmt::format("%{}", operand.payload);
@@ -98,20 +52,13 @@ std::string bareText(const Function& function, Operand operand, bool isDef) {
   case OperandKind::Predicate:
     break;
   }
-  if (operand.predicate() < Predicate::Eq)
-    return fmt::format("floatpred({})", kFloatPredicates[operand.payload]);
-  return fmt::format("intpred({})",
-                     kIntegerPredicates[operand.payload - static_cast<unsigned>(Predicate::Eq)]);
+  return predicateText(operand.predicate());
 }
 
 std::string operandText(const Function& function, Operand operand, bool isDef) {
   using enum OperandFlag;
-  constexpr std::pair<OperandFlag, std::string_view> kModifiers[] = {
-      {OpSel, "op_sel"}, {OpSelHi, "op_sel_hi"}, {Sext, "sext"}, {Abs, "abs"}, {Neg, "neg"}};
   std::string text = bareText(function, operand, isDef || operand.has(ImplicitDef));
-  for (auto [flag, name] : kModifiers)
-    if (operand.has(flag))
-      text = fmt::format("{}({})", name, text);
+  text = withModifiers(std::move(text), operand.flags);
   if (operand.has(Undef))
     text = "undef " + text;
   if (operand.has(Implicit))
@@ -129,9 +76,10 @@ std::string memoryText(const Inst& inst, const MemoryOperand& memory) {
   text += inst.is(OpcodeFlag::MayStore) ? "store " : "";
   if (memory.isAtomic() && memory.scope != Scope::System)
     text += fmt::format("syncscope(\"{}\") ", kScopeNames[static_cast<unsigned>(memory.scope)]);
-  return fmt::format("{}{}(s{}), align {}, addrspace {})", text,
-                     kOrderingNames[static_cast<unsigned>(memory.ordering)], memory.bits,
-                     memory.alignment(), static_cast<unsigned>(memory.space));
+  return fmt::format("{}{}{}(s{}), align {}, addrspace {})", text,
+                     kOrderingNames[static_cast<unsigned>(memory.ordering)],
+                     memory.isAtomic() ? " " : "", memory.bits, memory.alignment(),
+                     static_cast<unsigned>(memory.space));
 }
 
 } // namespace

@@ -9,7 +9,7 @@ import lit.formats
 build = Path(lit_config.params["build"]).resolve()
 config.name = "swell"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".ll", ".s", ".cl", ".test"]
+config.suffixes = [".ll", ".mir", ".s", ".cl", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(Path(__file__).parent)
 config.test_exec_root = str(build / "lit")

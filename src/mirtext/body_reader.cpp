@@ -1,0 +1,278 @@
+// The lines and blocks of a body, and the final numbering of what they name.
+#include "mirtext/body_reader.h"
+
+#include "mir/builder.h"
+#include "mir/cfg.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace swell {
+
+FileNames::FileNames(const Module& module, std::string_view ir) : scopes(numberedScopes(ir)) {
+  for (auto spell : {opcodeName, mirName})
+    for (unsigned i = 0; i < kOpcodeCount; ++i)
+      opcodes[spell(static_cast<Opcode>(i))] = i;
+  for (GlobalId id : module.globals.ids())
+    globals[module.globals[id].name] = id.index;
+}
+
+void BodyReader::declareRegister(std::string_view name, std::string_view className,
+                                 SourceLocation location) {
+  uint32_t number = registerNumber(name, location);
+  setClass(registers_[number], className, location);
+}
+
+/// An object keeps its id, unless a fixed and a free one have the same.
+void BodyReader::declareFrameObject(uint32_t id, FrameObject object, SourceLocation location) {
+  std::vector<FrameSlot>& slots = frameSlots_[object.isFixed];
+  slots.resize(std::max<size_t>(slots.size(), id + 1));
+  if (slots[id])
+    fail(location, "stack object {} is declared twice", id);
+  bool isTaken = id < isSlotTaken_.size() && isSlotTaken_[id];
+  slots[id] = FrameSlot(isTaken ? isSlotTaken_.size() : id);
+  isSlotTaken_.resize(std::max<size_t>(isSlotTaken_.size(), slots[id].index + 1));
+  isSlotTaken_[slots[id].index] = true;
+  function_.frame.resize(isSlotTaken_.size());
+  function_.frame[slots[id]] = object;
+}
+
+void BodyReader::read(Scanner body, const Properties& properties) {
+  scanner_ = body;
+  for (; !scanner_.atEnd(); scanner_.nextLine())
+    readLine();
+  if (bundleStart_)
+    scanner_.failExpected("'}'");
+  if (function_.blocks.empty())
+    fail(document_.location, "'{}' has no blocks", function_.name());
+  findStage(properties);
+  numberValues();
+  resolveOperands();
+  connectBlocks();
+}
+
+void BodyReader::readFunctionNote() {
+  FunctionInfo& info = function_.info;
+  while (!scanner_.atLineEnd()) {
+    if (scanner_.accept("after="))
+      document_.lastPass = scanner_.word();
+    else if (scanner_.accept("values="))
+      valueCount_ = scanner_.number(kMaxNumber);
+    else if (scanner_.accept("spilled-sgprs="))
+      info.spilledSgprs = scanner_.number();
+    else if (scanner_.accept("spilled-vgprs="))
+      info.spilledVgprs = scanner_.number();
+    else if (scanner_.accept("spare-sgprs="))
+      info.spareSgprPair = scanner_.number(reg::kVccLo);
+    else
+      scanner_.failExpected("a note on the function");
+  }
+}
+
+uint32_t BodyReader::blockNumber() {
+  SourceLocation location = scanner_.location();
+  std::string_view name = scanner_.peekWord();
+  name = name.substr(0, name.find('.'));
+  scanner_.number();
+  if (scanner_.accept("."))
+    scanner_.name();
+  uint32_t& number = blockNumbers_[name];
+  if (number == NameTable::kAbsent) {
+    number = blocks_.size();
+    blocks_.push_back({location, {}});
+  }
+  return number;
+}
+
+void BodyReader::readBlockHeader() {
+  SourceLocation location = scanner_.location();
+  if (bundleStart_)
+    scanner_.failExpected("'}'");
+  scanner_.expect("bb.");
+  uint32_t number = blockNumber();
+  if (blocks_[number].id)
+    fail(location, "this block is defined twice");
+  blocks_[number].id = function_.addBlock();
+  edges_.push_back({location});
+  if (scanner_.accept("(")) {
+    if (!scanner_.accept("%ir-block."))
+      fail(scanner_.location(), "the block attribute '{}' is not supported", scanner_.peekWord());
+    scanner_.name();
+    scanner_.expect(")");
+  }
+  scanner_.expect(":");
+  if (scanner_.acceptNote())
+    while (scanner_.accept("from="))
+      edges_.back().predecessors.emplace_back(scanner_.number(kMaxNumber));
+}
+
+void BodyReader::readLine() {
+  if (function_.blocks.empty() && scanner_.acceptNote())
+    return readFunctionNote();
+  if (scanner_.atLineEnd())
+    return;
+  if (function_.blocks.empty() || scanner_.startsWith("bb."))
+    return readBlockHeader();
+  if (scanner_.accept("successors:")) {
+    edges_.back().listsSuccessors = true;
+    for (bool more = !scanner_.atLineEnd(); more; more = scanner_.accept(",")) {
+      scanner_.expect("%bb.");
+      edges_.back().successors.push_back(blockNumber());
+      if (scanner_.accept("(")) // A probability.
+        scanner_.skipBalanced('(', ')');
+    }
+  } else if (scanner_.accept("liveins:")) {
+    // The uses say as much.
+    for (bool more = !scanner_.atLineEnd(); more; more = scanner_.accept(",")) {
+      if (scanner_.peek() != '$')
+        scanner_.failExpected("a physical register");
+      readToken();
+      if (scanner_.accept(":"))
+        scanner_.integer();
+    }
+  } else if (bundleStart_ && scanner_.accept("}")) {
+    const std::vector<InstId>& insts = function_.blocks.back().insts;
+    for (size_t i = *bundleStart_; i + 1 < insts.size(); ++i)
+      if (Inst& inst = function_[insts[i]]; !inst.has(InstFlag::DualWithNext))
+        inst.flags.set(InstFlag::BundledWithNext);
+    bundleStart_.reset();
+  } else {
+    size_t position = function_.blocks.back().insts.size();
+    readInstruction();
+    if (!bundleStart_ && scanner_.accept("{"))
+      bundleStart_ = position;
+  }
+}
+
+void BodyReader::findStage(const Properties& properties) {
+  bool hasValues = std::ranges::any_of(registers_, &VirtualRegister::isUsed);
+  bool hasTypes = std::ranges::any_of(
+      registers_, [](const VirtualRegister& each) { return each.isUsed && each.classDwords == 0; });
+  bool isGeneric = hasTypes;
+  for (uint32_t i = 0; i < function_.instCount(); ++i)
+    isGeneric |= function_[InstId(i)].is(OpcodeFlag::Generic);
+  Stage& stage = document_.stage;
+  stage = properties.isSelected ? Stage::Selected
+          : properties.hasBanks ? Stage::Banked
+          : properties.isLegal  ? Stage::Legal
+                                : Stage::Generic;
+  if (isGeneric)
+    return;
+  if (properties.hasNoValues.value_or(!hasValues))
+    stage = Stage::Allocated;
+  else if (hasValues)
+    stage = Stage::Selected;
+}
+
+void BodyReader::numberValues() {
+  constexpr uint32_t kNone = UINT32_MAX;
+  std::vector<uint32_t> byNumber(valueCount_, kNone);
+  std::vector<uint32_t> named;
+  for (uint32_t i = 0; i < registers_.size(); ++i) {
+    const VirtualRegister& each = registers_[i];
+    if (!each.isUsed || each.isStandIn)
+      continue;
+    uint32_t number = kNone;
+    const char* end = each.name.data() + each.name.size();
+    if (std::from_chars(each.name.data(), end, number).ptr != end || number >= kMaxNumber ||
+        (number < byNumber.size() && byNumber[number] != kNone)) {
+      named.push_back(i);
+      continue;
+    }
+    byNumber.resize(std::max<size_t>(byNumber.size(), number + 1), kNone);
+    byNumber[number] = i;
+  }
+  auto create = [&](VirtualRegister& each) {
+    bool isSelected = document_.stage >= Stage::Selected;
+    if (isSelected && each.classDwords == 0)
+      fail(each.location, "%{} needs a register class in a selected function", each.name);
+    if (!isSelected && each.classDwords != 0)
+      fail(each.location, "%{} has a register class, which is not supported in a generic function",
+           each.name);
+    if (isSelected)
+      each.type = each.bank == Bank::Vcc ? s1 : Type::scalar(each.classDwords * 32);
+    if (!each.type)
+      fail(each.location, "%{} has no type", each.name);
+    each.replacement = !each.isPooled  ? function_.addValue(each.type, each.bank)
+                       : each.constant ? function_.constant(each.type, *each.constant)
+                                       : function_.undefined(each.type);
+  };
+  for (size_t number = 0; number < byNumber.size(); ++number) {
+    if (byNumber[number] != kNone)
+      create(registers_[byNumber[number]]);
+    if (function_.values.size() == number)
+      function_.addValue(s32, Bank::Sgpr);
+  }
+  for (uint32_t i : named)
+    create(registers_[i]);
+}
+
+void BodyReader::resolveOperands() {
+  for (const NamedBlock& block : blocks_)
+    if (!block.id)
+      fail(block.location, "this block is not defined");
+  for (const Block& block : function_.blocks) {
+    for (InstId id : block.insts) {
+      Inst& inst = function_[id];
+      for (unsigned i = 0; i < inst.operandCount; ++i) {
+        Operand& operand = inst[i];
+        if (operand.isBlock())
+          operand.payload = blocks_[operand.payload].id.index;
+        if (!operand.isValue())
+          continue;
+        const VirtualRegister& source = registers_[operand.payload];
+        bool isDef = i < inst.defCount || operand.has(OperandFlag::ImplicitDef);
+        if (isDef && (source.isPooled || source.isStandIn))
+          fail(inst.location, "%{} is defined twice", source.name);
+        if (source.isStandIn)
+          operand = source.replacement;
+        else
+          operand.payload = source.replacement.payload;
+        if (isDef)
+          function_.values[operand.value()].def = id;
+      }
+    }
+  }
+}
+
+void BodyReader::connectBlocks() {
+  for (BlockId block : function_.blocks.ids()) {
+    const BlockEdges& edges = edges_[block];
+    for (uint32_t successor : edges.successors)
+      addEdge(function_, block, blocks_[successor].id);
+    if (!edges.listsSuccessors)
+      for (BlockId successor : impliedSuccessors(function_, block))
+        addEdge(function_, block, successor);
+
+    // Until registers are assigned, no block falls through, and a kernel ends as any function does.
+    if (document_.stage == Stage::Allocated)
+      continue;
+    if (const std::vector<InstId>& insts = function_[block].insts; !insts.empty()) {
+      Inst& last = function_[insts.back()];
+      if (last.opcode == Opcode::S_ENDPGM && function_.info.isKernel()) {
+        last.opcode = Opcode::SI_RETURN;
+        function_.setOperands(last, last.uses().subspan(1));
+      }
+      if (endsFlow(last))
+        continue;
+    }
+    Builder builder(function_, block);
+    builder.location = edges.location;
+    if (BlockId next(block.index + 1); function_[block].successors.contains(next))
+      builder.emit(document_.stage == Stage::Selected ? Opcode::S_BRANCH : Opcode::G_BR, {},
+                   {next});
+    else
+      builder.emit(Opcode::SI_MASKED_UNREACHABLE, {}, {});
+  }
+  for (BlockId block : function_.blocks.ids()) {
+    const std::vector<BlockId>& order = edges_[block].predecessors;
+    auto& predecessors = function_[block].predecessors;
+    if (order.empty())
+      continue;
+    if (!std::ranges::is_permutation(order, predecessors))
+      fail(edges_[block].location, "the note does not list this block's predecessors");
+    std::ranges::copy(order, predecessors.begin());
+  }
+}
+
+} // namespace swell

@@ -1,0 +1,402 @@
+#include "mirtext/instruction_writer.h"
+
+#include "analysis/register_access.h"
+#include "frontend/intrinsic_table.h"
+#include "mir/spelling.h"
+#include "object/encoder.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+
+std::string quoted(std::string_view text) {
+  std::string result = "\"";
+  for (unsigned char c : text) {
+    if (c < ' ' || c > '~' || c == '"' || c == '\\')
+      result += fmt::format("\\{:02X}", c);
+    else
+      result += static_cast<char>(c);
+  }
+  return result + '"';
+}
+
+std::string symbolText(const Module& module, const Symbol& symbol) {
+  std::string text;
+  if (symbol.relocation != Relocation::None)
+    text = fmt::format("target-flags(amdgpu-{}) ",
+                       kRelocationNames[static_cast<unsigned>(symbol.relocation)]);
+  const std::string& name = module.globals[symbol.global].name;
+  bool isPlain = std::ranges::all_of(
+      name, [](unsigned char c) { return std::isalnum(c) || c == '_' || c == '.'; });
+  text += "@" + (isPlain && !std::isdigit(name[0]) ? name : quoted(name));
+  if (symbol.offset == 0)
+    return text;
+  auto bits = static_cast<uint64_t>(symbol.offset);
+  return symbol.offset > 0 ? fmt::format("{} + {}", text, bits)
+                           : fmt::format("{} - {}", text, -bits);
+}
+
+std::string subregisterName(unsigned first, unsigned dwords) {
+  std::string name;
+  for (unsigned i = 0; i < dwords; ++i)
+    name += fmt::format("{}sub{}", i == 0 ? "" : "_", first + i);
+  return name;
+}
+
+std::span<const Operand> explicitUses(const Inst& inst) {
+  std::span<const Operand> uses = inst.uses();
+  while (!uses.empty() && uses.back().has(OperandFlag::Implicit))
+    uses = uses.first(uses.size() - 1);
+  return uses;
+}
+
+std::span<const Operand> imageAddresses(const Inst& inst) {
+  return explicitUses(inst).subspan(info(inst.opcode).operandCount - inst.defCount);
+}
+
+/// The flags that are printed as words before the opcode.
+InstFlags wordFlags(const Inst& inst) {
+  InstFlags flags = inst.flags;
+  flags.clear({InstFlag::DualWithNext, InstFlag::BundledWithNext});
+  if (inst.is(OpcodeFlag::HasClamp))
+    flags.clear(InstFlag::Clamp);
+  if (inst.is(OpcodeFlag::HasOutputModifier))
+    for (InstFlag flag : kOutputModifiers)
+      flags.clear(flag);
+  return flags;
+}
+
+} // namespace
+
+std::string InstructionWriter::registerText(Operand operand, bool isDef) const {
+  Value value = operand.value();
+  const ValueInfo& info = function_.values[value];
+  std::string text = fmt::format("%{}", value.index);
+  if (operand.dwords != 0 && operand.dwords != function_.dwords(value))
+    text += "." + subregisterName(operand.offset, operand.dwords);
+  if (!isDef && !operand.has(OperandFlag::Undef))
+    return text;
+  if (stage_ >= Stage::Selected)
+    return text + ":" + className(info.bank, function_.dwords(value));
+  Bank bank = stage_ < Stage::Banked && info.bank == Bank::Sgpr && info.def &&
+                      (function_.constantOf(value) || function_.isUndefined(value))
+                  ? Bank::None
+                  : info.bank;
+  return fmt::format("{}:{}({})", text, kBankNames[static_cast<unsigned>(bank)],
+                     toString(info.type));
+}
+
+std::string InstructionWriter::bareText(Operand operand, bool isDef) const {
+  switch (operand.kind) {
+  case OperandKind::None:
+    break;
+  case OperandKind::Value:
+    return registerText(operand, isDef);
+  case OperandKind::Register:
+    return registerName(operand.reg(), operand.dwords);
+  case OperandKind::Immediate:
+    return std::to_string(operand.immediate());
+  case OperandKind::HighImmediate:
+    return std::to_string(static_cast<int64_t>(uint64_t{operand.payload} << 32));
+  case OperandKind::Block:
+    return fmt::format("%bb.{}", operand.payload);
+  case OperandKind::Symbol:
+    return symbolText(function_.module, function_.symbols[operand.symbol()]);
+  case OperandKind::FrameSlot:
+    return fmt::format("%{}stack.{}", function_.frame[operand.frameSlot()].isFixed ? "fixed-" : "",
+                       operand.payload);
+  case OperandKind::Intrinsic:
+    return fmt::format("intrinsic(@{})", intrinsicName(operand));
+  case OperandKind::Predicate:
+    return predicateText(operand.predicate());
+  }
+  return "$noreg";
+}
+
+std::string InstructionWriter::text(Operand operand, bool isDef) const {
+  std::string result;
+  isDef |= operand.has(OperandFlag::ImplicitDef);
+  if (operand.has(OperandFlag::Implicit))
+    result = isDef ? "implicit-def " : "implicit ";
+  if (!isDef && operand.isRegister() && std::ranges::any_of(definedInBundle, [&](Operand def) {
+        return overlaps(def.reg(), def.dwords, operand.reg(), operand.dwords);
+      }))
+    result += "internal ";
+  if (operand.has(OperandFlag::Undef))
+    result += "undef ";
+  return result + withModifiers(bareText(operand, isDef), operand.flags);
+}
+
+std::string InstructionWriter::inRegister(Operand operand, Bank bank) {
+  if (!operand.isConstant() && !operand.isNone())
+    return text(operand);
+  unsigned dwords = bank == Bank::Vcc ? function_.target.laneMaskDwords() : 1;
+  std::string definition = "IMPLICIT_DEF";
+  if (operand.isConstant())
+    definition = bank == Bank::Vgpr ? fmt::format("V_MOV_B32_e32 {}, implicit $exec", text(operand))
+                                    : fmt::format("S_MOV_B{} {}", dwords * 32, text(operand));
+  std::string standIn = fmt::format("%inline{}", standIns.size());
+  standIns.push_back(fmt::format("{}:{} = {} {} inline", standIn, className(bank, dwords),
+                                 definition, kNotePrefix));
+  return standIn;
+}
+
+void InstructionWriter::add(std::string_view operand) {
+  operands_ += operands_.empty() ? " " : ", ";
+  operands_ += operand;
+}
+
+std::string InstructionWriter::name(const Inst& inst) const {
+  std::string result(mirName(inst.opcode));
+  if (inst.opcode == G_INTRINSIC) {
+    using enum IntrinsicFlag;
+    Flags<IntrinsicFlag> flags = info(inst.intrinsic()).flags;
+    result += flags.has(Convergent) ? "_CONVERGENT" : "";
+    result += flags.hasAny({SideEffects, ReadsMemory, WritesMemory}) ? "_W_SIDE_EFFECTS" : "";
+  } else if (info(inst.opcode).format == Format::Mimg) {
+    unsigned addressDwords = 0;
+    for (Operand address : imageAddresses(inst))
+      addressDwords += function_.dwords(address);
+    result += fmt::format("_V{}_V{}{}_gfx11", function_.dwords(inst[0]), addressDwords,
+                          imageAddresses(inst).size() > 1 ? "_nsa" : "");
+  }
+  return result;
+}
+
+void InstructionWriter::addMachineOperands(const Inst& inst) {
+  for (auto [kind, position] : sourceSlots(inst.opcode)) {
+    unsigned number = 0;
+    switch (kind) {
+    case Slot::Kind::Operand: {
+      Operand operand = inst[position];
+      if (operandInfo(inst.opcode)[position].hasModifierSlot)
+        operand.flags.bits &= ~kSlotModifierBits;
+      if (operandInfo(inst.opcode)[position].role == OperandRole::CachePolicy)
+        operand.payload = effectiveCachePolicy(inst.opcode, operand.payload);
+      add(text(operand));
+      continue;
+    }
+    case Slot::Kind::Addresses:
+      for (Operand address : imageAddresses(inst))
+        add(text(address));
+      continue;
+    case Slot::Kind::Modifiers: {
+      Operand::Modifiers modifiers = inst[position].flags;
+      if (holdsResultHalf(inst.opcode, position))
+        modifiers.set(OperandFlag::OpSelHi, inst[0].has(OperandFlag::OpSel));
+      number = modifiers.bits & kSlotModifierBits;
+      break;
+    }
+    case Slot::Kind::Clamp:
+      number = inst.has(InstFlag::Clamp);
+      break;
+    case Slot::Kind::OutputModifier:
+      for (unsigned i = 0; i < std::size(kOutputModifiers); ++i)
+        number = inst.has(kOutputModifiers[i]) ? i + 1 : number;
+      break;
+    case Slot::Kind::Zero:
+      break;
+    }
+    add(std::to_string(number));
+  }
+}
+
+/// An argument that must be a constant is an immediate in LLVM.
+void InstructionWriter::addIntrinsicOperands(const Inst& inst) {
+  std::span<const Operand> uses = explicitUses(inst);
+  IntrinsicWords words = intrinsicWords(uses[0], function_.target, inst.location);
+  add(text(uses[0]));
+  for (size_t i = 1; i < uses.size(); ++i) {
+    std::optional<uint64_t> bits;
+    if (i <= words.arguments.size() && words.arguments[i - 1].starts_with("#i") &&
+        uses[i].isValue())
+      bits = function_.constantOf(uses[i].value());
+    add(bits ? std::to_string(signExtend(*bits, function_.type(uses[i].value()).bits()))
+             : text(uses[i]));
+  }
+}
+
+/// Each operand follows a word that gives its kind, and a count of 1 in the bits above.
+void InstructionWriter::addAssemblyOperands(const Inst& inst) {
+  constexpr std::string_view kUse = "9";
+  constexpr std::string_view kDefinition = "10";
+  constexpr std::string_view kImmediate = "13";
+  add("&" + quoted(function_.module.inlineAssembly[inst[inst.defCount].immediate()].text));
+  add(inst.has(InstFlag::SideEffects) ? "1" : "0");
+  for (Operand def : inst.defs()) {
+    add(kDefinition);
+    add("def " + text(def, true));
+  }
+  for (Operand use : explicitUses(inst).subspan(1)) {
+    add(use.isValue() || use.isRegister() ? kUse : kImmediate);
+    add(text(use));
+  }
+}
+
+void InstructionWriter::addPseudoOperands(const Inst& inst) {
+  Bank bank = Bank::Sgpr;
+  if (inst.defCount > 0 && inst[0].isValue())
+    bank = function_.bank(inst.result());
+  else if (inst.defCount > 0 && isVgpr(inst[0]))
+    bank = Bank::Vgpr;
+  switch (inst.opcode) {
+  case G_INTRINSIC:
+    return addIntrinsicOperands(inst);
+  case INLINEASM:
+    return addAssemblyOperands(inst);
+  case G_CONSTANT: {
+    unsigned bits = function_.type(inst.result()).bits();
+    return add(fmt::format("i{} {}", bits,
+                           signExtend(inst[1].payload | uint64_t{inst[2].payload} << 32, bits)));
+  }
+  case G_FENCE:
+  case ATOMIC_FENCE: {
+    const MemoryOperand& memory = function_.memory(inst);
+    add(std::to_string(kOrderingNumbers[static_cast<unsigned>(memory.ordering)]));
+    return add(std::to_string(std::ranges::find(scopes_, scopeName(memory)) - scopes_.begin()));
+  }
+  case SI_PC_ADD_REL_OFFSET: {
+    Symbol high = function_.symbols[inst[1].symbol()];
+    high.relocation =
+        high.relocation == Relocation::Rel32Lo ? Relocation::Rel32Hi : Relocation::GotPcRel32Hi;
+    add(text(inst[1]));
+    return add(symbolText(function_.module, high));
+  }
+  case REG_SEQUENCE: {
+    unsigned first = 0;
+    for (Operand part : explicitUses(inst)) {
+      unsigned dwords = part.isValue() || part.isRegister() ? function_.dwords(part) : 1;
+      add(inRegister(part, bank));
+      add("%subreg." + subregisterName(std::exchange(first, first + dwords), dwords));
+    }
+    return;
+  }
+  default:
+    break;
+  }
+  for (Operand use : explicitUses(inst))
+    add(inst.opcode == PHI || inst.opcode == COPY ? inRegister(use, bank) : text(use));
+  if (inst.is(OpcodeFlag::Call))
+    add("csr_amdgpu");
+  else if (inst.opcode == ADJCALLSTACKUP || inst.opcode == ADJCALLSTACKDOWN)
+    add("0");
+}
+
+void InstructionWriter::addImplicitOperands(const Inst& inst, OpcodeFlags implied) {
+  for (Operand operand : inst.uses().subspan(explicitUses(inst).size()))
+    if (!isImplied(implied, operand))
+      add(text(operand));
+}
+
+std::string InstructionWriter::memoryText(const Inst& inst) const {
+  if (!inst.memory || inst.opcode == G_FENCE || inst.opcode == ATOMIC_FENCE)
+    return {};
+  const MemoryOperand& memory = function_.memory(inst);
+  bool loads = inst.is(OpcodeFlag::MayLoad);
+  bool stores = inst.is(OpcodeFlag::MayStore);
+  if (inst.opcode == G_INTRINSIC) {
+    loads = has(inst.intrinsic(), IntrinsicFlag::ReadsMemory);
+    stores = has(inst.intrinsic(), IntrinsicFlag::WritesMemory);
+  }
+  if (!loads && !stores)
+    return {};
+  std::string result = " :: (";
+  for (auto [flag, word] : kMemoryFlags)
+    if (memory.has(flag))
+      result += fmt::format("{} ", word);
+  result += !stores ? "load " : loads ? "load store " : "store ";
+  if (std::string scope = scopeName(memory); !scope.empty())
+    result += fmt::format("syncscope(\"{}\") ", scope);
+  for (Ordering ordering : {memory.ordering, memory.failureOrdering})
+    if (ordering != Ordering::NotAtomic)
+      result += fmt::format("{} ", kOrderingNames[static_cast<unsigned>(ordering)]);
+  result += memory.bits == 0 ? "unknown-size" : fmt::format("(s{})", memory.bits);
+  if (memory.alignment() != memory.bytes())
+    result += fmt::format(", align {}", memory.alignment());
+  if (memory.space != AddressSpace::Flat)
+    result += fmt::format(", addrspace {}", static_cast<unsigned>(memory.space));
+  return result + ")";
+}
+
+std::string InstructionWriter::note(const Inst& inst) const {
+  std::string words;
+  for (auto [flag, word] : kNotedFlags)
+    if (inst.has(flag))
+      words += fmt::format(" {}", word);
+  if (inst.memory) {
+    const MemoryOperand& memory = function_.memory(inst);
+    for (auto [flag, word] : kNotedMemoryFlags)
+      if (memory.has(flag))
+        words += fmt::format(" {}", word);
+    if (memory.object != 0)
+      words += fmt::format(" object={}", memory.object);
+  }
+  if (inst.opcode == SI_NON_UNIFORM_BRCOND_PSEUDO)
+    words += " divergent";
+  if (inst.opcode == INLINEASM)
+    words += fmt::format(" assembly={}", inst[inst.defCount].immediate());
+  return words.empty() ? words : fmt::format(" {}{}", kNotePrefix, words);
+}
+
+std::string InstructionWriter::write(const Inst& inst) {
+  std::string line;
+  for (unsigned i = 0; i < inst.defCount && inst.opcode != INLINEASM; ++i) {
+    Operand def = inst[i];
+    if (int source = operandIndex(inst.opcode, OperandRole::Src0);
+        i == 0 && source >= 0 && operandInfo(inst.opcode)[source].hasModifierSlot &&
+        holdsResultHalf(inst.opcode, source))
+      def.flags.clear(OperandFlag::OpSel);
+    line += text(def, true) + (i + 1 < inst.defCount ? ", " : " = ");
+  }
+  InstFlags flags = wordFlags(inst);
+  for (unsigned i = 0; i < std::size(kFlagNames); ++i)
+    if (flags.has(static_cast<InstFlag>(i)) && !kFlagNames[i].empty())
+      line += fmt::format("{} ", kFlagNames[i]);
+
+  operands_.clear();
+  Format format = info(inst.opcode).format;
+  if (inst.opcode == SI_RETURN && function_.info.isKernel()) {
+    line += mirName(S_ENDPGM);
+    add("0");
+  } else if (inst.opcode == SI_NON_UNIFORM_BRCOND_PSEUDO) {
+    line += mirName(S_CBRANCH_VCCNZ);
+    add(text(inst[1]));
+    add("implicit undef $vcc");
+    add("implicit " + inRegister(inst[0], Bank::Vcc));
+  } else {
+    line += name(inst);
+    format == Format::Pseudo ? addPseudoOperands(inst) : addMachineOperands(inst);
+  }
+  OpcodeFlags implied = impliedFlags(inst.opcode);
+  for (const ImpliedRegister& row : kImpliedRegisters) {
+    if (!implied.has(row.flag))
+      continue;
+    add(row.first == reg::kScc && !row.isWritten ? text(implicitUse(physical(reg::kScc)))
+                                                 : std::string(row.text));
+  }
+  if (format == Format::Flat || format == Format::Scratch)
+    add("implicit $flat_scr");
+  addImplicitOperands(inst, implied);
+  return line + operands_ + memoryText(inst) + note(inst);
+}
+
+std::string InstructionWriter::writePair(const Inst& x, const Inst& y) {
+  constexpr size_t kPrefix = sizeof "V_" - 1;
+  operands_.clear();
+  addMachineOperands(x);
+  addMachineOperands(y);
+  OpcodeFlags implied = impliedFlags(x.opcode) | impliedFlags(y.opcode);
+  for (const ImpliedRegister& row : kImpliedRegisters)
+    if (implied.has(row.flag))
+      add(row.text);
+  addImplicitOperands(x, implied);
+  addImplicitOperands(y, implied);
+  return fmt::format("{}, {} = V_DUAL_{}_X_{}_gfx11{}{}", text(x[0], true), text(y[0], true),
+                     mirName(x.opcode).substr(kPrefix), mirName(y.opcode).substr(kPrefix),
+                     operands_, note(x));
+}
+
+} // namespace swell

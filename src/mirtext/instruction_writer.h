@@ -1,0 +1,44 @@
+// One instruction as a line of LLVM's MIR.
+#pragma once
+
+#include "mirtext/syntax.h"
+#include "mirtext/verifier.h"
+
+namespace swell {
+
+class InstructionWriter {
+public:
+  InstructionWriter(const Function& function, Stage stage, std::span<const std::string> scopes)
+      : function_(function), stage_(stage), scopes_(scopes) {}
+
+  std::string write(const Inst& inst);
+  std::string writePair(const Inst& x, const Inst& y);
+
+  /// Where LLVM needs a register and the instruction has a constant or nothing, the line names a
+  /// new register. These lines define them.
+  std::vector<std::string> standIns;
+  /// What the bundle that is being written has defined so far.
+  std::vector<Operand> definedInBundle;
+
+private:
+  std::string registerText(Operand operand, bool isDef) const;
+  std::string bareText(Operand operand, bool isDef) const;
+  std::string text(Operand operand, bool isDef = false) const;
+  std::string inRegister(Operand operand, Bank bank);
+  std::string name(const Inst& inst) const;
+  std::string memoryText(const Inst& inst) const;
+  std::string note(const Inst& inst) const;
+  void addMachineOperands(const Inst& inst);
+  void addIntrinsicOperands(const Inst& inst);
+  void addAssemblyOperands(const Inst& inst);
+  void addPseudoOperands(const Inst& inst);
+  void addImplicitOperands(const Inst& inst, OpcodeFlags implied);
+  void add(std::string_view operand);
+
+  const Function& function_;
+  Stage stage_;
+  std::span<const std::string> scopes_;
+  std::string operands_;
+};
+
+} // namespace swell

@@ -1,0 +1,282 @@
+// The YAML round the bodies: the embedded IR, and each function's properties, registers and frame.
+#include "mirtext/body_reader.h"
+#include "mirtext/yaml_nodes.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+/// Fields that follow from the code or the IR, or that are for other targets.
+constexpr std::string_view kDerivedFields[] = {"alignment",
+                                               "exposesReturnsTwice",
+                                               "tracksRegLiveness",
+                                               "hasWinCFI",
+                                               "noPhis",
+                                               "isSSA",
+                                               "hasFakeUses",
+                                               "callsEHReturn",
+                                               "callsUnwindInit",
+                                               "hasEHContTarget",
+                                               "hasEHCatchret",
+                                               "hasEHScopes",
+                                               "hasEHFunclets",
+                                               "isOutlined",
+                                               "debugInstrRef",
+                                               "failsVerification",
+                                               "liveins",
+                                               "tracksDebugUserValues"};
+constexpr std::string_view kEmptyFields[] = {
+    "entry_values",         "callSites",    "debugValueSubstitutions", "constants",
+    "machineMetadataNodes", "calledGlobals"};
+
+FrameObject readFrameObject(const YamlNode& entry, bool isFixed) {
+  FrameObject object{.isFixed = isFixed};
+  for (auto [key, value] : entry.fields()) {
+    if (key.text() == "size") {
+      object.bytes = value.number(0, INT32_MAX);
+    } else if (key.text() == "offset") {
+      object.offset = value.number(INT32_MIN, INT32_MAX);
+    } else if (key.text() == "alignment") {
+      uint64_t alignment = value.number(1, INT32_MAX);
+      if (!std::has_single_bit(alignment))
+        fail(value.location(), "an alignment must be a power of two");
+      object.alignLog2 = std::countr_zero(alignment);
+    } else if ((key.text() == "type" || key.text() == "stack-id") && value.text() != "default") {
+      fail(value.location(), "a '{}' stack object is not supported", value.text());
+    }
+  }
+  return object;
+}
+
+/// The IR's calls may not be those of the code.
+void addCallees(Function& function) {
+  FunctionInfo& info = function.info;
+  for (const Block& block : function.blocks) {
+    for (InstId id : block.insts) {
+      const Inst& inst = function[id];
+      info.hasDynamicAlloca |= inst.opcode == Opcode::G_DYN_STACKALLOC;
+      if (inst.opcode != Opcode::SI_CALL && inst.opcode != Opcode::G_SI_CALL)
+        continue;
+      if (!inst[2].isSymbol()) {
+        info.hasIndirectCall = true;
+        continue;
+      }
+      GlobalId callee = function.symbols[inst[2].symbol()].global;
+      if (const Global& named = function.module.globals[callee]; named.kind == GlobalKind::Alias)
+        callee = named.aliasee;
+      auto place = std::ranges::lower_bound(info.callees, callee);
+      if (place == info.callees.end() || *place != callee)
+        info.callees.insert(place, callee);
+    }
+  }
+}
+
+/// Lowers the module, and notes which functions that removes.
+void lower(MirFile& file) {
+  Module& module = *file.module;
+  file.documents.resize(module.globals.size());
+  for (GlobalId id : module.globals.ids())
+    file.documents[id].isRemoved = module.globals[id].function != nullptr;
+  lowerModule(module);
+  file.documents.resize(module.globals.size());
+  for (GlobalId id : module.globals.ids())
+    file.documents[id].isRemoved &= !module.globals[id].function;
+}
+
+class FileReader {
+public:
+  FileReader(std::string_view text, const ReadOptions& options) : yaml_(text), options_(options) {}
+
+  MirFile read() {
+    for (Yaml::Document& document : yaml_.documents) {
+      YamlNode root(yaml_, document.tree);
+      if (root.isScalar() && &document == &yaml_.documents.front())
+        ir_ = root;
+      else if (!root.isNull())
+        functions_.push_back(root);
+    }
+    if (!ir_ && functions_.empty())
+      fail(SourceLocation{0}, "expected a MIR document");
+    readIr();
+    FileNames names(*file_.module, file_.ir);
+    hasDocument_.resize(file_.module->globals.size());
+    for (const YamlNode& root : functions_)
+      readFunction(root, names);
+    for (GlobalId id : file_.module->globals.ids()) {
+      Global& global = file_.module->globals[id];
+      if (global.function && !hasDocument_[id]) {
+        file_.obstacle.emplace(fmt::format("'{}' has no MIR document", global.name),
+                               global.location);
+        global.function.reset();
+      }
+    }
+    return std::move(file_);
+  }
+
+private:
+  static bool isRemoved(const YamlNode& root) {
+    Scanner body = root["body"].block();
+    return body.acceptNote() && body.acceptWord("removed");
+  }
+
+  /// With no IR, each function is one that takes and returns nothing.
+  std::string impliedIr() const {
+    std::string ir;
+    for (const YamlNode& root : functions_) {
+      ir += "define void @\"";
+      for (unsigned char c : root["name"].text())
+        ir += std::isalnum(c) || c == '_' ? std::string(1, c) : fmt::format("\\{:02X}", c);
+      ir += "\"() { ret void }\n";
+    }
+    return ir;
+  }
+
+  void readIr() {
+    file_.ir = ir_ ? ir_->text() : impliedIr();
+    irLines_ = lineStarts(file_.ir);
+    NameTable kept;
+    for (const YamlNode& root : functions_)
+      kept[root["name"].text()] = isRemoved(root) ? NameTable::kAbsent : 0;
+    try {
+      file_.module = readModule(file_.ir, options_);
+      for (Global& global : file_.module->globals)
+        global.isRetained |= global.function && kept.find(global.name) != NameTable::kAbsent;
+      lower(file_);
+    } catch (const Error& error) {
+      throw Error(error.what(), inFile(error.location()));
+    }
+    for (Global& global : file_.module->globals)
+      global.location = inFile(global.location);
+  }
+
+  /// A line of the IR is a line of the file, less its indentation.
+  SourceLocation inFile(SourceLocation location) const {
+    if (!location)
+      return location;
+    size_t line = std::ranges::upper_bound(irLines_, location.offset) - irLines_.begin() - 1;
+    if (!ir_)
+      return functions_[std::min(line, functions_.size() - 1)].location();
+    std::string_view outer = yaml_.lines(ir_->line() + 1 + line, ir_->line() + 2 + line);
+    std::string_view inner = std::string_view(file_.ir).substr(irLines_[line]);
+    size_t indentation = outer.find_first_not_of(' ') - inner.find_first_not_of(' ');
+    size_t column = std::min(outer.size(), indentation + location.offset - irLines_[line]);
+    return {static_cast<uint32_t>(yaml_.offset({0, ir_->line() + 1 + line, column}))};
+  }
+
+  void readFunction(const YamlNode& root, const FileNames& names) {
+    YamlNode name = root["name"];
+    GlobalId id(names.globals.find(name.text()));
+    if (!id || (!file_.module->globals[id].function && !file_.documents[id].isRemoved))
+      fail(name.location(), "the IR does not define a function named '{}'", name.text());
+    if (std::exchange(hasDocument_[id], true))
+      fail(name.location(), "'{}' has two documents", name.text());
+    Global& global = file_.module->globals[id];
+    FunctionDocument& document = file_.documents[id];
+    if (isRemoved(root)) {
+      document.isRemoved = true;
+      global.isDefined = false;
+      global.function.reset();
+      return;
+    }
+    auto function = std::make_unique<Function>(*file_.module, id);
+    function->target = global.function->target;
+    function->info = std::move(global.function->info);
+    function->signature = std::move(global.function->signature);
+    global.function = std::move(function);
+    document.location = global.location = name.location();
+    readFields(root, *global.function, document, names);
+    verifyStructure(*global.function, document.stage);
+    addCallees(*global.function);
+  }
+
+  void readFields(const YamlNode& root, Function& function, FunctionDocument& document,
+                  const FileNames& names) {
+    BodyReader body(function, document, names);
+    Properties properties;
+    for (auto [key, value] : root.fields()) {
+      std::string_view field = key.text();
+      if (field == "legalized") {
+        properties.isLegal = value.flag();
+      } else if (field == "regBankSelected") {
+        properties.hasBanks = value.flag();
+      } else if (field == "selected") {
+        properties.isSelected = value.flag();
+      } else if (field == "noVRegs") {
+        properties.hasNoValues = value.flag();
+      } else if (field == "registers") {
+        for (const YamlNode& entry : value.items())
+          body.declareRegister(entry["id"].text(), entry["class"].text(), entry.location());
+      } else if (field == "stack" || field == "fixedStack") {
+        for (const YamlNode& entry : value.items())
+          body.declareFrameObject(entry["id"].number(0, BodyReader::kMaxNumber),
+                                  readFrameObject(entry, field != "stack"), entry.location());
+      } else if (field == "frameInfo") {
+        if (std::optional<YamlNode> size = value.find("stackSize"))
+          function.info.frameBytes = size->number(0, INT32_MAX);
+      } else if (field == "machineFunctionInfo") {
+        document.machineFunctionInfo = yaml_.lines(key.line(), value.endLine());
+        std::erase(document.machineFunctionInfo, '\r');
+        compareInterface(function, value);
+      } else if (!isSkipped(field, value)) {
+        fail(key.location(), "the field '{}' is not supported", field);
+      }
+    }
+    body.read(root["body"].block(), properties);
+  }
+
+  static bool isSkipped(std::string_view field, const YamlNode& value) {
+    return field == "name" || field == "body" || std::ranges::count(kDerivedFields, field) != 0 ||
+           (std::ranges::count(kEmptyFields, field) != 0 && value.items().empty()) ||
+           (field == "failedISel" && !value.flag());
+  }
+
+  /// Descriptors come from the IR, so code that was made for another interface cannot be emitted.
+  void compareInterface(const Function& function, const YamlNode& info) {
+    std::vector<InfoField> ours = functionInfoFields(function);
+    auto refuse = [&](const YamlNode& node, std::string_view path) {
+      file_.obstacle.emplace(
+          fmt::format("'{}' is not what swell derives from the IR of '{}'", path, function.name()),
+          node.location());
+    };
+    auto compare = [&](const YamlNode& node, const std::string& path, bool mustBeKnown) {
+      auto found = std::ranges::find(ours, path, &InfoField::path);
+      if (found == ours.end() ? mustBeKnown : found->value != node.text())
+        refuse(node, path);
+    };
+    for (auto [key, value] : info.fields()) {
+      std::string path(key.text());
+      if (path == "isEntryFunction" || path == "ldsSize") {
+        compare(value, path, false);
+      } else if (path == "mode") {
+        for (auto [name, setting] : value.fields())
+          compare(setting, fmt::format("mode.{}", name.text()), true);
+      } else if (path == "argumentInfo" && function.info.isKernel()) {
+        for (auto [input, place] : value.fields())
+          compare(place["reg"], fmt::format("argumentInfo.{}.reg", input.text()), true);
+      }
+    }
+  }
+
+  Yaml yaml_;
+  const ReadOptions& options_;
+  MirFile file_;
+  std::optional<YamlNode> ir_;
+  std::vector<size_t> irLines_;
+  std::vector<YamlNode> functions_;
+  IndexedVector<GlobalId, uint8_t> hasDocument_;
+};
+
+} // namespace
+
+MirFile translateToMir(std::string_view ir, const ReadOptions& options) {
+  MirFile file{.module = readModule(ir, options)};
+  lower(file);
+  return file;
+}
+
+MirFile readMirFile(std::string_view text, const ReadOptions& options) {
+  return FileReader(text, options).read();
+}
+
+} // namespace swell

@@ -1,0 +1,399 @@
+// One instruction: its line is cut into tokens, which are then taken in the order of its opcode.
+#include "mir/builder.h"
+#include "mir/spelling.h"
+#include "mirtext/body_reader.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+
+/// These are gone before a function can be printed, or last only between two printable points.
+constexpr Opcode kTransientOpcodes[] = {G_ARGUMENT, G_CALL,     G_RETURN,     SPLIT_LANES,
+                                        ENTRY,      SPILL_SAVE, SPILL_RESTORE};
+/// Flags that say nothing that a pass of swell uses.
+constexpr std::string_view kUnusedFlags[] = {"nofpexcept", "noconvergent", "unpredictable",
+                                             "samesign",   "frame-setup",  "frame-destroy"};
+constexpr std::string_view kPairPrefix = "V_DUAL_";
+constexpr std::string_view kPairInfix = "_X_";
+
+std::string_view withoutSuffix(std::string_view name, std::string_view suffix) {
+  return name.ends_with(suffix) ? name.substr(0, name.size() - suffix.size()) : name;
+}
+
+/// The name in the table, for those that LLVM spells in several ways.
+std::string_view tableName(std::string_view name) {
+  if (name == "G_FCONSTANT")
+    return "G_CONSTANT";
+  if (name.starts_with("G_INTRINSIC_"))
+    return withoutSuffix(withoutSuffix(name, "_W_SIDE_EFFECTS"), "_CONVERGENT");
+  return name.starts_with("IMAGE_") && name.ends_with("_gfx11") ? name.substr(0, name.find("_V"))
+                                                                : name;
+}
+
+} // namespace
+
+Opcode BodyReader::findOpcode(std::string_view name, SourceLocation location) const {
+  uint32_t number = names_.opcodes.find(tableName(name));
+  auto opcode = static_cast<Opcode>(number);
+  if (number == NameTable::kAbsent || std::ranges::count(kTransientOpcodes, opcode) != 0)
+    fail(location, "the opcode '{}' is not supported", opcodeName_);
+  if (info(opcode).format != Format::Pseudo && !isAvailable(opcode, function_.target))
+    fail(location, "{} has no {}", function_.target.processor->name, name);
+  return opcode;
+}
+
+const BodyReader::Token& BodyReader::take() {
+  if (nextToken_ == tokens_.size())
+    fail(location_, "{} has too few operands", opcodeName_);
+  return tokens_[nextToken_++];
+}
+
+int64_t BodyReader::takeNumber(int64_t least, int64_t greatest) {
+  const Token& token = take();
+  if (token.kind != Token::Kind::Number || token.number < least || token.number > greatest)
+    fail(token.location, "expected a number from {} to {}", least, greatest);
+  return token.number;
+}
+
+Operand BodyReader::takeOperand(bool isWide) {
+  const Token& token = take();
+  if (token.kind == Token::Kind::Operand && !token.isDef)
+    return token.operand;
+  if (token.kind != Token::Kind::Number)
+    fail(token.location, "{} cannot have this operand", opcodeName_);
+  auto bits = static_cast<uint64_t>(token.number);
+  if (fitsSigned(token.number, 32) || (!isWide && bits >> 32 == 0))
+    return imm(token.number).with(token.operand.flags);
+  if (!isWide || static_cast<uint32_t>(bits) != 0)
+    fail(token.location, "this constant does not fit in the instruction");
+  return Operand(OperandKind::HighImmediate, bits >> 32).with(token.operand.flags);
+}
+
+void BodyReader::takeMachineOperands(Draft& draft) {
+  const OpcodeInfo& row = info(draft.opcode);
+  if (draft.defs.size() != row.defCount)
+    fail(location_, "{} has {} results, not {}", opcodeName_, row.defCount, draft.defs.size());
+  draft.uses.assign(row.operandCount - row.defCount, imm(0));
+  SmallVector<Slot, 24> slots = sourceSlots(draft.opcode);
+  Operand::Modifiers modifiers;
+  for (auto [kind, position] : slots) {
+    switch (kind) {
+    case Slot::Kind::Operand:
+      draft.uses[position - row.defCount] =
+          takeOperand(operandInfo(draft.opcode)[position].dwords != 1 &&
+                      operandInfo(draft.opcode)[position].operandClass != OperandClass::Field)
+              .with(std::exchange(modifiers, {}));
+      break;
+    case Slot::Kind::Addresses:
+      draft.uses.push_back(takeOperand());
+      for (size_t count = slots.size(); count < tokens_.size(); ++count)
+        draft.uses.push_back(takeOperand());
+      break;
+    case Slot::Kind::Modifiers:
+      modifiers = Operand::Modifiers::fromBits(takeNumber(0, kSlotModifierBits));
+      if (holdsResultHalf(draft.opcode, position) && modifiers.has(OperandFlag::OpSelHi)) {
+        modifiers.clear(OperandFlag::OpSelHi);
+        draft.defs[0].flags.set(OperandFlag::OpSel);
+      }
+      break;
+    case Slot::Kind::Clamp:
+      if (takeNumber(-1, 1) != 0)
+        draft.flags.set(InstFlag::Clamp);
+      break;
+    case Slot::Kind::OutputModifier:
+      if (int64_t number = takeNumber(0, std::size(kOutputModifiers)))
+        draft.flags.set(kOutputModifiers[number - 1]);
+      break;
+    case Slot::Kind::Zero:
+      takeNumber(-1, kSlotModifierBits);
+      break;
+    }
+  }
+}
+
+/// An immediate becomes a constant of the type in the signature.
+void BodyReader::takeIntrinsicOperands(Draft& draft) {
+  Operand intrinsic = takeOperand();
+  if (intrinsic.kind != OperandKind::Intrinsic)
+    fail(location_, "{} must name an intrinsic", opcodeName_);
+  draft.uses.push_back(intrinsic);
+  for (const std::string& word : intrinsicWords(intrinsic, function_.target, location_).arguments) {
+    if (!word.starts_with("#i") || nextToken_ == tokens_.size() ||
+        tokens_[nextToken_].kind != Token::Kind::Number) {
+      draft.uses.push_back(takeOperand());
+      continue;
+    }
+    unsigned bits = 32;
+    std::from_chars(word.data() + 2, word.data() + word.size(), bits);
+    draft.uses.emplace_back(Value(registers_.size()));
+    registers_.push_back({.name = "constant",
+                          .type = Type::scalar(bits),
+                          .isUsed = true,
+                          .isPooled = true,
+                          .constant = take().number});
+  }
+}
+
+/// The note gives the first use, which says where in the IR the constraints are.
+void BodyReader::takeAssemblyOperands(Draft& draft) {
+  if (take().kind != Token::Kind::Text)
+    fail(location_, "INLINEASM must start with its text");
+  takeNumber(0, UINT8_MAX);
+  draft.uses.emplace_back();
+  while (nextToken_ < tokens_.size()) {
+    takeNumber(INT32_MIN, UINT32_MAX);
+    if (nextToken_ < tokens_.size() && tokens_[nextToken_].isDef)
+      draft.defs.push_back(take().operand);
+    else
+      draft.uses.push_back(takeOperand(true));
+  }
+}
+
+void BodyReader::takeConstant(Draft& draft) {
+  int64_t bits = takeNumber(INT64_MIN, INT64_MAX);
+  Type type = draft.defs.size() == 1 && draft.defs[0].isValue()
+                  ? registers_[draft.defs[0].payload].type
+                  : Type();
+  if (!type || type.isVector() || type.bits() > 64)
+    fail(location_, "{} must define one scalar or pointer of at most 64 bits", opcodeName_);
+  bits &= lowBits(type.bits());
+  draft.uses = {imm(bits), imm(bits >> 32)};
+}
+
+void BodyReader::takeFence(Draft& draft) {
+  constexpr auto kWeakest = static_cast<unsigned>(Ordering::Acquire);
+  MemoryOperand& memory = draft.memory.emplace();
+  int64_t ordering = takeNumber(kOrderingNumbers[kWeakest], std::end(kOrderingNumbers)[-1]);
+  memory.ordering =
+      static_cast<Ordering>(std::ranges::find(kOrderingNumbers, ordering) - kOrderingNumbers);
+  const std::string& scope = names_.scopes[takeNumber(0, names_.scopes.size() - 1)];
+  if (!setScope(memory, scope))
+    fail(location_, "the scope '{}' is not supported", scope);
+}
+
+void BodyReader::takePseudoOperands(Draft& draft) {
+  switch (draft.opcode) {
+  case G_INTRINSIC:
+    return takeIntrinsicOperands(draft);
+  case INLINEASM:
+    return takeAssemblyOperands(draft);
+  case G_CONSTANT:
+    return takeConstant(draft);
+  case G_FENCE:
+  case ATOMIC_FENCE:
+    return takeFence(draft);
+  case ADJCALLSTACKUP:
+  case ADJCALLSTACKDOWN:
+  case SI_PC_ADD_REL_OFFSET: // The second operand follows from the first.
+    draft.uses = {takeOperand()};
+    take();
+    return;
+  case G_SI_CALL:
+  case SI_CALL:
+    draft.uses = {takeOperand(), takeOperand()};
+    if (const Token& mask = take(); mask.kind != Token::Kind::Other)
+      fail(mask.location, "expected 'csr_amdgpu'");
+    return;
+  case REG_SEQUENCE:
+    for (unsigned first = 0; nextToken_ < tokens_.size();) {
+      draft.uses.push_back(takeOperand());
+      const Token& part = take();
+      if (part.kind != Token::Kind::Subregister || part.operand.offset != first)
+        fail(part.location, "expected %subreg.sub{}: the parts must be in order", first);
+      first += part.operand.dwords;
+    }
+    return;
+  default:
+    while (nextToken_ < tokens_.size())
+      draft.uses.push_back(takeOperand());
+  }
+}
+
+void BodyReader::takeImplicitOperands(Draft& draft, OpcodeFlags implied) {
+  if (nextToken_ < tokens_.size())
+    fail(tokens_[nextToken_].location, "{} has too many operands", opcodeName_);
+  for (const Token& token : implicitTokens_)
+    if (token.kind == Token::Kind::Operand && !isImplied(implied, token.operand))
+      draft.uses.push_back(token.operand);
+}
+
+/// Returns whether the instruction only stands in for an operand.
+bool BodyReader::readInstructionNote(Draft& draft) {
+  bool isStandIn = false;
+  auto acceptFlag = [&](const auto& table, auto& flags) {
+    for (auto [flag, word] : table) {
+      if (scanner_.acceptWord(word)) {
+        flags.set(flag);
+        return true;
+      }
+    }
+    return false;
+  };
+  for (bool hasNote = scanner_.acceptNote(); hasNote && !scanner_.atLineEnd();) {
+    if (scanner_.acceptWord("inline"))
+      isStandIn = true;
+    else if (draft.opcode == S_CBRANCH_VCCNZ && draft.uses.size() == 2 &&
+             scanner_.acceptWord("divergent"))
+      draft = {
+          SI_NON_UNIFORM_BRCOND_PSEUDO, {}, {}, {draft.uses[1].withoutModifiers(), draft.uses[0]}};
+    else if (draft.memory && scanner_.accept("object="))
+      draft.memory->object = scanner_.number();
+    else if (draft.opcode == INLINEASM && scanner_.accept("assembly="))
+      draft.uses[0] = imm(scanner_.number());
+    else if (!acceptFlag(kNotedFlags, draft.flags) &&
+             !(draft.memory && acceptFlag(kNotedMemoryFlags, draft.memory->flags)))
+      scanner_.failExpected("a note on the instruction");
+  }
+  const std::vector<InlineAssembly>& known = function_.module.inlineAssembly;
+  if (draft.opcode == INLINEASM &&
+      (draft.uses[0].isNone() || draft.uses[0].payload >= known.size() ||
+       known[draft.uses[0].payload].text != assemblyText_))
+    fail(location_, "INLINEASM is supported only as swell prints it from the embedded IR");
+  return isStandIn;
+}
+
+/// Takes in the definitions that are in no block: the pool's, and those that stand in for operands.
+bool BodyReader::absorb(const Draft& draft, bool isStandIn) {
+  bool isConstant = draft.opcode == G_CONSTANT && draft.uses.size() == 2;
+  bool isPooled = isConstant || (draft.opcode == G_IMPLICIT_DEF && draft.uses.empty());
+  if ((!isPooled && !isStandIn) || draft.defs.size() != 1 || !draft.defs[0].isValue())
+    return false;
+  VirtualRegister& result = registers_[draft.defs[0].payload];
+  if (std::exchange(result.isDefined, true))
+    fail(location_, "%{} is defined twice", result.name);
+  if (isStandIn) {
+    if (!draft.uses.empty() && !draft.uses[0].isConstant())
+      fail(location_, "only a constant can be inline");
+    result.isStandIn = true;
+    result.replacement = draft.uses.empty() ? Operand() : draft.uses[0];
+    return true;
+  }
+  result.isPooled = result.bank <= Bank::Sgpr;
+  if (isConstant)
+    result.constant = draft.uses[0].payload | uint64_t{draft.uses[1].payload} << 32;
+  return result.isPooled;
+}
+
+void BodyReader::append(const Draft& draft) {
+  if (draft.defs.size() > UINT16_MAX)
+    fail(location_, "{} has too many results", opcodeName_);
+  InstId id =
+      function_.addInst(draft.opcode, draft.defs.size(), draft.defs.size() + draft.uses.size());
+  Inst& inst = function_[id];
+  std::ranges::copy(draft.defs, inst.defs().begin());
+  std::ranges::copy(draft.uses, inst.uses().begin());
+  inst.flags = draft.flags;
+  inst.location = location_;
+  if (draft.memory)
+    inst.memory = function_.memoryOperands.add(*draft.memory);
+  Builder(function_, BlockId(function_.blocks.size() - 1)).append(id);
+}
+
+void BodyReader::readInstruction() {
+  location_ = scanner_.location();
+  Draft draft;
+  auto atFlag = [&](std::span<const std::string_view> names) {
+    std::string_view word = scanner_.peekWord();
+    return !word.empty() && std::ranges::count(names, word) != 0;
+  };
+  constexpr auto kWordFlags =
+      std::span(kFlagNames).first(static_cast<size_t>(InstFlag::DualWithNext));
+  auto atOpcode = [&] { return scanner_.peek() >= 'A' && scanner_.peek() <= 'Z'; };
+  if (!atOpcode() && !atFlag(kWordFlags) && !atFlag(kUnusedFlags)) {
+    do {
+      Token token = readToken();
+      if ((!token.operand.isValue() && !token.operand.isRegister()) ||
+          token.operand.has(OperandFlag::Implicit))
+        fail(token.location, "a result must be a register");
+      draft.defs.push_back(token.operand);
+    } while (scanner_.accept(","));
+    scanner_.expect("=");
+  }
+  while (!atOpcode()) {
+    if (atFlag(kWordFlags))
+      draft.flags.set(
+          static_cast<InstFlag>(std::ranges::find(kFlagNames, scanner_.peekWord()) - kFlagNames));
+    else if (!atFlag(kUnusedFlags))
+      scanner_.failExpected("an opcode");
+    scanner_.word();
+  }
+  SourceLocation nameLocation = scanner_.location();
+  opcodeName_ = scanner_.word();
+  if (opcodeName_.starts_with("DBG_")) // swell writes no debug information.
+    return scanner_.skipToLineEnd();
+
+  std::optional<Draft> second;
+  if (size_t infix = opcodeName_.find(kPairInfix);
+      opcodeName_.starts_with(kPairPrefix) && infix != std::string_view::npos) {
+    auto half = [&](std::string_view name) {
+      return findOpcode("V_" + std::string(name), nameLocation);
+    };
+    draft.opcode = half(opcodeName_.substr(kPairPrefix.size(), infix - kPairPrefix.size()));
+    second.emplace().opcode =
+        half(withoutSuffix(opcodeName_.substr(infix + kPairInfix.size()), "_gfx11"));
+    if (draft.defs.size() != 2)
+      fail(location_, "a VOPD pair has two results");
+    second->defs = {draft.defs[1]};
+    draft.defs.pop_back();
+    draft.flags.set(InstFlag::DualWithNext);
+  } else if (opcodeName_ != "BUNDLE") {
+    draft.opcode = findOpcode(opcodeName_, nameLocation);
+  }
+
+  readOperandList();
+  if (draft.opcode != None)
+    finishInstruction(draft, second);
+  else if (scanner_.peek() != '{')
+    scanner_.failExpected("'{'");
+}
+
+void BodyReader::readOperandList() {
+  tokens_.clear();
+  implicitTokens_.clear();
+  nextToken_ = 0;
+  bool more = !scanner_.atLineEnd() && scanner_.peek() != '{' && !scanner_.startsWith("::");
+  for (; more; more = scanner_.accept(",")) {
+    if (scanner_.acceptWord("debug-location")) {
+      scanner_.expect("!");
+      scanner_.word();
+      if (scanner_.accept("("))
+        scanner_.skipBalanced('(', ')');
+      continue;
+    }
+    Token token = readToken();
+    (token.operand.has(OperandFlag::Implicit) ? implicitTokens_ : tokens_).push_back(token);
+  }
+  memory_.reset();
+  if (scanner_.accept("::")) {
+    do {
+      if (memory_ && opcodeName_ != "BUNDLE")
+        fail(scanner_.location(), "more than one memory operand is not supported");
+      memory_ = readMemoryOperand();
+    } while (scanner_.accept(","));
+  }
+}
+
+void BodyReader::finishInstruction(Draft& draft, std::optional<Draft>& second) {
+  draft.memory = memory_;
+  OpcodeFlags implied = impliedFlags(draft.opcode);
+  if (info(draft.opcode).format == Format::Pseudo)
+    takePseudoOperands(draft);
+  else
+    takeMachineOperands(draft);
+  if (second) {
+    takeMachineOperands(*second);
+    implied |= impliedFlags(second->opcode);
+  }
+  takeImplicitOperands(draft, implied);
+  if (absorb(draft, readInstructionNote(draft)))
+    return;
+  append(draft);
+  if (second)
+    append(*second);
+}
+
+} // namespace swell

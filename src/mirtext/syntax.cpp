@@ -1,0 +1,238 @@
+#include "mirtext/syntax.h"
+
+#include "frontend/inputs.h"
+#include "frontend/intrinsic_table.h"
+#include "mir/spelling.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+using enum OpcodeFlag;
+using Kind = Slot::Kind;
+
+constexpr std::string_view kOneAddressSpace = "one-as";
+
+bool isSource(const OperandInfo& operand) {
+  return operand.role >= OperandRole::Src0 && operand.role <= OperandRole::Src2;
+}
+
+SmallVector<Slot, 24> imageSlots(Opcode opcode) {
+  std::string_view name = opcodeName(opcode);
+  bool hasD16 = !has(opcode, Atomic) && !name.starts_with("IMAGE_GET_") &&
+                name.find("_PCK") == std::string_view::npos;
+  SmallVector<Slot, 24> slots;
+  for (uint8_t i = info(opcode).defCount; i < info(opcode).operandCount; ++i) {
+    OperandRole role = operandInfo(opcode)[i].role;
+    if (role == OperandRole::Sbase)
+      slots.push_back({Kind::Addresses});
+    if (role != OperandRole::D16 || hasD16)
+      slots.push_back({Kind::Operand, i});
+  }
+  return slots;
+}
+
+struct InputName {
+  Input input;
+  std::string_view name;
+  uint8_t dwords;
+};
+
+constexpr InputName kInputNames[] = {
+    {Input::PrivateSegmentBuffer, "privateSegmentBuffer", 4},
+    {Input::DispatchPointer, "dispatchPtr", 2},
+    {Input::QueuePointer, "queuePtr", 2},
+    {Input::KernargSegmentPointer, "kernargSegmentPtr", 2},
+    {Input::DispatchId, "dispatchID", 2},
+    {Input::FlatScratchInit, "flatScratchInit", 2},
+    {Input::WorkGroupIdX, "workGroupIDX", 1},
+    {Input::WorkGroupIdY, "workGroupIDY", 1},
+    {Input::WorkGroupIdZ, "workGroupIDZ", 1},
+    {Input::ImplicitArgumentPointer, "implicitArgPtr", 2},
+    {Input::WorkItemIdX, "workItemIDX", 1},
+    {Input::WorkItemIdY, "workItemIDY", 1},
+    {Input::WorkItemIdZ, "workItemIDZ", 1},
+};
+
+void addInputFields(const Function& function, std::vector<InfoField>& fields) {
+  constexpr unsigned kWorkItemIdBits = 10;
+  const FunctionInfo& info = function.info;
+  bool packsIds = !info.isKernel() || function.target.has(Feature::PackedWorkItemIds);
+  unsigned nextSgpr = 0;
+  for (auto [input, name, dwords] : kInputNames) {
+    if (input == Input::WorkGroupIdX)
+      nextSgpr = info.userSgprCount;
+    if (!info.inputs.has(input) || (info.isKernel() && input == Input::ImplicitArgumentPointer))
+      continue;
+    bool isWorkItemId = input >= Input::WorkItemIdX && input <= Input::WorkItemIdZ;
+    unsigned dimension = static_cast<unsigned>(input) - static_cast<unsigned>(Input::WorkItemIdX);
+    Register first = reg::sgpr(std::exchange(nextSgpr, nextSgpr + dwords));
+    if (!info.isKernel())
+      first = inputRegister(input).reg();
+    else if (isWorkItemId)
+      first = reg::vgpr(packsIds ? 0 : dimension);
+    fields.push_back({fmt::format("argumentInfo.{}.reg", name), registerName(first, dwords)});
+    if (isWorkItemId && packsIds)
+      fields.push_back({fmt::format("argumentInfo.{}.mask", name),
+                        std::to_string(lowBits(kWorkItemIdBits) << dimension * kWorkItemIdBits)});
+  }
+}
+
+} // namespace
+
+SmallVector<Slot, 24> sourceSlots(Opcode opcode) {
+  const OpcodeInfo& row = info(opcode);
+  if (row.format == Format::Mimg)
+    return imageSlots(opcode);
+  std::span<const OperandInfo> operands = operandInfo(opcode);
+  SmallVector<Slot, 24> slots;
+  uint8_t next = row.defCount;
+  auto takeOperand = [&] {
+    if (operands[next].hasModifierSlot)
+      slots.push_back({Kind::Modifiers, next});
+    slots.push_back({Kind::Operand, next++});
+  };
+  while (std::ranges::any_of(operands.subspan(next), isSource))
+    takeOperand();
+  if (row.flags.has(HasClamp))
+    slots.push_back({Kind::Clamp});
+  if (row.flags.has(HasOutputModifier))
+    slots.push_back({Kind::OutputModifier});
+  if (next < operands.size() && operands[next].role == OperandRole::TiedInput)
+    takeOperand();
+  for (OpcodeFlag flag : {HasOpSel, HasOpSelHi, HasNegLoHi, HasNegLoHi})
+    if (row.flags.has(flag))
+      slots.push_back({Kind::Zero});
+  while (next < operands.size())
+    takeOperand();
+  return slots;
+}
+
+bool holdsResultHalf(Opcode opcode, unsigned operand) {
+  return info(opcode).format == Format::Vop3 && info(opcode).defCount > 0 &&
+         has(opcode, HasOpSel) && operandInfo(opcode)[operand].role == OperandRole::Src0;
+}
+
+OpcodeFlags impliedFlags(Opcode opcode) {
+  if (opcode == Opcode::ADJCALLSTACKUP || opcode == Opcode::ADJCALLSTACKDOWN)
+    return WritesScc;
+  return opcode == Opcode::INLINEASM || opcode == Opcode::SI_CALL ? OpcodeFlags()
+                                                                  : info(opcode).flags;
+}
+
+bool isImplied(OpcodeFlags flags, Operand operand) {
+  return operand.isRegister() &&
+         std::ranges::any_of(kImpliedRegisters, [&](const ImpliedRegister& row) {
+           return flags.has(row.flag) && row.first == operand.reg() &&
+                  row.isWritten == operand.has(OperandFlag::ImplicitDef);
+         });
+}
+
+std::string scopeName(const MemoryOperand& memory) {
+  std::string name(kScopeNames[static_cast<unsigned>(memory.scope)]);
+  if (!memory.has(MemoryFlag::OneAddressSpace))
+    return name;
+  return fmt::format("{}{}{}", name, name.empty() ? "" : "-", kOneAddressSpace);
+}
+
+bool setScope(MemoryOperand& memory, std::string_view name) {
+  memory.flags.set(MemoryFlag::OneAddressSpace, name.ends_with(kOneAddressSpace));
+  for (size_t i = 0; i < std::size(kScopeNames); ++i) {
+    memory.scope = static_cast<Scope>(i);
+    if (scopeName(memory) == name)
+      return true;
+  }
+  return false;
+}
+
+std::vector<std::string> numberedScopes(std::string_view ir) {
+  constexpr std::string_view kOpening = "syncscope(\"";
+  std::vector<std::string> names = {"singlethread", ""};
+  auto add = [&](std::string_view name) {
+    if (std::ranges::find(names, name) == names.end())
+      names.emplace_back(name);
+  };
+  for (size_t at = 0; (at = ir.find(kOpening)) != std::string_view::npos;) {
+    ir.remove_prefix(at + kOpening.size());
+    MemoryOperand memory;
+    if (std::string_view name = ir.substr(0, ir.find('"')); setScope(memory, name))
+      add(name);
+  }
+  for (const char* name : {"agent", "workgroup", "wavefront", "cluster", "one-as", "agent-one-as",
+                           "workgroup-one-as", "wavefront-one-as", "singlethread-one-as"})
+    add(name);
+  return names;
+}
+
+std::string className(Bank bank, unsigned dwords) {
+  if (bank == Bank::Vcc)
+    return dwords == 1 ? "sreg_32_xm0_xexec" : "sreg_64_xexec";
+  if (bank == Bank::Sgpr)
+    return fmt::format("sgpr_{}", dwords * 32);
+  return fmt::format("{}{}_{}", bank == Bank::Agpr ? 'a' : 'v', dwords == 1 ? "gpr" : "reg",
+                     dwords * 32);
+}
+
+bool endsFlow(const Inst& inst) {
+  return info(inst.opcode).flags.hasAny({NoFallThrough, Return}) || inst.opcode == Opcode::G_BR ||
+         inst.opcode == Opcode::SI_MASKED_UNREACHABLE;
+}
+
+SmallVector<BlockId, 2> impliedSuccessors(const Function& function, BlockId block) {
+  SmallVector<BlockId, 2> successors;
+  auto add = [&](BlockId successor) {
+    if (!successors.contains(successor))
+      successors.push_back(successor);
+  };
+  const std::vector<InstId>& insts = function[block].insts;
+  for (InstId id : insts)
+    for (Operand operand : function[id].uses())
+      if (operand.isBlock() && !function[id].isPhi())
+        add(operand.block());
+  if ((insts.empty() || !endsFlow(function[insts.back()])) &&
+      block.index + 1 < function.blocks.size())
+    add(BlockId(block.index + 1));
+  return successors;
+}
+
+IntrinsicWords intrinsicWords(Operand intrinsic, const Subtarget& target, SourceLocation location) {
+  std::string name = intrinsicName(intrinsic);
+  IntrinsicUse use{name};
+  findIntrinsic(use, target, location);
+  IntrinsicWords words;
+  for (std::string_view rest = use.signature; !rest.empty();) {
+    std::string_view word = rest.substr(0, rest.find(' '));
+    rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+    if (word == "=")
+      words.results.swap(words.arguments);
+    else
+      words.arguments.emplace_back(word);
+  }
+  return words;
+}
+
+std::vector<InfoField> functionInfoFields(const Function& function) {
+  const FunctionInfo& info = function.info;
+  auto flag = [](bool value) { return value ? "true" : "false"; };
+  std::vector<InfoField> fields = {{"isEntryFunction", flag(info.isKernel())}};
+  if (info.isKernel()) {
+    fields.push_back({"maxKernArgAlign", std::to_string(info.kernargAlignment)});
+    fields.push_back({"ldsSize", std::to_string(info.ldsBytes)});
+  }
+  if (!info.isKernel() || info.hasCalls() || info.hasDynamicAlloca)
+    fields.push_back({"stackPtrOffsetReg", registerName(reg::kStackPointer, 1)});
+  if (!info.isKernel())
+    fields.push_back({"frameOffsetReg", registerName(reg::kFramePointer, 1)});
+  addInputFields(function, fields);
+  fields.insert(fields.end(),
+                {{"mode.ieee", flag(info.mode.ieee)},
+                 {"mode.dx10-clamp", flag(info.mode.dx10Clamp)},
+                 {"mode.fp32-input-denormals", flag(info.mode.denormals32)},
+                 {"mode.fp32-output-denormals", flag(info.mode.denormals32)},
+                 {"mode.fp64-fp16-input-denormals", flag(info.mode.denormals16And64)},
+                 {"mode.fp64-fp16-output-denormals", flag(info.mode.denormals16And64)}});
+  return fields;
+}
+
+} // namespace swell

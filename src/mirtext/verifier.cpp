@@ -1,0 +1,267 @@
+#include "mirtext/verifier.h"
+
+#include "analysis/dominators.h"
+#include "mir/module.h"
+#include "mirtext/syntax.h"
+#include "object/encoder.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+
+/// The hardware has nothing like these, at any type.
+constexpr Opcode kAlwaysLowered[] = {G_SDIV, G_UDIV,   G_SREM,  G_UREM,  G_SDIVREM, G_UDIVREM,
+                                     G_FDIV, G_FREM,   G_FPOW,  G_FPOWI, G_FEXP,    G_FEXP10,
+                                     G_FLOG, G_FLOG10, G_UMULO, G_SMULO, G_SCMP,    G_UCMP};
+constexpr Opcode kIntegerArithmetic[] = {G_ADD,  G_SUB,  G_MUL,  G_UMULH, G_SMULH, G_SMIN,
+                                         G_SMAX, G_UMIN, G_UMAX, G_SHL,   G_LSHR,  G_ASHR};
+
+class Verifier {
+public:
+  Verifier(const Function& function, Stage stage) : function_(function), stage_(stage) {}
+
+  void checkStructure() {
+    for (BlockId block : function_.blocks.ids()) {
+      std::span<const InstId> insts = function_[block].insts;
+      for (size_t i = 0; i < insts.size(); ++i)
+        checkInstruction(function_[insts[i]],
+                         i + 1 < insts.size() ? &function_[insts[i + 1]] : nullptr);
+      checkEdges(block);
+      if (stage_ < Stage::Selected)
+        checkCalls(block);
+    }
+    if (stage_ < Stage::Allocated)
+      checkSingleAssignment();
+  }
+
+  void checkPromises() const {
+    for (const Block& block : function_.blocks) {
+      for (InstId id : block.insts) {
+        const Inst& inst = function_[id];
+        if (stage_ == Stage::Legal || stage_ == Stage::Banked)
+          checkLegal(inst);
+        if (stage_ == Stage::Banked)
+          checkBanks(inst);
+        if (stage_ == Stage::Selected && inst.is(OpcodeFlag::Valu))
+          checkConstantBus(inst);
+      }
+    }
+  }
+
+private:
+  static void require(bool holds, const Inst& inst, std::string_view reason) {
+    if (!holds)
+      fail(inst.location, "malformed {}: {}", mirName(inst.opcode), reason);
+  }
+
+  void require(bool holds, BlockId block, std::string_view reason) const {
+    const std::vector<InstId>& insts = function_[block].insts;
+    if (!holds)
+      fail(insts.empty() ? function_.module.globals[function_.global].location
+                         : function_[insts.back()].location,
+           "block {} of '{}' {}", block.index, function_.name(), reason);
+  }
+
+  bool isVector(Operand operand) const {
+    if (operand.isRegister())
+      return reg::isVector(operand.reg());
+    return operand.isValue() && function_.bank(operand.value()) == Bank::Vgpr;
+  }
+
+  void checkInstruction(const Inst& inst, const Inst* next) const {
+    require(stage_ < Stage::Selected || !inst.is(OpcodeFlag::Generic), inst,
+            "a selected function has no generic instructions");
+    for (Operand operand : inst.operands()) {
+      if (!operand.isValue())
+        continue;
+      require(stage_ != Stage::Allocated, inst, "an allocated function has no virtual registers");
+      require(stage_ < Stage::Banked || function_.bank(operand.value()) != Bank::None, inst,
+              "a register has no bank");
+      require(operand.dwords == 0 ||
+                  (stage_ == Stage::Selected &&
+                   unsigned{operand.offset} + operand.dwords <= function_.dwords(operand.value())),
+              inst, "a register has no such part");
+    }
+    require(!inst.has(InstFlag::DualWithNext) || (next && stage_ == Stage::Allocated), inst,
+            "a VOPD pair needs physical registers");
+    require(!next || !next->isPhi() || inst.isPhi(), inst, "a phi follows it");
+    if (info(inst.opcode).format == Format::Pseudo)
+      return verifyShape(function_, inst);
+    checkMachineOperands(inst);
+    if (stage_ != Stage::Allocated)
+      return;
+    if (inst.has(InstFlag::DualWithNext)) {
+      checkMachineOperands(*next);
+      encodeDual(inst, *next, function_.target);
+    } else {
+      encode(inst, function_.target);
+    }
+  }
+
+  bool fits(Operand operand, const OperandInfo& wanted) const {
+    using enum OperandClass;
+    OperandClass accepts = wanted.operandClass;
+    if (accepts == Label)
+      return operand.isBlock() || operand.isImmediate();
+    if (!operand.isValue() && !operand.isRegister())
+      return accepts != Vgpr && accepts != Sgpr &&
+             (operand.isConstant() || operand.isSymbol() || operand.isBlock());
+    if (accepts == Field)
+      return false;
+    if (stage_ < Stage::Selected)
+      return true;
+    unsigned dwords = accepts == LaneMask ? function_.target.laneMaskDwords() : wanted.dwords;
+    bool isNull = operand.isRegister() && operand.reg() == reg::kNull;
+    return (dwords == 0 || isNull || dwords == function_.dwords(operand)) &&
+           (accepts == VectorSource || isVector(operand) == (accepts == Vgpr));
+  }
+
+  void checkMachineOperands(const Inst& inst) const {
+    std::span<const OperandInfo> wanted = operandInfo(inst.opcode);
+    require(inst.operandCount >= wanted.size(), inst, "it has too few operands");
+    for (size_t i = 0; i < inst.operandCount; ++i) {
+      bool isRegister = inst[i].isValue() || inst[i].isRegister();
+      if (i < wanted.size() ? !fits(inst[i], wanted[i]) : !isRegister)
+        require(false, inst, fmt::format("operand {} has the wrong kind, bank or size", i + 1));
+    }
+  }
+
+  void checkEdges(BlockId block) const {
+    const Block& here = function_[block];
+    SmallVector<BlockId, 2> implied = impliedSuccessors(function_, block);
+    for (BlockId successor : here.successors) {
+      require(implied.contains(successor) || stage_ == Stage::Allocated, block,
+              "lists a successor that it does not branch to");
+      require(successor.index != 0 || stage_ == Stage::Allocated, block,
+              "branches to the first block");
+    }
+    // A block with no successors may end in something that never returns.
+    for (BlockId successor : implied)
+      require(here.successors.contains(successor) ||
+                  (here.successors.empty() && successor.index == block.index + 1 &&
+                   stage_ == Stage::Allocated),
+              block, "goes to a block that is not among its successors");
+    if (stage_ == Stage::Allocated)
+      return;
+    require(!here.insts.empty() && endsFlow(function_[here.insts.back()]), block,
+            "does not end in a branch or a return");
+    for (size_t i = 0; i + 1 < here.insts.size(); ++i) {
+      const Inst& inst = function_[here.insts[i]];
+      require(!endsFlow(inst) && (!inst.is(OpcodeFlag::Branch) || i + 2 == here.insts.size()), inst,
+              "it must be at the end of its block");
+    }
+  }
+
+  void checkCalls(BlockId block) const {
+    bool isOpen = false;
+    for (InstId id : function_[block].insts) {
+      const Inst& inst = function_[id];
+      if (inst.opcode == ADJCALLSTACKUP || inst.opcode == ADJCALLSTACKDOWN)
+        isOpen = inst.opcode == ADJCALLSTACKUP;
+      require(isOpen || inst.opcode != G_SI_CALL, inst, "ADJCALLSTACKUP must come before it");
+    }
+    require(!isOpen, block, "lacks an ADJCALLSTACKDOWN");
+  }
+
+  void checkSingleAssignment() const {
+    DominatorTree dominators(function_);
+    IndexedVector<Value, BlockId> definedIn(function_.values.size());
+    for (Value value : function_.pooledValues())
+      definedIn[value] = BlockId(0);
+    auto checkUse = [&](const Inst& inst, Operand use, BlockId block) {
+      if (!use.isValue() || use.has(OperandFlag::ImplicitDef))
+        return;
+      if (BlockId source = definedIn[use.value()]; !source || !dominators.dominates(source, block))
+        require(false, inst, fmt::format("%{} is not defined before this use", use.payload));
+    };
+    for (BlockId block : function_.blocks.ids()) {
+      require(dominators.isReachable(block), block, "cannot be reached");
+      for (InstId id : function_[block].insts) {
+        const Inst& inst = function_[id];
+        for (Operand use : inst.isPhi() ? std::span<Operand>() : inst.uses())
+          checkUse(inst, use, block);
+        for (size_t i = 0; i < inst.operandCount; ++i) {
+          bool isDef = i < inst.defCount || inst[i].has(OperandFlag::ImplicitDef);
+          if (isDef && inst[i].isValue() && std::exchange(definedIn[inst[i].value()], block))
+            require(false, inst, fmt::format("%{} is defined twice", inst[i].payload));
+        }
+      }
+    }
+    for (const Block& block : function_.blocks)
+      for (InstId id : block.insts)
+        for (unsigned i = 1; function_[id].isPhi() && i + 1 < function_[id].operandCount; i += 2)
+          if (const Inst& phi = function_[id]; phi[i + 1].isBlock())
+            checkUse(phi, phi[i], phi[i + 1].block());
+  }
+
+  void checkLegal(const Inst& inst) const {
+    bool isLegal = std::ranges::count(kAlwaysLowered, inst.opcode) == 0;
+    if (std::ranges::count(kIntegerArithmetic, inst.opcode) != 0) {
+      Type type = function_.type(inst.result());
+      isLegal = type == s16 || type == s32 || type == s64 || type == v2s16;
+    }
+    if (!isLegal)
+      fail(inst.location, "{} of {} is not legal", opcodeName(inst.opcode),
+           toString(function_.type(inst.result())));
+  }
+
+  void checkBanks(const Inst& inst) const {
+    for (Operand operand : inst.operands())
+      if (operand.isValue() && function_.bank(operand.value()) == Bank::Vcc)
+        require(function_.type(operand.value()) == s1, inst, "only s1 can be in the vcc bank");
+    // These can bring a uniform value back from a VGPR.
+    bool mayReadLane = inst.opcode == G_INTRINSIC || inst.opcode == INLINEASM ||
+                       inst.opcode == G_FPTOSI || inst.opcode == G_FPTOUI ||
+                       inst.opcode == G_DYN_STACKALLOC;
+    if (mayReadLane || inst.defCount == 0 || !inst[0].isValue() ||
+        function_.bank(inst.result()) != Bank::Sgpr)
+      return;
+    for (Operand use : inst.uses())
+      require(!isVector(use), inst, "a scalar result cannot come from a VGPR");
+  }
+
+  void checkConstantBus(const Inst& inst) const {
+    std::span<const OperandInfo> wanted = operandInfo(inst.opcode);
+    SmallVector<Operand, 4> reads;
+    unsigned literals = 0;
+    for (size_t i = inst.defCount; i < wanted.size(); ++i) {
+      Operand operand = inst[i].withoutModifiers();
+      if (operand.isValue())
+        operand.dwords = function_.dwords(operand);
+      bool isField = wanted[i].operandClass == OperandClass::Field;
+      bool isFree =
+          isField ? wanted[i].role != OperandRole::Literal
+          : operand.isConstant()
+              ? isInlineConstant(constantBits(inst[i]), constantType(inst[i], wanted[i]))
+              : isVector(operand) || (operand.isRegister() && operand.reg() == reg::kNull);
+      if (isFree || reads.contains(operand))
+        continue;
+      reads.push_back(operand);
+      literals += operand.isValue() || operand.isRegister() ? 0 : 1;
+    }
+    require(literals <= 1, inst, "it has more than one literal");
+    require(reads.size() + inst.is(OpcodeFlag::ReadsVcc) <=
+                constantBusLimit(inst.opcode, function_.target),
+            inst, "it reads more SGPRs and literals than the constant bus carries");
+  }
+
+  const Function& function_;
+  Stage stage_;
+};
+
+} // namespace
+
+void verifyStructure(const Function& function, Stage stage) {
+  Verifier(function, stage).checkStructure();
+}
+
+void verify(const Function& function, Stage stage) {
+  Verifier verifier(function, stage);
+  verifier.checkStructure();
+  verifier.checkPromises();
+}
+
+} // namespace swell
