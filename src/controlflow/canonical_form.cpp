@@ -61,7 +61,7 @@ void unifyExits(Function& function) {
     if (terminator(function, block).opcode == SI_RETURN)
       returned = SmallVector<Operand>(terminator(function, block).uses());
   }
-  if (exits.empty() || (exits.size() == 1 && terminator(function, exits[0]).opcode == SI_RETURN))
+  if (exits.empty() || (exits.size() == 1 && terminator(function, exits[0]).is(OpcodeFlag::Return)))
     return;
 
   Builder builder(function, function.addBlock());

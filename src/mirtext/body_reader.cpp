@@ -235,6 +235,33 @@ void BodyReader::resolveOperands() {
   }
 }
 
+/// Until registers are assigned, no block falls through, a conditional branch has two targets, and
+/// a kernel ends as any function does.
+void BodyReader::terminate(BlockId block) {
+  std::vector<InstId>& insts = function_[block].insts;
+  if (insts.empty() || !endsFlow(function_[insts.back()])) {
+    Builder builder(function_, block);
+    builder.location = edges_[block].location;
+    BlockId next(block.index + 1);
+    if (function_[block].successors.contains(next))
+      builder.emit(document_.stage == Stage::Selected ? Opcode::S_BRANCH : Opcode::G_BR, {},
+                   {next});
+    else if (next.index == function_.blocks.size())
+      builder.emit(Opcode::SI_RETURN, {}, {});
+    else
+      builder.emit(Opcode::SI_MASKED_UNREACHABLE, {}, {});
+  }
+  Inst& last = function_[insts.back()];
+  if (last.opcode == Opcode::S_ENDPGM && function_.info.isKernel()) {
+    last.opcode = Opcode::SI_RETURN;
+    function_.setOperands(last, last.uses().subspan(1));
+  }
+  if (insts.size() > 1 && last.is(OpcodeFlag::Branch) && function_[block].successors.size() == 1 &&
+      function_[insts.end()[-2]].opcode == Opcode::G_BRCOND &&
+      impliedSuccessors(function_, block).size() == 1)
+    insts.erase(insts.end() - 2);
+}
+
 void BodyReader::connectBlocks() {
   for (BlockId block : function_.blocks.ids()) {
     const BlockEdges& edges = edges_[block];
@@ -243,26 +270,8 @@ void BodyReader::connectBlocks() {
     if (!edges.listsSuccessors)
       for (BlockId successor : impliedSuccessors(function_, block))
         addEdge(function_, block, successor);
-
-    // Until registers are assigned, no block falls through, and a kernel ends as any function does.
-    if (document_.stage == Stage::Allocated)
-      continue;
-    if (const std::vector<InstId>& insts = function_[block].insts; !insts.empty()) {
-      Inst& last = function_[insts.back()];
-      if (last.opcode == Opcode::S_ENDPGM && function_.info.isKernel()) {
-        last.opcode = Opcode::SI_RETURN;
-        function_.setOperands(last, last.uses().subspan(1));
-      }
-      if (endsFlow(last))
-        continue;
-    }
-    Builder builder(function_, block);
-    builder.location = edges.location;
-    if (BlockId next(block.index + 1); function_[block].successors.contains(next))
-      builder.emit(document_.stage == Stage::Selected ? Opcode::S_BRANCH : Opcode::G_BR, {},
-                   {next});
-    else
-      builder.emit(Opcode::SI_MASKED_UNREACHABLE, {}, {});
+    if (document_.stage < Stage::Allocated)
+      terminate(block);
   }
   for (BlockId block : function_.blocks.ids()) {
     const std::vector<BlockId>& order = edges_[block].predecessors;

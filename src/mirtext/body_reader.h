@@ -96,6 +96,7 @@ private:
   void findStage(const Properties& properties);
   void numberValues();
   void resolveOperands();
+  void terminate(BlockId block);
   void connectBlocks();
 
   // read_operands.cpp

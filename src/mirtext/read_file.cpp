@@ -86,7 +86,16 @@ void lower(MirFile& file) {
 
 class FileReader {
 public:
-  FileReader(std::string_view text, const ReadOptions& options) : yaml_(text), options_(options) {}
+  FileReader(std::string_view text, ReadOptions options)
+      : yaml_(text), options_(std::move(options)) {
+    // The system decides only the interface, and a body has that in it already.
+    if (options_.triple == "amdgcn-mesa-mesa3d" || options_.triple == "amdgcn--amdpal" ||
+        options_.triple == "amdgcn-amd-amdpal") {
+      file_.obstacle.emplace(
+          fmt::format("swell can run passes on MIR for '{}', but not emit code", options_.triple));
+      options_.triple = "amdgcn";
+    }
+  }
 
   MirFile read() {
     for (Yaml::Document& document : yaml_.documents) {
@@ -259,7 +268,7 @@ private:
   }
 
   Yaml yaml_;
-  const ReadOptions& options_;
+  ReadOptions options_;
   MirFile file_;
   std::optional<YamlNode> ir_;
   std::vector<size_t> irLines_;

@@ -33,8 +33,10 @@ public:
       if (stage_ < Stage::Selected)
         checkCalls(block);
     }
-    if (stage_ < Stage::Allocated)
-      checkSingleAssignment();
+    if (stage_ == Stage::Allocated)
+      return;
+    checkExits();
+    checkSingleAssignment();
   }
 
   void checkPromises() const {
@@ -148,10 +150,39 @@ private:
       return;
     require(!here.insts.empty() && endsFlow(function_[here.insts.back()]), block,
             "does not end in a branch or a return");
+    for (InstId id : here.insts)
+      if (function_[id].is(OpcodeFlag::Branch))
+        checkBranch(function_[id]);
     for (size_t i = 0; i + 1 < here.insts.size(); ++i) {
       const Inst& inst = function_[here.insts[i]];
       require(!endsFlow(inst) && (!inst.is(OpcodeFlag::Branch) || i + 2 == here.insts.size()), inst,
               "it must be at the end of its block");
+    }
+  }
+
+  /// The passes before allocation know only these branches.
+  void checkBranch(const Inst& inst) const {
+    constexpr Opcode kSelected[] = {S_BRANCH, S_CBRANCH_SCC0, S_CBRANCH_SCC1,
+                                    SI_NON_UNIFORM_BRCOND_PSEUDO};
+    bool isKnown = stage_ == Stage::Selected ? std::ranges::count(kSelected, inst.opcode) != 0
+                                             : inst.is(OpcodeFlag::Generic);
+    require(isKnown && inst.operands().back().isBlock(), inst,
+            "this branch is not supported before allocation");
+    require(endsFlow(inst) || function_[inst.block].successors.size() == 2, inst,
+            "its block needs two successors");
+  }
+
+  /// Several exits are merged into one, which keeps only what is returned in physical registers.
+  void checkExits() const {
+    auto isExit = [](const Block& block) { return block.successors.empty(); };
+    if (std::ranges::count_if(function_.blocks, isExit) < 2)
+      return;
+    for (const Block& block : function_.blocks) {
+      const Inst& last = function_[block.insts.back()];
+      require(
+          !last.is(OpcodeFlag::Return) ||
+              (last.opcode == SI_RETURN && std::ranges::all_of(last.uses(), &Operand::isRegister)),
+          last, "it is supported only as a function's one exit");
     }
   }
 

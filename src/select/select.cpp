@@ -247,12 +247,12 @@ void Selector::select(const Inst& inst) {
   default:
     break;
   }
-  if (!inst.is(OpcodeFlag::Generic))
-    builder_.emit(inst.opcode, inst.defs(), inst.uses(), inst.flags);
-  else if (inst.memory)
-    selectAtomic(inst);
-  else
-    selectFloat(inst);
+  if (inst.is(OpcodeFlag::Generic))
+    return inst.memory ? selectAtomic(inst) : selectFloat(inst);
+  for (Operand operand : inst.operands())
+    if (operand.isValue())
+      fail(inst.location, "{} with a generic register is not supported", mirName(inst.opcode));
+  builder_.emit(inst.opcode, inst.defs(), inst.uses(), inst.flags).memory = inst.memory;
 }
 
 void selectInstructions(Function& function) {

@@ -4,6 +4,7 @@ import subprocess
 
 VALUE = "%0:_(s32) = COPY $vgpr0"
 SCALARS = "%0:sgpr_32 = COPY $sgpr0|%1:sgpr_32 = COPY $sgpr1|%2:sgpr_32 = COPY $sgpr2"
+FORK = "%1:_(s1) = G_TRUNC %0|G_BRCOND %1, %bb.2"
 LEGAL = "legalized: true"
 BANKED = "regBankSelected: true"
 PAIR = "V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11"
@@ -40,6 +41,9 @@ CASES = [
     ("", "%0:_(p3) = COPY $vgpr0|%1:_(s32) = G_LOAD %0", "needs a memory operand"),
     ("", "%0:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.rcp)", "too few operands"),
     ("", "%0:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.if)", "'llvm.amdgcn.if' is not supported"),
+    ("", f"{VALUE}|S_BRANCH 0", "not supported before allocation"),
+    ("", f"{VALUE}|{FORK}|bb.1:|SI_RETURN|bb.2:|S_ENDPGM 0", "only as a function's one exit"),
+    ("", "%0:_(p0) = COPY $sgpr0_sgpr1|$sgpr30_sgpr31 = G_SI_CALL %0, 0, csr_amdgpu", "ADJCALL"),
     (BANKED, VALUE, "has no bank"),
     # llc's verifier accepts these three.
     (LEGAL, f"{VALUE}|%1:_(s32) = G_SREM %0, %0", "G_SREM of s32 is not legal"),
