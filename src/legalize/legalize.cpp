@@ -42,7 +42,7 @@ void Legalizer::visit(InstId id) {
     return splitPhi(inst);
   for (Operand& use : inst.uses())
     if (use.isValue())
-      use = resolve(use.value());
+      use.payload = resolve(use.value()).index;
   switch (inst.opcode) {
   case G_LOAD:
   case G_ZEXTLOAD:
@@ -112,7 +112,7 @@ void Legalizer::keepWithLegalOperands(InstId id) {
     else if (type(value) == s1 &&
              (isLaneMove || (inst.opcode == COPY && reg::isVector(inst[0].reg()))))
       value = zext(value, s32);
-    inst[i] = legal(value);
+    inst[i].payload = legal(value).index;
   }
   builder_.append(id);
   for (Operand& def : inst.defs()) {

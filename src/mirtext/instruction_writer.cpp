@@ -48,6 +48,9 @@ std::string subregisterName(unsigned first, unsigned dwords) {
 
 std::span<const Operand> explicitUses(const Inst& inst) {
   std::span<const Operand> uses = inst.uses();
+  if (const OpcodeInfo& row = info(inst.opcode);
+      row.format != Format::Pseudo && row.format != Format::Mimg)
+    return uses.first(row.operandCount - row.defCount);
   while (!uses.empty() && uses.back().has(OperandFlag::Implicit))
     uses = uses.first(uses.size() - 1);
   return uses;
@@ -288,7 +291,7 @@ void InstructionWriter::addPseudoOperands(const Inst& inst) {
 void InstructionWriter::addImplicitOperands(const Inst& inst, OpcodeFlags implied) {
   for (Operand operand : inst.uses().subspan(explicitUses(inst).size()))
     if (!isImplied(implied, operand))
-      add(text(operand));
+      add(text(implicitUse(operand)));
 }
 
 std::string InstructionWriter::memoryText(const Inst& inst) const {
