@@ -1,8 +1,9 @@
 """Writes random arithmetic and memory accesses, guarded so that nothing is poison or undefined."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import assembly
 import float_ops
 import integer_ops
 from builder import I1, I8, I32, I64, Builder, Value, constant
@@ -278,6 +279,33 @@ class Expressions(Builder):
                 )
         return value
 
+    def contracted(self) -> Value:
+        """Sums of products of small integers, which are exact however they are fused or ordered."""
+        kind = self.some_type(is_float=True)
+        kind = Type("float", kind.count) if kind.element == "bfloat" else kind
+        flags = self.rng.choice(["contract", "fast"])
+
+        def signed(value: Value) -> Value:
+            value = self.intrinsic("fabs", value) if self.chance(0.15) else value
+            return self.emit(kind, f"fneg {value}", value) if self.chance(0.3) else value
+
+        def small() -> Value:
+            source = Type("half", kind.count) if self.chance(0.4) else kind
+            number = self.cast("sitofp", self.operand(kind.with_bits(4)), source)
+            return signed(self.cast("fpext", number, kind))
+
+        total = small()
+        for _ in range(self.rng.randint(1, 3)):
+            terms = [signed(total), signed(self.binary(f"fmul {flags}", small(), small()))]
+            self.rng.shuffle(terms)
+            total = self.binary(f"{self.rng.choice(['fadd', 'fsub'])} {flags}", *terms)
+        return self.cast("fptosi", total, kind.with_bits(32))
+
+    def inline_assembly(self) -> Value:
+        snippet = self.rng.choice(assembly.SNIPPETS)
+        value = self.call(snippet.result, str(snippet), *map(self.operand, snippet.operands))
+        return replace(value, is_uniform=False)
+
     def conversion(self) -> Value:
         return self.convert(self.any_value(), self.some_type())
 
@@ -502,6 +530,8 @@ WEIGHTS = {
     "store": 2,
     "neighbours": 0.7,
     "pointer": 0.7,
+    "contracted": 1,
+    "inline_assembly": 1,
     "cursor": 1,
     "assembled": 1.5,
     "atomic": 0.4,

@@ -81,9 +81,15 @@ CONSTRUCTS = [
     "exchange",
     "cross_lane",
     "crowd",
+    "dead_end",
+    "columns",
 ]
 MAX_ITEMS = 64
+COLUMN_ROWS = 40
+ROW_BYTES = 8 * MAX_ITEMS
 MAX_LOOP_DEPTH = 3
+# For programs whose only floats are small integers.
+FLUSHED = '"denormal-fp-math-f32"="preserve-sign" '
 
 
 @dataclass(frozen=True)
@@ -210,6 +216,40 @@ class Function(Expressions):
             self.region(replace(scope, is_converged=False, has_known_lanes=False), budget // 2)
             self.jump(target)
         return self.join(stay)
+
+    def dead_end(self, scope: Scope, budget: int) -> None:
+        """A way out that no work-item takes."""
+        if self.block_size:
+            away, stay = self.label(), self.label()
+            number = self.rng.choice([self.item, Value(I32, "%group")])
+            self.fork(self.binary("icmp eq", number, MAX_ITEMS), away, stay)
+            self.join(away)
+            if self.chance(0.3):
+                spin = self.label()
+                self.jump(spin)
+                self.place(spin, 0)
+                self.observe(self.any_value())
+                self.jump(spin)
+            else:
+                if self.chance(0.5):
+                    self.write("call void @llvm.trap()")
+                self.write("unreachable")
+            self.join(stay)
+        self.region(scope, budget)
+
+    def columns(self, scope: Scope, budget: int) -> None:
+        """LDS accesses from one base that are far apart."""
+        if self.block_size:
+            kind = self.rng.choice([I32, I64])
+            base = self.offset(Value(SHARED, "@columns"), self.item, I64.size)
+            rows = self.rng.choices(range(COLUMN_ROWS), k=self.rng.choice([3, 6, 20]))
+            for index, row in enumerate(rows):
+                self.store_to(self.offset(base, row * ROW_BYTES), kind.size, self.operand(kind))
+                for earlier in self.rng.choices(rows[: index + 1], k=self.rng.choice([0, 0, 2])):
+                    self.keep(
+                        self.load_from(self.offset(base, earlier * ROW_BYTES), kind.size, kind)
+                    )
+        self.region(scope, budget)
 
     def lattice(self, scope: Scope, budget: int) -> None:
         """Forward branches with no structure."""
@@ -369,6 +409,9 @@ class Function(Expressions):
             self.observe(value)
 
     def open_frame(self) -> None:
+        if self.chance(0.15):  # What follows this is out of reach of an instruction's offset.
+            padding = self.emit(STACK, "alloca [5000 x i8], align 16, addrspace(5)")
+            self.write(f"store volatile i8 0, {padding}, align 1")
         stack = self.emit(
             STACK,
             f"alloca [{WINDOW_BYTES} x i8], align {self.rng.choice([16, 16, 64])}, addrspace(5)",
@@ -482,6 +525,12 @@ def generate(seed: int) -> str:
     body = kernel.body(
         Scope(is_converged=True, has_known_lanes=True), rng.choice([2, 5, 10, 20]), None
     )
+    attributes = register_limits(rng)
+    attributes += f'"amdgpu-flat-work-group-size"="1,{kernel.block_size}" ' * kernel.chance(0.3)
+    attributes += FLUSHED * (
+        kernel.chance(0.3)
+        and not (style.weights["floating"] or any(t.is_float for t in style.types))
+    )
     aliasing = rng.choice(["", "noalias "])
     signature = ", ".join(
         [f"{GLOBAL} {aliasing}%out", f"{GLOBAL} {aliasing}%in", *map(str, scalars)]
@@ -489,7 +538,9 @@ def generate(seed: int) -> str:
     return (
         f"; launch: groups={groups} block={kernel.block_size} "
         f"out={groups * kernel.block_size * OUTPUT_BYTES} seed={seed}\n"
+        f"@columns = internal addrspace(3) global [{COLUMN_ROWS * ROW_BYTES} x i8] "
+        "poison, align 8\n"
         f"@lds = internal addrspace(3) global [{MAX_ITEMS * WINDOW_BYTES} x i8] "
         "poison, align 16\n\n"
-        f"{text}define amdgpu_kernel void @test({signature}) {register_limits(rng)}{{\n{body}\n}}\n"
+        f"{text}define amdgpu_kernel void @test({signature}) {attributes}{{\n{body}\n}}\n"
     )

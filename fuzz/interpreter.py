@@ -9,6 +9,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from operator import itemgetter
 
+import assembly
 import float_ops
 import integer_ops
 import memory
@@ -31,7 +32,9 @@ CASTS = [
     "fptosi",
     "fptoui",
 ]
-FLAGS = re.compile(r"((?:(?:nuw|nsw|nusw|exact|disjoint|inbounds|volatile|nneg) )*)(.*)")
+FLAGS = re.compile(
+    r"((?:(?:nuw|nsw|nusw|exact|disjoint|inbounds|volatile|nneg|contract|fast) )*)(.*)"
+)
 OPERAND = re.compile(rf"({TYPE})(?: (?:inreg|noalias|readonly|signext|zeroext|align \d+))* (.*)")
 CALL = re.compile(rf"({TYPE}) ([@%][\w.]+)\((.*)\)")
 TYPE_SUFFIXES = re.compile(r"(\.(v\d+)?(i|f|bf|p)\d+)+$")
@@ -73,6 +76,10 @@ class Function:
 
 
 Execution = Generator[tuple[Step, list[Value]], Value, Value]
+
+
+def stop() -> None:
+    raise UndefinedError("a dead end")
 
 
 def size_of(kind: Type) -> int:
@@ -157,6 +164,8 @@ class Module:
             block.selector = "" if rest == "void" else self.operand(rest)[1]
         elif opcode == "call":
             block.steps.append(self.parse_call(result, rest))
+        elif opcode == "unreachable":
+            block.steps.append(Step("", [], stop))
         elif opcode != "fence":
             block.steps.append(self.parse_step(result, opcode, rest))
 
@@ -164,6 +173,9 @@ class Module:
         return self.ulps.get(text.partition("!fpmath ")[2], 0)
 
     def parse_call(self, result: str, text: str) -> Step:
+        if match := re.search(r'(asm ".*")\((.*)\)', text):
+            names = [self.operand(part)[1] for part in split_list(match[2])]
+            return Step(result, names, assembly.BY_TEXT[match[1]].meaning)
         match = CALL.match(text)
         assert match, text
         arguments = [self.operand(part) for part in split_list(match[3])]
@@ -173,6 +185,8 @@ class Module:
         name = TYPE_SUFFIXES.sub("", match[2].removeprefix("@llvm."))
         if name in ("amdgcn.workitem.id.x", "amdgcn.workgroup.id.x"):
             return Step(result, [name], lambda a: a)
+        if name == "trap":
+            return Step(result, [], stop)
         if name in CROSS_LANE:
             self.position += 1
             return Step(result, names, CROSS_LANE[name], self.position)

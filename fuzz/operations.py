@@ -64,6 +64,8 @@ def rounded(
         choices = [exact, function(*(form.decode(form.flush(x)) for x in operands))]
         choices = [x if ulps else into.decode(into.encode(x)) for x in choices]
         choices += [math.copysign(0, x) for x in choices if abs(x) <= 2.0**into.lowest_exponent]
+        if not ulps and len({into.encode(x) for x in choices}) == 1:
+            return into.encode(exact)
         return Loose(tuple(choices), ulps)
 
     return strict(result, apply)

@@ -4,15 +4,17 @@ import argparse
 import random
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import harness
 import sweep_cases
-from ir_types import Type, pack
+from ir_types import Type, format_constant, pack
 from sweep_cases import Case, Suite
 
 # A kernel that fails is split, down to the cases at fault.
 CASES_PER_KERNEL = 64
+# Constant operands need a kernel for each row, so only a few rows are tried that way.
+ROWS_PER_CONSTANT_ROW = 32
 
 
 def slot(kind: Type) -> int:
@@ -37,8 +39,10 @@ def operand_rows(suite: Suite, count: int) -> list[list[int]]:
     return rows
 
 
-def kernel(suite: Suite, cases: list[Case], rows: int, uniform: str) -> str:
-    """Row N's operands %a, %b and %c come from scalar loads if `uniform` names them."""
+def kernel(
+    suite: Suite, cases: list[Case], rows: int, uniform: str, constants: Sequence[int] = ()
+) -> str:
+    """Row N's operands %a, %b and %c are `constants`, or scalar loads if `uniform` names them."""
     kind = suite.kind
     offset = sum(slot(case.result) for case in cases)
     stride = offset + sweep_cases.SPARE_BYTES
@@ -58,7 +62,10 @@ def kernel(suite: Suite, cases: list[Case], rows: int, uniform: str) -> str:
             f"%{name}.at = getelementptr i8, ptr addrspace(1) %{name}.row, "
             f"i32 {index * slot(kind)}",
         ]
-        if whole == exact:
+        if constants:
+            text = format_constant(Type(exact), constants[index])
+            lines.append(f"%{name} = bitcast {exact} {text} to {kind}")
+        elif whole == exact:
             lines.append(f"%{name} = load {kind}, ptr addrspace(1) %{name}.at, align 16")
         else:
             lines += [
@@ -82,32 +89,45 @@ def kernel(suite: Suite, cases: list[Case], rows: int, uniform: str) -> str:
     )
 
 
-def faults(suite: Suite, cases: list[Case], rows: list[list[int]]) -> Iterator[str]:
-    contents = b"".join(x.to_bytes(slot(suite.kind), "little") for row in rows for x in row)
-    launch = harness.interpret(kernel(suite, cases, len(rows), ""), contents)
-    stride = len(launch.expected.data) // len(rows)
+def compare(text: str, launch: harness.Launch, level: str, rows: list[list[int]], size: int) -> str:
+    """If anything is wrong, shows the first result, of `size` bytes, in the row at fault."""
+    try:
+        got = harness.emulate(text, launch, level)
+    except harness.ToolError as error:
+        return str(error)
+    for offset in launch.expected.differences(got):
+        row, column = divmod(offset, len(got) // len(rows))
+        span = slice(offset - column, offset - column + size)
+        loose = launch.expected.loose.get(offset)
+        expected = loose[1] if loose else launch.expected.data[span][::-1].hex()
+        return f"{' '.join(map(hex, rows[row]))} gave {got[span][::-1].hex()}, not {expected}"
+    return ""
+
+
+def first_fault(suite: Suite, cases: list[Case], rows: list[list[int]]) -> str:
+    def contents(chosen: list[list[int]]) -> bytes:
+        return b"".join(x.to_bytes(slot(suite.kind), "little") for row in chosen for x in row)
+
+    size = cases[0].result.size
+    launch = harness.interpret(kernel(suite, cases, len(rows), ""), contents(rows))
     for uniform, level in [("", "-O2"), ("abc", "-O2"), ("b", "-O2"), ("", "-O0"), ("abc", "-O0")]:
         launch.groups, launch.block = (len(rows), 1) if uniform else (1, len(rows))
-        try:
-            got = harness.emulate(kernel(suite, cases, len(rows), uniform), launch, level)
-            offset = next(launch.expected.differences(got), None)
-            if offset is None:
-                continue
-            span = slice(offset - offset % stride, offset - offset % stride + cases[0].result.size)
-            expected = launch.expected.loose.get(
-                offset, (None, launch.expected.data[span][::-1].hex())
-            )[1]
-            operands = " ".join(map(hex, rows[offset // stride]))
-            fault = f"{operands} gave {got[span][::-1].hex()}, not {expected}"
-        except harness.ToolError as error:
-            fault = str(error)
-        if len(cases) == 1:
-            text = "; ".join(cases[0].lines)
-            yield f"{suite.name} {level} uniform={uniform}: {text}\n    {fault}"
-        else:
-            yield from faults(suite, cases[: len(cases) // 2], rows)
-            yield from faults(suite, cases[len(cases) // 2 :], rows)
-        return
+        if fault := compare(kernel(suite, cases, len(rows), uniform), launch, level, rows, size):
+            return f"{level}, uniform operands '{uniform}': {fault}"
+    for row in rows[::-ROWS_PER_CONSTANT_ROW]:
+        text = kernel(suite, cases, 1, "", row)
+        if fault := compare(text, harness.interpret(text, contents([row])), "-O2", [row], size):
+            return f"-O2, constant operands: {fault}"
+    return ""
+
+
+def faults(suite: Suite, cases: list[Case], rows: list[list[int]]) -> Iterator[str]:
+    fault = first_fault(suite, cases, rows)
+    if fault and len(cases) == 1:
+        yield f"{suite.name}: {'; '.join(cases[0].lines)}\n    {fault}"
+    elif fault:
+        yield from faults(suite, cases[: len(cases) // 2], rows)
+        yield from faults(suite, cases[len(cases) // 2 :], rows)
 
 
 def main() -> None:

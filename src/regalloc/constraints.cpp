@@ -120,14 +120,18 @@ unsigned Assigner::cheapestWindow(const Access& access, RegisterSet usable, bool
 bool Assigner::mustPackUses(RegisterSet usable) const {
   constexpr unsigned kLongestRun = 64;
   unsigned missing = 0;
+  unsigned tuples = 0;
   for (const Access& use : accesses_.uses) {
-    if (isInPlace(use))
+    if (isInPlace(use)) {
       usable = usable - RegisterSet::range(states_[use.units[0]].location, use.units.size());
-    else if (use.start == kNowhere && use.units.size() > 1)
+    } else if (use.start == kNowhere && use.units.size() > 1) {
       missing += use.units.size();
+      ++tuples;
+    }
   }
-  return missing > 0 &&
-         usable.runs(std::min(missing, kLongestRun), tupleAlignment(file_, missing)).empty();
+  // Each tuple that goes where it likes may cut the run in two.
+  unsigned needed = std::min(missing * tuples, kLongestRun);
+  return needed > 0 && usable.runs(needed, tupleAlignment(file_, needed)).empty();
 }
 
 void Assigner::placeUses() {

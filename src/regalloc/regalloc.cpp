@@ -112,13 +112,13 @@ void allocateRegisters(Function& function, const RegisterUnits& units, const Liv
   unsigned laneRegisters = divideRoundingUp(plan.slotCounts.scalar + plan.saved.scalar.count(),
                                             function.target.waveSize());
   // Only every other run of eight survives a call.
-  RegisterSet vgprs = RegisterSet::range(
-      0, vgprLimit(function, laneRegisters * (function.info.hasCalls() ? 2 : 1)));
+  unsigned taken = laneRegisters * (function.info.hasCalls() ? 2 : 1);
+  // Phis that outnumber the registers live in slots, and copying between slots takes two spares.
+  bool needsSpares = mostPhis + laneRegisters >= vgprLimit(function, taken);
+  RegisterSet vgprs = RegisterSet::range(0, vgprLimit(function, taken + (needsSpares ? 2 : 0)));
   for (unsigned i = 0; i < laneRegisters; ++i)
     plan.laneRegisters.push_back(setAside(function, units, vgprs, 1, function.info.hasCalls()));
-  // Phis that outnumber the registers live in slots, and copying between slots takes two spares.
-  Register spares =
-      mostPhis >= vgprs.count() ? setAside(function, units, vgprs, 2, false) : reg::kNone;
+  Register spares = needsSpares ? setAside(function, units, vgprs, 2, false) : reg::kNone;
   function.info.spilledVgprs = assign(RegisterFile::Vector, vgprs, spares);
   if (spares != reg::kNone && !function.info.isKernel())
     plan.saved.vector |=

@@ -65,11 +65,25 @@ def tuples(live: int, index: str, kind: str) -> list[str]:
     return body + [line for i in range(live) for line in store(f"%v{i}", "i32", 350 + i)]
 
 
+def assembly(live: int) -> list[str]:
+    """One instruction whose tuples fill nearly all the registers."""
+    body = [line for i in range(live) for line in load(f"%v{i}", "i32", "%item", 3 * i)]
+    operands = {"%octet": "<8 x i32>", "%pair": "i64", "%quad": "<4 x i32>"}
+    for name, kind in reversed(operands.items()):
+        body += load(name, kind, "%item", len(body))
+    arguments = ", ".join(f"{kind} {name}" for name, kind in operands.items())
+    body.append(f'%result = call <8 x i32> asm "", "=v,0,v,v"({arguments})')
+    body += [*store("%result", "<8 x i32>", 100), *store("%octet", "<8 x i32>", 200)]
+    return body + [line for i in range(live) for line in store(f"%v{i}", "i32", 2 * i)]
+
+
 def bodies() -> Iterator[list[str]]:
     for count, step in [(14, 1), (15, 5), (16, 1), (40, 4), (130, 1), (300, 7)]:
         for values in ("%item", "%group"):
             for turns in ("%item", "%group"):
                 yield rotation(count, values, turns, step)
+    yield from map(assembly, range(0, 16, 3))
+    yield [*rotation(20, "%item", "%item", 1), *(x.replace("%v", "%w") for x in assembly(3))]
     for live in (9, 20, 60):
         yield tuples(live, "%group", "<16 x i32>")
         yield tuples(live, "%item", "<4 x i32>")
