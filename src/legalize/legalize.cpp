@@ -62,6 +62,13 @@ void Legalizer::visit(InstId id) {
       replacements_[inst.result()] = compare(Predicate::Eq, dwords(inst.source(1))[1], base);
       return;
     }
+    if (inst.isIntrinsic(Intrinsic::MakeBufferRsrc)) {
+      replacements_[inst.result()] = makeBufferDescriptor(inst);
+      return;
+    }
+    if (!inst.memory &&
+        (has(inst.intrinsic(), IntrinsicFlag::Buffer) || inst.isIntrinsic(Intrinsic::SBufferLoad)))
+      describeBufferAccess(inst);
     if (inst.isIntrinsic(Intrinsic::RsqClamp)) {
       Value root = intrinsic(Intrinsic::Rsq, inst.source(1));
       Value largest = constantLike(root, type(root) == s32 ? 0x7f7fffff : 0x7fefffffffffffff);

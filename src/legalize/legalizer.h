@@ -233,6 +233,8 @@ private:
   Results lowerPointerAdd(const Operation& operation);
   Results lowerAddressSpaceCast(const Operation& operation);
   Value aperture(AddressSpace space);
+  Value makeBufferDescriptor(const Inst& inst);
+  void describeBufferAccess(Inst& inst);
   Results lowerExtractElement(const Operation& operation);
   Results lowerInsertElement(const Operation& operation);
 

@@ -83,8 +83,13 @@ public:
                                [&](InstId id) { return needsLoop(function, function[id]); }))
         continue;
       for (InstId id : rewrite(original)) {
-        const Inst& inst = function[id];
+        Inst& inst = function[id];
         location = inst.location;
+        // An update that changes nothing may as well be an addition, which works everywhere.
+        if ((inst.opcode == G_ATOMICRMW_OR || inst.opcode == G_ATOMICRMW_XOR ||
+             inst.opcode == G_ATOMICRMW_SUB) &&
+            function.isConstant(inst.source(1), 0))
+          inst.opcode = G_ATOMICRMW_ADD;
         if (needsLoop(function, inst))
           emit(COPY, {inst[0]}, {inst.memory ? expandAtomic(inst) : expandElements(inst)});
         else

@@ -109,6 +109,22 @@ Value Legalizer::aperture(AddressSpace space) {
            {physical(space == AddressSpace::Local ? reg::kSharedBase : reg::kPrivateBase, 2)}))[1];
 }
 
+/// A descriptor is a 48-bit address, a stride, a number of records and a word of flags.
+Value Legalizer::makeBufferDescriptor(const Inst& inst) {
+  return merge(type(inst.result()), Values{cast(inst.source(1), Type::scalar(48)), inst.source(2),
+                                           cast(inst.source(3), s32), inst.source(4)});
+}
+
+/// Records the size of the access, which the data's type will no longer show once it is legal.
+void Legalizer::describeBufferAccess(Inst& inst) {
+  constexpr uint64_t kVolatileBit = 1u << 31;
+  MemoryOperand memory{.bits = bitsOf(inst.defCount > 0 ? inst.result() : inst.source(1)),
+                       .space = AddressSpace::BufferResource};
+  memory.flags.set(MemoryFlag::Volatile,
+                   (constantOf(inst.uses().back().value()).value_or(0) & kVolatileBit) != 0);
+  inst.memory = function_.memoryOperands.add(memory);
+}
+
 /// Null is -1 in LDS and scratch, and 0 elsewhere.
 Results Legalizer::lowerAddressSpaceCast(const Operation& operation) {
   Value pointer = operation[0];

@@ -104,7 +104,8 @@ bool hasScalarForm(const Function& function, const Inst& inst) {
   case G_SEXTLOAD:
     return isScalarLoad(function.memory(inst));
   case G_INTRINSIC:
-    return has(inst.intrinsic(), IntrinsicFlag::Uniform);
+    return has(inst.intrinsic(), IntrinsicFlag::Uniform) ||
+           inst.isIntrinsic(Intrinsic::SBufferLoad);
   default:
     return false;
   }
@@ -114,6 +115,12 @@ SmallVector<unsigned, 2> scalarOnlyOperands(const Function& function, const Inst
   SmallVector<unsigned, 2> positions;
   if (inst.opcode == G_SI_CALL) {
     positions.push_back(inst.defCount);
+  } else if (inst.isIntrinsic(Intrinsic::SBufferLoad)) {
+    positions.push_back(inst.defCount + 1);
+  } else if (inst.opcode == G_INTRINSIC && has(inst.intrinsic(), IntrinsicFlag::Buffer)) {
+    // The descriptor and the scalar offset.
+    positions = {inst.operandCount - (isStructuredBuffer(inst.intrinsic()) ? 5 : 4),
+                 inst.operandCount - 2};
   } else if (inst.opcode == G_INTRINSIC && has(inst.intrinsic(), IntrinsicFlag::Image)) {
     // The descriptors are the only arguments this wide, apart from a store's data.
     for (unsigned i = inst.defCount + 2; i < inst.operandCount; ++i)

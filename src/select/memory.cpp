@@ -1,6 +1,8 @@
 // Selects loads, stores and atomics. Cache bits and waits come later, from the memory operand.
 #include "select/selector.h"
 
+#include "target/inline_constants.h"
+
 #include <algorithm>
 
 namespace swell {
@@ -112,7 +114,17 @@ Value Selector::emitMemory(Opcode opcode, const MemoryFields& fields, MemoryId m
       sources.push_back(inBank(fields.scalarAddress, Bank::Sgpr));
       break;
     case OperandRole::Soffset:
-      sources.push_back(inBank(fields.scalarOffset, Bank::Sgpr));
+      // Only a buffer access takes a constant here, and only an inline one.
+      sources.push_back(isVectorMemory(info(opcode).format) && fields.scalarOffset.isImmediate() &&
+                                isInlineConstant(fields.scalarOffset.payload, OperandType::I32)
+                            ? fields.scalarOffset
+                            : inBank(fields.scalarOffset, Bank::Sgpr));
+      break;
+    case OperandRole::CachePolicy:
+      sources.push_back(imm(fields.cachePolicy));
+      break;
+    case OperandRole::Swizzle:
+      sources.push_back(imm(fields.isSwizzled));
       break;
     case OperandRole::Vdata:
       sources.push_back(fields.data);

@@ -43,6 +43,8 @@ struct MemoryFields {
   int32_t secondOffset = 0;
   Operand data;
   Operand secondData;
+  uint32_t cachePolicy = 0;
+  bool isSwizzled = false;
 };
 
 class Selector {
@@ -214,6 +216,11 @@ private:
   Value emitMemory(Opcode opcode, const MemoryFields& fields, MemoryId memory,
                    bool returnsValue = false);
 
+  // buffer.cpp
+  void selectBuffer(const Inst& inst);
+  void selectScalarBufferLoad(const Inst& inst);
+  MemoryFields bufferAddress(Value descriptor, Value index, Value offset, uint32_t extra);
+
   // image.cpp
   void selectImage(const Inst& inst);
 
@@ -221,6 +228,7 @@ private:
   void selectIntrinsic(const Inst& inst);
   bool selectSimpleIntrinsic(const Inst& inst);
   void selectDotProduct(const Inst& inst);
+  bool selectMatrixProduct(const Inst& inst);
   void selectSystem(const Inst& inst);
 
   // cross_lane.cpp

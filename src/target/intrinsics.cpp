@@ -11,4 +11,16 @@ const IntrinsicInfo& info(Intrinsic id) {
   return kIntrinsics[static_cast<unsigned>(id)];
 }
 
+static unsigned bufferForm(Intrinsic id) {
+  return (static_cast<unsigned>(id) - static_cast<unsigned>(Intrinsic::RawBufferLoad)) % 4;
+}
+
+Intrinsic rawBufferForm(Intrinsic id) {
+  return static_cast<Intrinsic>(static_cast<unsigned>(id) - bufferForm(id));
+}
+
+bool isStructuredBuffer(Intrinsic id) {
+  return bufferForm(id) >= bufferForm(Intrinsic::StructBufferLoad);
+}
+
 } // namespace swell

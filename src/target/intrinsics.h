@@ -22,6 +22,7 @@ enum class IntrinsicFlag : uint8_t {
   Uniform,   ///< Its result is the same in every lane, whatever its arguments.
   Input,     ///< It reads a kernel input, and goes when the calling convention is applied.
   Image,     ///< Its name goes on with a dimension, which is the operand's variant.
+  Buffer,    ///< A load, store or atomic through a buffer descriptor.
 };
 
 /// In the order of the hardware's `dim` field.
@@ -36,5 +37,9 @@ const IntrinsicInfo& info(Intrinsic id);
 inline bool has(Intrinsic id, IntrinsicFlag flag) {
   return info(id).flags.has(flag);
 }
+
+/// Of a buffer intrinsic's four forms, the one with no index and a vector for its descriptor.
+Intrinsic rawBufferForm(Intrinsic id);
+bool isStructuredBuffer(Intrinsic id);
 
 } // namespace swell
