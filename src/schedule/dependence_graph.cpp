@@ -47,19 +47,19 @@ void DependenceGraph::orderScc(uint32_t node) {
     for (uint32_t clobber : sccClobbers_)
       addEdge(clobber, sccWriter_, 0);
     sccClobbers_.clear();
-    sccReaders_.clear();
+    sccReader_ = kNone;
   };
   if (inst.is(ReadsScc)) {
     lastWriteIsRead();
     if (sccWriter_ != kNone)
       addEdge(sccWriter_, node, nodes[sccWriter_].latency);
-    sccReaders_.push_back(node);
+    if (sccReader_ != kNone)
+      addEdge(sccReader_, node, 0);
+    sccReader_ = node;
   }
   if (inst.is(WritesScc)) {
-    for (auto reader = sccReaders_.rbegin();
-         reader != sccReaders_.rend() && node - *reader < kWindow; ++reader)
-      if (*reader != node)
-        addEdge(*reader, node, 0);
+    if (sccReader_ != kNone && sccReader_ != node)
+      addEdge(sccReader_, node, 0);
     sccClobbers_.push_back(node);
   }
   // What follows the run may read it.
@@ -96,9 +96,7 @@ void DependenceGraph::orderMemory(uint32_t node) {
       addEdge(stores_.back(), node, 0);
     stores_.push_back(node);
     std::erase_if(loads_, [&](uint32_t load) {
-      if (node - load >= kWindow)
-        return true;
-      bool ordered = mayAlias(load, node);
+      bool ordered = node - load >= kWindow || mayAlias(load, node);
       if (ordered)
         addEdge(load, node, 0);
       return ordered;
@@ -122,8 +120,8 @@ void DependenceGraph::build(std::span<const InstId> insts) {
   insts_ = insts;
   nodes.assign(insts.size(), {});
   edges.clear();
-  sccWriter_ = kNone;
-  for (auto* list : {&sccReaders_, &sccClobbers_, &loads_, &stores_})
+  sccWriter_ = sccReader_ = kNone;
+  for (auto* list : {&sccClobbers_, &loads_, &stores_})
     list->clear();
   for (uint32_t node = 0; node < insts.size(); ++node) {
     const Inst& inst = function_[insts[node]];

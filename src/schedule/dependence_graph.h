@@ -10,7 +10,7 @@ bool isSchedulingBoundary(const Inst& inst);
 
 class DependenceGraph {
 public:
-  /// Instructions this far apart keep their order, so nothing further needs an edge.
+  /// How far the list scheduler looks ahead, and a store for the loads that it could pass.
   static constexpr uint32_t kWindow = 192;
   static constexpr uint32_t kNone = UINT32_MAX;
 
@@ -46,7 +46,7 @@ private:
   IndexedVector<Unit, uint32_t> writers_; ///< Counted from 1 over all the runs built so far.
   uint32_t firstWriter_ = 1;
   uint32_t sccWriter_ = kNone;
-  std::vector<uint32_t> sccReaders_;
+  uint32_t sccReader_ = kNone; ///< The last of a chain.
   std::vector<uint32_t> sccClobbers_;
   std::vector<uint32_t> loads_;
   std::vector<uint32_t> stores_;

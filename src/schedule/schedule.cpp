@@ -6,7 +6,7 @@
 // corner itself as a greedy scheduler can.
 #include "schedule/schedule.h"
 
-#include "schedule/dependence_graph.h"
+#include "schedule/sink.h"
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ class Scheduler {
 public:
   Scheduler(Function& function, const RegisterUnits& units, const Liveness& liveness)
       : function_(function), units_(units), liveness_(liveness), graph_(function, units),
-        states_(units.size()) {}
+        sinker_(function, units, liveness, graph_), states_(units.size()) {}
 
   /// Also leaves, in `demand_`, the pressure at each of the block's instructions.
   Pressure measure(BlockId block) {
@@ -53,6 +53,22 @@ public:
       }
     }
     return peak;
+  }
+
+  /// Leaves the block in whichever order, of its own and the sunk ones, needs the fewest VGPRs.
+  Pressure relieve(BlockId block, Pressure pressure) {
+    std::vector<InstId>& insts = function_[block].insts;
+    std::vector<InstId> best = insts;
+    for (Sinking sinking : {Sinking::Instructions, Sinking::Chains}) {
+      sinker_.run(block, sinking);
+      if (Pressure sunk = measure(block); sunk.vector < pressure.vector) {
+        pressure = sunk;
+        best = insts;
+      } else {
+        insts = best;
+      }
+    }
+    return pressure;
   }
 
   Pressure schedule(BlockId block, Pressure budget) {
@@ -188,6 +204,7 @@ private:
   const RegisterUnits& units_;
   const Liveness& liveness_;
   DependenceGraph graph_;
+  Sinker sinker_;
   IndexedVector<Unit, UnitState> states_;
   uint32_t stamp_ = 0;
   PerFile<std::vector<int32_t>> demand_;
@@ -205,19 +222,23 @@ IndexedVector<BlockId, Pressure> scheduleInstructions(Function& function,
                                                       const Liveness& liveness, Pressure limit) {
   Scheduler scheduler(function, units, liveness);
   IndexedVector<BlockId, Pressure> pressures(function.blocks.size());
-  uint32_t vgprs = 0;
-  for (BlockId block : function.blocks.ids()) {
+  for (BlockId block : function.blocks.ids())
     pressures[block] = scheduler.measure(block);
-    vgprs = std::max(vgprs, pressures[block].vector);
-  }
   if (!function.optimizing())
     return pressures;
   // Some room is left for the allocator to line tuples up in.
   constexpr uint32_t kSlack = 6;
   const Subtarget& target = function.target;
-  unsigned waves = target.wavesForVgprs(std::min(vgprs, limit.vector));
-  Pressure budget = {limit.scalar - std::min(limit.scalar, 2 * kSlack),
-                     std::min(limit.vector, target.vgprsForWaves(waves))};
+  uint32_t affordable = std::min(limit.vector, target.vgprsForWaves(target.processor->maxWaves));
+  for (BlockId block : function.blocks.ids()) {
+    if (pressures[block].vector <= affordable)
+      continue;
+    pressures[block] = scheduler.relieve(block, pressures[block]);
+    affordable = std::clamp(
+        target.vgprsForWaves(target.wavesForVgprs(std::min(pressures[block].vector, limit.vector))),
+        affordable, limit.vector);
+  }
+  Pressure budget = {limit.scalar - std::min(limit.scalar, 2 * kSlack), affordable};
   budget.vector -= std::min(budget.vector, kSlack);
   for (BlockId block : function.blocks.ids())
     if (function[block].insts.size() > 3)

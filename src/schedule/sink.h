@@ -1,0 +1,41 @@
+// Lowers a block's register pressure by putting off each value until something needs it.
+#pragma once
+
+#include "analysis/liveness.h"
+#include "schedule/dependence_graph.h"
+
+namespace swell {
+
+/// What is put off. Neither is always the better, so the scheduler measures both.
+enum class Sinking : uint8_t {
+  Instructions, ///< Each that writes more VGPRs than it frees.
+  Chains,       ///< Those too that free only what has itself been put off.
+};
+
+class Sinker {
+public:
+  Sinker(Function& function, const RegisterUnits& units, const Liveness& liveness,
+         DependenceGraph& graph)
+      : function_(function), units_(units), liveness_(liveness), graph_(graph) {}
+
+  void run(BlockId block, Sinking sinking);
+
+private:
+  struct UnitState {
+    uint32_t stamp = 0;
+    InstId lastUse; ///< None if it is live out.
+    bool isPutOff = false;
+  };
+  UnitState& state(Unit unit);
+  bool isWorthPuttingOff(InstId id, Sinking sinking);
+  void reorder(std::span<InstId> insts, Sinking sinking);
+
+  Function& function_;
+  const RegisterUnits& units_;
+  const Liveness& liveness_;
+  DependenceGraph& graph_;
+  IndexedVector<Unit, UnitState> states_;
+  uint32_t stamp_ = 0;
+};
+
+} // namespace swell
