@@ -297,7 +297,13 @@ void InstructionWriter::addImplicitOperands(const Inst& inst, OpcodeFlags implie
 std::string InstructionWriter::memoryText(const Inst& inst) const {
   if (!inst.memory || inst.opcode == G_FENCE || inst.opcode == ATOMIC_FENCE)
     return {};
-  const MemoryOperand& memory = function_.memory(inst);
+  MemoryOperand memory = function_.memory(inst);
+  // llc takes all unnamed addresses for one, and makes a store wait for a scalar load of the same.
+  // So a load of constant memory says that it is invariant, and a store that no scalar load can see
+  // gets a name.
+  if (stage_ == Stage::Allocated && info(inst.opcode).format == Format::Smem &&
+      (memory.space == AddressSpace::Constant || memory.space == AddressSpace::Constant32Bit))
+    memory.flags.set(MemoryFlag::Invariant);
   bool loads = inst.is(OpcodeFlag::MayLoad);
   bool stores = inst.is(OpcodeFlag::MayStore);
   if (inst.opcode == G_INTRINSIC) {
@@ -317,6 +323,10 @@ std::string InstructionWriter::memoryText(const Inst& inst) const {
     if (ordering != Ordering::NotAtomic)
       result += fmt::format("{} ", kOrderingNames[static_cast<unsigned>(ordering)]);
   result += memory.bits == 0 ? "unknown-size" : fmt::format("(s{})", memory.bits);
+  if (stage_ == Stage::Allocated && stores &&
+      (memory.space == AddressSpace::Local || memory.space == AddressSpace::Private))
+    result += fmt::format(" {} `ptr addrspace({}) poison`", loads ? "on" : "into",
+                          static_cast<unsigned>(memory.space));
   if (memory.alignment() != memory.bytes())
     result += fmt::format(", align {}", memory.alignment());
   if (memory.space != AddressSpace::Flat)
