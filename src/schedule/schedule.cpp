@@ -229,14 +229,24 @@ IndexedVector<BlockId, Pressure> scheduleInstructions(Function& function,
   // Some room is left for the allocator to line tuples up in.
   constexpr uint32_t kSlack = 6;
   const Subtarget& target = function.target;
-  uint32_t affordable = std::min(limit.vector, target.vgprsForWaves(target.processor->maxWaves));
+  auto roundUp = [&](uint32_t vgprs) {
+    return std::min(limit.vector,
+                    target.vgprsForWaves(target.wavesForVgprs(std::min(vgprs, limit.vector))));
+  };
+  // Sinking leaves loads next to their uses, so it needs room to hoist them again, and it is
+  // pointless where LDS already keeps the extra waves out.
+  constexpr uint32_t kHoistingRoom = 24;
+  uint32_t harmless =
+      std::min(limit.vector, target.vgprsForWaves(target.wavesForLds(
+                                 function.info.ldsBytes, function.info.maxFlatWorkGroupSize)));
+  uint32_t affordable = roundUp(1);
   for (BlockId block : function.blocks.ids()) {
-    if (pressures[block].vector <= affordable)
-      continue;
-    pressures[block] = scheduler.relieve(block, pressures[block]);
-    affordable = std::clamp(
-        target.vgprsForWaves(target.wavesForVgprs(std::min(pressures[block].vector, limit.vector))),
-        affordable, limit.vector);
+    uint32_t needed = pressures[block].vector;
+    if (needed > std::max(affordable, harmless)) {
+      pressures[block] = scheduler.relieve(block, pressures[block]);
+      needed = std::min(needed, pressures[block].vector + kHoistingRoom);
+    }
+    affordable = std::max(affordable, roundUp(needed));
   }
   Pressure budget = {limit.scalar - std::min(limit.scalar, 2 * kSlack), affordable};
   budget.vector -= std::min(budget.vector, kSlack);
