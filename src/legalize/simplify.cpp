@@ -2,51 +2,13 @@
 // constants, dead halves and repeated work, and this is where they go.
 #include "legalize/legalizer.h"
 
+#include "analysis/constant_folding.h"
+
 #include <algorithm>
 
 namespace swell {
-namespace {
 
 using enum Opcode;
-
-std::optional<uint64_t> fold(Opcode opcode, uint64_t a, uint64_t b, unsigned bits) {
-  int64_t signedA = signExtend(a, bits);
-  int64_t signedB = signExtend(b, bits);
-  switch (opcode) {
-  case G_ADD:
-    return a + b;
-  case G_SUB:
-    return a - b;
-  case G_MUL:
-    return a * b;
-  case G_AND:
-    return a & b;
-  case G_OR:
-    return a | b;
-  case G_XOR:
-    return a ^ b;
-  case G_SHL:
-    return a << b % bits;
-  case G_LSHR:
-    return a >> b % bits;
-  case G_ASHR:
-    return signedA >> b % bits;
-  case G_UMULH:
-    return a * b >> 32;
-  case G_UMIN:
-    return std::min(a, b);
-  case G_UMAX:
-    return std::max(a, b);
-  case G_SMIN:
-    return std::min(signedA, signedB);
-  case G_SMAX:
-    return std::max(signedA, signedB);
-  default:
-    return std::nullopt;
-  }
-}
-
-} // namespace
 
 /// The entry for an operation: the instruction that computes it here, or none, to be filled in.
 InstId& Legalizer::numbered(Opcode opcode, Type resultType, OperandList sources) {
@@ -187,7 +149,7 @@ Value Legalizer::simplifyBinary(const Operation& operation) {
                : Value();
   }
   if (std::optional<uint64_t> left = constantOf(a))
-    return constantLike(a, *fold(opcode, *left, *right, bits));
+    return constantLike(a, evaluateBinary(opcode, *left, *right, bits).value_or(0));
   const Inst* inner = match(a, opcode);
   if (inner && !constantOf(inner->source(1)))
     inner = nullptr;
@@ -242,21 +204,17 @@ Value Legalizer::simplifyCompare(const Operation& operation) {
   std::optional<uint64_t> right = constantOf(operation[2]);
   if (!right)
     return constantOf(a) ? compare(swapped(predicate), operation[2], a) : Value();
+  if (std::optional<uint64_t> left = constantOf(a))
+    return constant(s1, evaluateCompare(predicate, *left, *right, bitsOf(a)));
   if (predicate >= Predicate::Sgt)
     return {};
   if (const Inst* bit = match(a, G_ZEXT);
       bit && *right == 0 && (predicate == Predicate::Eq || predicate == Predicate::Ne))
     return predicate == Predicate::Ne ? bit->source(0) : bitNot(bit->source(0));
-  std::optional<uint64_t> left = constantOf(a);
-  bool isEqual = left == right;
-  bool isLess = left.value_or(known(a).maximum()) < *right;
-  if (!left && !isLess)
-    return {};
-  using enum Predicate;
-  bool holds = isEqual ? predicate == Eq || predicate == Uge || predicate == Ule
-                       : predicate == Ne || (isLess ? predicate == Ult || predicate == Ule
-                                                    : predicate == Ugt || predicate == Uge);
-  return constant(s1, holds);
+  // Every value below the constant compares as the largest possible one does.
+  uint64_t largest = known(a).maximum();
+  return largest < *right ? constant(s1, evaluateCompare(predicate, largest, *right, bitsOf(a)))
+                          : Value();
 }
 
 Value Legalizer::simplifyFloatSign(const Operation& operation) {

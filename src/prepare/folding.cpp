@@ -2,79 +2,12 @@
 // promotion and the calling convention, or from a front end with no optimiser.
 #include "prepare/value_numbering.h"
 
+#include "analysis/constant_folding.h"
+
 namespace swell {
 namespace {
 
 using enum Opcode;
-
-/// Nothing where the result is poison or undefined.
-std::optional<uint64_t> evaluate(Opcode opcode, uint64_t a, uint64_t b, unsigned bits) {
-  int64_t signedA = signExtend(a, bits);
-  int64_t signedB = signExtend(b, bits);
-  bool isShift = opcode == G_SHL || opcode == G_LSHR || opcode == G_ASHR;
-  bool isDivision = opcode == G_UDIV || opcode == G_UREM || opcode == G_SDIV || opcode == G_SREM;
-  if ((isShift && b >= bits) || (isDivision && (b == 0 || (signedA == INT64_MIN && signedB == -1))))
-    return std::nullopt;
-  switch (opcode) {
-  case G_ADD:
-    return a + b;
-  case G_SUB:
-    return a - b;
-  case G_MUL:
-    return a * b;
-  case G_AND:
-    return a & b;
-  case G_OR:
-    return a | b;
-  case G_XOR:
-    return a ^ b;
-  case G_SHL:
-    return a << b;
-  case G_LSHR:
-    return a >> b;
-  case G_ASHR:
-    return signedA >> b;
-  case G_UDIV:
-    return a / b;
-  case G_UREM:
-    return a % b;
-  case G_SDIV:
-    return signedA / signedB;
-  case G_SREM:
-    return signedA % signedB;
-  case G_UMIN:
-    return std::min(a, b);
-  case G_UMAX:
-    return std::max(a, b);
-  case G_SMIN:
-    return std::min(signedA, signedB);
-  default:
-    return std::max(signedA, signedB);
-  }
-}
-
-bool holds(Predicate predicate, uint64_t a, uint64_t b, unsigned bits) {
-  using enum Predicate;
-  std::strong_ordering order =
-      predicate >= Sgt ? signExtend(a, bits) <=> signExtend(b, bits) : a <=> b;
-  switch (predicate) {
-  case Eq:
-    return order == 0;
-  case Ne:
-    return order != 0;
-  case Ugt:
-  case Sgt:
-    return order > 0;
-  case Uge:
-  case Sge:
-    return order >= 0;
-  case Ult:
-  case Slt:
-    return order < 0;
-  default:
-    return order <= 0;
-  }
-}
 
 } // namespace
 
@@ -137,7 +70,7 @@ Value ValueNumbering::foldBinary(Inst& inst) {
   auto left = function.constantOf(inst.source(0));
   auto right = function.constantOf(inst.source(1));
   if (left && right) {
-    auto bits = evaluate(inst.opcode, *left, *right, result.bits());
+    auto bits = evaluateBinary(inst.opcode, *left, *right, result.bits());
     return bits ? function.constant(result, *bits) : Value();
   }
   if (left && inst.is(OpcodeFlag::Commutative)) {
@@ -199,7 +132,8 @@ Value ValueNumbering::foldWithConstant(Inst& inst, uint64_t constant) {
   bool isShift = !inst.is(OpcodeFlag::Commutative);
   if (isShift && (*first >= result.bits() || constant >= result.bits() - *first))
     return {};
-  uint64_t combined = *evaluate(isShift ? G_ADD : inst.opcode, *first, constant, result.bits());
+  uint64_t combined =
+      *evaluateBinary(isShift ? G_ADD : inst.opcode, *first, constant, result.bits());
   InstFlags flags = inst.flags & inner->flags;
   if (!isShift)
     flags.clear(InstFlag::NoSignedWrap);
@@ -211,7 +145,7 @@ Value ValueNumbering::foldComparison(Inst& inst) {
   auto right = function.constantOf(inst.source(2));
   if (left && right)
     return function.constant(
-        s1, holds(inst[1].predicate(), *left, *right, type(inst.source(1)).bits()));
+        s1, evaluateCompare(inst[1].predicate(), *left, *right, type(inst.source(1)).bits()));
   if (left) {
     std::swap(inst[2], inst[3]);
     inst[1] = swapped(inst[1].predicate());
