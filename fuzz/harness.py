@@ -140,7 +140,7 @@ def emulate(text: str, launch: Launch, level: str) -> bytes:
         else:
             run(
                 "swell",
-                "compile",
+                "compile", "--verify-machineinstrs",
                 folder / "test.ll",
                 "-mcpu=gfx1100",
                 level,
