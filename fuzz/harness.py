@@ -140,7 +140,8 @@ def emulate(text: str, launch: Launch, level: str) -> bytes:
         else:
             run(
                 "swell",
-                "compile", "--verify-machineinstrs",
+                "compile",
+                "--verify-machineinstrs",
                 folder / "test.ll",
                 "-mcpu=gfx1100",
                 level,

@@ -58,16 +58,19 @@ RegisterSet namedVgprs(const Function& function, const RegisterUnits& units) {
   return named;
 }
 
-/// Takes consecutive VGPRs out of allocation, clear of the registers that carry arguments.
+/// Takes consecutive VGPRs out of allocation, clear of the registers that carry arguments. Low
+/// ones keep the function's count down. If it `needsAll` anyway, high ones leave room for tuples.
 Register setAside(const Function& function, const RegisterUnits& units, RegisterSet& allocatable,
-                  unsigned count, bool survivesCalls) {
+                  unsigned count, bool survivesCalls, bool needsAll) {
   constexpr unsigned kArgumentVgprs = 32;
   bool hasArguments = !function.info.isKernel() || function.info.hasCalls();
   RegisterSet candidates = allocatable - namedVgprs(function, units) -
                            RegisterSet::range(0, hasArguments ? kArgumentVgprs : 3);
-  unsigned first = (survivesCalls ? candidates & calleeSaved(RegisterFile::Vector) : candidates)
-                       .runs(count, 1)
-                       .first();
+  RegisterSet starts =
+      (survivesCalls ? candidates & calleeSaved(RegisterFile::Vector) : candidates).runs(count, 1);
+  unsigned first = starts.first();
+  if (needsAll)
+    starts.forEach([&](unsigned r) { first = r; });
   if (first == RegisterSet::kNone)
     fail(function.module.globals[function.global].location,
          "'{}' has too many live scalar values to spill", function.name());
@@ -116,9 +119,14 @@ void allocateRegisters(Function& function, const RegisterUnits& units, const Liv
   // Phis that outnumber the registers live in slots, and copying between slots takes two spares.
   bool needsSpares = mostPhis + laneRegisters >= vgprLimit(function, taken);
   RegisterSet vgprs = RegisterSet::range(0, vgprLimit(function, taken + (needsSpares ? 2 : 0)));
+  constexpr unsigned kNearlyAll = 4;
+  bool needsAll = std::ranges::any_of(pressures, [&](Pressure pressure) {
+    return pressure.vector + kNearlyAll >= vgprLimit(function);
+  });
   for (unsigned i = 0; i < laneRegisters; ++i)
-    plan.laneRegisters.push_back(setAside(function, units, vgprs, 1, function.info.hasCalls()));
-  Register spares = needsSpares ? setAside(function, units, vgprs, 2, false) : reg::kNone;
+    plan.laneRegisters.push_back(
+        setAside(function, units, vgprs, 1, function.info.hasCalls(), needsAll));
+  Register spares = needsSpares ? setAside(function, units, vgprs, 2, false, needsAll) : reg::kNone;
   function.info.spilledVgprs = assign(RegisterFile::Vector, vgprs, spares);
   if (spares != reg::kNone && !function.info.isKernel())
     plan.saved.vector |=

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 
 import harness
+from assembly import SNIPPETS
 
 
 def kernel(attributes: str, body: list[str]) -> str:
@@ -65,7 +66,7 @@ def tuples(live: int, index: str, kind: str) -> list[str]:
     return body + [line for i in range(live) for line in store(f"%v{i}", "i32", 350 + i)]
 
 
-def assembly(live: int) -> list[str]:
+def wide_operands(live: int) -> list[str]:
     """One instruction whose tuples fill nearly all the registers."""
     body = [line for i in range(live) for line in load(f"%v{i}", "i32", "%item", 3 * i)]
     operands = {"%octet": "<8 x i32>", "%pair": "i64", "%quad": "<4 x i32>"}
@@ -82,8 +83,15 @@ def bodies() -> Iterator[list[str]]:
         for values in ("%item", "%group"):
             for turns in ("%item", "%group"):
                 yield rotation(count, values, turns, step)
-    yield from map(assembly, range(0, 16, 3))
-    yield [*rotation(20, "%item", "%item", 1), *(x.replace("%v", "%w") for x in assembly(3))]
+    yield from map(wide_operands, range(0, 16, 3))
+    yield [*rotation(20, "%item", "%item", 1), *(x.replace("%v", "%w") for x in wide_operands(3))]
+    naming = [f"%named{i} = call i32 {SNIPPETS[i]}(i32 %item, i32 1)" for i in (3, 4, 5)]
+    naming += [line for i in (3, 4, 5) for line in store(f"%named{i}", "i32", 300 + i)]
+    yield [
+        *rotation(20, "%item", "%item", 1),
+        *naming,
+        *(x.replace("%v", "%w") for x in wide_operands(3)),
+    ]
     for live in (9, 20, 60):
         yield tuples(live, "%group", "<16 x i32>")
         yield tuples(live, "%item", "<4 x i32>")
