@@ -21,7 +21,12 @@ std::optional<Decoded> decodeWords(std::span<const uint32_t> words, const Subtar
 template <class Visit>
 void forRandomInstructions(const Subtarget& target, Visit visit) {
   std::mt19937 random(1);
-  const auto sparse = [&] { return static_cast<uint32_t>(random() & random() & random()); };
+  const auto sparse = [&] {
+    uint32_t bits = ~0U;
+    for (int draw = 0; draw < 3; ++draw)
+      bits &= random();
+    return bits;
+  };
   for (int trial = 0; trial < 150'000; ++trial) {
     // Every encoding with many opcodes starts with a one, or with five of them after a zero.
     constexpr uint32_t kStarts[] = {0, 0x7c000000, 0xc0000000, 0xd4000000, 0xbe000000};
