@@ -106,7 +106,9 @@ def compare(text: str, launch: harness.Launch, level: str, rows: list[list[int]]
 
 def first_fault(suite: Suite, cases: list[Case], rows: list[list[int]]) -> str:
     def contents(chosen: list[list[int]]) -> bytes:
-        return b"".join(x.to_bytes(slot(suite.kind), "little") for row in chosen for x in row)
+        size, bits = slot(suite.kind), suite.kind.total_bits
+        junk = int.from_bytes(b"\xa5" * size) >> bits << bits  # It ends up above odd widths.
+        return b"".join((x | junk).to_bytes(size, "little") for row in chosen for x in row)
 
     size = cases[0].result.size
     launch = harness.interpret(kernel(suite, cases, len(rows), ""), contents(rows))

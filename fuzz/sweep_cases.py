@@ -167,6 +167,16 @@ def constant_cases(kind: Type) -> Iterator[Case]:
         yield case(kind, f"{name} {kind} {constant(kind, -100)}, %a")
 
 
+def flag_cases(kind: Type) -> Iterator[Case]:
+    """A flag promises nothing about the bits above an odd width, which an extension shows."""
+    wide = kind.with_bits(2 * kind.bits + 16)
+    operations = [f"{name} {flag}" for name in integer_ops.EXACT for flag in ("nuw", "nsw")]
+    for operation in [*operations, "or disjoint", "lshr exact", "ashr exact"]:
+        for operands in ("%a, %b", f"{constant(kind, 63)}, %b", f"%a, {constant(kind, 3)}"):
+            for extension in ("zext", "sext"):
+                yield case(wide, f"%x = {operation} {kind} {operands}", f"{extension} {kind} %x to {wide}")
+
+
 def small_range_cases(kind: Type) -> Iterator[Case]:
     """The operands' high bits are known, which lets the compiler take shorter ways."""
     for bits in (b for b in (8, 16, 22, 23, 24, 25, 31, 32, 33) if b < kind.bits):
@@ -326,6 +336,8 @@ def suites() -> Iterator[Suite]:
         yield Suite(f"integer {kind}", kind, integer_cases(kind))
         if not kind.count or kind.bits == 16:
             yield Suite(f"constant {kind}", kind, constant_cases(kind))
+    for kind in map(Type, ("i7", "i8", "i16", "i24", "i32", "i48")):
+        yield Suite(f"flags {kind}", kind, flag_cases(kind))
     for kind in map(Type, ("i32", "i64", "i128")):
         yield Suite(f"range {kind}", kind, small_range_cases(kind))
     for kind in map(parse_type, [*FLOATS, *FLOAT_VECTORS]):

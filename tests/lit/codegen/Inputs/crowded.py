@@ -88,7 +88,7 @@ def bodies() -> Iterator[list[str]]:
     naming = [f"%named{i} = call i32 {SNIPPETS[i]}(i32 %item, i32 1)" for i in (3, 4, 5)]
     naming += [line for i in (3, 4, 5) for line in store(f"%named{i}", "i32", 300 + i)]
     yield [
-        *rotation(20, "%item", "%item", 1),
+        *rotation(70, "%group", "%item", 1),
         *naming,
         *(x.replace("%v", "%w") for x in wide_operands(3)),
     ]
