@@ -174,7 +174,9 @@ def flag_cases(kind: Type) -> Iterator[Case]:
     for operation in [*operations, "or disjoint", "lshr exact", "ashr exact"]:
         for operands in ("%a, %b", f"{constant(kind, 63)}, %b", f"%a, {constant(kind, 3)}"):
             for extension in ("zext", "sext"):
-                yield case(wide, f"%x = {operation} {kind} {operands}", f"{extension} {kind} %x to {wide}")
+                yield case(
+                    wide, f"%x = {operation} {kind} {operands}", f"{extension} {kind} %x to {wide}"
+                )
 
 
 def small_range_cases(kind: Type) -> Iterator[Case]:
@@ -210,6 +212,9 @@ def float_cases(kind: Type, flushes: bool) -> Iterator[Case]:
         yield case(kind, call(name, kind, "%a", "%b"))
         yield case(kind, *negated, call(name, kind, "%x", "%y"))
     yield case(kind, f"fneg {kind} %a")
+    literal = constant(kind, form.encode(10))
+    yield case(kind, f"fsub {kind} {literal}, {literal}")
+    yield case(kind, call("fma", kind, "%a", literal, constant(kind, form.encode(-10))))
     yield case(kind, call("fma", kind, "%a", "%b", "%c"))
     yield case(kind, *negated, call("fma", kind, "%x", "%y", "%x"))
     for name in float_ops.APPROXIMATE if kind.element != "double" else ():

@@ -43,7 +43,9 @@ public:
   ConstantBus(unsigned limit, bool allowsLiteral) : limit_(limit), allowsLiteral_(allowsLiteral) {}
 
   bool take(Operand operand) {
-    operand.flags = {};
+    // The encoder folds modifiers into a double's literal, which makes it a different one.
+    if (operand.kind != OperandKind::HighImmediate)
+      operand.flags = {};
     if (taken_.contains(operand))
       return true;
     if (taken_.size() >= limit_ || (operand.isConstant() && !std::exchange(allowsLiteral_, false)))
