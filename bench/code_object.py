@@ -88,8 +88,11 @@ def read_kernels(obj: Path) -> dict[str, Kernel]:
 
 def inspect(obj: Path, cpu: str) -> Code:
     symbols = run("llvm-readelf-22", "-s", obj)
-    functions = set(re.findall(r"^ *\d+: (\w+) +(\w+) FUNC", symbols, re.MULTILINE))
-    size = sum(int(size, 0) for _, size in functions)
+    # Aliases have the same address, size and section, and count once.
+    functions = set(
+        re.findall(r"^ *\d+: (\w+) +(\w+) FUNC +\w+ +\w+ +(\w+)", symbols, re.MULTILINE)
+    )
+    size = sum(int(size, 0) for _, size, _ in functions)
     lines = instructions(obj, cpu)
     if not size or not lines:
         raise Failure("no sized function symbols")

@@ -73,7 +73,7 @@ def program_bytes(program: str) -> int:
     path = shutil.which(program) or program
     loaded = subprocess.run(["ldd", path], capture_output=True, text=True, check=False).stdout
     with tempfile.NamedTemporaryFile() as stripped:
-        run("llvm-strip-22", path, "-o", stripped.name)
+        run("strip", path, "-o", stripped.name)
         return sum(map(os.path.getsize, [stripped.name, *re.findall(r"=> (/\S+)", loaded)]))
 
 
