@@ -245,7 +245,7 @@ IrValue Parser::parsePhi() {
   phiInputs_.clear();
   for (bool more = token == Token::LeftBracket; more; more = moreOperands()) {
     expect(Token::LeftBracket, "'['");
-    PhiInput input{.location = location()};
+    IrPhiInput input{.location = location()};
     if (token == Token::LocalName)
       input.slot = slotOf(takeName());
     else

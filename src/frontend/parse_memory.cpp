@@ -62,7 +62,7 @@ void Parser::parseScopeAndOrdering(MemoryOperand& memory) {
   memory.ordering = parseOrdering();
 }
 
-void Parser::parseAccessEnd(Access& access) {
+void Parser::parseAccessEnd(IrAccess& access) {
   if (moreOperands()) {
     expect(Token::Align, "'align' or metadata");
     access.alignLog2 = parseAlignment();
@@ -71,7 +71,7 @@ void Parser::parseAccessEnd(Access& access) {
 }
 
 IrValue Parser::parseLoadOrStore(bool stores) {
-  Access access;
+  IrAccess access;
   bool isAtomic = accept(Token::Atomic);
   access.memory.flags.set(MemoryFlag::Volatile, accept(Token::Volatile));
   const IrType* type = parseType();
@@ -110,7 +110,7 @@ IrValue Parser::parseAtomicUpdate() {
       {"udec_wrap", G_ATOMICRMW_UDEC_WRAP},
       {"usub_cond", G_ATOMICRMW_USUB_COND},
       {"usub_sat", G_ATOMICRMW_USUB_SAT}};
-  Access access;
+  IrAccess access;
   access.memory.flags.set(MemoryFlag::Volatile, accept(Token::Volatile));
   const auto* row = std::begin(kOperations);
   while (!acceptWord(row->first))
@@ -124,7 +124,7 @@ IrValue Parser::parseAtomicUpdate() {
 }
 
 IrValue Parser::parseCompareExchange() {
-  Access access;
+  IrAccess access;
   acceptWord("weak");
   access.memory.flags.set(MemoryFlag::Volatile, accept(Token::Volatile));
   IrValue pointer = parseTypedValue();
@@ -137,7 +137,7 @@ IrValue Parser::parseCompareExchange() {
 }
 
 void Parser::parseFence() {
-  Access access;
+  IrAccess access;
   parseScopeAndOrdering(access.memory);
   access.memory.flags |= parseAnnotations().memory;
   translator_->fence(access);

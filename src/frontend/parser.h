@@ -187,7 +187,7 @@ private:
   void parseFence();
   Ordering parseOrdering();
   void parseScopeAndOrdering(MemoryOperand& memory);
-  void parseAccessEnd(Access& access);
+  void parseAccessEnd(IrAccess& access);
 
   const ReadOptions& options_;
   Module& module_;
@@ -213,7 +213,7 @@ private:
   NameTable namedSlots_;
   std::vector<uint32_t> numberedSlots_;
   uint64_t nextNumber_ = 0;
-  std::vector<PhiInput> phiInputs_;
+  std::vector<IrPhiInput> phiInputs_;
 };
 
 } // namespace swell

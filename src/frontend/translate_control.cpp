@@ -141,12 +141,12 @@ void Translator::switchOn(IrValue value, BlockId otherwise, std::span<const Swit
   emitCaseTree(value.value, ranges, {0, lowBits(bits), otherwise});
 }
 
-IrValue Translator::phi(const IrType* type, std::span<const PhiInput> inputs, InstFlags flags) {
+IrValue Translator::phi(const IrType* type, std::span<const IrPhiInput> inputs, InstFlags flags) {
   IrValue result = freshValue(type);
   phis_.push_back({type, function.instCount(), static_cast<uint32_t>(phiInputs_.size()),
                    static_cast<uint32_t>(inputs.size()), block, location});
   phiInputs_.insert(phiInputs_.end(), inputs.begin(), inputs.end());
-  for (const PhiInput& input : inputs)
+  for (const IrPhiInput& input : inputs)
     if (!input.constant && !locals_[input.slot].firstUse)
       locals_[input.slot].firstUse = input.location;
   for (Value leaf : leaves(result))
@@ -154,7 +154,7 @@ IrValue Translator::phi(const IrType* type, std::span<const PhiInput> inputs, In
   return result;
 }
 
-IrValue Translator::phiInputValue(const PhiInput& input, const IrType* type) {
+IrValue Translator::phiInputValue(const IrPhiInput& input, const IrType* type) {
   block = origins_[input.predecessor].exit;
   if (!input.constant)
     return useFromElsewhere(input.slot, type, block, input.location, false);
@@ -169,7 +169,7 @@ IrValue Translator::phiInputValue(const PhiInput& input, const IrType* type) {
 void Translator::completePhis() {
   struct Incoming {
     const PendingPhi* phi = nullptr;
-    const PhiInput* input = nullptr;
+    const IrPhiInput* input = nullptr;
     IrValue value;
     bool isPredecessor = false;
   };
@@ -177,7 +177,7 @@ void Translator::completePhis() {
   for (const PendingPhi& phi : phis_) {
     location = phi.location;
     std::span inputs = std::span(phiInputs_).subspan(phi.firstInput, phi.inputCount);
-    for (const PhiInput& input : inputs) {
+    for (const IrPhiInput& input : inputs) {
       Incoming& entry = incoming[input.predecessor];
       IrValue value = phiInputValue(input, phi.type);
       if (entry.phi != &phi) {
@@ -197,7 +197,7 @@ void Translator::completePhis() {
         fail(location, "this phi needs a value for each predecessor of its block");
       entry.isPredecessor = true;
     }
-    for (const PhiInput& input : inputs)
+    for (const IrPhiInput& input : inputs)
       if (!incoming[input.predecessor].isPredecessor)
         fail(input.location, "this value's block does not branch to the phi's");
 

@@ -124,7 +124,7 @@ IrValue Translator::elementPointer(const IrType* type, IrValue base,
 }
 
 MemoryOperand Translator::describeAccess(IrValue pointer, const IrType* type,
-                                         const Access& access) const {
+                                         const IrAccess& access) const {
   require(pointer.type->is(TypeKind::Pointer), "a pointer", pointer.type);
   checkValueType(layOut(type, location), location);
   MemoryOperand memory = access.memory;
@@ -140,7 +140,7 @@ MemoryOperand Translator::describeAccess(IrValue pointer, const IrType* type,
   return memory;
 }
 
-IrValue Translator::loadValue(const IrType* type, IrValue pointer, const Access& access) {
+IrValue Translator::loadValue(const IrType* type, IrValue pointer, const IrAccess& access) {
   MemoryOperand memory = describeAccess(pointer, type, access);
   if (memory.ordering != withoutRelease(memory.ordering))
     fail(location, "a load cannot have release ordering");
@@ -157,7 +157,7 @@ IrValue Translator::loadValue(const IrType* type, IrValue pointer, const Access&
   return fromLeaves(type, parts);
 }
 
-void Translator::storeValue(IrValue value, IrValue pointer, const Access& access) {
+void Translator::storeValue(IrValue value, IrValue pointer, const IrAccess& access) {
   MemoryOperand memory = describeAccess(pointer, value.type, access);
   memory.flags.clear({MemoryFlag::Invariant, MemoryFlag::NoClobber});
   if (memory.ordering == Ordering::Acquire || memory.ordering == Ordering::AcquireRelease)
@@ -170,7 +170,7 @@ void Translator::storeValue(IrValue value, IrValue pointer, const Access& access
 }
 
 IrValue Translator::atomicUpdate(Opcode opcode, IrValue pointer, IrValue value,
-                                 const Access& access) {
+                                 const IrAccess& access) {
   MemoryOperand memory = describeAccess(pointer, value.type, access);
   if (memory.ordering < Ordering::Monotonic)
     fail(location, "an atomicrmw cannot be unordered");
@@ -215,7 +215,7 @@ Value Translator::emitCompareExchange(Value pointer, Value expected, Value desir
 }
 
 IrValue Translator::compareExchange(IrValue pointer, IrValue expected, IrValue desired,
-                                    const Access& access) {
+                                    const IrAccess& access) {
   const IrType* type = expected.type;
   require(type->is(TypeKind::Integer) || type->is(TypeKind::Pointer), "an integer or pointer",
           type);
@@ -229,7 +229,7 @@ IrValue Translator::compareExchange(IrValue pointer, IrValue expected, IrValue d
                     std::array{old, compare(Predicate::Eq, old, expected.value)});
 }
 
-void Translator::fence(const Access& access) {
+void Translator::fence(const IrAccess& access) {
   if (access.memory.ordering < Ordering::Acquire)
     fail(location, "a fence must acquire or release");
   emit(G_FENCE, {}, {}).memory = function.memoryOperands.add(access.memory);

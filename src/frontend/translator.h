@@ -10,7 +10,7 @@
 namespace swell {
 
 /// A phi's operand: a local value's slot, or a constant to be made in the predecessor.
-struct PhiInput {
+struct IrPhiInput {
   BlockId predecessor;
   uint32_t slot = 0;
   std::optional<Constant> constant;
@@ -23,7 +23,7 @@ struct SwitchCase {
 };
 
 /// What an instruction says of an access. Its size and address space come from its operands.
-struct Access {
+struct IrAccess {
   std::optional<uint8_t> alignLog2;
   MemoryOperand memory;
 };
@@ -80,11 +80,12 @@ public:
                    AddressSpace space);
   IrValue elementPointer(const IrType* type, IrValue base, std::span<const IrValue> indices,
                          InstFlags flags);
-  IrValue loadValue(const IrType* type, IrValue pointer, const Access& access);
-  void storeValue(IrValue value, IrValue pointer, const Access& access);
-  IrValue atomicUpdate(Opcode opcode, IrValue pointer, IrValue value, const Access& access);
-  IrValue compareExchange(IrValue pointer, IrValue expected, IrValue desired, const Access& access);
-  void fence(const Access& access);
+  IrValue loadValue(const IrType* type, IrValue pointer, const IrAccess& access);
+  void storeValue(IrValue value, IrValue pointer, const IrAccess& access);
+  IrValue atomicUpdate(Opcode opcode, IrValue pointer, IrValue value, const IrAccess& access);
+  IrValue compareExchange(IrValue pointer, IrValue expected, IrValue desired,
+                          const IrAccess& access);
+  void fence(const IrAccess& access);
 
   // Calls. Each returns a value with no type if the result is void.
   IrValue callFunction(GlobalId callee, const IrPrototype& prototype, const IrCall& call);
@@ -94,7 +95,7 @@ public:
                        const IrCall& call);
 
   // Control flow.
-  IrValue phi(const IrType* type, std::span<const PhiInput> inputs, InstFlags flags);
+  IrValue phi(const IrType* type, std::span<const IrPhiInput> inputs, InstFlags flags);
   void jump(BlockId target);
   void branch(IrValue condition, BlockId ifTrue, BlockId ifFalse);
   void switchOn(IrValue value, BlockId otherwise, std::span<const SwitchCase> cases);
@@ -153,7 +154,7 @@ private:
   IrValue subvector(const IrCall& call);
 
   // translate_memory.cpp
-  MemoryOperand describeAccess(IrValue pointer, const IrType* type, const Access& access) const;
+  MemoryOperand describeAccess(IrValue pointer, const IrType* type, const IrAccess& access) const;
   Value emitCompareExchange(Value pointer, Value expected, Value desired,
                             const MemoryOperand& memory);
   IrValue bfloatAtomic(Opcode opcode, Value pointer, IrValue value, MemoryOperand memory);
@@ -180,7 +181,7 @@ private:
   void emitBranch(Value condition, BlockId ifTrue, BlockId ifFalse);
   void emitCaseTree(Value value, std::span<const CaseRange> ranges, CaseRange bounds);
   void completePhis();
-  IrValue phiInputValue(const PhiInput& input, const IrType* type);
+  IrValue phiInputValue(const IrPhiInput& input, const IrType* type);
 
   Module& module_;
   TypeTable& types_;
@@ -191,7 +192,7 @@ private:
   std::vector<IrValue> arguments_;
   std::vector<Value> leaves_;
   std::vector<PendingPhi> phis_;
-  std::vector<PhiInput> phiInputs_;
+  std::vector<IrPhiInput> phiInputs_;
 
   /// One IR block can become several. `head` is the first; `exit` is where its terminator starts.
   struct Origin {
