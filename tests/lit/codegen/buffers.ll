@@ -78,3 +78,16 @@ define i32 @scalar_loads(ptr addrspace(1) %memory, i32 %u, i32 %x) {
   %r = xor i32 %ab, %c
   ret i32 %r
 }
+
+; The flags ask for elements of four 32-bit floats, with the channels in order.
+; CASE
+; WANT memory.reshape(-1, 4)[i + 64]
+; HOLDS after["memory"].reshape(-1, 4)[i] == memory.reshape(-1, 4)[i + 64]
+define <4 x i32> @formatted(ptr addrspace(1) %memory, i32 %i) {
+  %buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %memory, i16 16, i64 256, i32 262060)
+  %from = add i32 %i, 64
+  %element = call <4 x float> @llvm.amdgcn.struct.ptr.buffer.load.format.v4f32(ptr addrspace(8) %buffer, i32 %from, i32 0, i32 0, i32 0)
+  call void @llvm.amdgcn.struct.ptr.buffer.store.format.v4f32(<4 x float> %element, ptr addrspace(8) %buffer, i32 %i, i32 0, i32 0, i32 0)
+  %r = bitcast <4 x float> %element to <4 x i32>
+  ret <4 x i32> %r
+}
