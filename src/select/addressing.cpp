@@ -84,39 +84,6 @@ MemoryFields Selector::flatAddress(Value pointer, int64_t extra) {
   return {.vectorAddress = base, .offset = static_cast<int32_t>(offset)};
 }
 
-/// The registers of a scratch address are unsigned, so a part that may be negative cannot go in one
-/// alone. An SGPR and a VGPR are never used together, which keeps clear of GFX11's swizzle erratum.
-MemoryFields Selector::scratchAddress(Value pointer, int64_t extra) {
-  auto [base, offset, staysInObject] = splitAddress(pointer, extra);
-  if (offset < 0 || offset > kMaxFlatOffset || !(staysInObject || known_.isNonNegative(base))) {
-    base = pointer;
-    offset = extra;
-  }
-  Operand address = piece(base);
-  if (const Inst* index = match(base, G_FRAME_INDEX); index && frame_.base != reg::kNone) {
-    const FrameObject& object = function_.frame[(*index)[1].frameSlot()];
-    if (object.offset >= 0 && object.offset + offset <= kMaxFlatOffset) {
-      address = physical(object.isFixed ? frame_.arguments : frame_.base);
-      offset += object.offset;
-    }
-  } else if (const Inst* sum = match(base, G_PTR_ADD);
-             sum && match(sum->source(0), G_FRAME_INDEX)) {
-    Operand start = piece(sum->source(0));
-    if (start.isImmediate() && start.payload + offset <= kMaxFlatOffset &&
-        (sum->has(InstFlag::InBounds) || known_.isNonNegative(sum->source(1)))) {
-      address = piece(sum->source(1));
-      offset += start.payload;
-    }
-  }
-  if (address.isImmediate() && address.payload + offset <= kMaxFlatOffset)
-    return {.variant = Variant::St, .offset = static_cast<int32_t>(address.payload + offset)};
-  if (bankOf(address) == Bank::Sgpr)
-    return {.variant = Variant::Saddr,
-            .scalarAddress = address,
-            .offset = static_cast<int32_t>(offset)};
-  return {.vectorAddress = address, .offset = static_cast<int32_t>(offset)};
-}
-
 MemoryFields Selector::localAddress(Value pointer, int64_t extra, uint32_t limit) {
   auto [base, offset, staysInObject] = splitAddress(pointer, extra);
   const Inst* sum = match(base, G_PTR_ADD);
@@ -161,10 +128,9 @@ MemoryFields Selector::address(Value pointer, AddressSpace space, int64_t extra)
   switch (space) {
   case AddressSpace::Flat:
     return flatAddress(pointer, extra);
-  case AddressSpace::Private:
-    return scratchAddress(pointer, extra);
   case AddressSpace::Local:
     return localAddress(pointer, extra, kMaxLocalOffset);
+  case AddressSpace::Private:
   case AddressSpace::Region:
   case AddressSpace::BufferFatPointer:
   case AddressSpace::BufferResource:

@@ -1,4 +1,4 @@
-// Selects calls, inline assembly, and the addresses of globals and of the stack.
+// Selects calls, inline assembly, and the addresses of globals.
 #include "select/selector.h"
 
 #include "mir/module.h"
@@ -69,45 +69,6 @@ void Selector::selectGlobalAddress(const Inst& inst) {
         emitMemory(S_LOAD_DWORDX2_IMM, {.variant = Variant::Imm, .scalarAddress = address}, memory);
   }
   defineAs(inst.result(), addWide(address, imm(offset), imm(offset >> 32)));
-}
-
-/// The largest of the active lanes' stack sizes, found a bit at a time.
-Operand Selector::waveMaximum(Value value) {
-  constexpr unsigned kStackSizeBits = 18;
-  if (isScalar(value))
-    return piece(value);
-  Operand largest = imm(0);
-  for (unsigned bit = kStackSizeBits; bit-- > 0;) {
-    Operand candidate = logicPiece(G_OR, largest, imm(1 << bit));
-    emit(forWave(S_CMP_LG_U32, S_CMP_LG_U64),
-         {emit(V_CMP_GE_U32_e64, {piece(value), candidate}), imm(0)});
-    largest = emit(S_CSELECT_B32, {candidate, largest});
-  }
-  return largest;
-}
-
-void Selector::selectStack(const Inst& inst) {
-  Operand stackPointer = physical(reg::kStackPointer);
-  auto roundUp = [&](Operand value, unsigned alignment) {
-    return logicPiece(G_AND, add(value, imm(alignment - 1)), imm(-int64_t{alignment}));
-  };
-  if (inst.opcode == G_FRAME_INDEX) {
-    const FrameObject& object = function_.frame[inst[1].frameSlot()];
-    Register base = object.isFixed ? frame_.arguments : frame_.base;
-    define(inst.result(),
-           base == reg::kNone ? imm(object.offset) : add(physical(base), imm(object.offset)));
-  } else if (inst.opcode == G_STACKSAVE) {
-    define(inst.result(), emit(S_MOV_B32, {stackPointer}));
-  } else if (inst.opcode == G_STACKRESTORE) {
-    emitInto(S_MOV_B32, {stackPointer}, {inst[0]});
-  } else {
-    unsigned alignment = inst[2].immediate();
-    Operand start = alignment > kStackAlignment ? roundUp(stackPointer, alignment)
-                                                : emit(S_MOV_B32, {stackPointer});
-    emitInto(S_ADD_I32, {stackPointer},
-             {start, roundUp(waveMaximum(inst.source(0)), kStackAlignment)});
-    define(inst.result(), start);
-  }
 }
 
 } // namespace swell

@@ -11,17 +11,14 @@ namespace {
 using enum Opcode;
 
 struct OpcodesBySpace {
-  Opcode flat = None, global = None, scratch = None, local = None;
+  Opcode flat = None, global = None, local = None;
 
   Opcode operator[](AddressSpace space) const {
-    return space == AddressSpace::Flat      ? flat
-           : space == AddressSpace::Private ? scratch
-           : space == AddressSpace::Local   ? local
-                                            : global;
+    return space == AddressSpace::Flat ? flat : space == AddressSpace::Local ? local : global;
   }
 };
 
-#define SWELL_SPACES(name, local) {FLAT_##name, GLOBAL_##name, SCRATCH_##name, local}
+#define SWELL_SPACES(name, local) {FLAT_##name, GLOBAL_##name, local}
 struct AccessRow {
   unsigned bits;
   OpcodesBySpace load, store, signedLoad, storeHighHalf;
@@ -193,6 +190,8 @@ void Selector::selectLoad(const Inst& inst) {
   if (type(inst.result()) == s1 ||
       divideRoundingUp(memory.bits, 32) != type(inst.result()).dwords())
     cannotSelect(inst);
+  if (memory.space == AddressSpace::Private)
+    return selectScratchAccess(inst);
   Pieces parts;
   for (unsigned done = 0, bits = 0; done < memory.bits; done += bits) {
     bits = nextAccessBits(memory.part(done / 8, memory.bits - done));
@@ -205,6 +204,8 @@ void Selector::selectStore(const Inst& inst) {
   MemoryOperand memory = function_.memory(inst);
   if (type(inst.source(0)) == s1)
     cannotSelect(inst);
+  if (memory.space == AddressSpace::Private)
+    return selectScratchAccess(inst);
   for (unsigned done = 0, bits = 0; done < memory.bits; done += bits) {
     bits = nextAccessBits(memory.part(done / 8, memory.bits - done));
     access(inst, inst.source(1), done / 8, bits,

@@ -201,7 +201,6 @@ private:
   MemoryFields address(Value pointer, AddressSpace space, int64_t extra = 0);
   MemoryFields globalAddress(Value pointer, int64_t extra);
   MemoryFields flatAddress(Value pointer, int64_t extra);
-  MemoryFields scratchAddress(Value pointer, int64_t extra);
   MemoryFields localAddress(Value pointer, int64_t extra, uint32_t limit);
   MemoryFields scalarAddress(Value pointer, int64_t extra);
   Operand offsetPointer(Value pointer, int64_t offset, Bank bank);
@@ -215,6 +214,16 @@ private:
   Value access(const Inst& inst, Value pointer, unsigned byteOffset, unsigned bits, Operand data);
   Value emitMemory(Opcode opcode, const MemoryFields& fields, MemoryId memory,
                    bool returnsValue = false);
+
+  // scratch.cpp
+  /// A load or store of private memory, of any size.
+  void selectScratchAccess(const Inst& inst);
+  MemoryFields scratchAddress(Value pointer, int64_t extra);
+  MemoryFields flatScratchAddress(Value pointer, int64_t extra);
+  MemoryFields bufferScratchAddress(Value pointer, int64_t extra);
+  void selectStack(const Inst& inst);
+  Operand laneAddress(Register waveAddress);
+  Operand waveMaximum(Value value);
 
   // buffer.cpp
   void selectBuffer(const Inst& inst);
@@ -239,8 +248,6 @@ private:
   void selectCall(const Inst& inst);
   void selectInlineAssembly(const Inst& inst);
   void selectGlobalAddress(const Inst& inst);
-  void selectStack(const Inst& inst);
-  Operand waveMaximum(Value value);
 
   Function& function_;
   Builder builder_;
