@@ -168,11 +168,13 @@ void addLlcCommand(CLI::App& app) {
 void addTargetsCommand(CLI::App& app) {
   app.add_subcommand("targets", "List the processors and their features")->callback([] {
     for (const Processor& processor : processors()) {
-      fmt::print("{}: wave{}, {} VGPRs for each lane of a SIMD, {} KiB of LDS\n ", processor.name,
-                 Subtarget(processor).waveSize(), processor.vgprsPerSimd,
-                 processor.ldsBytes / 1024);
-      for (uint64_t bits = processor.features.bits; bits; bits &= bits - 1)
-        fmt::print(" {}", featureName(static_cast<Feature>(std::countr_zero(bits))));
+      Subtarget target(processor);
+      fmt::print("{}{}{}: wave{}, {} VGPRs for each lane of a SIMD, {} KiB of LDS\n ",
+                 processor.name, processor.otherNames.empty() ? "" : " ", processor.otherNames,
+                 target.waveSize(), processor.vgprsPerSimd, processor.ldsBytes / 1024);
+      for (unsigned i = 0; i < static_cast<unsigned>(Feature::Count); ++i)
+        if (target.has(static_cast<Feature>(i)))
+          fmt::print(" {}", featureName(static_cast<Feature>(i)));
       fmt::print("\n");
     }
   });

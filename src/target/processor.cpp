@@ -9,27 +9,6 @@ namespace {
 
 using enum Feature;
 
-constexpr Features kGfx11 = {Insts16Bit,
-                             PackedMath,
-                             Vop3Literal,
-                             Vopd,
-                             Dpp,
-                             Images,
-                             FlatAddressSpace,
-                             GlobalInsts,
-                             ArchitectedFlatScratch,
-                             PackedWorkItemIds,
-                             FastFmaF32,
-                             VopdSrcParityHazard,
-                             ScratchSvsSwizzleBug,
-                             UnalignedAccessMode};
-constexpr Features kGfx110 =
-    kGfx11 | Features(MadIntraForwardingBug, ValuTransUseHazard, PrivilegedTrapBug);
-
-constexpr Processor kProcessors[] = {
-    {"gfx1100", Generation::Gfx11, 0x41, kGfx110 | UserSgprInit16Bug, 1536, 24, 16, 106, 65536},
-};
-
 constexpr std::string_view kFeatureNames[] = {
 #define SWELL_FEATURE(name, spelling) spelling,
 #include "target/features.def"
@@ -51,22 +30,16 @@ unsigned simdsPerWorkGroup(const Subtarget& target) {
 
 } // namespace
 
-std::span<const Processor> processors() {
-  return kProcessors;
-}
-
-const Processor& findProcessor(std::string_view name) {
-  std::string known;
-  for (const Processor& processor : kProcessors) {
-    if (processor.name == name)
-      return processor;
-    known += fmt::format("{}{}", known.empty() ? "" : ", ", processor.name);
-  }
-  fail("unknown or unsupported processor '{}'; swell compiles for {}", name, known);
-}
-
 std::string_view featureName(Feature feature) {
   return kFeatureNames[static_cast<unsigned>(feature)];
+}
+
+Subtarget::Subtarget(const Processor& base, Os os)
+    : processor(&base), features(base.features), os(os),
+      xnack(has(Xnack) ? Setting::Any : Setting::Unsupported),
+      sramEcc(has(SramEcc) ? Setting::Any : Setting::Unsupported) {
+  // Only ROCm's driver is known to set that mode.
+  features.set(UnalignedAccessMode, os == Os::Hsa);
 }
 
 void Subtarget::applyFeatures(std::string_view list, bool lenient) {
@@ -77,10 +50,20 @@ void Subtarget::applyFeatures(std::string_view list, bool lenient) {
     std::string_view name = item.substr(item.starts_with('+') || !on ? 1 : 0);
     const Feature* found = std::find_if(std::begin(kSelectable), std::end(kSelectable),
                                         [&](Feature f) { return featureName(f) == name; });
-    if (found != std::end(kSelectable))
+    if (name == "wavefrontsize32" || name == "wavefrontsize64") {
+      bool wide = on == (name == "wavefrontsize64");
+      // Turning off the only size changes nothing.
+      if (!wide && on && !has(Wave32))
+        fail("{} has no waves of 32 lanes", processor->name);
+      features.set(Wave64, wide || !has(Wave32));
+    } else if (name == "xnack" || name == "sramecc") {
+      Setting& setting = name == "xnack" ? xnack : sramEcc;
+      if (setting != Setting::Unsupported) {
+        setting = on ? Setting::On : Setting::Off;
+        features.set(*found, on);
+      }
+    } else if (found != std::end(kSelectable))
       features.set(*found, on);
-    else if (name == "wavefrontsize32")
-      features.set(Wave64, !on);
     else if (!lenient && !name.empty() && name != "real-true16")
       fail("unknown feature '{}'; -mattr takes wavefrontsize32, wavefrontsize64, cumode, xnack, "
            "sramecc, unaligned-access-mode, vopd-src-parity-hazard and real-true16",
@@ -96,6 +79,20 @@ unsigned Subtarget::wavesForVgprs(unsigned vgprs) const {
 unsigned Subtarget::vgprsForWaves(unsigned waves) const {
   unsigned granules = processor->vgprsPerSimd / waves / processor->vgprGranule;
   return std::min(kAddressableVgprs, granules * processor->vgprGranule / vgprScale(*this));
+}
+
+unsigned Subtarget::wavesForSgprs(unsigned sgprs) const {
+  unsigned waves = processor->maxWaves;
+  while (waves > 1 && sgprsForWaves(waves) < sgprs)
+    --waves;
+  return waves;
+}
+
+unsigned Subtarget::sgprsForWaves(unsigned waves) const {
+  constexpr unsigned kAll = 112;
+  if (atLeast(Generation::Gfx10))
+    return kAll;
+  return std::min(kAll, atLeast(Generation::Gfx8) ? 800 / waves : 512 / waves / 8 * 8);
 }
 
 unsigned Subtarget::wavesForWorkGroup(unsigned workItems) const {

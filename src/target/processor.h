@@ -14,44 +14,61 @@ enum class Generation : uint8_t { Gfx6, Gfx7, Gfx8, Gfx9, Gfx10, Gfx11, Gfx12 };
 enum class Feature : uint8_t {
 #define SWELL_FEATURE(name, spelling) name,
 #include "target/features.def"
+  Count
 };
-using Features = Flags<Feature, uint64_t>;
+using Features = Flags<Feature, __uint128_t>;
+
+/// The third part of the triple.
+enum class Os : uint8_t { Hsa, Pal, Mesa, None };
+
+/// What a target ID says of XNACK or SRAM ECC.
+enum class Setting : uint8_t { Unsupported, Any, Off, On };
 
 struct Processor {
   std::string_view name;
   Generation generation;
   uint8_t elfMachine; ///< EF_AMDGPU_MACH
   Features features;
-  uint16_t vgprsPerSimd; ///< For each lane of a wave of the default size.
-  uint8_t vgprGranule;   ///< The hardware allocates this many at a time, at that size.
-  uint8_t maxWaves;      ///< For each SIMD.
-  uint8_t sgprCount;     ///< Addressable, without VCC.
-  uint32_t ldsBytes;     ///< For one work-group.
+  uint16_t vgprsPerSimd;       ///< For each lane of a wave of the default size.
+  uint8_t vgprGranule;         ///< The hardware allocates this many at a time, at that size.
+  uint8_t maxWaves;            ///< For each SIMD.
+  uint8_t sgprCount;           ///< Addressable, without VCC.
+  uint32_t ldsBytes;           ///< For one work-group.
+  std::string_view otherNames; ///< Code names, with spaces between.
 };
 
 std::span<const Processor> processors();
-/// Throws, with the known names, if there is none.
+/// Throws, with the nearest known names, if there is none.
 const Processor& findProcessor(std::string_view name);
 std::string_view featureName(Feature feature);
 
 struct Subtarget {
   const Processor* processor = nullptr;
   Features features;
+  Os os = Os::Hsa;
+  Setting xnack = Setting::Unsupported;
+  Setting sramEcc = Setting::Unsupported;
 
   Subtarget() = default;
-  explicit Subtarget(const Processor& base) : processor(&base), features(base.features) {}
+  explicit Subtarget(const Processor& base, Os os = Os::Hsa);
   /// Applies "+a,-b", as -mattr gives it. With `lenient`, as for a function's "target-features",
   /// which lists all that the processor has, names that change nothing here are passed over.
   void applyFeatures(std::string_view list, bool lenient = false);
 
   bool has(Feature feature) const { return features.has(feature); }
   Generation generation() const { return processor->generation; }
+  bool atLeast(Generation first) const { return generation() >= first; }
   unsigned waveSize() const { return has(Feature::Wave64) ? 64 : 32; }
   unsigned laneMaskDwords() const { return waveSize() / 32; }
   /// Distinct SGPRs and literals that one vector instruction may read (64-bit shifts: one).
   unsigned constantBusLimit() const { return generation() >= Generation::Gfx10 ? 2 : 1; }
+  /// Where VGPRs and AGPRs share a file, `vgprs` counts both.
   unsigned wavesForVgprs(unsigned vgprs) const;
+  /// At most the 256 that an instruction can name.
   unsigned vgprsForWaves(unsigned waves) const;
+  /// These count VCC, FLAT_SCRATCH and XNACK_MASK where those come out of the wave's share.
+  unsigned wavesForSgprs(unsigned sgprs) const;
+  unsigned sgprsForWaves(unsigned waves) const;
   /// The waves that each SIMD must hold for a work-group of that size to launch at all.
   unsigned wavesForWorkGroup(unsigned workItems) const;
   /// The most waves on a SIMD that LDS use and work-group size allow.
