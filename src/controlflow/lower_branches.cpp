@@ -102,7 +102,7 @@ private:
     LoopId left = loops_.outermostLeft(plan.dominator, block);
     if (left)
       plan.dominator = dominators_.idom(loops_[left].header);
-    if (function_.info.isKernel() && function_[block].insts.size() == 1 &&
+    if (function_.info.isEntry() && function_[block].insts.size() == 1 &&
         function_[block].successors.empty()) {
       plan.lanes = Lanes::Irrelevant;
     } else if (!lastToJumpOver || lastToJumpOver < plan.dominator) {

@@ -95,7 +95,7 @@ private:
     plan.waits.clear();
     const std::vector<InstId>& insts = function_[block].insts;
     Wait wait;
-    if (block.index == 0 && !function_.info.isKernel()) {
+    if (block.index == 0 && !function_.info.isEntry()) {
       wait = {{0, 0}, 0};
       board_.hasStores = true;
     }

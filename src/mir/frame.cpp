@@ -8,7 +8,9 @@ namespace swell {
 
 FrameRegisters frameRegisters(const Function& function) {
   FrameRegisters registers;
-  if (function.info.isKernel())
+  if (!function.target.has(Feature::FlatScratch))
+    registers.scaleLog2 = std::countr_zero(function.target.waveSize());
+  if (function.info.isEntry())
     return registers;
   for (const FrameObject& object : function.frame)
     if (object.bytes > 0 && !object.isFixed)
@@ -21,9 +23,16 @@ FrameRegisters frameRegisters(const Function& function) {
   return registers;
 }
 
+/// COMPUTE_TMPRING_SIZE.WAVESIZE has the whole wave's size.
+uint32_t maxScratchBytes(const Subtarget& target) {
+  uint64_t waveBytes = target.atLeast(Generation::Gfx12)   ? lowBits(18) * 256
+                       : target.atLeast(Generation::Gfx11) ? lowBits(15) * 256
+                                                           : lowBits(13) * 1024;
+  return waveBytes / target.waveSize();
+}
+
 void layOutFrame(Function& function) {
-  // COMPUTE_TMPRING_SIZE.WAVESIZE counts 256 bytes in 15 bits, for the whole wave.
-  const uint64_t limit = lowBits(15) * 256 / function.target.waveSize();
+  const uint64_t limit = maxScratchBytes(function.target);
   uint64_t end = 0;
   for (const FrameObject& object : function.frame)
     if (object.isFixed)

@@ -9,14 +9,19 @@ namespace swell {
 constexpr unsigned kStackAlignment = 16;
 
 struct FrameRegisters {
-  /// What offsets count from. A kernel's frame starts at address 0 and has none.
+  /// What offsets count from. A kernel's or shader's frame starts at address 0 and has none.
   Register base = reg::kNone;
   /// The incoming stack pointer, which differs from the base only in an over-aligned frame.
   Register arguments = reg::kNone;
   unsigned alignment = kStackAlignment;
+  /// With buffer scratch, the stack, frame and base pointers count the whole wave's bytes.
+  unsigned scaleLog2 = 0;
 };
 
 FrameRegisters frameRegisters(const Function& function);
+
+/// The most scratch memory that each lane can have.
+uint32_t maxScratchBytes(const Subtarget& target);
 
 /// Gives each alloca its offset, and sets FunctionInfo::frameBytes to where they end.
 void layOutFrame(Function& function);

@@ -9,11 +9,23 @@
 
 namespace swell {
 
-enum class CallingConvention : uint8_t { C, Kernel };
+/// The hardware starts a kernel or a shader; the first two are called. `Graphics` is amdgpu_gfx.
+enum class CallingConvention : uint8_t {
+  C,
+  Graphics,
+  Kernel,
+  Pixel,
+  Vertex,
+  Geometry,
+  Compute,
+  Hull,
+  Export,
+  Local,
+};
 
-/// A value that the hardware, or a caller, provides. User SGPRs come first, in the hardware's
-/// order.
+/// A value that the hardware, or a caller, provides. SGPRs come first, in the hardware's order.
 enum class Input : uint8_t {
+  ImplicitBufferPointer, ///< Where a Mesa shader finds its scratch memory.
   PrivateSegmentBuffer,
   DispatchPointer,
   QueuePointer,
@@ -23,12 +35,15 @@ enum class Input : uint8_t {
   WorkGroupIdX,
   WorkGroupIdY,
   WorkGroupIdZ,
+  /// It has the last SGPR, which the hardware fills only if the descriptor enables scratch.
+  PrivateSegmentWaveOffset,
   WorkItemIdX,
   WorkItemIdY,
   WorkItemIdZ,
   ImplicitArgumentPointer,
   LdsKernelId,
 };
+constexpr unsigned kInputCount = static_cast<unsigned>(Input::LdsKernelId) + 1;
 
 /// Hidden arguments that a kernel's attributes can say it does without.
 enum class HiddenArgument : uint8_t {
@@ -61,6 +76,7 @@ struct Parameter {
 struct Signature {
   std::vector<Parameter> parameters;
   std::vector<Parameter> results;
+  CallingConvention convention = CallingConvention::C;
 };
 
 /// An entry of a kernel's `.args` metadata. Empty strings and zeros are left out.
@@ -106,22 +122,35 @@ struct FunctionInfo {
 
   // Set when the calling convention is applied.
   Flags<Input> inputs;
-  uint8_t userSgprCount = 0; ///< With any padding that an erratum asks for.
+  std::array<Register, kInputCount> inputRegisters{}; ///< The first register of each of `inputs`.
+  uint8_t userSgprCount = 0;  ///< With any padding that an erratum asks for.
+  uint8_t preloadedSgprs = 0; ///< All that a kernel or shader starts with.
+  uint16_t preloadedVgprs = 0;
+  uint8_t kernargPreloadDwords = 0; ///< The last user SGPRs hold this many of the arguments.
+  uint16_t pixelInputsPlaced = 0;   ///< SPI_PS_INPUT_ADDR.
+  uint16_t pixelInputsEnabled = 0;  ///< SPI_PS_INPUT_ENA.
+  /// The first of the four SGPRs that describe scratch memory, where that is a buffer.
+  Register scratchResource = reg::kNone;
   std::vector<KernelArgument> arguments;
   uint32_t kernargBytes = 0;
   uint32_t kernargAlignment = 4;
   uint32_t ldsBytes = 0;
   std::vector<GlobalId> callees;
   bool hasIndirectCall = false;
+  bool callsGraphicsFunction = false;
   bool hasDynamicAlloca = false;
 
   // Set by register allocation. These cover this function alone, without its callees.
   uint32_t frameBytes = 0;
   uint32_t spilledSgprs = 0;
   uint32_t spilledVgprs = 0;
+  uint16_t agprCount = 0;              ///< Those that hold spilled VGPRs.
   Register spareSgprPair = reg::kNone; ///< Free between instructions; long branches use it.
 
   bool isKernel() const { return convention == CallingConvention::Kernel; }
+  bool isShader() const { return convention > CallingConvention::Kernel; }
+  bool isEntry() const { return convention >= CallingConvention::Kernel; }
+  Register registerOf(Input input) const { return inputRegisters[static_cast<unsigned>(input)]; }
   bool hasCalls() const { return hasIndirectCall || !callees.empty(); }
 };
 

@@ -48,6 +48,11 @@ struct Global {
 
   /// A defined function, until it has been emitted.
   std::unique_ptr<Function> function;
+  /// Only direct calls from this module reach the function, and none from what it calls. So it
+  /// saves no registers, and its callers keep clear of those that it writes.
+  bool hasKnownCallers = false;
+  /// What a call overwrites. Empty until the function's registers are allocated.
+  std::vector<Register> overwrittenRegisters;
 
   Global();
   Global(Global&&) noexcept;
@@ -78,6 +83,9 @@ struct Module {
   unsigned optimizationLevel = 2;
   IndexedVector<GlobalId, Global> globals;
   std::vector<InlineAssembly> inlineAssembly;
+  std::vector<std::string> unlistedIntrinsics; ///< Their names, by the operand's variant.
+  /// SCRATCH_RSRC_DWORD0 and 1, which a driver sets where no input describes scratch memory.
+  GlobalId scratchSymbols[2];
   std::vector<unsigned> openClVersion;    ///< Major and minor, if the module gives them.
   std::vector<std::string> printfFormats; ///< !llvm.printf.fmts
 };

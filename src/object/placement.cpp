@@ -57,7 +57,7 @@ IndexedVector<GlobalId, SectionChoice> chooseSections(const Module& module) {
 
 unsigned codeAlignLog2(const Global& global, const FunctionInfo& info) {
   return std::max<unsigned>(global.alignLog2,
-                            info.isKernel() ? kKernelAlignLog2 : kInstructionAlignLog2);
+                            info.isEntry() ? kKernelAlignLog2 : kInstructionAlignLog2);
 }
 
 Symbol resolveAlias(const Module& module, GlobalId id) {

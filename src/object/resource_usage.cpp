@@ -24,7 +24,7 @@ public:
       const FunctionInfo& info = functions[node].info;
       usage[node] = {functions[node].registers, info.frameBytes,
                      info.hasDynamicAlloca || info.hasIndirectCall};
-      if (!info.isKernel())
+      if (!info.isEntry())
         callees_.back().push_back(node);
       if (info.hasIndirectCall)
         callees_[node].push_back(functions.size());

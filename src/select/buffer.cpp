@@ -128,7 +128,8 @@ void Selector::selectBuffer(const Inst& inst) {
     loaded.push_back(emitAt(kFormatted[stores][channelBits == 16][memory.bits / channelBits - 1], 0,
                             memory.bits, data, false));
   } else {
-    if (memory.bits % 16 != 0 && memory.bits != 8)
+    if ((memory.bits % 16 != 0 && memory.bits != 8) ||
+        (operation != Intrinsic::RawBufferLoad && operation != Intrinsic::RawBufferStore))
       cannotSelect(inst);
     for (unsigned done = 0, bits = 0; done < memory.bits; done += bits) {
       bits = memory.bits - done < 32 ? memory.bits - done

@@ -23,6 +23,8 @@ enum class IntrinsicFlag : uint8_t {
   Input,     ///< It reads a kernel input, and goes when the calling convention is applied.
   Image,     ///< Its name goes on with a dimension, which is the operand's variant.
   Buffer,    ///< A load, store or atomic through a buffer descriptor.
+  Typed,     ///< A buffer access that gives the data's format itself.
+  Unlisted,  ///< It stands for any that the table lacks.
 };
 
 /// In the order of the hardware's `dim` field.
