@@ -40,6 +40,8 @@ enum class InstFlag : uint8_t {
   DualWithNext,
   /// Nothing may come between this instruction and the next.
   BundledWithNext,
+  /// The return of a function whose MIR text just ends. It is not printed either.
+  Implied,
 };
 using InstFlags = Flags<InstFlag>;
 

@@ -247,7 +247,7 @@ void BodyReader::terminate(BlockId block) {
       builder.emit(document_.stage == Stage::Selected ? Opcode::S_BRANCH : Opcode::G_BR, {},
                    {next});
     else if (next.index == function_.blocks.size())
-      builder.emit(Opcode::SI_RETURN, {}, {});
+      builder.emit(Opcode::SI_RETURN, {}, {}, InstFlag::Implied);
     else
       builder.emit(Opcode::SI_MASKED_UNREACHABLE, {}, {});
   }

@@ -112,7 +112,7 @@ std::string_view lettersOf(Opcode opcode) {
       {"=TP", {G_STORE}},
       {"A=PAA", {G_ATOMIC_CMPXCHG}},
       {"T=PT", {G_AMDGPU_ATOMIC_CMPXCHG}},
-      {"=b", {G_BR}},
+      {"=b", {G_BR, SI_WATERFALL_LOOP}},
       {"=Tb", {G_BRCOND}},
       {"=ob", {SI_NON_UNIFORM_BRCOND_PSEUDO}},
       {"=i", {SCHED_BARRIER, ADJCALLSTACKUP, ADJCALLSTACKDOWN}},
