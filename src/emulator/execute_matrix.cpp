@@ -95,7 +95,8 @@ void prepareMatrix(const DecodedInst& inst, Step& step) {
       {Opcode::V_WMMA_I32_16X16X16_IU4, multiplyMatrices<Nibble, Integer>},
   };
   for (const auto& [opcode, handler] : kRows)
-    if (opcode == inst.opcode)
+    if (opcode == inst.opcode ||
+        std::string(opcodeName(opcode)) + "_w64" == opcodeName(inst.opcode))
       step.execute = handler;
 }
 

@@ -135,7 +135,7 @@ void shrinkFma(Inst& inst) {
   }
 }
 
-void shrinkVector(Inst& inst, Generation generation) {
+void shrinkVector(Inst& inst, const Subtarget& target) {
   if (inst.flags.hasAny(kOutputModifiers))
     return;
   if (inst.opcode == V_FMA_F32_e64 || inst.opcode == V_FMA_F16_e64)
@@ -154,7 +154,7 @@ void shrinkVector(Inst& inst, Generation generation) {
       return;
   }
   Opcode narrow = info(wide).e32;
-  if (opcodeNumber(narrow, generation) < 0)
+  if (!isAvailable(narrow, target))
     return;
   if (swaps)
     std::swap(inst[first], inst[first + 1]);
@@ -173,7 +173,7 @@ void shrinkInstructions(Function& function) {
       if (inst.has(InstFlag::SideEffects))
         continue;
       if (info(inst.opcode).variant == Variant::E64)
-        shrinkVector(inst, function.target.generation());
+        shrinkVector(inst, function.target);
       else if (inst.is(OpcodeFlag::Salu))
         shrinkScalar(inst);
     }

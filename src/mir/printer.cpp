@@ -91,7 +91,7 @@ std::string toString(const Function& function, const Inst& inst) {
   for (unsigned i = 0; i < std::size(kFlagNames); ++i)
     if (inst.has(static_cast<InstFlag>(i)) && !kFlagNames[i].empty())
       text += fmt::format("{} ", kFlagNames[i]);
-  text += mirName(inst.opcode);
+  text += mirName(inst.opcode, function.target);
   if (inst.opcode == Opcode::G_CONSTANT) {
     unsigned bits = function.type(inst.result()).bits();
     return fmt::format("{} i{} {}", text, bits,

@@ -10,9 +10,16 @@
 namespace swell {
 
 FileNames::FileNames(const Module& module, std::string_view ir) : scopes(numberedScopes(ir)) {
-  for (auto spell : {opcodeName, mirName})
+  for (unsigned i = 0; i < kOpcodeCount; ++i)
+    opcodes[opcodeName(static_cast<Opcode>(i))] = i;
+  // Each function chooses its wave size. LLVM's name wins over the enumerator of another opcode.
+  Subtarget target = module.target;
+  for (bool isWide : {false, true}) {
+    target.features.set(Feature::Wave64, isWide);
     for (unsigned i = 0; i < kOpcodeCount; ++i)
-      opcodes[spell(static_cast<Opcode>(i))] = i;
+      if (auto opcode = static_cast<Opcode>(i); isAvailable(opcode, target))
+        opcodes[spellings.emplace_back(mirName(opcode, target))] = i;
+  }
   for (GlobalId id : module.globals.ids())
     globals[module.globals[id].name] = id.index;
 }

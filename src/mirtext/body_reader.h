@@ -8,6 +8,7 @@
 #include "mirtext/scanner.h"
 #include "mirtext/syntax.h"
 
+#include <deque>
 #include <map>
 
 namespace swell {
@@ -16,6 +17,7 @@ namespace swell {
 struct FileNames {
   FileNames(const Module& module, std::string_view ir);
 
+  std::deque<std::string> spellings; ///< The text of the keys of `opcodes`.
   NameTable opcodes;
   NameTable globals;
   std::vector<std::string> scopes;

@@ -153,7 +153,7 @@ void InstructionWriter::add(std::string_view operand) {
 }
 
 std::string InstructionWriter::name(const Inst& inst) const {
-  std::string result(mirName(inst.opcode));
+  std::string result(mirName(inst.opcode, function_.target));
   if (inst.opcode == G_INTRINSIC) {
     using enum IntrinsicFlag;
     Flags<IntrinsicFlag> flags = info(inst.intrinsic()).flags;
@@ -372,10 +372,10 @@ std::string InstructionWriter::write(const Inst& inst) {
   operands_.clear();
   Format format = info(inst.opcode).format;
   if (inst.opcode == SI_RETURN && function_.info.isKernel()) {
-    line += mirName(S_ENDPGM);
+    line += mirName(S_ENDPGM, function_.target);
     add("0");
   } else if (inst.opcode == SI_NON_UNIFORM_BRCOND_PSEUDO) {
-    line += mirName(S_CBRANCH_VCCNZ);
+    line += mirName(S_CBRANCH_VCCNZ, function_.target);
     add(text(inst[1]));
     add("implicit undef $vcc");
     add("implicit " + inRegister(inst[0], Bank::Vcc));
@@ -408,8 +408,8 @@ std::string InstructionWriter::writePair(const Inst& x, const Inst& y) {
   addImplicitOperands(x, implied);
   addImplicitOperands(y, implied);
   return fmt::format("{}, {} = V_DUAL_{}_X_{}_gfx11{}{}", text(x[0], true), text(y[0], true),
-                     mirName(x.opcode).substr(kPrefix), mirName(y.opcode).substr(kPrefix),
-                     operands_, note(x));
+                     mirName(x.opcode, function_.target).substr(kPrefix),
+                     mirName(y.opcode, function_.target).substr(kPrefix), operands_, note(x));
 }
 
 } // namespace swell

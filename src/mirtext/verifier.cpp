@@ -56,7 +56,7 @@ public:
 private:
   static void require(bool holds, const Inst& inst, std::string_view reason) {
     if (!holds)
-      fail(inst.location, "malformed {}: {}", mirName(inst.opcode), reason);
+      fail(inst.location, "malformed {}: {}", opcodeName(inst.opcode), reason);
   }
 
   void require(bool holds, BlockId block, std::string_view reason) const {

@@ -243,18 +243,18 @@ bool stripSuffix(std::string_view& text, std::string_view suffix) {
   return found;
 }
 
-SmallVector<Opcode> candidates(std::string_view mnemonic) {
+SmallVector<Opcode> candidates(std::string_view mnemonic, const Subtarget& target) {
   bool wantsDpp = stripSuffix(mnemonic, "_dpp");
   bool wantsLong = stripSuffix(mnemonic, "_e64");
   bool wantsShort = !wantsLong && stripSuffix(mnemonic, "_e32");
-  Opcode base = findMnemonic(mnemonic);
+  Opcode base = findMnemonic(mnemonic, target);
   SmallVector<Opcode> found;
   for (bool isLong : {false, true}) {
     for (auto i = static_cast<unsigned>(base); i < kOpcodeCount && kOpcodeInfo[i].base == base;
          ++i) {
       const OpcodeInfo& row = kOpcodeInfo[i];
       if ((row.format >= Format::Vop3) == isLong && !(isLong ? wantsShort : wantsLong) &&
-          (!wantsDpp || isDpp(row.variant)))
+          (!wantsDpp || isDpp(row.variant)) && isAvailable(static_cast<Opcode>(i), target))
         found.push_back(static_cast<Opcode>(i));
     }
   }
@@ -264,8 +264,8 @@ SmallVector<Opcode> candidates(std::string_view mnemonic) {
 } // namespace
 
 AssemblyStatement matchInstruction(const WrittenInstruction& written, const Subtarget& target) {
-  SmallVector<Opcode> opcodes = candidates(written.mnemonic);
-  if (opcodes.empty() || !isAvailable(opcodes[0], target))
+  SmallVector<Opcode> opcodes = candidates(written.mnemonic, target);
+  if (opcodes.empty())
     fail("{} has no instruction '{}'", target.processor->name, written.mnemonic);
   std::string reason = "no form of the instruction takes these operands and modifiers";
   if (written.modifiers.size() > kMaxModifiers)

@@ -251,7 +251,7 @@ Opcode Decoder::split(Format format, unsigned number) {
     constexpr Format kSegments[] = {Format::Flat, Format::Scratch, Format::Global, Format::Pseudo};
     format = kSegments[bits(16, 2)];
   }
-  const Opcode opcode = findOpcode(target_.generation(), format, number);
+  const Opcode opcode = findOpcode(target_, format, number);
   if (opcode == Opcode::None || !isAvailable(opcode, target_))
     return Opcode::None;
   switch (format) {
@@ -290,9 +290,6 @@ DecodedInst Decoder::dualHalf(unsigned number, unsigned firstBit, unsigned resul
 unsigned Decoder::dwordsOf(Opcode opcode, const OperandInfo& operand) {
   if (operand.operandClass == OperandClass::LaneMask)
     return target_.laneMaskDwords();
-  // The table gives wave32's accumulator; wave64 spreads it over twice the lanes.
-  if (has(opcode, OpcodeFlag::Matrix) && (operand.role == Role::Vdst || operand.role == Role::Src2))
-    return operand.dwords / target_.laneMaskDwords();
   if (info(opcode).format != Format::Mimg)
     return operand.dwords;
   if (operand.dwords != 0)

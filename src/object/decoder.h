@@ -1,6 +1,6 @@
 // Turns machine code back into opcodes and operands, in the form that the compiler holds them.
-// The opcode table says which operands an instruction has; this knows where GFX11 puts their
-// fields.
+// The opcode table says which operands an instruction has; this knows where each generation puts
+// their fields.
 #pragma once
 
 #include "mir/instruction.h"
@@ -13,7 +13,7 @@ namespace swell {
 /// The operands are those of operandInfo(), then an image instruction's addresses. A branch target
 /// is an immediate: the signed distance in dwords from the next instruction.
 struct DecodedInst {
-  static constexpr size_t kMaximumOperands = 18;
+  static constexpr size_t kMaximumOperands = 26;
 
   Opcode opcode = Opcode::None;
   InstFlags flags;

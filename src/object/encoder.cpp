@@ -37,10 +37,12 @@ class Encoder {
 public:
   Encoder(const Inst& inst, const Subtarget& target, ScalarReads& reads)
       : inst_(inst), row_(info(inst.opcode)), target_(target), reads_(reads) {
-    int number = opcodeNumber(inst.opcode, target.generation());
-    if (number < 0 || (inst.is(OpcodeFlag::NeedsScalarFloat) && !isAvailable(inst.opcode, target)))
+    int number = opcodeNumber(inst.opcode, target);
+    if (number < 0)
       fail(inst.location, "{} has no instruction {}", target.processor->name,
            opcodeName(inst.opcode));
+    if (target.generation() != Generation::Gfx11)
+      refuse("only GFX11 can be encoded yet");
     if (inst.operandCount < row_.operandCount || inst.defCount != row_.defCount)
       refuse("it has the wrong number of operands");
     number_ = number;

@@ -1,4 +1,4 @@
-// Machine instructions to GFX11's bytes. What the hardware cannot encode is an Error at the
+// Machine instructions to bytes. What the hardware cannot encode is an Error at the
 // instruction's location, so nothing is ever truncated to fit.
 #pragma once
 
@@ -10,7 +10,7 @@
 namespace swell {
 
 struct Encoding {
-  std::array<uint32_t, 3> words{};
+  std::array<uint32_t, 5> words{};
   unsigned size = 0; ///< In words.
   /// A symbol or block, whose place is the last word: all of it for a literal, or the low half of
   /// a branch. A block as a literal is its distance in bytes from the start of the instruction.

@@ -34,7 +34,7 @@ public:
     out_ += mnemonic(inst_.opcode);
     if (row_.variant == Variant::E32 && row_.operandCount != 0)
       out_ += "_e32";
-    else if (row_.variant == Variant::E64 && row_.e32 != Opcode::None)
+    else if (row_.variant == Variant::E64 && hasShortForm(inst_.opcode, target_))
       out_ += "_e64";
     else if (isDpp(row_.variant))
       out_ += row_.format >= Format::Vop3 ? "_e64_dpp" : "_dpp";

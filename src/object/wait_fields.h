@@ -1,7 +1,8 @@
-// The immediates of s_waitcnt, s_waitcnt_depctr and s_delay_alu on GFX11.
+// The immediates of s_waitcnt, s_waitcnt_depctr and s_delay_alu.
 #pragma once
 
 #include "support/bits.h"
+#include "target/processor.h"
 
 #include <string_view>
 
@@ -21,20 +22,64 @@ struct ImmediateField {
 
 /// A counter at its largest value is not waited for.
 namespace waitcnt {
+// GFX11's layout.
 constexpr ImmediateField kVectorMemory{"vmcnt", 10, 6};
 constexpr ImmediateField kExport{"expcnt", 0, 3};
 constexpr ImmediateField kLdsAndScalar{"lgkmcnt", 4, 6};
 constexpr ImmediateField kFields[] = {kVectorMemory, kExport, kLdsAndScalar};
 constexpr unsigned kNoWait = 0xfff7;
+
+struct Counts {
+  unsigned vectorMemory = 0;
+  unsigned exports = 0;
+  unsigned ldsAndScalar = 0;
+
+  bool operator==(const Counts&) const = default;
+};
+
+constexpr Counts largest(Generation generation) {
+  return {generation >= Generation::Gfx9 ? 63u : 15u, 7,
+          generation >= Generation::Gfx10 ? 63u : 15u};
+}
+
+// Before GFX11, vmcnt's top two bits are apart from the rest.
+constexpr ImmediateField kOldVectorMemoryLow{"vmcnt", 0, 4};
+constexpr ImmediateField kOldVectorMemoryHigh{"vmcnt", 14, 2};
+constexpr ImmediateField kOldExport{"expcnt", 4, 3};
+constexpr ImmediateField kOldLdsAndScalar{"lgkmcnt", 8, 6};
+
+/// The operand of S_WAITCNT. No count may be above its largest.
+constexpr unsigned pack(Counts counts, Generation generation) {
+  if (generation >= Generation::Gfx11)
+    return counts.vectorMemory << kVectorMemory.shift | counts.exports << kExport.shift |
+           counts.ldsAndScalar << kLdsAndScalar.shift;
+  return (counts.vectorMemory & kOldVectorMemoryLow.max()) |
+         counts.vectorMemory >> kOldVectorMemoryLow.width << kOldVectorMemoryHigh.shift |
+         counts.exports << kOldExport.shift | counts.ldsAndScalar << kOldLdsAndScalar.shift;
+}
+
+constexpr Counts unpack(unsigned immediate, Generation generation) {
+  if (generation >= Generation::Gfx11)
+    return {kVectorMemory.get(immediate), kExport.get(immediate), kLdsAndScalar.get(immediate)};
+  unsigned vectorMemory = kOldVectorMemoryLow.get(immediate) | kOldVectorMemoryHigh.get(immediate)
+                                                                   << kOldVectorMemoryLow.width;
+  return {vectorMemory & largest(generation).vectorMemory, kOldExport.get(immediate),
+          kOldLdsAndScalar.get(immediate) & largest(generation).ldsAndScalar};
+}
+
+// GFX12's S_WAIT_LOADCNT_DSCNT and S_WAIT_STORECNT_DSCNT.
+constexpr ImmediateField kCombinedMemory{"memory", 8, 6};
+constexpr ImmediateField kCombinedLds{"ds", 0, 6};
 } // namespace waitcnt
 
 namespace depctr {
 constexpr ImmediateField kSaluSgprWrites{"depctr_sa_sdst", 0, 1};
 constexpr ImmediateField kValuVccWrites{"depctr_va_vcc", 1, 1};
+constexpr ImmediateField kVectorMemoryReads{"depctr_vm_vsrc", 2, 3};
 constexpr ImmediateField kValuSgprWrites{"depctr_va_sdst", 9, 3};
 constexpr ImmediateField kValuVgprWrites{"depctr_va_vdst", 12, 4};
 constexpr ImmediateField kFields[] = {
-    kSaluSgprWrites,          kValuVccWrites,  {"depctr_vm_vsrc", 2, 3}, {"depctr_hold_cnt", 7, 1},
+    kSaluSgprWrites,          kValuVccWrites,  kVectorMemoryReads, {"depctr_hold_cnt", 7, 1},
     {"depctr_va_ssrc", 8, 1}, kValuSgprWrites, kValuVgprWrites};
 constexpr unsigned kNoWait = 0xff9f;
 } // namespace depctr

@@ -8,7 +8,8 @@ using enum Opcode;
 
 Affinities::Affinities(const Function& function, const RegisterUnits& units,
                        const Liveness& liveness, const LoopForest& loops)
-    : units_(units), instCount_(function.instCount()), preferences_(units.size()) {
+    : target_(function.target), units_(units), instCount_(function.instCount()),
+      preferences_(units.size()) {
   uint32_t position = 0;
   for (BlockId block : function.blocks.ids()) {
     blockStarts_.push_back(position);
@@ -52,8 +53,8 @@ void Affinities::visit(const Inst& inst, uint32_t position) {
     bool isDef = i < inst.defCount || operand.has(OperandFlag::ImplicitDef);
     // The 32-bit encodings can only read and write a lane mask in VCC.
     bool wantsVcc = !isDef && i < table.size() && table[i].operandClass == OperandClass::LaneMask;
-    wantsVcc |=
-        isDef && info(inst.opcode).e32 != None && table[i].operandClass == OperandClass::LaneMask;
+    wantsVcc |= isDef && hasShortForm(inst.opcode, target_) &&
+                table[i].operandClass == OperandClass::LaneMask;
     for (size_t dword = 0; dword < units.size(); ++dword) {
       Preference& unit = preferences_[units[dword]];
       unit.start = std::min(unit.start, position);

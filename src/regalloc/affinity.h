@@ -57,6 +57,7 @@ private:
   bool joinExisting(const TupleUse& use);
   void formTuple(const TupleUse& use);
 
+  const Subtarget& target_;
   const RegisterUnits& units_;
   uint32_t instCount_;
   IndexedVector<Unit, Preference> preferences_;

@@ -251,7 +251,7 @@ void Selector::select(const Inst& inst) {
     return inst.memory ? selectAtomic(inst) : selectFloat(inst);
   for (Operand operand : inst.operands())
     if (operand.isValue())
-      fail(inst.location, "{} with a generic register is not supported", mirName(inst.opcode));
+      fail(inst.location, "{} with a generic register is not supported", opcodeName(inst.opcode));
   builder_.emit(inst.opcode, inst.defs(), inst.uses(), inst.flags).memory = inst.memory;
 }
 

@@ -2,7 +2,6 @@
 #include "target/opcodes.h"
 
 #include <algorithm>
-#include <tuple>
 
 namespace swell {
 namespace {
@@ -30,18 +29,25 @@ constexpr uint16_t kSmemLatency = 20;
 constexpr uint16_t kLdsLatency = 20;
 constexpr uint16_t kVmemLatency = 320;
 
-constexpr unsigned kGenerationCount = static_cast<unsigned>(Generation::Gfx12) + 1;
+// Text is an offset in kStrings, so that the tables need no relocation.
 
-/// Text is an offset in kStrings, so that the tables need no relocation.
+/// An instruction's names and number in some instruction sets.
+struct Form {
+  uint32_t instructionSets;
+  uint32_t mnemonic;
+  uint32_t mirStem;
+  uint16_t number;
+  uint8_t passes;
+};
+
 struct Spelling {
   uint32_t name;
-  uint32_t mirName;
   uint32_t mnemonic;
-  int16_t numbers[kGenerationCount];
+  uint16_t firstForm;
+  uint8_t stemLength; ///< The rest of the name is the variant's suffix.
 };
 
 struct NumberEntry {
-  uint8_t generation;
   Format format;
   uint16_t number;
   Opcode opcode;
@@ -75,6 +81,24 @@ const Spelling* spelling(Opcode opcode) {
   return index < kGenericCount ? nullptr : &kSpellings[index - kGenericCount];
 }
 
+/// Null if the opcode is not available.
+const Form* findForm(Opcode opcode, const Subtarget& target) {
+  if (!isAvailable(opcode, target))
+    return nullptr;
+  const Form* form = &kForms[spelling(opcode)->firstForm];
+  while ((form->instructionSets >> static_cast<unsigned>(target.processor->instructionSet) & 1) ==
+         0)
+    ++form;
+  return form;
+}
+
+Opcode firstAvailableVariant(Opcode base, const Subtarget& target) {
+  for (auto i = static_cast<unsigned>(base); i < kOpcodeCount && kOpcodeInfo[i].base == base; ++i)
+    if (isAvailable(static_cast<Opcode>(i), target))
+      return static_cast<Opcode>(i);
+  return Opcode::None;
+}
+
 } // namespace
 
 std::string_view opcodeName(Opcode opcode) {
@@ -82,9 +106,17 @@ std::string_view opcodeName(Opcode opcode) {
   return row ? kStrings + row->name : kGenericNames[static_cast<unsigned>(opcode)];
 }
 
-std::string_view mirName(Opcode opcode) {
-  const Spelling* row = spelling(opcode);
-  return row ? kStrings + row->mirName : opcodeName(opcode);
+std::string mirName(Opcode opcode, const Subtarget& target) {
+  const Form* form = findForm(opcode, target);
+  if (!form)
+    return std::string(opcodeName(opcode));
+  return std::string(kStrings + form->mirStem)
+      .append(opcodeName(opcode).substr(spelling(opcode)->stemLength));
+}
+
+std::string_view mnemonic(Opcode opcode, const Subtarget& target) {
+  const Form* form = findForm(opcode, target);
+  return form ? kStrings + form->mnemonic : mnemonic(opcode);
 }
 
 std::string_view mnemonic(Opcode opcode) {
@@ -92,14 +124,14 @@ std::string_view mnemonic(Opcode opcode) {
   return row ? kStrings + row->mnemonic : "";
 }
 
-int opcodeNumber(Opcode opcode, Generation generation) {
-  const Spelling* row = spelling(opcode);
-  return row ? row->numbers[static_cast<unsigned>(generation)] : -1;
+int opcodeNumber(Opcode opcode, const Subtarget& target) {
+  const Form* form = findForm(opcode, target);
+  return form ? form->number : -1;
 }
 
-bool isAvailable(Opcode opcode, const Subtarget& target) {
-  return opcodeNumber(opcode, target.generation()) >= 0 &&
-         (!has(opcode, NeedsScalarFloat) || target.has(Feature::ScalarFloat));
+unsigned matrixPasses(Opcode opcode, const Subtarget& target) {
+  const Form* form = findForm(opcode, target);
+  return form ? form->passes : 0;
 }
 
 Opcode withVariant(Opcode opcode, Variant variant, bool returnsValue) {
@@ -114,14 +146,15 @@ Opcode withVariant(Opcode opcode, Variant variant, bool returnsValue) {
   return Opcode::None;
 }
 
-Opcode findOpcode(Generation generation, Format format, unsigned number) {
+Opcode findOpcode(const Subtarget& target, Format format, unsigned number) {
   auto key = [](const NumberEntry& entry) {
-    return std::tuple(static_cast<Generation>(entry.generation), entry.format,
-                      unsigned{entry.number});
+    return std::pair(entry.format, unsigned{entry.number});
   };
-  std::tuple wanted(generation, format, number);
-  const NumberEntry* found = std::ranges::lower_bound(kByNumber, wanted, {}, key);
-  return found != std::end(kByNumber) && key(*found) == wanted ? found->opcode : Opcode::None;
+  for (const NumberEntry& entry :
+       std::ranges::equal_range(kByNumber, std::pair(format, number), {}, key))
+    if (opcodeNumber(entry.opcode, target) == static_cast<int>(number))
+      return entry.opcode;
+  return Opcode::None;
 }
 
 Opcode findDualOpcode(unsigned number) {
@@ -130,10 +163,17 @@ Opcode findDualOpcode(unsigned number) {
   return found != std::end(kDualOpcodes) ? *found : Opcode::None;
 }
 
-Opcode findMnemonic(std::string_view text) {
+Opcode findMnemonic(std::string_view text, const Subtarget& target) {
   auto key = [](const MnemonicEntry& entry) { return std::string_view(kStrings + entry.text); };
-  const MnemonicEntry* found = std::ranges::lower_bound(kByMnemonic, text, {}, key);
-  return found != std::end(kByMnemonic) && key(*found) == text ? found->opcode : Opcode::None;
+  Opcode renamed = Opcode::None;
+  for (const MnemonicEntry& entry : std::ranges::equal_range(kByMnemonic, text, {}, key)) {
+    Opcode variant = firstAvailableVariant(entry.opcode, target);
+    if (variant != Opcode::None && mnemonic(variant, target) == text)
+      return entry.opcode;
+    if (variant != Opcode::None && renamed == Opcode::None)
+      renamed = entry.opcode;
+  }
+  return renamed;
 }
 
 } // namespace swell

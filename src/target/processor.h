@@ -11,6 +11,30 @@ namespace swell {
 
 enum class Generation : uint8_t { Gfx6, Gfx7, Gfx8, Gfx9, Gfx10, Gfx11, Gfx12 };
 
+/// Processors that have exactly the same instructions, named for the first of them.
+enum class InstructionSet : uint8_t {
+  Gfx6,
+  Gfx7,
+  Gfx8,
+  Gfx810,
+  Gfx9Generic,
+  Gfx900,
+  Gfx904,
+  Gfx906,
+  Gfx908,
+  Gfx90a,
+  Gfx94Generic,
+  Gfx942,
+  Gfx950,
+  Gfx1010,
+  Gfx1011,
+  Gfx1013,
+  Gfx1030,
+  Gfx1100,
+  Gfx1150,
+  Gfx1200,
+};
+
 enum class Feature : uint8_t {
 #define SWELL_FEATURE(name, spelling) name,
 #include "target/features.def"
@@ -27,6 +51,7 @@ enum class Setting : uint8_t { Unsupported, Any, Off, On };
 struct Processor {
   std::string_view name;
   Generation generation;
+  InstructionSet instructionSet;
   uint8_t elfMachine; ///< EF_AMDGPU_MACH
   Features features;
   uint16_t vgprsPerSimd;       ///< For each lane of a wave of the default size.

@@ -17,10 +17,17 @@ constexpr Register kNull = 124;
 constexpr Register kM0 = 125;
 constexpr Register kExecLo = 126;
 constexpr Register kExecHi = 127;
+// GFX7 to GFX9 have these two pairs above their SGPRs, at places that depend on the generation.
+constexpr Register kFlatScratchLo = 228;
+constexpr Register kFlatScratchHi = 229;
+constexpr Register kXnackMaskLo = 230;
+constexpr Register kXnackMaskHi = 231;
 constexpr Register kSharedBase = 235;
 constexpr Register kSharedLimit = 236;
 constexpr Register kPrivateBase = 237;
 constexpr Register kPrivateLimit = 238;
+constexpr Register kVccZ = 251;
+constexpr Register kExecZ = 252;
 constexpr Register kScc = 253;
 constexpr Register kVgpr0 = 256;
 constexpr Register kAgpr0 = 512;
@@ -32,6 +39,9 @@ constexpr Register sgpr(unsigned number) {
 }
 constexpr Register vgpr(unsigned number) {
   return kVgpr0 + number;
+}
+constexpr Register agpr(unsigned number) {
+  return kAgpr0 + number;
 }
 constexpr bool isVector(Register r) {
   return r >= kVgpr0;

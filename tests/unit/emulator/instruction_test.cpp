@@ -95,7 +95,7 @@ TEST(Steps, EveryOpcodeOfGfx1100HasSemantics) {
     const auto opcode = static_cast<Opcode>(number);
     // An alias never comes from the decoder.
     if (info(opcode).base != opcode || !isAvailable(opcode, target) ||
-        findMnemonic(mnemonic(opcode)) != opcode || isKnownToBeMissing(mnemonic(opcode)))
+        findMnemonic(mnemonic(opcode), target) != opcode || isKnownToBeMissing(mnemonic(opcode)))
       continue;
     EXPECT_NO_THROW(prepareStep(instanceOf(opcode), 32, 256)) << opcodeName(opcode);
   }

@@ -132,7 +132,7 @@ private:
     case G_FPEXT: case G_FPTRUNC: return fromNumber(toDouble(a, bits), resultBits);
     case G_UITOFP: return fromNumber(a, resultBits);
     case G_SITOFP: return fromNumber(toSigned(a, bits), resultBits);
-    default: fail("the test's interpreter lacks {}", mirName(inst.opcode));
+    default: fail("the test's interpreter lacks {}", opcodeName(inst.opcode));
     }
     // clang-format on
   }
