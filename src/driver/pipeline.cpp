@@ -4,6 +4,7 @@
 #include "controlflow/lower_branches.h"
 #include "finalize/branch_folding.h"
 #include "finalize/passes.h"
+#include "frontend/inputs.h"
 #include "legalize/legalize.h"
 #include "prepare/prepare.h"
 #include "regalloc/regalloc.h"
@@ -22,6 +23,7 @@ namespace {
 /// A function, and what the passes from branch lowering to allocation hand on to each other.
 struct State {
   Function& function;
+  bool isFromElsewhere = false; ///< It was read as MIR that swell did not print.
   LogicalGraph graph;
   std::optional<RegisterUnits> units;
   std::optional<Liveness> liveness;
@@ -31,6 +33,13 @@ struct State {
 template <void (*run)(Function&)>
 void plain(State& state) {
   run(state.function);
+}
+
+void legalizeWithInputs(State& state) {
+  if (state.isFromElsewhere)
+    lowerInputIntrinsics(state.function);
+  legalize(state.function);
+  loadApertures(state.function);
 }
 
 void lowerBranches(State& state) {
@@ -61,7 +70,7 @@ struct Pass {
 
 constexpr Pass kPasses[] = {
     {"prepare", plain<prepare>},
-    {"legalizer", plain<legalize>},
+    {"legalizer", legalizeWithInputs},
     {"canonicalize-cfg", plain<canonicalizeControlFlow>},
     {"regbankselect", plain<selectRegisterBanks>},
     {"instruction-select", plain<selectInstructions>},
@@ -203,7 +212,7 @@ Pipeline::Pipeline(const PassSelection& selection) : selection_(selection) {
 
 void Pipeline::run(Function& function, FunctionDocument& document,
                    const PassObserver& observer) const {
-  State state{function};
+  State state{function, document.lastPass.empty()};
   size_t first = selection_.starts() ? 0 : resumePosition(document);
   if (selection_.verify)
     verify(function, document.stage);

@@ -37,7 +37,7 @@ CallGraph::CallGraph(const Module& module)
     for (GlobalId target : node.references) {
       const Function* function = module.globals[target].function.get();
       if (!std::exchange(nodes_[target].isAddressTaken, true) && function &&
-          !function->info.isKernel())
+          !function->info.isEntry())
         indirectTargets_.push_back(target);
     }
   }

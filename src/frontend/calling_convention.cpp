@@ -3,9 +3,11 @@
 //
 // Each scalar or vector is cut into 32-bit pieces. Those of arguments go in v0 to v30 (`inreg`: in
 // free SGPRs first) and then on the stack. Results go in v0 to v31 or, if they do not all fit,
-// through a pointer that the caller passes first.
+// through a pointer that the caller passes first. amdgpu_gfx has more of each, and no inputs.
+// A shader's `inreg` arguments and integer results are in SGPRs, and the rest in VGPRs.
 #include "frontend/inputs.h"
 #include "frontend/lowering.h"
+#include "mir/dead_code.h"
 #include "mir/substitution.h"
 #include "target/intrinsics.h"
 
@@ -20,6 +22,10 @@ constexpr Type kPrivatePointer = Type::pointer(AddressSpace::Private);
 constexpr unsigned kArgumentVgprs = 31;
 constexpr unsigned kResultVgprs = 32;
 constexpr unsigned kArgumentSgprs = 30;
+constexpr unsigned kGraphicsArgumentVgprs = 32;
+constexpr unsigned kGraphicsVgprs = 136;
+constexpr unsigned kShaderSgprs = 44;
+constexpr unsigned kPixelInputs = 16;
 /// The inputs have these SGPRs, whether or not they are used.
 constexpr unsigned kFirstInputSgpr = 4;
 constexpr unsigned kLastInputSgpr = 15;
@@ -33,12 +39,17 @@ constexpr MemoryOperand kResultMemory = {.space = AddressSpace::Private, .alignL
 /// Hands out the places of one function's arguments: registers, or offsets as immediates.
 class ArgumentPlaces {
 public:
+  /// s[0:3] are kept for the descriptor of scratch memory, where there could be one.
+  ArgumentPlaces(const Subtarget& target, CallingConvention convention)
+      : isGraphics_(convention == CallingConvention::Graphics),
+        sgpr_(isGraphics_ || !target.has(Feature::FlatScratch) ? kFirstInputSgpr : 0) {}
+
   Operand next(bool inRegister) {
-    if (sgpr_ == kFirstInputSgpr)
+    if (sgpr_ == kFirstInputSgpr && !isGraphics_)
       sgpr_ = kLastInputSgpr + 1;
     if (inRegister && sgpr_ < kArgumentSgprs)
       return physical(reg::sgpr(sgpr_++));
-    if (vgpr_ < kArgumentVgprs)
+    if (isGraphics_ ? !inRegister && vgpr_ < kGraphicsArgumentVgprs : vgpr_ < kArgumentVgprs)
       return physical(reg::vgpr(vgpr_++));
     return imm(reserve(4, 2));
   }
@@ -51,7 +62,8 @@ public:
   uint32_t stackBytes = 0;
 
 private:
-  unsigned sgpr_ = 0;
+  bool isGraphics_;
+  unsigned sgpr_;
   unsigned vgpr_ = 0;
 };
 
@@ -59,7 +71,9 @@ class ConventionLowering : GenericBuilder {
 public:
   explicit ConventionLowering(Function& function) : GenericBuilder(function) {}
 
-  void run(uint32_t hiddenArgumentOffset) {
+  void run() {
+    if (function.info.convention == CallingConvention::Pixel)
+      choosePixelInputs();
     for (BlockId current : function.blocks.ids()) {
       if (current.index != 0 && std::ranges::none_of(function[current].insts, [&](InstId id) {
             return needsLowering(function[id]);
@@ -68,8 +82,12 @@ public:
       std::vector<InstId> old = rewrite(current);
       if (current.index == 0) {
         location = function.module.globals[function.global].location;
-        inputs_.emplace(static_cast<GenericBuilder&>(*this), hiddenArgumentOffset);
-        if (!function.info.isKernel())
+        if (function.info.isShader())
+          receiveShaderArguments();
+        else
+          placeInputs(function);
+        inputs_.emplace(static_cast<GenericBuilder&>(*this), function.info.inputs);
+        if (!function.info.isEntry())
           receiveArguments();
       }
       for (InstId id : old) {
@@ -115,7 +133,7 @@ private:
     unsigned count = 0;
     for (const Parameter& result : signature.results)
       count += pieceCount(result.type);
-    return count > kResultVgprs;
+    return count > (signature.convention == CallingConvention::C ? kResultVgprs : kGraphicsVgprs);
   }
 
   ValueList toPieces(Value value, const Parameter& parameter) {
@@ -200,7 +218,7 @@ private:
       Value copied;
       uint32_t stackOffset;
     };
-    ArgumentPlaces places;
+    ArgumentPlaces places(function.target, function.info.convention);
     if (returnsThroughMemory(function.signature))
       resultAddress_ = build(COPY, kPrivatePointer, {places.next(false)});
     SmallVector<Piece, 32> pieces;
@@ -234,7 +252,100 @@ private:
     }
   }
 
+  /// A pixel shader's first VGPR arguments are the hardware's inputs, which take registers only if
+  /// they are used or "InitialPSInputAddr" lists them.
+  void choosePixelInputs() {
+    // The hardware needs a pair of barycentric weights, and a perspective pair for 1/w.
+    constexpr unsigned kWeights = 0x7f;
+    constexpr unsigned kPerspectiveWeights = 0xf;
+    constexpr unsigned kPositionW = 1 << 11;
+    FunctionInfo& info = function.info;
+    const std::vector<Parameter>& parameters = function.signature.parameters;
+    IndexedVector<Value, uint32_t> useCounts = countUses(function);
+    std::vector<bool> isUsed(parameters.size());
+    for (InstId id : function.blocks.front().insts)
+      if (function[id].opcode == G_ARGUMENT)
+        isUsed[function[id][1].immediate()] = useCounts[function[id].result()] > 0;
+    isSkipped_.resize(parameters.size());
+    for (unsigned i = 0, input = 0; i < parameters.size() && input < kPixelInputs; ++i) {
+      if (parameters[i].inRegister)
+        continue;
+      info.pixelInputsEnabled |= isUsed[i] << input;
+      info.pixelInputsPlaced |= info.pixelInputsEnabled;
+      isSkipped_[i] = (info.pixelInputsPlaced >> input++ & 1) == 0;
+    }
+    auto lacksWeights = [&](unsigned inputs) {
+      return (inputs & kWeights) == 0 ||
+             ((inputs & kPerspectiveWeights) == 0 && (inputs & kPositionW) != 0);
+    };
+    if (lacksWeights(info.pixelInputsPlaced)) {
+      info.pixelInputsPlaced |= 1;
+      info.pixelInputsEnabled |= 1;
+      info.preloadedVgprs = 2;
+    }
+  }
+
+  void receiveShaderArguments() {
+    FunctionInfo& info = function.info;
+    const Signature& signature = function.signature;
+    unsigned first = info.inputs.has(Input::ImplicitBufferPointer) ? 2 : 0;
+    unsigned sgprs = first;
+    unsigned vgprs = info.preloadedVgprs;
+    isSkipped_.resize(signature.parameters.size());
+    for (const Parameter& parameter : signature.parameters) {
+      if (isSkipped_[arguments_.size()]) {
+        arguments_.push_back(function.undefined(parameter.type));
+        continue;
+      }
+      ValueList parts;
+      while (parts.size() < pieceCount(parameter.type)) {
+        Register place = parameter.inRegister ? reg::sgpr(sgprs++) : reg::vgpr(vgprs++);
+        parts.push_back(build(COPY, s32, {physical(place)}));
+      }
+      arguments_.push_back(fromPieces(parts, parameter.type));
+    }
+    unsigned resultSgprs = 0;
+    unsigned resultVgprs = 0;
+    for (const Parameter& result : signature.results)
+      (isReturnedInSgprs(result) ? resultSgprs : resultVgprs) += pieceCount(result.type);
+    if (std::max(sgprs, resultSgprs) > kShaderSgprs ||
+        std::max(vgprs, resultVgprs) > kGraphicsVgprs)
+      fail(location, "a shader's arguments, and its results, must fit in {} SGPRs and {} VGPRs",
+           kShaderSgprs, kGraphicsVgprs);
+    info.preloadedVgprs = vgprs;
+    placeInputs(function, sgprs - first, resultSgprs);
+  }
+
+  /// LLVM passes a double as two integers.
+  static bool isReturnedInSgprs(const Parameter& result) {
+    return !result.isFloat || result.type.elementBits() > 32;
+  }
+
+  void lowerShaderReturn(const Inst& inst) {
+    SmallVector<Move, 16> moves;
+    unsigned sgprs = 0;
+    unsigned vgprs = 0;
+    for (unsigned i = 0; i < inst.operandCount; ++i) {
+      const Parameter& result = function.signature.results[i];
+      for (Value piece : toPieces(inst.source(i), result)) {
+        if (isReturnedInSgprs(result))
+          moves.push_back({physical(reg::sgpr(sgprs++)),
+                           build(G_INTRINSIC, s32, {Intrinsic::Readfirstlane, piece})});
+        else
+          moves.push_back({physical(reg::vgpr(vgprs++)), piece});
+      }
+    }
+    SmallVector<Operand> uses;
+    for (auto [place, value] : moves) {
+      emit(COPY, {place}, {value});
+      uses.push_back(implicitUse(place));
+    }
+    emit(SI_RETURN, {}, uses);
+  }
+
   void lowerReturn(const Inst& inst) {
+    if (function.info.isShader())
+      return lowerShaderReturn(inst);
     ValueList pieces;
     for (unsigned i = 0; i < inst.operandCount; ++i) {
       const Parameter& result = function.signature.results[i];
@@ -305,6 +416,8 @@ private:
     using enum Input;
     Flags<Input> wanted = inputsOfCallee(function.module, callee);
     wanted.set(WorkItemIdX, wanted.hasAny({WorkItemIdX, WorkItemIdY, WorkItemIdZ}));
+    if (function.target.has(Feature::ArchitectedSgprs))
+      wanted.clear({WorkGroupIdX, WorkGroupIdY, WorkGroupIdZ});
     for (Input input : {DispatchPointer, QueuePointer, ImplicitArgumentPointer, DispatchId,
                         WorkGroupIdX, WorkGroupIdY, WorkGroupIdZ, WorkItemIdX})
       if (wanted.has(input))
@@ -318,13 +431,14 @@ private:
                         ? callee.value()
                         : build(G_GLOBAL_VALUE, Type::pointer(AddressSpace::Flat), {callee});
     Inst& start = emit(ADJCALLSTACKUP, {}, {imm(0)});
-    ArgumentPlaces places;
+    ArgumentPlaces places(function.target, site.convention);
     SmallVector<Move, 16> moves;
     Value resultAddress = returnsThroughMemory(site) ? allocateResults(site) : Value();
     if (resultAddress)
       moves.push_back({places.next(false), resultAddress});
     passArguments(call, site, places, moves);
-    passInputs(directCallee(function, call), moves);
+    if (site.convention == CallingConvention::C)
+      passInputs(directCallee(function, call), moves);
     start[0] = imm(places.stackBytes);
 
     Operand symbol = imm(0);
@@ -363,13 +477,14 @@ private:
   std::optional<InputValues> inputs_;
   Substitution results_;
   std::vector<Value> arguments_;
+  std::vector<bool> isSkipped_; ///< For each of a shader's parameters.
   Value resultAddress_;
 };
 
 } // namespace
 
-void applyCallingConvention(Function& function, uint32_t hiddenArgumentOffset) {
-  ConventionLowering(function).run(hiddenArgumentOffset);
+void applyCallingConvention(Function& function) {
+  ConventionLowering(function).run();
 }
 
 } // namespace swell

@@ -18,6 +18,8 @@ struct Slot {
 
 constexpr std::string_view kPrintfBuffer = "hidden_printf_buffer";
 constexpr std::string_view kDynamicLdsSize = "hidden_dynamic_lds_size";
+constexpr std::string_view kPrivateBase = "hidden_private_base";
+constexpr std::string_view kSharedBase = "hidden_shared_base";
 
 constexpr Slot kSlots[] = {
     {0, 4, "hidden_block_count_x"},
@@ -40,19 +42,27 @@ constexpr Slot kSlots[] = {
     {104, 8, "hidden_default_queue", HiddenArgument::DefaultQueue},
     {112, 8, "hidden_completion_action", HiddenArgument::CompletionAction},
     {120, 4, kDynamicLdsSize},
+    {192, 4, kPrivateBase},
+    {196, 4, kSharedBase},
     {200, 8, "hidden_queue_ptr", HiddenArgument::QueuePointer},
 };
 
 } // namespace
 
-uint32_t addHiddenArguments(Function& kernel, bool usesDynamicLds) {
+uint32_t hiddenArgumentOffset(const Function& kernel) {
+  return kernel.info.kernargBytes - kHiddenBytes;
+}
+
+void addHiddenArguments(Function& kernel, bool usesDynamicLds) {
   FunctionInfo& info = kernel.info;
-  auto first = static_cast<uint32_t>(alignUp(info.kernargBytes, kHiddenAlignment));
+  bool isHsa = kernel.target.os == Os::Hsa;
+  auto first = static_cast<uint32_t>(alignUp(info.kernargBytes, isHsa ? kHiddenAlignment : 4));
   // Scalar loads read whole dwords.
   info.kernargBytes = alignUp(info.kernargBytes, 4);
   Flags<HiddenArgument> waived = info.waivedArguments;
-  if (waived.has(HiddenArgument::All) && !info.inputs.has(Input::ImplicitArgumentPointer))
-    return first;
+  if ((waived.has(HiddenArgument::All) || !isHsa) &&
+      !info.inputs.has(Input::ImplicitArgumentPointer))
+    return;
 
   usesDynamicLds |= std::ranges::any_of(info.arguments, [](const KernelArgument& argument) {
     return argument.valueKind == "dynamic_shared_pointer";
@@ -60,13 +70,14 @@ uint32_t addHiddenArguments(Function& kernel, bool usesDynamicLds) {
   for (const Slot& slot : kSlots) {
     if ((slot.waiver && waived.has(*slot.waiver)) ||
         (slot.kind == kPrintfBuffer && kernel.module.printfFormats.empty()) ||
-        (slot.kind == kDynamicLdsSize && !usesDynamicLds))
+        (slot.kind == kDynamicLdsSize && !usesDynamicLds) ||
+        ((slot.kind == kPrivateBase || slot.kind == kSharedBase) &&
+         kernel.target.has(Feature::ApertureRegisters)))
       continue;
     info.arguments.push_back({first + slot.offset, slot.size, slot.kind});
   }
   info.kernargBytes = first + kHiddenBytes;
   info.kernargAlignment = std::max(info.kernargAlignment, kHiddenAlignment);
-  return first;
 }
 
 } // namespace swell

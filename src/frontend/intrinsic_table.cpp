@@ -331,13 +331,19 @@ void checkSignature(IntrinsicUse& use, const IrType* result, std::span<const IrV
 
 } // namespace
 
-void findIntrinsic(IntrinsicUse& use, const Subtarget& target, SourceLocation location) {
+bool lookUpIntrinsic(IntrinsicUse& use, const Subtarget& target) {
   for (std::string_view name = use.name; !findExactly(use, name, target);) {
     size_t dot = name.rfind('.');
     if (dot < sizeof "llvm" || !isTypeSuffix(name.substr(dot + 1)))
-      fail(location, "the intrinsic '{}' is not supported on {}", use.name, target.processor->name);
+      return false;
     name = name.substr(0, dot);
   }
+  return true;
+}
+
+void findIntrinsic(IntrinsicUse& use, const Subtarget& target, SourceLocation location) {
+  if (!lookUpIntrinsic(use, target))
+    fail(location, "the intrinsic '{}' is not supported on {}", use.name, target.processor->name);
 }
 
 std::string intrinsicName(Operand intrinsic) {

@@ -52,7 +52,9 @@ struct IntrinsicUse {
   uint32_t immediates = 0;                 ///< A bit for each argument that must be a constant.
 };
 
-/// Fills in the rule, target and signature for `use.name`. Throws if there is no such intrinsic.
+/// Fills in the rule, target and signature for `use.name`. False if there is no such intrinsic.
+bool lookUpIntrinsic(IntrinsicUse& use, const Subtarget& target);
+/// The same, but it throws.
 void findIntrinsic(IntrinsicUse& use, const Subtarget& target, SourceLocation location);
 
 /// The name of a G_INTRINSIC's intrinsic, with any image dimension but no types.

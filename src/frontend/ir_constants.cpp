@@ -192,6 +192,8 @@ StaticValue evaluate(const Constant& constant) {
   case ConstantKind::Aggregate:
   case ConstantKind::Splat:
     return evaluate(constant.operands[0]);
+  case ConstantKind::Lanes:
+    fail(constant.location, "an initialiser cannot hold an expression on a vector's elements");
   default:
     value.number = constant.bits;
   }

@@ -20,6 +20,7 @@ enum class ConstantKind : uint8_t {
   Offset,  ///< A getelementptr: the operand plus `bits` bytes.
   Cast,
   Binary,
+  Lanes, ///< extractelement, insertelement or shufflevector, by the generic opcode.
 };
 
 struct Constant {

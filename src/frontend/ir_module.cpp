@@ -120,7 +120,7 @@ void checkValueType(const IrType* type, SourceLocation location) {
 }
 
 Signature flatten(const IrPrototype& prototype, SourceLocation location) {
-  Signature signature;
+  Signature signature{.convention = prototype.convention};
   for (size_t i = 0; i < prototype.parameters.size(); ++i)
     appendLeaves(signature.parameters, prototype.parameters[i], i, location);
   if (!prototype.result.type->is(TypeKind::Void))
@@ -155,6 +155,8 @@ void applyAttribute(FunctionInfo& info, std::string_view key, std::string_view v
     info.maxVgprs = std::min<unsigned>(parsePair(key, value, location)[0], UINT16_MAX);
   } else if (key == "amdgpu-num-sgpr") {
     info.maxSgprs = std::min<unsigned>(parsePair(key, value, location)[0], UINT16_MAX);
+  } else if (key == "InitialPSInputAddr") {
+    info.pixelInputsPlaced = parsePair(key, value, location)[0];
   } else if (key == "uniform-work-group-size") {
     info.uniformWorkGroupSize = value != "false";
   } else if (key == "amdgpu-ieee") {
@@ -168,8 +170,12 @@ void applyAttribute(FunctionInfo& info, std::string_view key, std::string_view v
   }
 }
 
-void describeKernelArguments(FunctionInfo& info, const IrPrototype& prototype,
+void describeKernelArguments(FunctionInfo& info, const IrPrototype& prototype, Os os,
                              SourceLocation location) {
+  // With no system named, the grid's and work-group's sizes come first.
+  constexpr uint32_t kLegacyHeaderBytes = 36;
+  uint32_t start = os == Os::None ? kLegacyHeaderBytes : 0;
+  uint64_t end = 0;
   for (const IrParameter& parameter : prototype.parameters) {
     const ParameterAttributes& attributes = parameter.attributes;
     if (attributes.byValue)
@@ -177,13 +183,14 @@ void describeKernelArguments(FunctionInfo& info, const IrPrototype& prototype,
     const IrType* type = attributes.byReference ? attributes.pointee : parameter.type;
     uint64_t alignment =
         uint64_t{1} << (attributes.byReference ? pointeeAlignLog2(attributes) : type->alignLog2);
-    uint64_t offset = alignUp(info.kernargBytes, alignment);
+    uint64_t offset = alignUp(end, alignment);
     if (std::max(offset + type->size, alignment) > kMaxArgumentBytes)
       fail(location, "this kernel's arguments are too large");
-    info.arguments.emplace_back(describe(parameter, type)).offset = offset;
-    info.kernargBytes = offset + type->size;
+    info.arguments.emplace_back(describe(parameter, type)).offset = start + offset;
+    end = offset + type->size;
     info.kernargAlignment = std::max<uint32_t>(info.kernargAlignment, alignment);
   }
+  info.kernargBytes = start + end;
 }
 
 } // namespace swell

@@ -54,7 +54,7 @@ void applyAttribute(FunctionInfo& info, std::string_view key, std::string_view v
                     SourceLocation location);
 
 /// Lays out a kernel's explicit arguments, and describes them for the metadata.
-void describeKernelArguments(FunctionInfo& info, const IrPrototype& prototype,
+void describeKernelArguments(FunctionInfo& info, const IrPrototype& prototype, Os os,
                              SourceLocation location);
 
 } // namespace swell

@@ -35,7 +35,7 @@ public:
   IndexedVector<GlobalId, uint8_t> run() {
     for (GlobalId id : module_.globals.ids())
       if (Function* function = module_.globals[id].function.get();
-          function && function->info.isKernel())
+          function && function->info.isEntry())
         collect(*function);
     placeShared();
     uint64_t sharedDynamic = 0;
@@ -60,7 +60,7 @@ public:
       replaceAddresses(*kernel.function, end);
     }
     for (Global& global : module_.globals)
-      if (global.function && !global.function->info.isKernel())
+      if (global.function && !global.function->info.isEntry())
         replaceAddresses(*global.function, sharedDynamic);
     for (Global& global : module_.globals)
       global.isDefined &= !isLds(global);
@@ -176,7 +176,7 @@ bool trapUnreachedLdsUsers(Module& module, CallGraph& graph) {
     return false;
   IndexedVector<GlobalId, uint8_t> isReached(module.globals.size());
   for (GlobalId id : module.globals.ids())
-    if (module.globals[id].function && module.globals[id].function->info.isKernel())
+    if (module.globals[id].function && module.globals[id].function->info.isEntry())
       for (GlobalId reached : graph.reachableFrom(id))
         isReached[reached] = true;
 

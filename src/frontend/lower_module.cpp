@@ -4,6 +4,8 @@
 #include "mir/builder.h"
 #include "mir/cfg.h"
 
+#include <algorithm>
+
 namespace swell {
 namespace {
 
@@ -18,7 +20,7 @@ bool removeUnusedFunctions(Module& module, const CallGraph& graph) {
   for (GlobalId id : module.globals.ids()) {
     const Global& global = module.globals[id];
     if (!global.function || !global.isLocal() || global.isRetained ||
-        global.function->info.isKernel())
+        global.function->info.isEntry())
       use(id);
   }
   while (!pending.empty()) {
@@ -37,6 +39,22 @@ bool removeUnusedFunctions(Module& module, const CallGraph& graph) {
     }
   }
   return removed;
+}
+
+void declareScratchSymbols(Module& module) {
+  if (module.target.has(Feature::FlatScratch) ||
+      std::ranges::none_of(module.globals, [](const Global& global) {
+        return global.function && global.function->info.isEntry() &&
+               !global.function->info.inputs.has(Input::PrivateSegmentBuffer);
+      }))
+    return;
+  for (unsigned i = 0; i < std::size(module.scratchSymbols); ++i) {
+    std::string name = fmt::format("SCRATCH_RSRC_DWORD{}", i);
+    module.scratchSymbols[i] =
+        GlobalId(std::ranges::find(module.globals, name, &Global::name) - module.globals.begin());
+    if (module.scratchSymbols[i].index == module.globals.size())
+      module.globals[module.globals.add({})].name = name;
+  }
 }
 
 } // namespace
@@ -93,11 +111,12 @@ void lowerModule(Module& module) {
   deriveInputs(module, *graph);
   for (GlobalId id : module.globals.ids()) {
     if (Function* function = module.globals[id].function.get()) {
-      bool isKernel = function->info.isKernel();
-      applyCallingConvention(*function,
-                             isKernel ? addHiddenArguments(*function, usesDynamicLds[id]) : 0);
+      if (function->info.isKernel())
+        addHiddenArguments(*function, usesDynamicLds[id]);
+      applyCallingConvention(*function);
     }
   }
+  declareScratchSymbols(module);
 }
 
 } // namespace swell

@@ -24,10 +24,16 @@ IndexedVector<GlobalId, uint8_t> layOutLds(Module& module, CallGraph& graph);
 /// Sets each function's `inputs` to those that it or its callees read.
 void deriveInputs(Module& module, const CallGraph& graph);
 
-/// Appends a kernel's hidden arguments to its metadata. Returns the offset of the first.
-uint32_t addHiddenArguments(Function& kernel, bool usesDynamicLds);
+/// Appends a kernel's hidden arguments to its metadata.
+void addHiddenArguments(Function& kernel, bool usesDynamicLds);
+/// The offset of the first, in a kernel that has them.
+uint32_t hiddenArgumentOffset(const Function& kernel);
+
+/// Splits each buffer fat pointer into a descriptor and an offset, and makes the accesses through
+/// it into buffer intrinsics.
+void lowerFatPointers(Function& function);
 
 /// Replaces arguments, inputs, calls and returns by copies of registers and stack accesses.
-void applyCallingConvention(Function& function, uint32_t hiddenArgumentOffset);
+void applyCallingConvention(Function& function);
 
 } // namespace swell

@@ -89,6 +89,11 @@ Constant Parser::parseConstant(const IrType* type) {
   case Token::GetElementPtr:
     parseExpression(constant);
     return constant;
+  case Token::ExtractElement:
+  case Token::InsertElement:
+  case Token::ShuffleVector:
+    parseLaneExpression(constant);
+    return constant;
   default:
     failExpected("a value");
   }
@@ -220,6 +225,25 @@ void Parser::parseExpression(Constant& constant) {
     constant.type = produced;
   if (produced != constant.type)
     failType(constant);
+  expect(Token::RightParen, "')'");
+}
+
+/// The translator checks the types, as it does for the instructions.
+void Parser::parseLaneExpression(Constant& constant) {
+  Nested nested(*this);
+  constant.kind = ConstantKind::Lanes;
+  constant.opcode = token == Token::ExtractElement  ? Opcode::G_EXTRACT_VECTOR_ELT
+                    : token == Token::InsertElement ? Opcode::G_INSERT_VECTOR_ELT
+                                                    : Opcode::G_SHUFFLE_VECTOR;
+  next();
+  expect(Token::LeftParen, "'('");
+  std::array<Constant, 3> operands;
+  for (unsigned i = 0; i < (constant.opcode == Opcode::G_EXTRACT_VECTOR_ELT ? 2 : 3); ++i) {
+    if (i > 0)
+      expectComma();
+    operands[i] = parseTypedConstant();
+  }
+  constant.operands = keep(operands);
   expect(Token::RightParen, "')'");
 }
 

@@ -328,8 +328,9 @@ void Parser::parseArguments(IrCall& call) {
 IrValue Parser::parseCall() {
   IrCall call;
   call.flags = parseFlags();
-  if (parseConvention() == CallingConvention::Kernel)
-    fail(translator_->location, "a kernel cannot be called");
+  call.convention = parseConvention();
+  if (call.convention >= CallingConvention::Kernel)
+    fail(translator_->location, "a kernel or shader cannot be called");
   parseParameterAttributes(call.resultAttributes);
   const IrType* pointer = types_.pointer(parseAddressSpace());
   const IrType* written = parseType();

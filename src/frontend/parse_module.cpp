@@ -10,12 +10,39 @@ bool isUsedList(std::string_view name) {
   return name == "llvm.used" || name == "llvm.compiler.used";
 }
 
-/// PAL and Mesa pass arguments and describe kernels in ways of their own.
 std::string_view checkedTriple(std::string_view triple, SourceLocation where) {
-  auto names = [&](std::string_view system) { return triple.find(system) != triple.npos; };
-  if (triple.substr(0, triple.find('-')) != "amdgcn" || names("-amdpal") || names("-mesa3d"))
-    fail(where, "this module is for '{}'; swell compiles for amdgcn-amd-amdhsa", triple);
+  if (triple.substr(0, triple.find('-')) != "amdgcn")
+    fail(where, "this module is for '{}'; swell compiles for amdgcn", triple);
   return triple;
+}
+
+Os systemOf(std::string_view triple) {
+  constexpr std::pair<std::string_view, Os> kSystems[] = {
+      {"-amdhsa", Os::Hsa}, {"-amdpal", Os::Pal}, {"-mesa3d", Os::Mesa}};
+  for (auto [name, system] : kSystems)
+    if (triple.find(name) != std::string_view::npos)
+      return system;
+  return Os::None;
+}
+
+/// The settings of a target ID such as `gfx90a:xnack-`, as -mattr would give them.
+std::string targetSettings(std::string_view id, const Processor* processor) {
+  std::string_view rest = id.substr(std::min(id.size(), id.find(':')));
+  std::string features;
+  while (!rest.empty()) {
+    std::string_view setting = rest.substr(1, rest.find(':', 1) - 1);
+    rest.remove_prefix(setting.size() + 1);
+    std::string_view name = setting.substr(0, setting.size() - 1);
+    if ((name != "xnack" && name != "sramecc") ||
+        (!setting.ends_with('+') && !setting.ends_with('-')))
+      fail("a target ID takes xnack+, xnack-, sramecc+ and sramecc-, not '{}'", setting);
+    if (!processor->features.has(name == "xnack" ? Feature::Xnack : Feature::SramEcc))
+      fail("{} has no '{}' setting", processor->name, name);
+    if (features.find(name) != std::string::npos)
+      fail("the target ID '{}' gives '{}' twice", id, name);
+    features += fmt::format("{}{},", setting.back(), name);
+  }
+  return features;
 }
 
 } // namespace
@@ -360,15 +387,20 @@ void Parser::chooseTarget() {
   }
   if (!options_.cpu.empty())
     cpu = {{}, options_.cpu};
-  if (cpu.value.empty())
+  Os system = systemOf(module_.triple);
+  if (cpu.value.empty() && system == Os::Hsa)
     fail("the IR names no \"target-cpu\"; choose a processor with -mcpu");
+  // As in LLVM, the other systems default to the first generation.
+  if (cpu.value.empty())
+    cpu.value = processors().front().name;
   try {
-    module_.target = Subtarget(findProcessor(cpu.value));
+    module_.target = Subtarget(findProcessor(cpu.value.substr(0, cpu.value.find(':'))), system);
+    overridingFeatures_ = targetSettings(cpu.value, module_.target.processor) + options_.features;
   } catch (const Error& error) {
     throw Error(error.what(), cpu.location);
   }
   module_.target.applyFeatures(features, true);
-  module_.target.applyFeatures(options_.features);
+  module_.target.applyFeatures(overridingFeatures_);
 }
 
 void Parser::finishVariable(Entity& entity) {
@@ -442,6 +474,10 @@ void Parser::finishFunction(uint32_t index) {
   module_.globals[entity.global].function = std::move(owned);
   FunctionInfo& info = function.info;
   info.convention = entity.prototype.convention;
+  info.mode.ieee = !info.isShader();
+  // The graphics stages have no work-groups, so a wave is all that must fit.
+  if (info.isShader() && info.convention != CallingConvention::Compute)
+    info.maxFlatWorkGroupSize = function.target.waveSize();
   if (entity.prototype.isVariadic)
     fail(where, "a variable number of arguments is not supported");
   if (info.isKernel() && !entity.prototype.result.type->is(TypeKind::Void))
@@ -454,7 +490,7 @@ void Parser::finishFunction(uint32_t index) {
   for (auto [key, value, at] : attributes) {
     if (key == "target-features") {
       function.target.applyFeatures(value, true);
-      function.target.applyFeatures(options_.features);
+      function.target.applyFeatures(overridingFeatures_);
     }
     info.alwaysInline |= key == "alwaysinline";
     info.noInline |= key == "noinline";
@@ -464,7 +500,7 @@ void Parser::finishFunction(uint32_t index) {
   constants_.emplace();
   parseBody(index, function);
   if (info.isKernel())
-    describeKernelArguments(info, entities_[index].prototype, where);
+    describeKernelArguments(info, entities_[index].prototype, function.target.os, where);
 }
 
 } // namespace swell

@@ -123,6 +123,7 @@ private:
   void parseFloat(Constant& constant);
   void parseAggregate(Constant& constant);
   void parseExpression(Constant& constant);
+  void parseLaneExpression(Constant& constant);
   void parseConstantOffset(Constant& constant);
   const Constant* keep(std::span<const Constant> constants);
 
@@ -190,6 +191,7 @@ private:
   void parseAccessEnd(IrAccess& access);
 
   const ReadOptions& options_;
+  std::string overridingFeatures_; ///< Those of a target ID, then those of -mattr.
   Module& module_;
   TypeTable types_;
   unsigned depth_ = 0;

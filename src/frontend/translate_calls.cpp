@@ -39,7 +39,8 @@ IrValue Translator::emitWithResults(Opcode opcode, const IrType* type, OperandLi
 }
 
 IrValue Translator::emitCall(Operand callee, const IrPrototype* declared, const IrCall& call) {
-  IrPrototype site{.result = {call.resultType, call.resultAttributes}};
+  IrPrototype site{.convention = declared ? declared->convention : call.convention,
+                   .result = {call.resultType, call.resultAttributes}};
   if (declared && declared->parameters.size() != call.arguments.size())
     declared = nullptr;
   SmallVector<Operand, 16> uses = {imm(function.callSites.size()), callee};
@@ -59,8 +60,9 @@ IrValue Translator::emitCall(Operand callee, const IrPrototype* declared, const 
 IrValue Translator::callFunction(GlobalId callee, const IrPrototype& prototype,
                                  const IrCall& call) {
   const std::string& name = module_.globals[callee].name;
-  if (prototype.convention == CallingConvention::Kernel)
-    fail(location, "'{}' is a kernel, which cannot be called", name);
+  if (prototype.convention >= CallingConvention::Kernel)
+    fail(location, "'{}' is a {}, which cannot be called", name,
+         prototype.convention == CallingConvention::Kernel ? "kernel" : "shader");
   if (prototype.isVariadic)
     fail(location, "'{}' takes a variable number of arguments, which is not supported", name);
   return emitCall(function.symbols.add({callee}), &prototype, call);

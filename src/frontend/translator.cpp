@@ -168,6 +168,16 @@ Value Translator::leafConstant(const Constant& constant) {
     return offsetPointer(operand(0).value, constant.bits, {});
   case ConstantKind::Cast:
     return cast(constant.opcode, operand(0), constant.type, {}).value;
+  case ConstantKind::Lanes: {
+    IrValue first = operand(0);
+    IrValue second = operand(1);
+    IrValue result = constant.opcode == Opcode::G_EXTRACT_VECTOR_ELT ? extractElement(first, second)
+                     : constant.opcode == Opcode::G_INSERT_VECTOR_ELT
+                         ? insertElement(first, second, operand(2))
+                         : shuffle(first, second, constant.operands[2]);
+    require(result.type == constant.type, "the constant's own type", result.type);
+    return result.value;
+  }
   case ConstantKind::Binary:
     break;
   }

@@ -30,6 +30,7 @@ struct IrAccess {
 
 struct IrCall {
   const IrType* resultType = nullptr;
+  CallingConvention convention = CallingConvention::C;
   ParameterAttributes resultAttributes;
   SmallVector<IrValue, 8> arguments;
   SmallVector<ParameterAttributes, 8> attributes;

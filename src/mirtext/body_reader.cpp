@@ -9,7 +9,8 @@
 
 namespace swell {
 
-FileNames::FileNames(const Module& module, std::string_view ir) : scopes(numberedScopes(ir)) {
+FileNames::FileNames(Module& module, std::string_view ir)
+    : scopes(numberedScopes(ir)), unlistedIntrinsics(module.unlistedIntrinsics) {
   for (unsigned i = 0; i < kOpcodeCount; ++i)
     opcodes[opcodeName(static_cast<Opcode>(i))] = i;
   // Each function chooses its wave size. LLVM's name wins over the enumerator of another opcode.
@@ -46,6 +47,7 @@ void BodyReader::declareFrameObject(uint32_t id, FrameObject object, SourceLocat
 
 void BodyReader::read(Scanner body, const Properties& properties) {
   scanner_ = body;
+  tracksLiveness_ = properties.tracksLiveness;
   for (; !scanner_.atEnd(); scanner_.nextLine())
     readLine();
   if (bundleStart_)
@@ -171,6 +173,18 @@ void BodyReader::findStage(const Properties& properties) {
     stage = Stage::Selected;
 }
 
+/// In a generic function a class only gives the bank, and the type if there is none. As in LLVM, an
+/// s1 in a class of the wave's size is a lane mask unless it comes from a truncation.
+void BodyReader::typeFromClass(VirtualRegister& each) const {
+  if (!each.type)
+    each.type = Type::scalar(each.classDwords * 32);
+  if (each.bank == Bank::Sgpr || each.bank == Bank::Vcc)
+    each.bank = each.type == s1 && each.classDwords == function_.target.laneMaskDwords() &&
+                        !each.isTruncated
+                    ? Bank::Vcc
+                    : Bank::Sgpr;
+}
+
 void BodyReader::numberValues() {
   constexpr uint32_t kNone = UINT32_MAX;
   std::vector<uint32_t> byNumber(valueCount_, kNone);
@@ -194,8 +208,7 @@ void BodyReader::numberValues() {
     if (isSelected && each.classDwords == 0)
       fail(each.location, "%{} needs a register class in a selected function", each.name);
     if (!isSelected && each.classDwords != 0)
-      fail(each.location, "%{} has a register class, which is not supported in a generic function",
-           each.name);
+      typeFromClass(each);
     if (isSelected)
       each.type = each.bank == Bank::Vcc ? s1 : Type::scalar(each.classDwords * 32);
     if (!each.type)
@@ -259,7 +272,12 @@ void BodyReader::terminate(BlockId block) {
       builder.emit(Opcode::SI_MASKED_UNREACHABLE, {}, {});
   }
   Inst& last = function_[insts.back()];
-  if (last.opcode == Opcode::S_ENDPGM && function_.info.isKernel()) {
+  if (last.opcode == Opcode::S_BRANCH && document_.stage < Stage::Selected)
+    last.opcode = Opcode::G_BR;
+  bool hasResults = !function_.signature.results.empty();
+  if (last.opcode == Opcode::SI_RETURN_TO_EPILOG && function_.info.isEntry() && hasResults)
+    last.opcode = Opcode::SI_RETURN;
+  if (last.opcode == Opcode::S_ENDPGM && function_.info.isEntry() && !hasResults) {
     last.opcode = Opcode::SI_RETURN;
     function_.setOperands(last, last.uses().subspan(1));
   }

@@ -15,12 +15,13 @@ namespace swell {
 
 /// The names that all of a file's functions share.
 struct FileNames {
-  FileNames(const Module& module, std::string_view ir);
+  FileNames(Module& module, std::string_view ir);
 
   std::deque<std::string> spellings; ///< The text of the keys of `opcodes`.
   NameTable opcodes;
   NameTable globals;
   std::vector<std::string> scopes;
+  std::vector<std::string>& unlistedIntrinsics;
 };
 
 /// What a document says of the stage, where it says anything.
@@ -28,6 +29,7 @@ struct Properties {
   bool isLegal = false;
   bool hasBanks = false;
   bool isSelected = false;
+  bool tracksLiveness = false;
   std::optional<bool> hasNoValues;
 };
 
@@ -56,6 +58,7 @@ private:
     bool isPooled = false;
     std::optional<uint64_t> constant; ///< If it is pooled, and not undefined.
     bool isStandIn = false;
+    bool isTruncated = false; ///< G_TRUNC defines it.
     Operand replacement;
   };
 
@@ -73,7 +76,7 @@ private:
 
   /// An operand as it is written. Those that memory has no form for are `Other`.
   struct Token {
-    enum class Kind : uint8_t { Operand, Number, Subregister, Text, Other };
+    enum class Kind : uint8_t { Operand, Number, WideNumber, Subregister, Text, Mask, Other };
     Kind kind = Kind::Operand;
     Operand operand;
     int64_t number = 0;
@@ -96,6 +99,7 @@ private:
   void readLine();
   uint32_t blockNumber();
   void findStage(const Properties& properties);
+  void typeFromClass(VirtualRegister& each) const;
   void numberValues();
   void resolveOperands();
   void terminate(BlockId block);
@@ -103,6 +107,7 @@ private:
 
   // read_operands.cpp
   uint32_t registerNumber(std::string_view name, SourceLocation location);
+  void noteAgpr(SourceLocation location);
   void setClass(VirtualRegister& target, std::string_view name, SourceLocation location);
   Operand readVirtualRegister();
   Operand readSubregister();
@@ -110,11 +115,13 @@ private:
   Operand readSymbol();
   Operand readIntrinsic();
   Operand readPredicate(bool isFloat);
-  int64_t readTypedConstant();
+  int64_t readFloatConstant();
+  void readWideConstant(unsigned bits);
+  void readShuffleMask();
   void readBareToken(Token& token);
   Token readToken();
   void readPointerInfo();
-  MemoryOperand readMemoryOperand();
+  void readMemoryOperand();
 
   // read_instruction.cpp
   void readInstruction();
@@ -127,11 +134,14 @@ private:
   void takeMachineOperands(Draft& draft);
   void takeIntrinsicOperands(Draft& draft);
   void takeAssemblyOperands(Draft& draft);
+  Value addConstant(Type type, uint64_t bits);
+  void takeWideConstant(Draft& draft, Type type);
   void takeConstant(Draft& draft);
   void takeFence(Draft& draft);
   void takePseudoOperands(Draft& draft);
   void takeImplicitOperands(Draft& draft, OpcodeFlags implied);
   bool readInstructionNote(Draft& draft);
+  void undefineSelfUses(Draft& draft);
   bool absorb(const Draft& draft, bool isStandIn);
   void append(const Draft& draft);
 
@@ -139,6 +149,7 @@ private:
   FunctionDocument& document_;
   const FileNames& names_;
   Scanner scanner_{{}, 0};
+  bool tracksLiveness_ = false;
 
   NameTable registerNumbers_;
   std::vector<VirtualRegister> registers_;
@@ -158,7 +169,14 @@ private:
   std::vector<Token> implicitTokens_;
   size_t nextToken_ = 0;
   std::string assemblyText_;
-  std::optional<MemoryOperand> memory_;
+  std::vector<uint32_t> wideConstant_; ///< Its dwords, lowest first.
+  std::vector<Operand> shuffleMask_;
+  struct Access {
+    MemoryOperand memory;
+    bool loads = false;
+    bool stores = false;
+  };
+  std::vector<Access> accesses_;
 };
 
 } // namespace swell

@@ -24,6 +24,8 @@ std::string quoted(std::string_view text) {
 }
 
 std::string symbolText(const Module& module, const Symbol& symbol) {
+  if (std::ranges::count(module.scratchSymbols, symbol.global) != 0)
+    return "&" + module.globals[symbol.global].name;
   std::string text;
   if (symbol.relocation != Relocation::None)
     text = fmt::format("target-flags(amdgpu-{}) ",
@@ -74,6 +76,21 @@ InstFlags wordFlags(const Inst& inst) {
 
 } // namespace
 
+InstructionWriter::InstructionWriter(const Function& function, Stage stage,
+                                     std::span<const std::string> scopes)
+    : function_(function), stage_(stage), scopes_(scopes), needsClass_(function.values.size()) {
+  for (const Block& block : function.blocks) {
+    for (InstId id : block.insts) {
+      const Inst& inst = function[id];
+      bool isMachine = info(inst.opcode).format != Format::Pseudo ||
+                       (inst.opcode >= SI_IF && inst.opcode <= SI_END_CF);
+      for (Operand operand : inst.operands())
+        if (isMachine && operand.isValue() && !operand.has(OperandFlag::Implicit))
+          needsClass_[operand.value()] = function.bank(operand.value()) != Bank::None;
+    }
+  }
+}
+
 std::string InstructionWriter::registerText(Operand operand, bool isDef) const {
   Value value = operand.value();
   const ValueInfo& info = function_.values[value];
@@ -84,6 +101,9 @@ std::string InstructionWriter::registerText(Operand operand, bool isDef) const {
     return text;
   if (stage_ >= Stage::Selected)
     return text + ":" + className(info.bank, function_.dwords(value));
+  if (needsClass_[value])
+    return fmt::format("{}:{}({})", text, className(info.bank, function_.dwords(value)),
+                       toString(info.type));
   Bank bank = stage_ < Stage::Banked && info.bank == Bank::Sgpr && info.def &&
                       (function_.constantOf(value) || function_.isUndefined(value))
                   ? Bank::None
@@ -112,7 +132,11 @@ std::string InstructionWriter::bareText(Operand operand, bool isDef) const {
     return fmt::format("%{}stack.{}", function_.frame[operand.frameSlot()].isFixed ? "fixed-" : "",
                        operand.payload);
   case OperandKind::Intrinsic:
-    return fmt::format("intrinsic(@{})", intrinsicName(operand));
+    return fmt::format(
+        "intrinsic(@{})",
+        has(operand.intrinsic(), IntrinsicFlag::Unlisted)
+            ? function_.module.unlistedIntrinsics[operand.variant() & kUnlistedIndexMask]
+            : intrinsicName(operand));
   case OperandKind::Predicate:
     return predicateText(operand.predicate());
   }
@@ -210,7 +234,9 @@ void InstructionWriter::addMachineOperands(const Inst& inst) {
 /// An argument that must be a constant is an immediate in LLVM.
 void InstructionWriter::addIntrinsicOperands(const Inst& inst) {
   std::span<const Operand> uses = explicitUses(inst);
-  IntrinsicWords words = intrinsicWords(uses[0], function_.target, inst.location);
+  IntrinsicWords words;
+  if (!has(inst.intrinsic(), IntrinsicFlag::Unlisted))
+    words = intrinsicWords(uses[0], function_.target, inst.location);
   add(text(uses[0]));
   for (size_t i = 1; i < uses.size(); ++i) {
     std::optional<uint64_t> bits;
@@ -268,6 +294,18 @@ void InstructionWriter::addPseudoOperands(const Inst& inst) {
     add(text(inst[1]));
     return add(symbolText(function_.module, high));
   }
+  case G_SHUFFLE_VECTOR: {
+    std::string mask;
+    for (Operand index : explicitUses(inst).subspan(2))
+      mask += (mask.empty() ? "" : ", ") + (index.immediate() < 0 ? "undef" : text(index));
+    add(text(inst[1]));
+    add(text(inst[2]));
+    return add(fmt::format("shufflemask({})", mask));
+  }
+  case INSERT_SUBREG:
+    add(text(inst[1]));
+    add(text(inst[2]));
+    return add("%subreg." + subregisterName(inst[3].payload, function_.dwords(inst[2])));
   case REG_SEQUENCE: {
     unsigned first = 0;
     for (Operand part : explicitUses(inst)) {
@@ -283,7 +321,7 @@ void InstructionWriter::addPseudoOperands(const Inst& inst) {
   for (Operand use : explicitUses(inst))
     add(inst.opcode == PHI || inst.opcode == COPY ? inRegister(use, bank) : text(use));
   if (inst.is(OpcodeFlag::Call))
-    add("csr_amdgpu");
+    add(preservedMaskName(function_));
   else if (inst.opcode == ADJCALLSTACKUP || inst.opcode == ADJCALLSTACKDOWN)
     add("0");
 }
@@ -304,15 +342,24 @@ std::string InstructionWriter::memoryText(const Inst& inst) const {
   if (stage_ == Stage::Allocated && info(inst.opcode).format == Format::Smem &&
       (memory.space == AddressSpace::Constant || memory.space == AddressSpace::Constant32Bit))
     memory.flags.set(MemoryFlag::Invariant);
+  if (copiesMemory(inst.opcode))
+    return fmt::format(
+        " :: {}, {}", accessText(memory, false, true),
+        accessText(function_.memoryOperands[MemoryId(inst.memory.index + 1)], true, false));
   bool loads = inst.is(OpcodeFlag::MayLoad);
   bool stores = inst.is(OpcodeFlag::MayStore);
   if (inst.opcode == G_INTRINSIC) {
-    loads = has(inst.intrinsic(), IntrinsicFlag::ReadsMemory);
-    stores = has(inst.intrinsic(), IntrinsicFlag::WritesMemory);
+    bool isUnlisted = has(inst.intrinsic(), IntrinsicFlag::Unlisted);
+    unsigned variant = isUnlisted ? inst[inst.defCount].variant() : 0;
+    loads = has(inst.intrinsic(), IntrinsicFlag::ReadsMemory) || (variant & kUnlistedLoads) != 0;
+    stores = has(inst.intrinsic(), IntrinsicFlag::WritesMemory) || (variant & kUnlistedStores) != 0;
   }
-  if (!loads && !stores)
-    return {};
-  std::string result = " :: (";
+  return loads || stores ? " :: " + accessText(memory, loads, stores) : "";
+}
+
+std::string InstructionWriter::accessText(const MemoryOperand& memory, bool loads,
+                                          bool stores) const {
+  std::string result = "(";
   for (auto [flag, word] : kMemoryFlags)
     if (memory.has(flag))
       result += fmt::format("{} ", word);
@@ -371,7 +418,10 @@ std::string InstructionWriter::write(const Inst& inst) {
 
   operands_.clear();
   Format format = info(inst.opcode).format;
-  if (inst.opcode == SI_RETURN && function_.info.isKernel()) {
+  if (inst.opcode == SI_RETURN && function_.info.isEntry() &&
+      !function_.signature.results.empty()) {
+    line += opcodeName(SI_RETURN_TO_EPILOG);
+  } else if (inst.opcode == SI_RETURN && function_.info.isEntry()) {
     line += mirName(S_ENDPGM, function_.target);
     add("0");
   } else if (inst.opcode == SI_NON_UNIFORM_BRCOND_PSEUDO) {

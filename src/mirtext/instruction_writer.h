@@ -8,8 +8,7 @@ namespace swell {
 
 class InstructionWriter {
 public:
-  InstructionWriter(const Function& function, Stage stage, std::span<const std::string> scopes)
-      : function_(function), stage_(stage), scopes_(scopes) {}
+  InstructionWriter(const Function& function, Stage stage, std::span<const std::string> scopes);
 
   std::string write(const Inst& inst);
   std::string writePair(const Inst& x, const Inst& y);
@@ -27,6 +26,7 @@ private:
   std::string inRegister(Operand operand, Bank bank);
   std::string name(const Inst& inst) const;
   std::string memoryText(const Inst& inst) const;
+  std::string accessText(const MemoryOperand& memory, bool loads, bool stores) const;
   std::string note(const Inst& inst) const;
   void addMachineOperands(const Inst& inst);
   void addIntrinsicOperands(const Inst& inst);
@@ -38,6 +38,8 @@ private:
   const Function& function_;
   Stage stage_;
   std::span<const std::string> scopes_;
+  /// In a generic function, the values that a machine instruction names.
+  IndexedVector<Value, uint8_t> needsClass_;
   std::string operands_;
 };
 

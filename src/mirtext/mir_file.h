@@ -19,6 +19,8 @@ struct FunctionDocument {
   /// The IR defines the function, and lowering the module removed it.
   bool isRemoved = false;
   SourceLocation location;
+  /// Why this function's code cannot be emitted, although passes can run.
+  std::optional<Error> obstacle;
 };
 
 struct MirFile {

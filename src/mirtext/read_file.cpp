@@ -1,4 +1,6 @@
 // The YAML round the bodies: the embedded IR, and each function's properties, registers and frame.
+#include "frontend/inputs.h"
+#include "frontend/lowering.h"
 #include "mirtext/body_reader.h"
 #include "mirtext/yaml_nodes.h"
 
@@ -10,7 +12,6 @@ namespace {
 /// Fields that follow from the code or the IR, or that are for other targets.
 constexpr std::string_view kDerivedFields[] = {"alignment",
                                                "exposesReturnsTwice",
-                                               "tracksRegLiveness",
                                                "hasWinCFI",
                                                "noPhis",
                                                "isSSA",
@@ -87,15 +88,7 @@ void lower(MirFile& file) {
 class FileReader {
 public:
   FileReader(std::string_view text, ReadOptions options)
-      : yaml_(text), options_(std::move(options)) {
-    // The system decides only the interface, and a body has that in it already.
-    if (options_.triple == "amdgcn-mesa-mesa3d" || options_.triple == "amdgcn--amdpal" ||
-        options_.triple == "amdgcn-amd-amdpal") {
-      file_.obstacle.emplace(
-          fmt::format("swell can run passes on MIR for '{}', but not emit code", options_.triple));
-      options_.triple = "amdgcn";
-    }
-  }
+      : yaml_(text), options_(std::move(options)) {}
 
   MirFile read() {
     for (Yaml::Document& document : yaml_.documents) {
@@ -197,6 +190,26 @@ private:
     readFields(root, *global.function, document, names);
     verifyStructure(*global.function, document.stage);
     addCallees(*global.function);
+    addInputs(*global.function, document);
+    if (document.obstacle)
+      file_.obstacle = document.obstacle;
+  }
+
+  /// The IR may be only a placeholder, which reads none of the inputs that the code does.
+  void addInputs(Function& function, const FunctionDocument& document) {
+    FunctionInfo& info = function.info;
+    if (!document.lastPass.empty() || info.isShader())
+      return;
+    Flags<Input> before = info.inputs;
+    info.inputs |= directInputs(function);
+    completeInputs(function);
+    if (info.inputs == before)
+      return;
+    if (info.isKernel() && !before.has(Input::ImplicitArgumentPointer))
+      addHiddenArguments(function, false);
+    placeInputs(function);
+    file_.obstacle.emplace(fmt::format("'{}' reads inputs that its IR does not", function.name()),
+                           document.location);
   }
 
   void readFields(const YamlNode& root, Function& function, FunctionDocument& document,
@@ -211,6 +224,8 @@ private:
         properties.hasBanks = value.flag();
       } else if (field == "selected") {
         properties.isSelected = value.flag();
+      } else if (field == "tracksRegLiveness") {
+        properties.tracksLiveness = value.flag();
       } else if (field == "noVRegs") {
         properties.hasNoValues = value.flag();
       } else if (field == "registers") {
@@ -260,7 +275,7 @@ private:
       } else if (path == "mode") {
         for (auto [name, setting] : value.fields())
           compare(setting, fmt::format("mode.{}", name.text()), true);
-      } else if (path == "argumentInfo" && function.info.isKernel()) {
+      } else if (path == "argumentInfo" && function.info.isEntry()) {
         for (auto [input, place] : value.fields())
           compare(place["reg"], fmt::format("argumentInfo.{}.reg", input.text()), true);
       }

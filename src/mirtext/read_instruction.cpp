@@ -2,6 +2,7 @@
 #include "mir/builder.h"
 #include "mir/spelling.h"
 #include "mirtext/body_reader.h"
+#include "target/intrinsics.h"
 
 #include <algorithm>
 #include <charconv>
@@ -120,22 +121,58 @@ void BodyReader::takeIntrinsicOperands(Draft& draft) {
   Operand intrinsic = takeOperand();
   if (intrinsic.kind != OperandKind::Intrinsic)
     fail(location_, "{} must name an intrinsic", opcodeName_);
-  draft.uses.push_back(intrinsic);
-  for (const std::string& word : intrinsicWords(intrinsic, function_.target, location_).arguments) {
-    if (!word.starts_with("#i") || nextToken_ == tokens_.size() ||
-        tokens_[nextToken_].kind != Token::Kind::Number) {
+  if (has(intrinsic.intrinsic(), IntrinsicFlag::Unlisted)) {
+    unsigned variant = intrinsic.variant();
+    for (const Access& access : accesses_)
+      variant |= (access.loads ? kUnlistedLoads : 0) | (access.stores ? kUnlistedStores : 0);
+    draft.uses.emplace_back(intrinsic.intrinsic(), variant);
+    while (nextToken_ < tokens_.size())
       draft.uses.push_back(takeOperand());
-      continue;
+  } else {
+    draft.uses.push_back(intrinsic);
+    IntrinsicWords words = intrinsicWords(intrinsic, function_.target, location_);
+    for (const std::string& word : words.arguments) {
+      if (!word.starts_with("#i") || nextToken_ == tokens_.size() ||
+          tokens_[nextToken_].kind != Token::Kind::Number) {
+        draft.uses.push_back(takeOperand());
+        continue;
+      }
+      unsigned bits = 32;
+      std::from_chars(word.data() + 2, word.data() + word.size(), bits);
+      draft.uses.emplace_back(addConstant(Type::scalar(bits), take().number));
     }
-    unsigned bits = 32;
-    std::from_chars(word.data() + 2, word.data() + word.size(), bits);
-    draft.uses.emplace_back(Value(registers_.size()));
-    registers_.push_back({.name = "constant",
-                          .type = Type::scalar(bits),
-                          .isUsed = true,
-                          .isPooled = true,
-                          .constant = take().number});
   }
+  if (info(intrinsic.intrinsic())
+          .flags.hasAny({IntrinsicFlag::SideEffects, IntrinsicFlag::WritesMemory}))
+    draft.flags.set(InstFlag::SideEffects);
+}
+
+Value BodyReader::addConstant(Type type, uint64_t bits) {
+  registers_.push_back(
+      {.name = "constant", .type = type, .isUsed = true, .isPooled = true, .constant = bits});
+  return Value(registers_.size() - 1);
+}
+
+/// The pool has nothing wider than 64 bits, so this is put together from dwords.
+void BodyReader::takeWideConstant(Draft& draft, Type type) {
+  take();
+  if (type.dwords() != wideConstant_.size())
+    fail(location_, "this constant is not of its register's size");
+  Draft whole{G_MERGE_VALUES, {}, draft.defs};
+  for (uint32_t dword : wideConstant_)
+    whole.uses.emplace_back(addConstant(s32, dword));
+  if (type.isScalar() && type.bits() % 32 == 0) {
+    draft = whole;
+    return;
+  }
+  whole.defs[0] = Value(registers_.size());
+  registers_.push_back({.name = "constant",
+                        .type = Type::scalar(type.dwords() * 32),
+                        .bank = registers_[draft.defs[0].payload].bank,
+                        .isUsed = true});
+  append(whole);
+  draft.opcode = type.isPointer() ? G_INTTOPTR : G_TRUNC;
+  draft.uses = whole.defs;
 }
 
 /// The note gives the first use, which says where in the IR the constraints are.
@@ -154,12 +191,16 @@ void BodyReader::takeAssemblyOperands(Draft& draft) {
 }
 
 void BodyReader::takeConstant(Draft& draft) {
-  int64_t bits = takeNumber(INT64_MIN, INT64_MAX);
   Type type = draft.defs.size() == 1 && draft.defs[0].isValue()
                   ? registers_[draft.defs[0].payload].type
                   : Type();
-  if (!type || type.isVector() || type.bits() > 64)
-    fail(location_, "{} must define one scalar or pointer of at most 64 bits", opcodeName_);
+  if (!type || type.isVector())
+    fail(location_, "{} must define one scalar or pointer", opcodeName_);
+  if (type.bits() > 64 && !tokens_.empty() && tokens_[0].kind == Token::Kind::WideNumber)
+    return takeWideConstant(draft, type);
+  int64_t bits = takeNumber(INT64_MIN, INT64_MAX);
+  if (type.bits() > 64)
+    fail(location_, "this constant is not of its register's size");
   bits &= lowBits(type.bits());
   draft.uses = {imm(bits), imm(bits >> 32)};
 }
@@ -198,6 +239,20 @@ void BodyReader::takePseudoOperands(Draft& draft) {
     if (const Token& mask = take(); mask.kind != Token::Kind::Other)
       fail(mask.location, "expected 'csr_amdgpu'");
     return;
+  case G_SHUFFLE_VECTOR:
+    draft.uses = {takeOperand(), takeOperand()};
+    if (const Token& mask = take(); mask.kind != Token::Kind::Mask)
+      fail(mask.location, "expected 'shufflemask'");
+    draft.uses.insert(draft.uses.end(), shuffleMask_.begin(), shuffleMask_.end());
+    return;
+  case INSERT_SUBREG: {
+    draft.uses = {takeOperand(), takeOperand()};
+    const Token& part = take();
+    if (part.kind != Token::Kind::Subregister)
+      fail(part.location, "expected a sub-register");
+    draft.uses.push_back(imm(part.operand.offset));
+    return;
+  }
   case REG_SEQUENCE:
     for (unsigned first = 0; nextToken_ < tokens_.size();) {
       draft.uses.push_back(takeOperand());
@@ -254,6 +309,18 @@ bool BodyReader::readInstructionNote(Draft& draft) {
        known[draft.uses[0].payload].text != assemblyText_))
     fail(location_, "INLINEASM is supported only as swell prints it from the embedded IR");
   return isStandIn;
+}
+
+/// Where liveness is not tracked, LLVM lets a generic instruction read its own result.
+void BodyReader::undefineSelfUses(Draft& draft) {
+  if (tracksLiveness_ || !has(draft.opcode, OpcodeFlag::Generic) || draft.opcode == G_PHI)
+    return;
+  for (Operand& use : draft.uses) {
+    if (!use.isValue() || std::ranges::count(draft.defs, use) == 0)
+      continue;
+    Type type = registers_[std::exchange(use.payload, registers_.size())].type;
+    registers_.push_back({"undefined", location_, type, Bank::None, 0, true, true, true});
+  }
 }
 
 /// Takes in the definitions that are in no block: the pool's, and those that stand in for operands.
@@ -367,18 +434,21 @@ void BodyReader::readOperandList() {
     Token token = readToken();
     (token.operand.has(OperandFlag::Implicit) ? implicitTokens_ : tokens_).push_back(token);
   }
-  memory_.reset();
-  if (scanner_.accept("::")) {
-    do {
-      if (memory_ && opcodeName_ != "BUNDLE")
-        fail(scanner_.location(), "more than one memory operand is not supported");
-      memory_ = readMemoryOperand();
-    } while (scanner_.accept(","));
-  }
+  accesses_.clear();
+  for (more = scanner_.accept("::"); more; more = scanner_.accept(","))
+    readMemoryOperand();
 }
 
 void BodyReader::finishInstruction(Draft& draft, std::optional<Draft>& second) {
-  draft.memory = memory_;
+  bool copies = copiesMemory(draft.opcode);
+  if (copies && accesses_.size() != 2)
+    fail(location_, "{} needs two memory operands", opcodeName_);
+  if (copies && accesses_[0].loads)
+    std::swap(accesses_[0], accesses_[1]);
+  if (!copies && accesses_.size() > 1)
+    fail(location_, "more than one memory operand is not supported");
+  if (!accesses_.empty())
+    draft.memory = accesses_[0].memory;
   OpcodeFlags implied = impliedFlags(draft.opcode);
   if (info(draft.opcode).format == Format::Pseudo)
     takePseudoOperands(draft);
@@ -389,9 +459,24 @@ void BodyReader::finishInstruction(Draft& draft, std::optional<Draft>& second) {
     implied |= impliedFlags(second->opcode);
   }
   takeImplicitOperands(draft, implied);
+  undefineSelfUses(draft);
+  if (draft.opcode == G_TRUNC && !draft.defs.empty() && draft.defs[0].isValue())
+    registers_[draft.defs[0].payload].isTruncated = true;
+  if (opcodeName_.starts_with("G_AMDGPU_S_BUFFER_LOAD") && !draft.memory && !draft.defs.empty() &&
+      draft.defs[0].isValue()) {
+    uint32_t bits = opcodeName_.ends_with("BYTE") ? 8
+                    : opcodeName_.ends_with("SHORT")
+                        ? 16
+                        : registers_[draft.defs[0].payload].type.bits();
+    draft.memory = {.bits = bits,
+                    .flags = {MemoryFlag::Invariant, MemoryFlag::Dereferenceable},
+                    .alignLog2 = 2};
+  }
   if (absorb(draft, readInstructionNote(draft)))
     return;
   append(draft);
+  if (copies)
+    function_.memoryOperands.add(accesses_[1].memory);
   if (second)
     append(*second);
 }

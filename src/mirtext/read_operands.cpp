@@ -18,8 +18,8 @@ std::optional<unsigned> positionOf(std::span<const std::string_view> names, std:
 }
 
 constexpr std::pair<std::string_view, Bank> kClassPrefixes[] = {
-    {"sgpr_", Bank::Sgpr}, {"sreg_", Bank::Sgpr}, {"vgpr_", Bank::Vgpr},
-    {"vreg_", Bank::Vgpr}, {"agpr_", Bank::Agpr}, {"areg_", Bank::Agpr}};
+    {"sgpr_", Bank::Sgpr}, {"sreg_", Bank::Sgpr}, {"vgpr_", Bank::Vgpr}, {"vreg_", Bank::Vgpr},
+    {"agpr_", Bank::Agpr}, {"areg_", Bank::Agpr}, {"av_", Bank::Vgpr},   {"ccr_sgpr_", Bank::Sgpr}};
 
 /// Liveness hints, which passes work out for themselves.
 constexpr std::string_view kHints[] = {"killed",   "dead",          "renamable",
@@ -36,6 +36,13 @@ uint32_t BodyReader::registerNumber(std::string_view name, SourceLocation locati
   return number;
 }
 
+/// LLVM's tests name AGPRs whatever the processor, which passes need not mind.
+void BodyReader::noteAgpr(SourceLocation location) {
+  if (!function_.target.has(Feature::Matrix) && !document_.obstacle)
+    document_.obstacle.emplace(fmt::format("{} has no AGPRs", function_.target.processor->name),
+                               location);
+}
+
 void BodyReader::setClass(VirtualRegister& target, std::string_view name, SourceLocation location) {
   Bank bank = Bank::None;
   unsigned bits = 0;
@@ -48,13 +55,17 @@ void BodyReader::setClass(VirtualRegister& target, std::string_view name, Source
         std::from_chars(name.data() + prefix.size(), name.data() + name.size(), bits);
       }
     }
+    if (name == "sreg_1" || name == "vreg_1") {
+      bank = Bank::Vcc;
+      bits = function_.target.waveSize();
+    }
     if (bits == 0 || bits % 32 != 0 || bits > kWidestRegisterBits)
       fail(location, "the register class or bank '{}' is not supported", name);
     if (name == className(Bank::Vcc, function_.target.laneMaskDwords()))
       bank = Bank::Vcc;
   }
-  if (bank == Bank::Agpr && !function_.target.has(Feature::Matrix))
-    fail(location, "{} has no AGPRs", function_.target.processor->name);
+  if (bank == Bank::Agpr)
+    noteAgpr(location);
   if (target.bank != Bank::None && (target.bank != bank || target.classDwords != bits / 32))
     fail(location, "%{} already has another class or bank", target.name);
   target.bank = bank;
@@ -138,15 +149,57 @@ Operand BodyReader::readSymbol() {
   return entry->second;
 }
 
+/// The opcode's spelling gives the effects of one that this processor has no row for.
 Operand BodyReader::readIntrinsic() {
   SourceLocation location = scanner_.location();
   IntrinsicUse use{scanner_.word()};
-  if (use.name.starts_with("llvm.amdgcn."))
-    findIntrinsic(use, function_.target, location);
-  if (use.target.isNone() || has(use.target.intrinsic(), IntrinsicFlag::Input))
-    fail(location, "the intrinsic '{}' is not supported in MIR", use.name);
   scanner_.expect(")");
-  return use.target;
+  if (!use.name.starts_with("llvm."))
+    fail(location, "'{}' is not an intrinsic", use.name);
+  if (lookUpIntrinsic(use, function_.target) && !use.target.isNone())
+    return use.target;
+  std::vector<std::string>& names = names_.unlistedIntrinsics;
+  size_t index = std::ranges::find(names, use.name) - names.begin();
+  if (index > kUnlistedIndexMask)
+    fail(location, "this file has too many intrinsics that swell does not know");
+  if (index == names.size())
+    names.emplace_back(use.name);
+  constexpr Intrinsic kRows[2][2] = {
+      {Intrinsic::Unlisted, Intrinsic::UnlistedConvergent},
+      {Intrinsic::UnlistedWithEffects, Intrinsic::UnlistedConvergentWithEffects}};
+  bool isConvergent = opcodeName_.starts_with("G_INTRINSIC_CONVERGENT");
+  return {kRows[opcodeName_.ends_with("_W_SIDE_EFFECTS")][isConvergent],
+          static_cast<unsigned>(index)};
+}
+
+void BodyReader::readShuffleMask() {
+  shuffleMask_.clear();
+  do
+    shuffleMask_.push_back(scanner_.acceptWord("undef") || scanner_.acceptWord("-1")
+                               ? imm(-1)
+                               : imm(scanner_.number(INT32_MAX)));
+  while (scanner_.accept(","));
+  scanner_.expect(")");
+}
+
+void BodyReader::readWideConstant(unsigned bits) {
+  bool isNegative = scanner_.accept("-");
+  SourceLocation location = scanner_.location();
+  std::string_view digits = scanner_.word();
+  if (digits.size() > bits || digits.find_first_not_of("0123456789") != std::string_view::npos)
+    fail(location, "'{}' is not a number of {} bits", digits, bits);
+  wideConstant_.assign(divideRoundingUp(bits, 32), 0);
+  for (char digit : digits) {
+    uint64_t carry = digit - '0';
+    for (uint32_t& dword : wideConstant_) {
+      carry += uint64_t{dword} * 10;
+      dword = static_cast<uint32_t>(std::exchange(carry, carry >> 32));
+    }
+  }
+  for (uint64_t i = 0, carry = 1; isNegative && i < wideConstant_.size(); ++i) {
+    carry += ~wideConstant_[i];
+    wideConstant_[i] = static_cast<uint32_t>(std::exchange(carry, carry >> 32));
+  }
 }
 
 Operand BodyReader::readPredicate(bool isFloat) {
@@ -159,17 +212,12 @@ Operand BodyReader::readPredicate(bool isFloat) {
   return static_cast<Predicate>(*position + (isFloat ? 0 : static_cast<unsigned>(Predicate::Eq)));
 }
 
-/// The bits of `i32 7` or `float 1.0`.
-int64_t BodyReader::readTypedConstant() {
+/// The bits of `float 1.0` or the like.
+int64_t BodyReader::readFloatConstant() {
   SourceLocation location = scanner_.location();
-  if (scanner_.accept("i")) {
-    if (scanner_.number() > 64)
-      fail(location, "a constant wider than 64 bits is not supported in MIR");
-    return scanner_.acceptWord("true") ? 1 : scanner_.acceptWord("false") ? 0 : scanner_.integer();
-  }
   std::string_view type = scanner_.word();
-  if (type == "half" || type == "bfloat") {
-    scanner_.expect(type == "half" ? "0xH" : "0xR");
+  bool isShort = type == "half" || type == "bfloat";
+  if (isShort && scanner_.accept(type == "half" ? "0xH" : "0xR")) {
     std::string_view digits = scanner_.word();
     uint16_t bits = 0;
     if (digits.size() != 4 ||
@@ -190,6 +238,13 @@ int64_t BodyReader::readTypedConstant() {
   }
   if (type == "double")
     return std::bit_cast<int64_t>(value);
+  if (isShort) {
+    std::optional<uint64_t> bits = narrowExactly(
+        std::bit_cast<uint64_t>(value), type == "half" ? TypeKind::Half : TypeKind::BFloat);
+    if (!bits)
+      fail(location, "'{}' cannot hold this number exactly; write it in hexadecimal", type);
+    return static_cast<int64_t>(*bits);
+  }
   if (value == value)
     return std::bit_cast<uint32_t>(static_cast<float>(value));
   // A conversion would quiet a signalling NaN.
@@ -208,9 +263,10 @@ void BodyReader::readBareToken(Token& token) {
     token.operand = findRegister(name);
     if (name == "mode" || name == "flat_scr")
       token.kind = Kind::Other;
-    else if ((token.operand.isNone() && name != "noreg") ||
-             (token.operand.payload >= reg::kAgpr0 && !function_.target.has(Feature::Matrix)))
+    else if (token.operand.isNone() && name != "noreg")
       fail(token.location, "the register '${}' is not supported", name);
+    if (token.operand.payload >= reg::kAgpr0)
+      noteAgpr(token.location);
   } else if (scanner_.accept("%bb.")) {
     token.operand = BlockId(blockNumber());
   } else if (bool isFixed = scanner_.accept("%fixed-stack.");
@@ -230,15 +286,31 @@ void BodyReader::readBareToken(Token& token) {
   } else if (scanner_.accept("&")) {
     token.kind = Kind::Text;
     assemblyText_ = scanner_.name();
-  } else if (scanner_.acceptWord("csr_amdgpu")) {
+    for (GlobalId symbol : function_.module.scratchSymbols)
+      if (symbol && opcodeName_ != "INLINEASM" &&
+          function_.module.globals[symbol].name == assemblyText_)
+        token = {.operand = function_.symbols.add({symbol, Relocation::Abs32Lo}),
+                 .location = token.location};
+  } else if (word.starts_with("csr_amdgpu")) {
+    function_.info.callsGraphicsFunction |= scanner_.word().starts_with("csr_amdgpu_si_gfx");
     token.kind = Kind::Other;
   } else if (scanner_.atNumber()) {
     token.kind = Kind::Number;
     token.number = scanner_.integer();
-  } else if (word == "half" || word == "bfloat" || word == "float" || word == "double" ||
-             (word.size() > 1 && word[0] == 'i' && std::isdigit(word[1]))) {
+  } else if (word == "half" || word == "bfloat" || word == "float" || word == "double") {
     token.kind = Kind::Number;
-    token.number = readTypedConstant();
+    token.number = readFloatConstant();
+  } else if (word.size() > 1 && word[0] == 'i' && std::isdigit(word[1])) {
+    scanner_.expect("i");
+    unsigned bits = scanner_.number(Type::kMaxScalarBits);
+    token.kind = bits > 64 ? Kind::WideNumber : Kind::Number;
+    if (bits > 64)
+      readWideConstant(bits);
+    else if (!scanner_.acceptWord("false"))
+      token.number = scanner_.acceptWord("true") ? 1 : scanner_.integer();
+  } else if (scanner_.accept("shufflemask(")) {
+    token.kind = Kind::Mask;
+    readShuffleMask();
   } else if (word.empty()) {
     scanner_.failExpected("an operand");
   } else {
@@ -295,8 +367,8 @@ void BodyReader::readPointerInfo() {
     scanner_.name();
 }
 
-MemoryOperand BodyReader::readMemoryOperand() {
-  MemoryOperand memory;
+void BodyReader::readMemoryOperand() {
+  auto& [memory, loads, stores] = accesses_.emplace_back();
   scanner_.expect("(");
   while (!scanner_.startsWith("load") && !scanner_.startsWith("store")) {
     const auto* row = std::ranges::find_if(
@@ -306,8 +378,8 @@ MemoryOperand BodyReader::readMemoryOperand() {
     scanner_.expect(row->second);
     memory.flags.set(row->first);
   }
-  scanner_.acceptWord("load");
-  scanner_.acceptWord("store");
+  loads = scanner_.acceptWord("load");
+  stores = scanner_.acceptWord("store");
   if (SourceLocation location = scanner_.location(); scanner_.accept("syncscope(")) {
     if (std::string name = scanner_.name(); !setScope(memory, name))
       fail(location, "the scope '{}' is not supported", name);
@@ -346,7 +418,6 @@ MemoryOperand BodyReader::readMemoryOperand() {
   }
   memory.alignLog2 = std::countr_zero(alignment | offset);
   scanner_.expect(")");
-  return memory;
 }
 
 } // namespace swell

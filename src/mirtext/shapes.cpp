@@ -2,6 +2,7 @@
 #include "mir/module.h"
 #include "mirtext/syntax.h"
 #include "mirtext/verifier.h"
+#include "target/intrinsics.h"
 
 #include <algorithm>
 
@@ -12,7 +13,8 @@ using enum Opcode;
 
 /// A letter for each result, then `=`, then one for each source.
 ///   A to C  a value; those with one letter have one type, and all have one number of elements
-///   T       a value of any type       P  a pointer       Z  a boolean for each of A's elements
+///   T       a value of any type       P  a pointer       Z  a boolean for each of A's
+///           elements, or the s32 that a scalar one is widened to
 ///   r       a value or a register     o  the same, a constant or nothing
 ///   i       an immediate    c  a predicate    b  a block    s  a symbol    f  a stack object
 ///   ?       anything        *  more of the letter before
@@ -29,6 +31,14 @@ std::string_view lettersOf(Opcode opcode) {
                 G_SREM,         G_UREM,         G_FADD,        G_FSUB,       G_FMUL,     G_FDIV,
                 G_FREM,         G_FMINNUM,      G_FMAXNUM,     G_FPOW,       G_FMINIMUM, G_FMAXIMUM,
                 G_FMINNUM_IEEE, G_FMAXNUM_IEEE, G_FMINIMUMNUM, G_FMAXIMUMNUM}},
+      {"A=AA",
+       {G_ABDS, G_ABDU, G_STRICT_FADD, G_STRICT_FSUB, G_STRICT_FMUL, G_AMDGPU_FMIN_LEGACY,
+        G_AMDGPU_FMAX_LEGACY, G_AMDGPU_S_MUL_U64_U32, G_AMDGPU_S_MUL_I64_I32}},
+      {"A=A", {G_CONSTANT_FOLD_BARRIER, G_AMDGPU_READANYLANE}},
+      {"A=B",
+       {G_LROUND, G_LLROUND, G_INTRINSIC_LRINT, G_INTRINSIC_LLRINT, G_AMDGPU_COPY_SCC_VCC,
+        G_AMDGPU_COPY_VCC_SCC, G_AMDGPU_CVT_F32_UBYTE0, G_AMDGPU_CVT_F32_UBYTE1,
+        G_AMDGPU_CVT_F32_UBYTE2, G_AMDGPU_CVT_F32_UBYTE3}},
       {"A=A",
        {G_FREEZE,
         G_ABS,
@@ -79,9 +89,9 @@ std::string_view lettersOf(Opcode opcode) {
                G_AMDGPU_FFBL_B32}},
       {"A=AB",
        {G_SHL, G_LSHR, G_ASHR, G_ROTL, G_ROTR, G_USHLSAT, G_SSHLSAT, G_PTR_ADD, G_PTRMASK,
-        G_FCOPYSIGN, G_FLDEXP}},
+        G_FCOPYSIGN, G_FLDEXP, G_STRICT_FLDEXP}},
       {"A=AT", {G_FPOWI}},
-      {"A=AAA", {G_FMA, G_FMAD, G_AMDGPU_SMED3, G_AMDGPU_UMED3, G_AMDGPU_FMED3}},
+      {"A=AAA", {G_FMA, G_STRICT_FMA, G_FMAD, G_AMDGPU_SMED3, G_AMDGPU_UMED3, G_AMDGPU_FMED3}},
       {"A=AAB", {G_FSHL, G_FSHR}},
       {"A=ABB", {G_UBFX, G_SBFX}},
       {"A=BB", {G_SCMP, G_UCMP}},
@@ -93,7 +103,23 @@ std::string_view lettersOf(Opcode opcode) {
       {"Z=cAA", {G_ICMP, G_FCMP}},
       {"Z=Ai", {G_IS_FPCLASS}},
       {"A=TAA", {G_SELECT}},
-      {"A=Ai", {G_SEXT_INREG}},
+      {"A=Ai", {G_SEXT_INREG, G_ASSERT_SEXT, G_ASSERT_ZEXT, G_ASSERT_ALIGN}},
+      {"A=Bi", {G_INTRINSIC_FPTRUNC_ROUND}},
+      {"AA=A", {G_FMODF}},
+      {"T=AA", {G_AMDGPU_CVT_PK_I16_I32}},
+      {"T=AAi*", {G_SHUFFLE_VECTOR}},
+      {"T=r", {G_AMDGPU_WAVE_ADDRESS}},
+      {"AZ=PAA", {G_ATOMIC_CMPXCHG_WITH_SUCCESS}},
+      {"=PPTi", {G_MEMCPY, G_MEMMOVE}},
+      {"=PPT", {G_MEMCPY_INLINE}},
+      {"=PTTi", {G_MEMSET}},
+      {"=Piii", {G_PREFETCH}},
+      {"T=TTTTTTiii", {G_AMDGPU_BUFFER_ATOMIC_CMPSWAP}},
+      {"r=rri", {INSERT_SUBREG}},
+      {"r=rb", {SI_IF, SI_ELSE}},
+      {"=rb", {SI_LOOP}},
+      {"r=rr", {SI_IF_BREAK}},
+      {"=r", {SI_END_CF}},
       {"T=ii", {G_CONSTANT}},
       {"T=", {G_IMPLICIT_DEF, G_READCYCLECOUNTER, G_READSTEADYCOUNTER}},
       {"P=", {G_STACKSAVE}},
@@ -104,8 +130,8 @@ std::string_view lettersOf(Opcode opcode) {
       {"T=T", {G_BITCAST}},
       {"T=AA*", {G_MERGE_VALUES, G_BUILD_VECTOR, G_BUILD_VECTOR_TRUNC, G_CONCAT_VECTORS}},
       {"AA*=T", {G_UNMERGE_VALUES}},
-      {"T=Ti", {G_EXTRACT}},
-      {"A=ATi", {G_INSERT}},
+      {"T=Ti", {G_EXTRACT, G_EXTRACT_SUBVECTOR}},
+      {"A=ATi", {G_INSERT, G_INSERT_SUBVECTOR}},
       {"T=TT", {G_EXTRACT_VECTOR_ELT}},
       {"A=ATT", {G_INSERT_VECTOR_ELT}},
       {"T=P", {G_LOAD, G_ZEXTLOAD, G_SEXTLOAD}},
@@ -123,13 +149,24 @@ std::string_view lettersOf(Opcode opcode) {
       {"r=r?", {SI_CALL, G_SI_CALL}},
       {"T=?*", {PHI, G_PHI}},
       {"=",
-       {G_FENCE, ATOMIC_FENCE, G_TRAP, G_DEBUGTRAP, WAVE_BARRIER, SI_RETURN, END_WAVE,
-        SI_MASKED_UNREACHABLE}},
+       {G_FENCE, ATOMIC_FENCE, G_TRAP, G_DEBUGTRAP, WAVE_BARRIER, SI_RETURN, SI_RETURN_TO_EPILOG,
+        END_WAVE, SI_MASKED_UNREACHABLE}},
   };
   for (const Shape& shape : shapes)
     if (std::ranges::count(shape.opcodes, opcode) != 0)
       return shape.letters;
-  return opcodeName(opcode).starts_with("G_ATOMICRMW_") ? "A=PA" : "";
+  constexpr std::pair<std::string_view, std::string_view> kFamilies[] = {
+      {"G_ATOMICRMW_", "A=PA"},
+      {"G_AMDGPU_S_BUFFER_LOAD", "T=TTi"},
+      {"G_AMDGPU_BUFFER_LOAD", "T=TTTTiii"},
+      {"G_AMDGPU_BUFFER_STORE", "=TTTTTiii"},
+      {"G_AMDGPU_BUFFER_ATOMIC_", "T=TTTTTiii"},
+      {"G_AMDGPU_TBUFFER_LOAD", "T=TTTTiiii"},
+      {"G_AMDGPU_TBUFFER_STORE", "=TTTTTiiii"}};
+  for (auto [prefix, letters] : kFamilies)
+    if (opcodeName(opcode).starts_with(prefix))
+      return letters;
+  return "";
 }
 
 class ShapeChecker {
@@ -145,6 +182,9 @@ public:
       return checkIntrinsic();
     if (inst_.opcode == INLINEASM)
       return checkAssembly();
+    if (inst_.opcode == KILL)
+      return require(std::ranges::all_of(inst_.operands(), [&](Operand o) { return fits('r', o); }),
+                     "its operands must be registers");
     std::string_view letters = lettersOf(inst_.opcode);
     require(!letters.empty(), "it cannot appear at this stage");
     size_t equals = letters.find('=');
@@ -203,7 +243,7 @@ private:
         before != 0 && before != given.count())
       return false;
     if (letter == 'Z')
-      return given.element() == s1;
+      return given.element() == s1 || given == s32;
     Type before = std::exchange(types_[letter - 'A'], given);
     return !before || before == given;
   }
@@ -220,6 +260,12 @@ private:
   }
 
   void checkIntrinsic() {
+    if (has(inst_.intrinsic(), IntrinsicFlag::Unlisted)) {
+      match(std::string(inst_.defCount, 'T'), inst_.defs(), "results");
+      for (Operand use : uses_.subspan(1))
+        require(use.isImmediate() || fits('T', use), "its arguments must be values or numbers");
+      return;
+    }
     IntrinsicWords words = intrinsicWords(uses_[0], function_.target, inst_.location);
     bool hasAnyResults = words.results.size() == 1 && words.results[0] == "*";
     match(hasAnyResults ? "T*" : std::string(words.results.size(), 'T'), inst_.defs(), "results");
@@ -307,9 +353,23 @@ private:
     case G_INSERT_VECTOR_ELT:
       return type(0).element() == type(2) && type(3).isScalar();
     case G_SELECT:
-      return type(1) == s1 || type(1) == type(0).withElement(s1);
+      return type(1).isScalar() || type(1) == type(0).withElement(s1);
     case G_BRCOND:
-      return type(0) == s1;
+      return type(0).isScalar();
+    case G_ASSERT_SEXT:
+    case G_ASSERT_ZEXT:
+      return inst_[2].payload > 0 && inst_[2].payload < type(0).elementBits();
+    case G_SHUFFLE_VECTOR:
+      return type(0).element() == type(1).element() && type(0).count() == uses_.size() - 2 &&
+             std::ranges::all_of(uses_.subspan(2), [&](Operand index) {
+               return index.immediate() < static_cast<int>(2 * type(1).count());
+             });
+    case G_EXTRACT_SUBVECTOR:
+      return type(0).element() == type(1).element() &&
+             uint64_t{inst_[2].payload} + type(0).count() <= type(1).count();
+    case G_INSERT_SUBVECTOR:
+      return type(0).element() == type(2).element() &&
+             uint64_t{inst_[3].payload} + type(2).count() <= type(0).count();
     case G_DYN_STACKALLOC:
       return std::has_single_bit(inst_[2].payload);
     case G_LOAD:

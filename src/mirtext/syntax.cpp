@@ -33,47 +33,37 @@ SmallVector<Slot, 24> imageSlots(Opcode opcode) {
   return slots;
 }
 
-struct InputName {
-  Input input;
-  std::string_view name;
-  uint8_t dwords;
+constexpr std::pair<Input, std::string_view> kInputNames[] = {
+    {Input::PrivateSegmentBuffer, "privateSegmentBuffer"},
+    {Input::DispatchPointer, "dispatchPtr"},
+    {Input::QueuePointer, "queuePtr"},
+    {Input::KernargSegmentPointer, "kernargSegmentPtr"},
+    {Input::DispatchId, "dispatchID"},
+    {Input::FlatScratchInit, "flatScratchInit"},
+    {Input::WorkGroupIdX, "workGroupIDX"},
+    {Input::WorkGroupIdY, "workGroupIDY"},
+    {Input::WorkGroupIdZ, "workGroupIDZ"},
+    {Input::PrivateSegmentWaveOffset, "privateSegmentWaveByteOffset"},
+    {Input::ImplicitArgumentPointer, "implicitArgPtr"},
+    {Input::ImplicitBufferPointer, "implicitBufferPtr"},
+    {Input::WorkItemIdX, "workItemIDX"},
+    {Input::WorkItemIdY, "workItemIDY"},
+    {Input::WorkItemIdZ, "workItemIDZ"},
 };
 
-constexpr InputName kInputNames[] = {
-    {Input::PrivateSegmentBuffer, "privateSegmentBuffer", 4},
-    {Input::DispatchPointer, "dispatchPtr", 2},
-    {Input::QueuePointer, "queuePtr", 2},
-    {Input::KernargSegmentPointer, "kernargSegmentPtr", 2},
-    {Input::DispatchId, "dispatchID", 2},
-    {Input::FlatScratchInit, "flatScratchInit", 2},
-    {Input::WorkGroupIdX, "workGroupIDX", 1},
-    {Input::WorkGroupIdY, "workGroupIDY", 1},
-    {Input::WorkGroupIdZ, "workGroupIDZ", 1},
-    {Input::ImplicitArgumentPointer, "implicitArgPtr", 2},
-    {Input::WorkItemIdX, "workItemIDX", 1},
-    {Input::WorkItemIdY, "workItemIDY", 1},
-    {Input::WorkItemIdZ, "workItemIDZ", 1},
-};
-
+/// LLVM does not list the work-group IDs that are in trap registers.
 void addInputFields(const Function& function, std::vector<InfoField>& fields) {
-  constexpr unsigned kWorkItemIdBits = 10;
   const FunctionInfo& info = function.info;
-  bool packsIds = !info.isKernel() || function.target.has(Feature::PackedWorkItemIds);
-  unsigned nextSgpr = 0;
-  for (auto [input, name, dwords] : kInputNames) {
-    if (input == Input::WorkGroupIdX)
-      nextSgpr = info.userSgprCount;
-    if (!info.inputs.has(input) || (info.isKernel() && input == Input::ImplicitArgumentPointer))
+  bool packsIds = !info.isEntry() || function.target.has(Feature::PackedWorkItemIds);
+  for (auto [input, name] : kInputNames) {
+    Register first = info.registerOf(input);
+    if (!info.inputs.has(input) || first == reg::kNone ||
+        (first >= reg::kTtmp0 && !reg::isVector(first)))
       continue;
-    bool isWorkItemId = input >= Input::WorkItemIdX && input <= Input::WorkItemIdZ;
+    fields.push_back(
+        {fmt::format("argumentInfo.{}.reg", name), registerName(first, inputDwords(input))});
     unsigned dimension = static_cast<unsigned>(input) - static_cast<unsigned>(Input::WorkItemIdX);
-    Register first = reg::sgpr(std::exchange(nextSgpr, nextSgpr + dwords));
-    if (!info.isKernel())
-      first = inputRegister(input).reg();
-    else if (isWorkItemId)
-      first = reg::vgpr(packsIds ? 0 : dimension);
-    fields.push_back({fmt::format("argumentInfo.{}.reg", name), registerName(first, dwords)});
-    if (isWorkItemId && packsIds)
+    if (reg::isVector(first) && packsIds)
       fields.push_back({fmt::format("argumentInfo.{}.mask", name),
                         std::to_string(lowBits(kWorkItemIdBits) << dimension * kWorkItemIdBits)});
   }
@@ -165,6 +155,13 @@ std::vector<std::string> numberedScopes(std::string_view ir) {
   return names;
 }
 
+std::string_view preservedMaskName(const Function& function) {
+  constexpr std::string_view kNames[2][2] = {
+      {"csr_amdgpu", "csr_amdgpu_gfx90ainsts"},
+      {"csr_amdgpu_si_gfx", "csr_amdgpu_si_gfx_gfx90ainsts"}};
+  return kNames[function.info.callsGraphicsFunction][function.target.has(Feature::Gfx90aInsts)];
+}
+
 std::string className(Bank bank, unsigned dwords) {
   if (bank == Bank::Vcc)
     return dwords == 1 ? "sreg_32_xm0_xexec" : "sreg_64_xexec";
@@ -215,16 +212,24 @@ IntrinsicWords intrinsicWords(Operand intrinsic, const Subtarget& target, Source
 std::vector<InfoField> functionInfoFields(const Function& function) {
   const FunctionInfo& info = function.info;
   auto flag = [](bool value) { return value ? "true" : "false"; };
-  std::vector<InfoField> fields = {{"isEntryFunction", flag(info.isKernel())}};
-  if (info.isKernel()) {
+  std::vector<InfoField> fields = {{"isEntryFunction", flag(info.isEntry())}};
+  if (info.isKernel())
     fields.push_back({"maxKernArgAlign", std::to_string(info.kernargAlignment)});
+  if (info.isEntry())
     fields.push_back({"ldsSize", std::to_string(info.ldsBytes)});
-  }
-  if (!info.isKernel() || info.hasCalls() || info.hasDynamicAlloca)
+  if (info.scratchResource != reg::kNone)
+    fields.push_back({"scratchRSrcReg", registerName(info.scratchResource, 4)});
+  if (!info.isEntry() || info.hasCalls() || info.hasDynamicAlloca)
     fields.push_back({"stackPtrOffsetReg", registerName(reg::kStackPointer, 1)});
-  if (!info.isKernel())
+  if (!info.isEntry())
     fields.push_back({"frameOffsetReg", registerName(reg::kFramePointer, 1)});
   addInputFields(function, fields);
+  if (info.convention == CallingConvention::Pixel) {
+    fields.push_back({"psInputAddr", std::to_string(info.pixelInputsPlaced)});
+    fields.push_back({"psInputEnable", std::to_string(info.pixelInputsEnabled)});
+  }
+  if (info.isShader())
+    fields.push_back({"returnsVoid", flag(function.signature.results.empty())});
   fields.insert(fields.end(),
                 {{"mode.ieee", flag(info.mode.ieee)},
                  {"mode.dx10-clamp", flag(info.mode.dx10Clamp)},

@@ -88,6 +88,20 @@ bool setScope(MemoryOperand& memory, std::string_view name);
 /// A fence names its scope by number, and LLVM numbers scopes as it meets them in the module.
 std::vector<std::string> numberedScopes(std::string_view ir);
 
+/// LLVM's name for the registers that the function's calls leave alone.
+std::string_view preservedMaskName(const Function& function);
+
+// An unlisted intrinsic's variant has the index of its name, and these for its memory operand.
+constexpr unsigned kUnlistedLoads = 1 << 14;
+constexpr unsigned kUnlistedStores = 1 << 15;
+constexpr unsigned kUnlistedIndexMask = kUnlistedLoads - 1;
+
+/// Does the instruction have a memory operand for its load, after that for its store?
+constexpr bool copiesMemory(Opcode opcode) {
+  return opcode == Opcode::G_MEMCPY || opcode == Opcode::G_MEMCPY_INLINE ||
+         opcode == Opcode::G_MEMMOVE;
+}
+
 /// The class of a selected value. Lane masks have classes of their own.
 std::string className(Bank bank, unsigned dwords);
 

@@ -164,8 +164,13 @@ private:
   void checkBranch(const Inst& inst) const {
     constexpr Opcode kSelected[] = {S_BRANCH, S_CBRANCH_SCC0, S_CBRANCH_SCC1,
                                     SI_NON_UNIFORM_BRCOND_PSEUDO};
-    bool isKnown = stage_ == Stage::Selected ? std::ranges::count(kSelected, inst.opcode) != 0
-                                             : inst.is(OpcodeFlag::Generic);
+    constexpr Opcode kStructured[] = {SI_IF, SI_ELSE, SI_LOOP, SI_WATERFALL_LOOP};
+    // A jump to an address leaves the function.
+    if (inst.opcode == S_SETPC_B64 && function_[inst.block].successors.empty())
+      return;
+    bool isKnown = std::ranges::count(kStructured, inst.opcode) != 0 ||
+                   (stage_ == Stage::Selected ? std::ranges::count(kSelected, inst.opcode) != 0
+                                              : inst.is(OpcodeFlag::Generic));
     require(isKnown && inst.operands().back().isBlock(), inst,
             "this branch is not supported before allocation");
     require(endsFlow(inst) || function_[inst.block].successors.size() == 2, inst,

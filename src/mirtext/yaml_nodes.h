@@ -30,8 +30,13 @@ public:
     if (!yaml_parser_initialize(&parser))
       throw std::bad_alloc();
     std::unique_ptr<yaml_parser_t, void (*)(yaml_parser_t*)> owner(&parser, yaml_parser_delete);
-    yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(text.data()),
-                                 text.size());
+    // LLVM needs no `---` after a `...`. An empty document between the two does no harm.
+    std::string marked(text);
+    for (size_t start : lines_)
+      if (marked.compare(start, 3, "...") == 0)
+        marked.replace(start, 3, "---");
+    yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(marked.data()),
+                                 marked.size());
     do {
       if (!yaml_parser_load(&parser, &documents.emplace_back().tree)) {
         size_t at =

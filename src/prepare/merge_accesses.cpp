@@ -103,11 +103,9 @@ private:
     return std::popcount(covered);
   }
 
-  /// Only the dispatch and queue pointers come before it.
   bool isKernargPointer(Value input) const {
-    Flags<Input> inputs = function.info.inputs;
-    unsigned before = inputs.has(Input::DispatchPointer) + inputs.has(Input::QueuePointer);
-    return function.info.isKernel() && function.def(input)[1].reg() == reg::sgpr(2 * before);
+    return function.def(input)[1] ==
+           physical(function.info.registerOf(Input::KernargSegmentPointer), 2);
   }
 
   bool suitsScalarLoad(const GroupedAccess& access) const {

@@ -48,7 +48,7 @@ ObjectSet after(const Function& function, const Inst& inst, ObjectSet written) {
 } // namespace
 
 void markUnclobberedLoads(Function& function) {
-  if (!function.info.isKernel())
+  if (!function.info.isEntry())
     return;
   IndexedVector<BlockId, SmallVector<InstId, 4>> relevant(function.blocks.size());
   for (BlockId block : function.blocks.ids())
