@@ -1,5 +1,6 @@
 #include "driver/compile.h"
 
+#include "frontend/call_graph.h"
 #include "mir/printer.h"
 
 #include <algorithm>
@@ -72,6 +73,13 @@ private:
   Clock::time_point start_ = Clock::now();
 };
 
+/// A caller's allocation uses what is known of its callees' registers.
+std::vector<GlobalId> calleesFirst(const Module& module) {
+  return postOrder(module, [&](GlobalId id) -> const std::vector<GlobalId>& {
+    return module.globals[id].function->info.callees;
+  });
+}
+
 } // namespace
 
 std::string compile(std::string_view text, const CompileOptions& options, std::string& log) {
@@ -93,17 +101,19 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
     file.ir = text;
 
   std::vector<EmittedFunction> emitted;
-  for (GlobalId id : file.module->globals.ids()) {
+  for (GlobalId id : calleesFirst(*file.module)) {
     Global& global = file.module->globals[id];
-    if (!global.function)
-      continue;
     FunctionDocument& document = file.documents[id];
     if (!options.isMir)
       document.lastPass = kTranslator;
     try {
       if (observer && !options.isMir)
         observer(kTranslator, *global.function);
-      pipeline.run(*global.function, document, observer);
+      std::vector<Register> overwritten = pipeline.run(*global.function, document, observer);
+      // A definition that another object may replace keeps only the convention's promises.
+      if (!overwritten.empty() && global.function->optimizing() && !global.isPreemptible() &&
+          global.linkage != Linkage::Weak)
+        global.overwrittenRegisters = std::move(overwritten);
       if (printsMir)
         continue;
       emitted.push_back(emitFunction(*global.function, options.output));
@@ -114,6 +124,7 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
     if (observer)
       tracer.finished("emit");
   }
+  std::ranges::sort(emitted, {}, &EmittedFunction::global);
   std::string output = printsMir ? printMirFile(file, options.simplifyMir)
                                  : writeModule(*file.module, emitted, options.output);
   tracer.finished("write");

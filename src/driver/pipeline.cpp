@@ -28,6 +28,7 @@ struct State {
   std::optional<RegisterUnits> units;
   std::optional<Liveness> liveness;
   IndexedVector<BlockId, Pressure> pressures;
+  std::vector<Register> overwritten;
 };
 
 template <void (*run)(Function&)>
@@ -40,6 +41,7 @@ void legalizeWithInputs(State& state) {
     lowerInputIntrinsics(state.function);
   legalize(state.function);
   loadApertures(state.function);
+  passQueueToTraps(state.function);
 }
 
 void lowerBranches(State& state) {
@@ -57,9 +59,15 @@ void schedule(State& state) {
 }
 
 void allocate(State& state) {
-  allocateRegisters(state.function, *state.units, *state.liveness, state.pressures);
+  state.overwritten =
+      allocateRegisters(state.function, *state.units, *state.liveness, state.pressures);
   state.liveness.reset();
   state.units.reset();
+}
+
+void tidyBranches(State& state) {
+  foldBranches(state.function);
+  moveEpilogueLast(state.function);
 }
 
 struct Pass {
@@ -79,7 +87,7 @@ constexpr Pass kPasses[] = {
     {"live-units", analyseRegisters},
     {"machine-scheduler", schedule},
     {"regalloc", allocate},
-    {"branch-folder", plain<foldBranches>},
+    {"branch-folder", tidyBranches},
     {"expand-inline-asm", plain<expandInlineAssembly>},
     {"si-memory-legalizer", plain<lowerMemoryModel>},
     {"si-shrink-instructions", plain<shrinkInstructions>},
@@ -210,8 +218,8 @@ Pipeline::Pipeline(const PassSelection& selection) : selection_(selection) {
   requirePrintable(next);
 }
 
-void Pipeline::run(Function& function, FunctionDocument& document,
-                   const PassObserver& observer) const {
+std::vector<Register> Pipeline::run(Function& function, FunctionDocument& document,
+                                    const PassObserver& observer) const {
   State state{function, document.lastPass.empty()};
   size_t first = selection_.starts() ? 0 : resumePosition(document);
   if (selection_.verify)
@@ -234,6 +242,7 @@ void Pipeline::run(Function& function, FunctionDocument& document,
   if (!selection_.stops() && document.stage != Stage::Allocated)
     fail(document.location, "'{}' cannot be emitted before its registers are allocated",
          function.name());
+  return std::move(state.overwritten);
 }
 
 } // namespace swell

@@ -34,8 +34,10 @@ public:
   /// Throws if a name is unknown, or the selection starts or stops where MIR cannot hold the state.
   explicit Pipeline(const PassSelection& selection);
 
-  /// Runs the passes, and brings the document's stage and last pass up to date.
-  void run(Function& function, FunctionDocument& document, const PassObserver& observer) const;
+  /// Runs the passes, and brings the document's stage and last pass up to date. If they allocate
+  /// registers, returns those that a call of the function overwrites.
+  std::vector<Register> run(Function& function, FunctionDocument& document,
+                            const PassObserver& observer) const;
 
 private:
   const PassSelection& selection_;

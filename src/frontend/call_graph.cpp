@@ -44,25 +44,7 @@ CallGraph::CallGraph(const Module& module)
 }
 
 std::vector<GlobalId> CallGraph::bottomUp() const {
-  std::vector<GlobalId> order;
-  IndexedVector<GlobalId, uint8_t> seen(nodes_.size());
-  std::vector<std::pair<GlobalId, size_t>> stack;
-  auto visit = [&](GlobalId id) {
-    if (module_.globals[id].function && !std::exchange(seen[id], true))
-      stack.emplace_back(id, 0);
-  };
-  for (GlobalId root : nodes_.ids()) {
-    for (visit(root); !stack.empty();) {
-      auto& [id, next] = stack.back();
-      if (next < nodes_[id].callees.size()) {
-        visit(nodes_[id].callees[next++]);
-      } else {
-        order.push_back(id);
-        stack.pop_back();
-      }
-    }
-  }
-  return order;
+  return postOrder(module_, [&](GlobalId id) -> const auto& { return nodes_[id].callees; });
 }
 
 std::vector<GlobalId> CallGraph::reachableFrom(GlobalId root) {

@@ -32,6 +32,30 @@ private:
   uint32_t visit_ = 0;
 };
 
+/// The defined functions, each after its `calleesOf` except round a cycle.
+template <class Callees>
+std::vector<GlobalId> postOrder(const Module& module, Callees calleesOf) {
+  std::vector<GlobalId> order;
+  IndexedVector<GlobalId, uint8_t> seen(module.globals.size());
+  std::vector<std::pair<GlobalId, size_t>> stack;
+  auto visit = [&](GlobalId id) {
+    if (module.globals[id].function && !std::exchange(seen[id], true))
+      stack.emplace_back(id, 0);
+  };
+  for (GlobalId root : module.globals.ids()) {
+    for (visit(root); !stack.empty();) {
+      auto& [id, next] = stack.back();
+      if (next < calleesOf(id).size()) {
+        visit(calleesOf(id)[next++]);
+      } else {
+        order.push_back(id);
+        stack.pop_back();
+      }
+    }
+  }
+  return order;
+}
+
 /// The function that a G_CALL names, if it is direct.
 GlobalId directCallee(const Function& function, const Inst& call);
 

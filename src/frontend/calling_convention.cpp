@@ -381,13 +381,21 @@ private:
     Value value;
   };
 
+  Value readStackPointer() {
+    if (function.target.has(Feature::FlatScratch))
+      return build(COPY, kPrivatePointer, {physical(reg::kStackPointer)});
+    Value forWave = build(COPY, s32, {physical(reg::kStackPointer)});
+    return build(G_INTTOPTR, kPrivatePointer,
+                 {apply(G_LSHR, forWave, std::countr_zero(function.target.waveSize()))});
+  }
+
   /// Stores the arguments that go on the stack, and lists those that go in registers.
   void passArguments(const Inst& call, const Signature& site, ArgumentPlaces& places,
                      SmallVector<Move, 16>& moves) {
     Value stackPointer;
     auto stackAddress = [&](uint32_t offset) {
       if (!stackPointer)
-        stackPointer = build(COPY, kPrivatePointer, {physical(reg::kStackPointer)});
+        stackPointer = readStackPointer();
       return offsetPointer(stackPointer, offset);
     };
     for (unsigned i = 0; i < site.parameters.size(); ++i) {

@@ -15,6 +15,10 @@ using enum Input;
 using enum Opcode;
 
 constexpr Type kConstantPointer = Type::pointer(AddressSpace::Constant);
+constexpr MemoryOperand kHiddenArgument = {
+    .space = AddressSpace::Constant,
+    .flags = {MemoryFlag::Invariant, MemoryFlag::Dereferenceable},
+    .alignLog2 = 2};
 /// An erratum: a wave32 kernel must have this many SGPRs initialised, user and system together.
 constexpr unsigned kLeastInitialisedSgprs = 16;
 constexpr Input kWorkItemIds[] = {WorkItemIdX, WorkItemIdY, WorkItemIdZ};
@@ -77,6 +81,11 @@ bool needsAperture(const Function& function, const Inst& inst) {
   if (inst.is(OpcodeFlag::MayLoad) && inst.is(OpcodeFlag::MayStore) && inst.defCount > 0)
     return inst.memory && function.memory(inst).space == AddressSpace::Flat;
   return inst.isIntrinsic(Intrinsic::IsShared) || inst.isIntrinsic(Intrinsic::IsPrivate);
+}
+
+/// From GFX9 the trap handler can find the queue by itself.
+bool passesQueueToTraps(const Subtarget& target) {
+  return target.os == Os::Hsa && !target.atLeast(Generation::Gfx9);
 }
 
 /// Does the first SGPR of a kernel hold the descriptor of scratch memory?
@@ -154,7 +163,8 @@ Flags<Input> directInputs(const Function& function) {
       if (inst.opcode == G_ADDRSPACE_CAST &&
           function.type(inst.source(0)).addressSpace() == AddressSpace::Private)
         inputs.set(FlatScratchInit);
-      if (loadsApertures && needsAperture(function, inst))
+      if ((loadsApertures && needsAperture(function, inst)) ||
+          (inst.opcode == G_TRAP && passesQueueToTraps(target)))
         inputs.set(ImplicitArgumentPointer);
     }
   }
@@ -375,6 +385,34 @@ void lowerInputIntrinsics(Function& function) {
   }
 }
 
+void passQueueToTraps(Function& function) {
+  constexpr uint32_t kQueuePointerOffset = 200;
+  if (!passesQueueToTraps(function.target) || !function.info.inputs.has(ImplicitArgumentPointer))
+    return;
+  auto traps = [&](const Block& block) {
+    return std::ranges::any_of(block.insts,
+                               [&](InstId id) { return function[id].opcode == G_TRAP; });
+  };
+  if (std::ranges::none_of(function.blocks, traps))
+    return;
+  GenericBuilder builder(function);
+  Value hidden;
+  atEntry(builder, [&] {
+    hidden = InputValues(builder, ImplicitArgumentPointer).pass(ImplicitArgumentPointer);
+  });
+  for (BlockId block : function.blocks.ids()) {
+    for (InstId id : builder.rewrite(block)) {
+      if (function[id].opcode == G_TRAP) {
+        builder.location = function[id].location;
+        Value queue = builder.load(s64, builder.offsetPointer(hidden, kQueuePointerOffset),
+                                   kHiddenArgument.part(0, 64));
+        builder.emit(COPY, {physical(reg::sgpr(0), 2)}, {queue});
+      }
+      builder.append(id);
+    }
+  }
+}
+
 void loadApertures(Function& function) {
   constexpr uint32_t kPrivateBaseOffset = 192;
   constexpr uint32_t kSharedBaseOffset = 196;
@@ -405,11 +443,7 @@ void loadApertures(Function& function) {
       if (!loaded[isShared]) {
         Value high = builder.load(
             s32, builder.offsetPointer(hidden, isShared ? kSharedBaseOffset : kPrivateBaseOffset),
-            {32,
-             0,
-             AddressSpace::Constant,
-             {MemoryFlag::Invariant, MemoryFlag::Dereferenceable},
-             2});
+            kHiddenArgument.part(0, 32));
         loaded[isShared] = builder.build(G_MERGE_VALUES, s64, {function.constant(s32, 0), high});
       }
       bases.replace(function[id].result(), loaded[isShared]);

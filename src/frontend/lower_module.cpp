@@ -41,6 +41,27 @@ bool removeUnusedFunctions(Module& module, const CallGraph& graph) {
   return removed;
 }
 
+/// Clears `hasKnownCallers` where a caller could be allocated before its callee, or would lose a
+/// scratch descriptor that it keeps in callee-saved registers.
+void checkKnownCallers(Module& module, const CallGraph& graph) {
+  std::vector<GlobalId> order = postOrder(module, [&](GlobalId id) -> const auto& {
+    return module.globals[id].function->info.callees;
+  });
+  bool movesDescriptor = std::ranges::any_of(order, [&](GlobalId id) {
+    Register first = module.globals[id].function->info.scratchResource;
+    return first != reg::kNone && first != reg::sgpr(0);
+  });
+  IndexedVector<GlobalId, uint8_t> isDone(module.globals.size());
+  for (GlobalId id : order) {
+    Global& global = module.globals[id];
+    for (GlobalId callee : global.function->info.callees)
+      module.globals[callee].hasKnownCallers &= isDone[callee] != 0;
+    isDone[id] = true;
+    global.hasKnownCallers &= !graph[id].isAddressTaken && !movesDescriptor &&
+                              global.function->info.convention == CallingConvention::C;
+  }
+}
+
 void declareScratchSymbols(Module& module) {
   if (module.target.has(Feature::FlatScratch) ||
       std::ranges::none_of(module.globals, [](const Global& global) {
@@ -117,6 +138,7 @@ void lowerModule(Module& module) {
     }
   }
   declareScratchSymbols(module);
+  checkKnownCallers(module, *graph);
 }
 
 } // namespace swell

@@ -472,6 +472,8 @@ void Parser::finishFunction(uint32_t index) {
   auto owned = std::make_unique<Function>(module_, entity.global);
   Function& function = *owned;
   module_.globals[entity.global].function = std::move(owned);
+  Global& global = module_.globals[entity.global];
+  global.hasKnownCallers = global.isLocal() && !global.isRetained && function.optimizing();
   FunctionInfo& info = function.info;
   info.convention = entity.prototype.convention;
   info.mode.ieee = !info.isShader();

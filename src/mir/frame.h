@@ -23,6 +23,11 @@ FrameRegisters frameRegisters(const Function& function);
 /// The most scratch memory that each lane can have.
 uint32_t maxScratchBytes(const Subtarget& target);
 
+/// The greatest immediate offset of an access to scratch memory.
+inline uint32_t maxScratchOffset(const Subtarget& target) {
+  return lowBits(target.atLeast(Generation::Gfx12) ? 23 : 12);
+}
+
 /// Gives each alloca its offset, and sets FunctionInfo::frameBytes to where they end.
 void layOutFrame(Function& function);
 

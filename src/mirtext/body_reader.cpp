@@ -10,7 +10,7 @@
 namespace swell {
 
 FileNames::FileNames(Module& module, std::string_view ir)
-    : scopes(numberedScopes(ir)), unlistedIntrinsics(module.unlistedIntrinsics) {
+    : scopes(numberedScopes(ir)), module(module) {
   for (unsigned i = 0; i < kOpcodeCount; ++i)
     opcodes[opcodeName(static_cast<Opcode>(i))] = i;
   // Each function chooses its wave size. LLVM's name wins over the enumerator of another opcode.

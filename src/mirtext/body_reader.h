@@ -21,7 +21,7 @@ struct FileNames {
   NameTable opcodes;
   NameTable globals;
   std::vector<std::string> scopes;
-  std::vector<std::string>& unlistedIntrinsics;
+  Module& module; ///< Bodies add the names of intrinsics to it, and what calls overwrite.
 };
 
 /// What a document says of the stage, where it says anything.
@@ -118,6 +118,7 @@ private:
   int64_t readFloatConstant();
   void readWideConstant(unsigned bits);
   void readShuffleMask();
+  void readRegisterMask();
   void readBareToken(Token& token);
   Token readToken();
   void readPointerInfo();

@@ -321,7 +321,7 @@ void InstructionWriter::addPseudoOperands(const Inst& inst) {
   for (Operand use : explicitUses(inst))
     add(inst.opcode == PHI || inst.opcode == COPY ? inRegister(use, bank) : text(use));
   if (inst.is(OpcodeFlag::Call))
-    add(preservedMaskName(function_));
+    add(preservedMask(function_, inst));
   else if (inst.opcode == ADJCALLSTACKUP || inst.opcode == ADJCALLSTACKDOWN)
     add("0");
 }

@@ -191,6 +191,7 @@ private:
     verifyStructure(*global.function, document.stage);
     addCallees(*global.function);
     addInputs(*global.function, document);
+    global.hasKnownCallers &= !document.lastPass.empty();
     if (document.obstacle)
       file_.obstacle = document.obstacle;
   }

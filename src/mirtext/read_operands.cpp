@@ -158,7 +158,7 @@ Operand BodyReader::readIntrinsic() {
     fail(location, "'{}' is not an intrinsic", use.name);
   if (lookUpIntrinsic(use, function_.target) && !use.target.isNone())
     return use.target;
-  std::vector<std::string>& names = names_.unlistedIntrinsics;
+  std::vector<std::string>& names = names_.module.unlistedIntrinsics;
   size_t index = std::ranges::find(names, use.name) - names.begin();
   if (index > kUnlistedIndexMask)
     fail(location, "this file has too many intrinsics that swell does not know");
@@ -180,6 +180,26 @@ void BodyReader::readShuffleMask() {
                                : imm(scanner_.number(INT32_MAX)));
   while (scanner_.accept(","));
   scanner_.expect(")");
+}
+
+/// It follows the callee, and is kept as what that function overwrites.
+void BodyReader::readRegisterMask() {
+  if (tokens_.empty() || !tokens_.back().operand.isSymbol())
+    fail(scanner_.location(), "only a direct call can list the registers that it preserves");
+  std::vector<bool> isPreserved(reg::kCount);
+  for (bool more = scanner_.peek() != ')'; more; more = scanner_.accept(",")) {
+    scanner_.expect("$");
+    if (Operand named = findRegister(scanner_.registerWord()); named.dwords == 1)
+      isPreserved[named.reg()] = true;
+  }
+  scanner_.expect(")");
+  GlobalId callee = function_.symbols[tokens_.back().operand.symbol()].global;
+  std::vector<Register>& overwritten = names_.module.globals[callee].overwrittenRegisters;
+  for (Register r : std::exchange(overwritten, {}))
+    isPreserved[r] = false;
+  for (Register r = 0; r < reg::kAgpr0; ++r)
+    if (isGeneralRegister(r) && !isPreserved[r])
+      overwritten.push_back(r);
 }
 
 void BodyReader::readWideConstant(unsigned bits) {
@@ -291,6 +311,9 @@ void BodyReader::readBareToken(Token& token) {
           function_.module.globals[symbol].name == assemblyText_)
         token = {.operand = function_.symbols.add({symbol, Relocation::Abs32Lo}),
                  .location = token.location};
+  } else if (scanner_.accept("CustomRegMask(")) {
+    token.kind = Kind::Other;
+    readRegisterMask();
   } else if (word.starts_with("csr_amdgpu")) {
     function_.info.callsGraphicsFunction |= scanner_.word().starts_with("csr_amdgpu_si_gfx");
     token.kind = Kind::Other;

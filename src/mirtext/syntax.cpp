@@ -155,11 +155,21 @@ std::vector<std::string> numberedScopes(std::string_view ir) {
   return names;
 }
 
-std::string_view preservedMaskName(const Function& function) {
+std::string preservedMask(const Function& function, const Inst& call) {
+  if (call[2].isSymbol()) {
+    const Global& callee = function.module.globals[function.symbols[call[2].symbol()].global];
+    std::string list;
+    for (Register r = 0; r < reg::kAgpr0 && !callee.overwrittenRegisters.empty(); ++r)
+      if (isGeneralRegister(r) && !std::ranges::binary_search(callee.overwrittenRegisters, r))
+        list += (list.empty() ? "" : ",") + registerName(r, 1);
+    if (!list.empty())
+      return fmt::format("CustomRegMask({})", list);
+  }
   constexpr std::string_view kNames[2][2] = {
       {"csr_amdgpu", "csr_amdgpu_gfx90ainsts"},
       {"csr_amdgpu_si_gfx", "csr_amdgpu_si_gfx_gfx90ainsts"}};
-  return kNames[function.info.callsGraphicsFunction][function.target.has(Feature::Gfx90aInsts)];
+  return std::string(
+      kNames[function.info.callsGraphicsFunction][function.target.has(Feature::Gfx90aInsts)]);
 }
 
 std::string className(Bank bank, unsigned dwords) {

@@ -88,8 +88,11 @@ bool setScope(MemoryOperand& memory, std::string_view name);
 /// A fence names its scope by number, and LLVM numbers scopes as it meets them in the module.
 std::vector<std::string> numberedScopes(std::string_view ir);
 
-/// LLVM's name for the registers that the function's calls leave alone.
-std::string_view preservedMaskName(const Function& function);
+constexpr bool isGeneralRegister(Register r) {
+  return r <= reg::kVccHi || reg::isVector(r);
+}
+/// The registers that a call leaves alone: LLVM's name for a convention's, or a list.
+std::string preservedMask(const Function& function, const Inst& call);
 
 // An unlisted intrinsic's variant has the index of its name, and these for its memory operand.
 constexpr unsigned kUnlistedLoads = 1 << 14;

@@ -4,8 +4,18 @@
 
 namespace swell {
 
-void Accesses::collect(const Function& function, const RegisterUnits& units, const Inst& inst,
-                       RegisterFile file) {
+static bool isEarlyClobber(const Subtarget& target, const Inst& inst, const OperandInfo& operand) {
+  Opcode base = info(inst.opcode).base;
+  if (operand.earlyClobber)
+    return (base != Opcode::V_MAD_U64_U32_e64 && base != Opcode::V_MAD_I64_I32_e64) ||
+           target.has(Feature::MadIntraForwardingBug);
+  // A scalar load that is replayed after a page fault may already have written some dwords.
+  return operand.role == OperandRole::Sdst && operand.dwords > 1 &&
+         info(inst.opcode).format == Format::Smem && target.has(Feature::Xnack);
+}
+
+void Accesses::collect(const Function& function, const RegisterUnits& units,
+                       const RegisterRules& rules, const Inst& inst, RegisterFile file) {
   defs.clear();
   uses.clear();
   clobbers = {};
@@ -17,7 +27,7 @@ void Accesses::collect(const Function& function, const RegisterUnits& units, con
           : nullptr;
   auto inFile = [&](Register r) { return reg::isVector(r) == (file == RegisterFile::Vector); };
   if (inst.opcode == Opcode::SI_CALL) {
-    clobbers = RegisterSet::range(0, RegisterSet::kSize) - calleeSaved(file);
+    clobbers = rules.overwrittenBy(inst, file);
     isConstrained = true;
   }
   for (unsigned i = 0; i < inst.operandCount; ++i) {
@@ -41,7 +51,7 @@ void Accesses::collect(const Function& function, const RegisterUnits& units, con
       access.earlyClobber = constraint.earlyClobber;
     } else if (i < table.size()) {
       tiedTo = table[i].tied ? table[i].tiedToSecond : -1;
-      access.earlyClobber = table[i].earlyClobber;
+      access.earlyClobber = isEarlyClobber(function.target, inst, table[i]);
     }
     if (fixed != reg::kNone) {
       access.fixed = fixed - firstRegister(file);

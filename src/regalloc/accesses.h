@@ -1,7 +1,7 @@
 // An instruction's value operands in one register file, with the constraints on each.
 #pragma once
 
-#include "regalloc/register_set.h"
+#include "regalloc/register_rules.h"
 
 namespace swell {
 
@@ -20,8 +20,8 @@ struct Accesses {
   RegisterSet clobbers;
   bool isConstrained = false; ///< By a fixed register or a clobber.
 
-  void collect(const Function& function, const RegisterUnits& units, const Inst& inst,
-               RegisterFile file);
+  void collect(const Function& function, const RegisterUnits& units, const RegisterRules& rules,
+               const Inst& inst, RegisterFile file);
 };
 
 } // namespace swell

@@ -6,9 +6,10 @@ namespace swell {
 
 using enum Opcode;
 
-Affinities::Affinities(const Function& function, const RegisterUnits& units,
-                       const Liveness& liveness, const LoopForest& loops)
-    : target_(function.target), units_(units), instCount_(function.instCount()),
+Affinities::Affinities(const Function& function, const RegisterRules& rules,
+                       const RegisterUnits& units, const Liveness& liveness,
+                       const LoopForest& loops)
+    : target_(function.target), rules_(rules), units_(units), instCount_(function.instCount()),
       preferences_(units.size()) {
   uint32_t position = 0;
   for (BlockId block : function.blocks.ids()) {
@@ -73,8 +74,7 @@ void Affinities::visit(const Inst& inst, uint32_t position) {
     }
     if (units.size() > 1)
       tupleUses_.push_back({units, position});
-    // An FMA that overwrites its addend has a 32-bit encoding.
-    bool isAddend = i == 3 && (inst.opcode == V_FMA_F32_e64 || inst.opcode == V_FMA_F16_e64) &&
+    bool isAddend = i == 3 && hasAccumulatingForm(inst.opcode, target_) &&
                     units_.fileOf(operand) == RegisterFile::Vector;
     if (isAddend || (i < table.size() && table[i].tied))
       for (size_t dword = 0; dword < units.size(); ++dword)
@@ -124,7 +124,7 @@ bool Affinities::joinExisting(const TupleUse& use) {
     TupleId tuple = held.tuple;
     unsigned first = held.offset - anchor;
     if (!tuple || held.offset < anchor || first + count > tuples_[tuple].size ||
-        first % tupleAlignment(units_[use.units[0]].file, count) != 0)
+        first % rules_.alignment(units_[use.units[0]].file, count) != 0)
       continue;
     bool fits = true;
     for (unsigned i = 0; i < count && fits; ++i) {
@@ -155,7 +155,7 @@ void Affinities::formTuple(const TupleUse& use) {
     TupleId inner = preferences_[use.units[i]].tuple;
     unsigned size = inner ? tuples_[inner].size : 1;
     bool isWhole = inner != tuple && i + size <= count &&
-                   i % tupleAlignment(units_[use.units[i]].file, size) == 0;
+                   i % rules_.alignment(units_[use.units[i]].file, size) == 0;
     for (unsigned j = 0; inner && isWhole && j < size; ++j)
       isWhole = preferences_[use.units[i + j]].tuple == inner &&
                 preferences_[use.units[i + j]].offset == j;

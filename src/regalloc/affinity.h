@@ -4,7 +4,7 @@
 
 #include "analysis/liveness.h"
 #include "analysis/loops.h"
-#include "regalloc/register_set.h"
+#include "regalloc/register_rules.h"
 
 namespace swell {
 
@@ -30,10 +30,20 @@ struct Preference {
   bool crossesCall = false;
 };
 
+/// Is it a multiply-add that has a 32-bit encoding if it overwrites its addend?
+inline bool hasAccumulatingForm(Opcode opcode, const Subtarget& target) {
+  using enum Opcode;
+  Opcode form = opcode == V_FMA_F32_e64   ? V_FMAC_F32_e32
+                : opcode == V_FMA_F16_e64 ? V_FMAC_F16_e32
+                : opcode == V_MAD_F32_e64 ? V_MAC_F32_e32
+                                          : None;
+  return form != None && isAvailable(form, target);
+}
+
 class Affinities {
 public:
-  Affinities(const Function& function, const RegisterUnits& units, const Liveness& liveness,
-             const LoopForest& loops);
+  Affinities(const Function& function, const RegisterRules& rules, const RegisterUnits& units,
+             const Liveness& liveness, const LoopForest& loops);
 
   const Preference& operator[](Unit unit) const { return preferences_[unit]; }
   Tuple& operator[](TupleId tuple) { return tuples_[tuple]; }
@@ -58,6 +68,7 @@ private:
   void formTuple(const TupleUse& use);
 
   const Subtarget& target_;
+  const RegisterRules& rules_;
   const RegisterUnits& units_;
   uint32_t instCount_;
   IndexedVector<Unit, Preference> preferences_;

@@ -10,10 +10,11 @@ using enum Opcode;
 
 Assigner::Assigner(const Allocation& allocation, RegisterFile file, RegisterSet allocatable,
                    Register spares)
-    : function_(allocation.function), allocation_(allocation), units_(allocation.units),
-      affinities_(allocation.affinities), file_(file), builder_(function_),
-      copier_(builder_, file, spares), loopPressures_(allocation.loops.size()),
-      allocatable_(allocatable), usable_(allocatable), free_(allocatable), states_(units_.size()),
+    : function_(allocation.function), allocation_(allocation), rules_(allocation.rules),
+      units_(allocation.units), affinities_(allocation.affinities), file_(file),
+      builder_(function_), copier_(builder_, rules_, file, spares),
+      loopPressures_(allocation.loops.size()), allocatable_(allocatable), usable_(allocatable),
+      free_(allocatable), states_(units_.size()),
       entryPlaces_(allocation.liveness.liveIn(file).itemCount(), kNowhere),
       hasEntry_(allocation.pressures.size()) {
   const LoopForest& loops = allocation.loops;
@@ -145,7 +146,7 @@ void Assigner::anchorTuple(unsigned r, Unit unit) {
   Tuple& tuple = affinities_[preference.tuple];
   unsigned start = r - preference.offset;
   if (tuple.start == start || hasPlacedMember(preference.tuple) ||
-      start % tupleAlignment(file_, tuple.size) != 0 || !usable_.hasAll(start, tuple.size))
+      start % alignmentOf(tuple.size) != 0 || !usable_.hasAll(start, tuple.size))
     return;
   tuple.start = start;
   for (unsigned i = 0; i < tuple.size; ++i)

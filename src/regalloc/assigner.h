@@ -31,6 +31,7 @@ private:
 
 struct Allocation {
   Function& function;
+  const RegisterRules& rules;
   const RegisterUnits& units;
   const Liveness& liveness;
   const IndexedVector<BlockId, Pressure>& pressures;
@@ -95,6 +96,7 @@ private:
   Operand registerOperand(unsigned r, unsigned count = 1) const {
     return physical(firstRegister(file_) + r, count);
   }
+  unsigned alignmentOf(unsigned count) const { return rules_.alignment(file_, count); }
   Operand placeOf(Unit unit) const;
   bool widen();
   uint32_t evictionWorth(Unit unit) const;
@@ -116,6 +118,7 @@ private:
   void placeUses();
   void placeDefs();
   void placeUse(Access& use, unsigned start);
+  unsigned chooseForLoad(const Access& def, RegisterSet open);
   void placeDef(Access& def, unsigned start);
   unsigned cheapestWindow(const Access& access, RegisterSet usable, bool isDef);
   Operand originOf(Unit unit) const;
@@ -136,6 +139,7 @@ private:
 
   Function& function_;
   const Allocation& allocation_;
+  const RegisterRules& rules_;
   const RegisterUnits& units_;
   Affinities& affinities_;
   RegisterFile file_;
@@ -169,6 +173,7 @@ private:
   RegisterSet read_;     ///< What it reads.
   RegisterSet released_; ///< Of those, what nothing needs afterwards.
   RegisterSet results_;
+  RegisterSet readByClause_; ///< With XNACK, what the loads just before it have read.
   SmallVector<Moved, 8> moved_;
   Copies copies_;
 };

@@ -17,20 +17,21 @@ public:
   void run() {
     for (BlockId block : function_.blocks.ids()) {
       std::vector<InstId>& insts = function_[block].insts;
-      producer_ = nullptr;
       if (block.index == 0)
         addEntry(insts);
+      producer_ = block.index == 0 || !function_.info.hasCalls() ? entry_ : nullptr;
       std::erase_if(insts, [&](InstId id) { return visit(function_[id]); });
-      SWELL_CHECK(pending_.empty());
+      if (!pending_.empty())
+        fail(pendingLocation_, "a copy to a physical register needs a call or return after it");
     }
   }
 
 private:
   void addEntry(std::vector<InstId>& insts) {
     builder_.block = BlockId(0);
-    producer_ = &builder_.emit(ENTRY, {}, {});
+    producer_ = entry_ = &builder_.emit(ENTRY, {}, {});
     std::rotate(insts.begin(), insts.end() - 1, insts.end());
-    if (!function_.info.isKernel())
+    if (!function_.info.isEntry())
       bindResult(returnAddress_ = function_.addValue(s64, Bank::Sgpr),
                  physical(reg::kReturnAddress, 2));
   }
@@ -39,15 +40,19 @@ private:
   bool visit(Inst& inst) {
     if (inst.opcode == COPY && inst[0].isRegister()) {
       pending_.emplace_back(inst[0], inst[1]);
+      pendingLocation_ = inst.location;
       return true;
     }
     if (inst.opcode == COPY && inst[1].isRegister()) {
+      if (!producer_)
+        fail(inst.location, "a copy from a physical register must follow the entry or a call");
       Value earlier = bindResult(inst.result(), inst[1]);
       if (earlier)
         inst[1] = earlier;
       return !earlier;
     }
-    if (inst.opcode == SI_CALL || inst.opcode == SI_RETURN || inst.is(OpcodeFlag::ReadsVcc))
+    if (inst.opcode == SI_CALL || inst.is(OpcodeFlag::Return) || inst.opcode == S_TRAP ||
+        inst.is(OpcodeFlag::ReadsVcc))
       bindArguments(inst);
     if (inst.opcode == SI_CALL)
       producer_ = &inst;
@@ -56,7 +61,6 @@ private:
 
   /// If the register already has a value, returns that one instead.
   Value bindResult(Value value, Operand source) {
-    SWELL_CHECK(producer_);
     SmallVector<Operand, 32> operands(producer_->operands());
     Operand wanted = implicitDef(source);
     auto position = std::find(operands.begin(), operands.end(), wanted);
@@ -88,7 +92,9 @@ private:
 
   Function& function_;
   Builder builder_;
+  Inst* entry_ = nullptr;
   Inst* producer_ = nullptr;
+  SourceLocation pendingLocation_;
   Value returnAddress_;
   std::vector<std::pair<Operand, Operand>> pending_;
 };

@@ -26,17 +26,17 @@ unsigned Assigner::firstFit(const RegisterSet& open, unsigned count, unsigned al
   RegisterSet general =
       open - (file_ == RegisterFile::Scalar ? RegisterSet::range(reg::kVccLo, 2) : RegisterSet());
   if (crossesCall)
-    if (unsigned r = (general & calleeSaved(file_)).runs(count, alignment).first();
+    if (unsigned r = (general & rules_.keptByCalls[file_]).runs(count, alignment).first();
         r != RegisterSet::kNone)
       return r;
   general = general & usable_;
   RegisterSet unreserved = general - reserved_;
-  if (!function_.info.isKernel())
-    if (unsigned r = (unreserved - calleeSaved(file_)).runs(count, alignment).first();
+  if (!rules_.calleeSaved[file_].empty())
+    if (unsigned r = (unreserved - rules_.calleeSaved[file_]).runs(count, alignment).first();
         r != RegisterSet::kNone)
       return r;
   // Results of opposite parity can be written by one VOPD instruction.
-  if (count == 1 && file_ == RegisterFile::Vector)
+  if (count == 1 && file_ == RegisterFile::Vector && function_.target.has(Feature::Vopd))
     if (unsigned r =
             (unreserved & RegisterSet::repeating(0x5555555555555555u << (~lastResult_ & 1)))
                 .first();
@@ -56,7 +56,7 @@ unsigned Assigner::tupleStart(TupleId id, unsigned offset, unsigned count,
     if (hasPlacedMember(id))
       return RegisterSet::kNone;
   }
-  unsigned start = firstFit(open, tuple.size, tupleAlignment(file_, tuple.size), tuple.crossesCall);
+  unsigned start = firstFit(open, tuple.size, alignmentOf(tuple.size), tuple.crossesCall);
   tuple.start = start;
   for (unsigned i = 0; start != RegisterSet::kNone && i < tuple.size; ++i)
     reserve(start + i, tuple.end);
@@ -66,11 +66,11 @@ unsigned Assigner::tupleStart(TupleId id, unsigned offset, unsigned count,
 unsigned Assigner::preferred(std::span<const Unit> units, const RegisterSet& open) {
   constexpr unsigned kMaxSteps = 6;
   unsigned count = units.size();
-  unsigned alignment = tupleAlignment(file_, count);
+  unsigned alignment = alignmentOf(count);
   bool crossesCall = affinities_[units[0]].crossesCall;
   auto fits = [&](unsigned start) {
     return start % alignment == 0 && open.hasAll(start, count) && usable_.has(start) &&
-           (!crossesCall || calleeSaved(file_).has(start));
+           (!crossesCall || rules_.keptByCalls[file_].has(start));
   };
   // A place that is already decided comes first: a phi's, a variable's, a fixed operand's.
   TupleId tuple;
@@ -96,11 +96,22 @@ unsigned Assigner::preferred(std::span<const Unit> units, const RegisterSet& ope
   return start != RegisterSet::kNone && fits(start + offset) ? start + offset : RegisterSet::kNone;
 }
 
+/// With XNACK a run of loads can be replayed as a whole, so a result that overwrites one of their
+/// addresses costs a wait state to end the run.
+unsigned Assigner::chooseForLoad(const Access& def, RegisterSet open) {
+  RegisterSet clear = open - readByClause_ - read_;
+  for (RegisterSet candidates : {clear, open})
+    if (unsigned start = preferred(def.units, candidates); start != RegisterSet::kNone)
+      return start;
+  return firstFit(clear, def.units.size(), alignmentOf(def.units.size()),
+                  affinities_[def.units[0]].crossesCall);
+}
+
 unsigned Assigner::choose(std::span<const Unit> units, RegisterSet open) {
   unsigned start = preferred(units, open);
   if (start == RegisterSet::kNone)
-    start = firstFit(open, units.size(), tupleAlignment(file_, units.size()),
-                     affinities_[units[0]].crossesCall);
+    start =
+        firstFit(open, units.size(), alignmentOf(units.size()), affinities_[units[0]].crossesCall);
   return start;
 }
 

@@ -8,6 +8,11 @@ namespace swell {
 
 using enum Opcode;
 
+static bool isReplayable(const Subtarget& target, const Inst& inst) {
+  Format format = info(inst.opcode).format;
+  return target.has(Feature::Xnack) && (format == Format::Smem || isVectorMemory(format));
+}
+
 void Assigner::outOfRegisters() const {
   fail(inst_->location, "this instruction needs more {} than '{}' may use",
        file_ == RegisterFile::Vector ? "VGPRs" : "SGPRs", function_.name());
@@ -30,12 +35,13 @@ void Assigner::lift(Unit unit) {
 
 bool Assigner::isInPlace(const Access& use) const {
   unsigned start = states_[use.units[0]].location;
-  if (start == kNowhere || start % tupleAlignment(file_, use.units.size()) != 0 ||
+  if (start == kNowhere || start % alignmentOf(use.units.size()) != 0 ||
       (use.fixed != kNowhere && start != use.fixed))
     return false;
   for (size_t i = 0; i < use.units.size(); ++i)
     if (states_[use.units[i]].location != start + i ||
-        (use.partner >= 0 && (!isDying(use.units[i]) || read_.has(start + i))))
+        (use.partner >= 0 &&
+         (!isDying(use.units[i]) || read_.has(start + i) || !allocatable_.has(start + i))))
       return false;
   return true;
 }
@@ -95,7 +101,7 @@ unsigned Assigner::cheapestWindow(const Access& access, RegisterSet usable, bool
   unsigned best = RegisterSet::kNone;
   unsigned bestCost = UINT32_MAX;
   do {
-    (usable & usable_).runs(count, tupleAlignment(file_, count)).forEach([&](unsigned start) {
+    (usable & usable_).runs(count, alignmentOf(count)).forEach([&](unsigned start) {
       unsigned cost = 0;
       for (unsigned i = 0; i < count; ++i) {
         Unit occupant = occupants_[start + i];
@@ -131,7 +137,7 @@ bool Assigner::mustPackUses(RegisterSet usable) const {
   }
   // Each tuple that goes where it likes may cut the run in two.
   unsigned needed = std::min(missing * tuples, kLongestRun);
-  return needed > 0 && usable.runs(needed, tupleAlignment(file_, needed)).empty();
+  return needed > 0 && usable.runs(needed, alignmentOf(needed)).empty();
 }
 
 void Assigner::placeUses() {
@@ -147,6 +153,12 @@ void Assigner::placeUses() {
   // A call may read what it clobbers, but inline assembly may not.
   RegisterSet forbidden =
       inst_->opcode == INLINEASM ? accesses_.clobbers | fixedResults : RegisterSet();
+  // A matrix product's factors may not share registers with its accumulator.
+  auto place = [&](Access& use, unsigned start) {
+    placeUse(use, start);
+    if (use.partner >= 0 && accesses_.defs[use.partner].earlyClobber)
+      forbidden |= RegisterSet::range(start, use.units.size());
+  };
   // Tied operands, then tuples, have the first claim on where their units are.
   bool packs = nextUses_ && mustPackUses(allocatable_ - read_ - forbidden);
   bool allPlaced = !packs;
@@ -159,7 +171,7 @@ void Assigner::placeUses() {
           (forbidden.empty() ||
            (forbidden & RegisterSet::range(start, use.units.size())).empty()) &&
           (allPlaced || use.units.size() > 1))
-        placeUse(use, start);
+        place(use, start);
       else
         allPlaced = false;
     }
@@ -177,7 +189,7 @@ void Assigner::placeUses() {
     }
     unsigned start = states_[widest->units[0]].location;
     if (unsigned count = widest->units.size(); packs && count > 1) {
-      start = (allocatable_ - read_ - forbidden).runs(count, tupleAlignment(file_, count)).first();
+      start = (allocatable_ - read_ - forbidden).runs(count, alignmentOf(count)).first();
       if (start == kNowhere)
         outOfRegisters();
     } else if (!isInPlace(*widest) ||
@@ -191,7 +203,7 @@ void Assigner::placeUses() {
       if (start == kNowhere)
         start = cheapestWindow(*widest, usable, false);
     }
-    placeUse(*widest, start);
+    place(*widest, start);
   }
 }
 
@@ -228,18 +240,20 @@ void Assigner::placeDefs() {
       continue;
     }
     unsigned start = RegisterSet::kNone;
-    if (inst_->opcode == V_FMA_F32_e64 || inst_->opcode == V_FMA_F16_e64) {
+    if (hasAccumulatingForm(inst_->opcode, function_.target)) {
       const Access& addend = accesses_.uses.empty() ? def : accesses_.uses.back();
       start = preferred(def.units, open);
       if (start == kNowhere && addend.operand == inst_->operandData + 3 && open.has(addend.start) &&
           !affinities_[def.units[0]].crossesCall)
         start = addend.start;
     }
+    if (isReplayable(function_.target, *inst_))
+      start = chooseForLoad(def, open);
     if (start == kNowhere)
       start = choose(def.units, open);
     // If sources that live on leave no room between them, the result overwrites a copy of some.
     if (start == kNowhere && !def.earlyClobber &&
-        usable.runs(def.units.size(), tupleAlignment(file_, def.units.size())).empty())
+        usable.runs(def.units.size(), alignmentOf(def.units.size())).empty())
       usable = allocatable_ - results_ - accesses_.clobbers;
     placeDef(def, start != kNowhere ? start : cheapestWindow(def, usable, true));
   }
@@ -286,13 +300,14 @@ void Assigner::rehome() {
 
 void Assigner::assign(InstId id) {
   Inst& inst = function_[id];
-  accesses_.collect(function_, units_, inst, file_);
+  accesses_.collect(function_, units_, rules_, inst, file_);
   if (accesses_.defs.empty() && accesses_.uses.empty() && !accesses_.isConstrained)
     return builder_.append(id);
   inst_ = &inst;
   read_ = released_ = results_ = {};
   placeUses();
   placeDefs();
+  readByClause_ = isReplayable(function_.target, inst) ? readByClause_ | read_ : RegisterSet();
   if (!moved_.empty() || accesses_.isConstrained)
     rehome();
   if (!copies_.empty()) {

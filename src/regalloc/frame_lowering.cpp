@@ -1,7 +1,9 @@
 #include "regalloc/frame_lowering.h"
 
-#include "mir/builder.h"
+#include "mir/cfg.h"
 #include "mir/frame.h"
+#include "regalloc/regalloc.h"
+#include "regalloc/scratch_setup.h"
 
 #include <algorithm>
 
@@ -10,17 +12,20 @@ namespace {
 
 using enum Opcode;
 
-constexpr unsigned kMaxScratchOffset = 4095;
-
 class FrameLowering {
 public:
-  FrameLowering(Function& function, const FramePlan& plan)
-      : function_(function), plan_(plan), builder_(function), registers_(frameRegisters(function)) {
+  FrameLowering(Function& function, const RegisterRules& rules, const FramePlan& plan)
+      : function_(function), rules_(rules), plan_(plan), builder_(function),
+        registers_(frameRegisters(function)) {
     FunctionInfo& info = function.info;
+    for (Register vgpr : plan.laneRegisters)
+      if (!rules.keptByCalls.vector.has(vgpr - reg::kVgpr0))
+        exposedLanes_.push_back(vgpr);
     firstSlot_ = info.frameBytes;
-    firstSave_ = firstSlot_ + 4 * plan.slotCounts.vector;
+    firstExposed_ = firstSlot_ + 4 * (plan.slotCounts.vector - info.agprCount);
+    firstSave_ = firstExposed_ + 4 * exposedLanes_.size();
     size_ = firstSave_ +
-            (info.isKernel() ? 0 : 4 * (plan.saved.vector.count() + plan.laneRegisters.size()));
+            (info.isEntry() ? 0 : 4 * (plan.saved.vector.count() + plan.laneRegisters.size()));
     if (info.hasCalls() || info.hasDynamicAlloca)
       size_ = alignUp(size_, kStackAlignment);
     if (registers_.alignment > kStackAlignment)
@@ -28,6 +33,11 @@ public:
   }
 
   void run() {
+    if (function_.info.scratchResource != reg::kNone)
+      for (const Block& block : function_.blocks)
+        for (InstId id : block.insts)
+          if (info(function_[id].opcode).format == Format::Mubuf && function_[id].memory)
+            accessesScratch_ |= function_.memory(function_[id]).space == AddressSpace::Private;
     for (BlockId block : function_.blocks.ids())
       for (InstId id : builder_.rewrite(block))
         lower(id);
@@ -55,17 +65,22 @@ private:
     case SPILL_RESTORE: {
       uint32_t slot = plan_.slots[Unit(inst[1].payload)];
       if (reg::isVector(inst[0].reg()))
-        return accessScratch(inst.opcode == SPILL_SAVE, inst[0].reg(), registers_.base,
-                             firstSlot_ + 4 * slot);
+        return accessSlot(inst.opcode == SPILL_SAVE, inst[0].reg(), slot);
       return accessLane(inst.opcode == SPILL_SAVE, inst[0].reg(), slot);
     }
     case SI_PC_ADD_REL_OFFSET:
       return emitRelativeAddress(inst[0], function_.symbols[inst[1].symbol()]);
+    case SI_CALL:
+      return emitCall(id);
     case END_WAVE:
       builder_.emit(S_ENDPGM, {}, {imm(0)});
       return;
     case SI_RETURN:
-      if (function_.info.isKernel()) {
+      if (function_.info.isEntry() && !function_.signature.results.empty()) {
+        inst.opcode = SI_RETURN_TO_EPILOG;
+        break;
+      }
+      if (function_.info.isEntry()) {
         builder_.emit(S_ENDPGM, {}, {imm(0)});
         return;
       }
@@ -93,11 +108,16 @@ private:
     inst.operandCount -= addresses.size() - 1;
   }
 
-  /// The relocations count from their own literals, 4 and 12 bytes past what S_GETPC_B64 reads.
+  /// The relocations count from their own literals, 4 and 12 bytes past the first addition.
   void emitRelativeAddress(Operand result, Symbol symbol) {
     Relocation high =
         symbol.relocation == Relocation::Rel32Lo ? Relocation::Rel32Hi : Relocation::GotPcRel32Hi;
     builder_.emit(S_GETPC_B64, {result}, {}, InstFlag::BundledWithNext);
+    // GFX12 reads 48 bits of the program counter, and does not extend their sign.
+    if (function_.target.atLeast(Generation::Gfx12)) {
+      builder_.emit(S_SEXT_I32_I16, {result.part(1)}, {result.part(1)}, InstFlag::BundledWithNext);
+      symbol.offset += 4;
+    }
     builder_.emit(S_ADD_U32, {result.part(0)},
                   {result.part(0),
                    function_.symbols.add({symbol.global, symbol.relocation, symbol.offset + 4})},
@@ -106,6 +126,30 @@ private:
         S_ADDC_U32, {result.part(1)},
         {result.part(1), function_.symbols.add({symbol.global, high, symbol.offset + 12})});
   }
+
+  /// A callee finds the descriptor of buffer scratch in s[0:3].
+  void emitCall(InstId id) {
+    accessWholeVgprs(true, exposedLanes_, registers_.base, firstExposed_);
+    Register resource = function_.info.scratchResource;
+    for (unsigned i = 0; resource != reg::kNone && resource != reg::sgpr(0) && i < 4; i += 2)
+      builder_.emit(S_MOV_B64, {physical(reg::sgpr(i), 2)}, {physical(resource + i, 2)});
+    builder_.append(id);
+    accessWholeVgprs(false, exposedLanes_, registers_.base, firstExposed_);
+  }
+
+  /// The first slots are AGPRs.
+  void accessSlot(bool saves, Register vgpr, unsigned slot) {
+    unsigned agprs = function_.info.agprCount;
+    if (slot >= agprs)
+      accessScratch(saves, vgpr, registers_.base, firstSlot_ + 4 * (slot - agprs));
+    else if (saves)
+      builder_.emit(V_ACCVGPR_WRITE_B32_e64, {physical(reg::agpr(slot))}, {physical(vgpr)});
+    else
+      builder_.emit(V_ACCVGPR_READ_B32_e64, {physical(vgpr)}, {physical(reg::agpr(slot))});
+  }
+
+  /// A size as the stack registers count it.
+  Operand scaled(int64_t bytes) const { return imm(bytes * (1 << registers_.scaleLog2)); }
 
   void accessLane(bool saves, Register sgpr, unsigned slot) {
     unsigned lanes = function_.target.waveSize();
@@ -117,47 +161,59 @@ private:
   }
 
   void accessScratch(bool saves, Register vgpr, Register base, uint32_t offset) {
-    if (uint32_t far = offset & ~kMaxScratchOffset) {
-      Operand spare = physical(kSpareOffset);
+    if (uint32_t far = offset & ~maxScratchOffset(function_.target)) {
+      Operand spare = physical(rules_.spareOffset);
       if (base == reg::kNone) {
-        builder_.emit(S_MOV_B32, {spare}, {imm(far)});
+        builder_.emit(S_MOV_B32, {spare}, {scaled(far)});
       } else {
         // SCC may be live. The sum is even, so it carries SCC in its lowest bit for a moment.
-        builder_.emit(S_ADDC_U32, {spare}, {physical(base), imm(far)});
+        builder_.emit(S_ADDC_U32, {spare}, {physical(base), scaled(far)});
         builder_.emit(S_BITCMP1_B32, {}, {spare, imm(0)});
         builder_.emit(S_BITSET0_B32, {spare}, {imm(0), spare});
       }
-      base = kSpareOffset;
+      base = rules_.spareOffset;
       offset -= far;
     }
-    SmallVector<Operand, 4> sources;
+    SmallVector<Operand, 6> sources;
     if (saves)
       sources.push_back(physical(vgpr));
-    if (base != reg::kNone)
-      sources.push_back(physical(base));
-    sources.append(OperandList{imm(offset), imm(0)});
-    Opcode opcode = withVariant(saves ? SCRATCH_STORE_DWORD : SCRATCH_LOAD_DWORD,
-                                base == reg::kNone ? Variant::St : Variant::Saddr);
+    Opcode opcode = saves ? BUFFER_STORE_DWORD_OFFSET : BUFFER_LOAD_DWORD_OFFSET;
+    if (function_.target.has(Feature::FlatScratch)) {
+      opcode = withVariant(saves ? SCRATCH_STORE_DWORD : SCRATCH_LOAD_DWORD,
+                           base == reg::kNone ? Variant::St : Variant::Saddr);
+      if (base != reg::kNone)
+        sources.push_back(physical(base));
+      sources.append(OperandList{imm(offset), imm(0)});
+    } else {
+      sources.append(OperandList{physical(function_.info.scratchResource, 4),
+                                 base == reg::kNone ? imm(0) : physical(base), imm(offset), imm(0),
+                                 imm(0)});
+    }
     Operand result = physical(vgpr);
     builder_.emit(opcode, OperandList(&result, saves ? 0 : 1), sources).memory =
         function_.memoryOperands.add({.bits = 32, .space = AddressSpace::Private, .alignLog2 = 2});
   }
 
-  /// Lane registers are saved for every lane, since writing a lane ignores EXEC.
   void accessSavedVgprs(bool saves, Register base) {
     uint32_t offset = firstSave_;
     plan_.saved.vector.forEach([&](unsigned r) {
       accessScratch(saves, reg::vgpr(r), base, std::exchange(offset, offset + 4));
     });
-    if (plan_.laneRegisters.empty())
+    accessWholeVgprs(saves, plan_.laneRegisters, base, offset);
+  }
+
+  /// Lane registers are saved for every lane, since writing a lane ignores EXEC.
+  void accessWholeVgprs(bool saves, std::span<const Register> vgprs, Register base,
+                        uint32_t offset) {
+    if (vgprs.empty())
       return;
     unsigned dwords = function_.target.laneMaskDwords();
     builder_.emit(dwords == 1 ? S_OR_SAVEEXEC_B32 : S_OR_SAVEEXEC_B64,
-                  {physical(kSparePair, dwords)}, {imm(-1)});
-    for (Register vgpr : plan_.laneRegisters)
+                  {physical(rules_.sparePair, dwords)}, {imm(-1)});
+    for (Register vgpr : vgprs)
       accessScratch(saves, vgpr, base, std::exchange(offset, offset + 4));
     builder_.emit(dwords == 1 ? S_MOV_B32 : S_MOV_B64, {physical(reg::kExecLo, dwords)},
-                  {physical(kSparePair, dwords)});
+                  {physical(rules_.sparePair, dwords)});
   }
 
   void accessSavedSgprs(bool saves) {
@@ -165,13 +221,22 @@ private:
     plan_.saved.scalar.forEach([&](unsigned r) { accessLane(saves, reg::sgpr(r), slot++); });
   }
 
+  bool usesBufferScratch() const {
+    const FunctionInfo& info = function_.info;
+    if (info.scratchResource == reg::kNone)
+      return false;
+    return size_ > 0 || info.hasCalls() || info.hasDynamicAlloca || accessesScratch_;
+  }
+
   /// The saved VGPRs are found from the incoming stack pointer. In an over-aligned frame they go
   /// past the room for realignment, where no slot can be.
   void emitPrologue() {
     Operand stackPointer = physical(reg::kStackPointer);
-    if (function_.info.isKernel()) {
+    if (function_.info.isEntry()) {
+      if (usesBufferScratch())
+        setUpScratch(builder_);
       if (function_.info.hasCalls() || function_.info.hasDynamicAlloca)
-        builder_.emit(S_MOV_B32, {stackPointer}, {imm(size_)});
+        builder_.emit(S_MOV_B32, {stackPointer}, {scaled(size_)});
       return;
     }
     if (registers_.alignment > kStackAlignment)
@@ -182,10 +247,10 @@ private:
       return;
     builder_.emit(S_MOV_B32, {physical(registers_.arguments)}, {stackPointer});
     if (Operand base = physical(registers_.base); registers_.base != registers_.arguments) {
-      builder_.emit(S_ADD_I32, {base}, {stackPointer, imm(registers_.alignment - 1)});
-      builder_.emit(S_AND_B32, {base}, {base, imm(-int64_t{registers_.alignment})});
+      builder_.emit(S_ADD_I32, {base}, {stackPointer, scaled(registers_.alignment - 1)});
+      builder_.emit(S_AND_B32, {base}, {base, scaled(-int64_t{registers_.alignment})});
     }
-    builder_.emit(S_ADD_I32, {stackPointer}, {stackPointer, imm(size_)});
+    builder_.emit(S_ADD_I32, {stackPointer}, {stackPointer, scaled(size_)});
   }
 
   void emitEpilogue(Inst& exit) {
@@ -200,10 +265,15 @@ private:
   }
 
   Function& function_;
+  const RegisterRules& rules_;
   const FramePlan& plan_;
   Builder builder_;
   FrameRegisters registers_;
   uint32_t firstSlot_ = 0;
+  /// Lane registers that a callee may overwrite, which are saved round each call.
+  SmallVector<Register, 4> exposedLanes_;
+  bool accessesScratch_ = false;
+  uint32_t firstExposed_ = 0;
   uint32_t firstSave_ = 0;
   uint32_t size_ = 0;
   uint32_t outgoingBytes_ = 0;
@@ -211,8 +281,28 @@ private:
 
 } // namespace
 
-void lowerFrame(Function& function, const FramePlan& plan) {
-  FrameLowering(function, plan).run();
+void lowerFrame(Function& function, const RegisterRules& rules, const FramePlan& plan) {
+  FrameLowering(function, rules, plan).run();
+}
+
+void moveEpilogueLast(Function& function) {
+  if (!function.info.isShader())
+    return;
+  BlockId last;
+  for (BlockId block : function.blocks.ids()) {
+    const std::vector<InstId>& insts = function[block].insts;
+    if (insts.empty() || function[insts.back()].opcode != SI_RETURN_TO_EPILOG ||
+        block.index + 1 == function.blocks.size())
+      continue;
+    InstId exit = insts.back();
+    function[block].insts.pop_back();
+    if (!last) {
+      last = function.addBlock();
+      Builder(function, last).append(exit);
+    }
+    Builder(function, block).emit(S_BRANCH, {}, {last});
+    addEdge(function, block, last);
+  }
 }
 
 } // namespace swell

@@ -1,7 +1,7 @@
 // Replaces the pseudo-instructions that allocation leaves, and adds the prologue and epilogue.
 #pragma once
 
-#include "regalloc/register_set.h"
+#include "regalloc/register_rules.h"
 
 namespace swell {
 
@@ -13,6 +13,6 @@ struct FramePlan {
   PerFile<RegisterSet> saved;
 };
 
-void lowerFrame(Function& function, const FramePlan& plan);
+void lowerFrame(Function& function, const RegisterRules& rules, const FramePlan& plan);
 
 } // namespace swell

@@ -20,15 +20,33 @@ bool isRead(const Copies& copies, Operand place) {
 } // namespace
 
 bool CopyEmitter::widenLastMove(Operand destination, Operand source) {
-  if (!lastMove_ || lastMove_->opcode != S_MOV_B32 || !source.isRegister() ||
-      destination.reg() % 2 == 0 || source.reg() % 2 == 0)
+  const Subtarget& target = builder_.function.target;
+  if (!lastMove_ || (lastMove_->opcode != S_MOV_B32 && lastMove_->opcode != V_MOV_B32_e32) ||
+      !source.isRegister() || destination.reg() % 2 == 0 || source.reg() % 2 == 0)
     return false;
   Inst& last = *lastMove_;
-  if (last[0] != physical(destination.reg() - 1) || last[1] != physical(source.reg() - 1))
+  Opcode wide = last.opcode == S_MOV_B32             ? S_MOV_B64
+                : isAvailable(V_MOV_B64_e32, target) ? V_MOV_B64_e32
+                                                     : V_PK_MOV_B32;
+  if (last[0] != physical(destination.reg() - 1) || last[1] != physical(source.reg() - 1) ||
+      !isAvailable(wide, target))
     return false;
-  last.opcode = S_MOV_B64;
+  last.opcode = wide;
   last[0].dwords = last[1].dwords = 2;
+  // The packed move takes its low half from the first source, and its high half from the second.
+  if (Operand pair = last[1].with(OperandFlag::OpSelHi); wide == V_PK_MOV_B32)
+    builder_.function.setOperands(last, OperandList{last[0], pair, pair.with(OperandFlag::OpSel)});
   return true;
+}
+
+void CopyEmitter::exchange(Operand a, Operand b) {
+  lastMove_ = nullptr;
+  if (isAvailable(V_SWAP_B32, builder_.function.target)) {
+    builder_.emit(V_SWAP_B32, {a, b}, {b, a});
+    return;
+  }
+  for (Operand result : {a, b, a})
+    builder_.emit(V_XOR_B32_e32, {result}, {a, b});
 }
 
 void CopyEmitter::move(Operand destination, Operand source) {
@@ -57,8 +75,7 @@ void CopyEmitter::breakCycle(Copies& copies) {
   }
   // Only cycles are left, so each register is read once.
   Copy done = copy;
-  lastMove_ =
-      &builder_.emit(V_SWAP_B32, {done.destination, done.source}, {done.source, done.destination});
+  exchange(done.destination, done.source);
   copies.erase(copies.begin());
   for (Copy& other : copies)
     if (other.source == done.destination)
@@ -107,10 +124,15 @@ void CopyEmitter::emitForLanes(Copies copies, Operand mask, bool whenSet) {
   }
   unsigned dwords = target.laneMaskDwords();
   Operand exec = physical(reg::kExecLo, dwords);
-  Operand saved = physical(kSparePair, dwords);
+  Operand saved = physical(rules_.sparePair, dwords);
   constexpr Opcode kRestrict[2][2] = {{S_ANDN1_SAVEEXEC_B32, S_AND_SAVEEXEC_B32},
                                       {S_ANDN1_SAVEEXEC_B64, S_AND_SAVEEXEC_B64}};
-  builder_.emit(kRestrict[dwords - 1][whenSet], {saved}, {mask});
+  if (Opcode restrict = kRestrict[dwords - 1][whenSet]; isAvailable(restrict, target)) {
+    builder_.emit(restrict, {saved}, {mask});
+  } else {
+    builder_.emit(S_MOV_B64, {saved}, {exec});
+    builder_.emit(S_ANDN2_B64, {exec}, {exec, mask});
+  }
   emit(std::move(copies));
   builder_.emit(dwords == 1 ? S_MOV_B32 : S_MOV_B64, {exec}, {saved});
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mir/builder.h"
-#include "regalloc/register_set.h"
+#include "regalloc/register_rules.h"
 
 namespace swell {
 
@@ -21,8 +21,8 @@ constexpr Operand spillSlot(Unit unit) {
 class CopyEmitter {
 public:
   /// `spares` is a pair of registers. The vector file needs one only for copies into slots.
-  CopyEmitter(Builder& builder, RegisterFile file, Register spares)
-      : builder_(builder), file_(file), spares_(spares) {}
+  CopyEmitter(Builder& builder, const RegisterRules& rules, RegisterFile file, Register spares)
+      : builder_(builder), rules_(rules), file_(file), spares_(spares) {}
 
   void emit(Copies copies);
   /// For VGPRs, in the active lanes whose bit in `mask` is `whenSet`. May overwrite SCC.
@@ -31,9 +31,11 @@ public:
 private:
   void move(Operand destination, Operand source);
   bool widenLastMove(Operand destination, Operand source);
+  void exchange(Operand a, Operand b);
   void breakCycle(Copies& copies);
 
   Builder& builder_;
+  const RegisterRules& rules_;
   RegisterFile file_;
   Register spares_;
   Inst* lastMove_ = nullptr;

@@ -1,6 +1,7 @@
 // Allocates SGPRs, then VGPRs: SGPRs spill to the lanes of VGPRs, so they must go first.
 #include "regalloc/regalloc.h"
 
+#include "analysis/register_access.h"
 #include "mir/cfg.h"
 #include "mir/frame.h"
 #include "mir/module.h"
@@ -13,42 +14,29 @@
 namespace swell {
 namespace {
 
-RegisterSet allocatableSgprs(const Function& function) {
-  const FunctionInfo& info = function.info;
-  // The hardware's own inputs must fit, whatever the attribute asks for.
-  constexpr unsigned kFewest = 32;
-  unsigned count = function.target.processor->sgprCount;
-  if (info.maxSgprs && !info.hasCalls() && info.isKernel())
-    count = std::clamp<unsigned>(info.maxSgprs - 2, kFewest, count);
-  RegisterSet set = (RegisterSet::range(0, count) - RegisterSet::range(kSpareOffset, 3)) |
-                    RegisterSet::range(reg::kVccLo, function.target.laneMaskDwords());
-  if (!info.isKernel() || info.hasCalls() || info.hasDynamicAlloca)
-    set = set - RegisterSet::range(reg::kStackPointer, 3);
-  return set;
-}
-
 /// The attribute cannot take away the fewest that the code needs, beyond those `setAside`.
 unsigned vgprLimit(const Function& function, unsigned setAside = 0) {
   const FunctionInfo& info = function.info;
   const Subtarget& target = function.target;
   // A call passes arguments in v0 to v31, and preserves nothing below v40.
   unsigned fewest = (info.isKernel() && !info.hasCalls() ? 16 : 48) + setAside;
-  unsigned waves =
-      std::max<unsigned>(target.wavesForWorkGroup(info.maxFlatWorkGroupSize), info.minWaves);
-  unsigned limit = target.vgprsForWaves(std::clamp<unsigned>(waves, 1, target.processor->maxWaves));
+  unsigned limit = target.vgprsForWaves(requiredWaves(function));
   return info.maxVgprs ? std::min(limit, std::max<unsigned>(info.maxVgprs, fewest)) : limit;
 }
 
-/// The VGPRs that inline assembly names.
-RegisterSet namedVgprs(const Function& function, const RegisterUnits& units) {
+/// The VGPRs that inline assembly names, and those of arguments and results.
+RegisterSet namedVgprs(const Allocation& allocation) {
+  const Function& function = allocation.function;
   RegisterSet named;
   Accesses accesses;
   for (const Block& block : function.blocks) {
     for (InstId id : block.insts) {
-      if (function[id].opcode != Opcode::INLINEASM)
+      const Inst& inst = function[id];
+      if (info(inst.opcode).format != Format::Pseudo || inst.isPhi())
         continue;
-      accesses.collect(function, units, function[id], RegisterFile::Vector);
-      named |= accesses.clobbers;
+      accesses.collect(function, allocation.units, allocation.rules, inst, RegisterFile::Vector);
+      if (inst.opcode == Opcode::INLINEASM)
+        named |= accesses.clobbers;
       for (const auto* list : {&accesses.defs, &accesses.uses})
         for (const Access& access : *list)
           if (access.fixed != RegisterSet::kNone)
@@ -58,16 +46,18 @@ RegisterSet namedVgprs(const Function& function, const RegisterUnits& units) {
   return named;
 }
 
-/// Takes consecutive VGPRs out of allocation, clear of the registers that carry arguments. Low
-/// ones keep the function's count down. If it `needsAll` anyway, high ones leave room for tuples.
-Register setAside(const Function& function, const RegisterUnits& units, RegisterSet& allocatable,
-                  unsigned count, bool survivesCalls, bool needsAll) {
+/// Takes consecutive VGPRs out of allocation, from the `preferred` if it can. Low ones keep the
+/// function's count down. If it `needsAll` anyway, high ones leave room for tuples.
+Register setAside(const Allocation& allocation, RegisterSet& allocatable, unsigned count,
+                  RegisterSet preferred, bool needsAll) {
   constexpr unsigned kArgumentVgprs = 32;
-  bool hasArguments = !function.info.isKernel() || function.info.hasCalls();
-  RegisterSet candidates = allocatable - namedVgprs(function, units) -
+  const Function& function = allocation.function;
+  bool hasArguments = !function.info.isEntry() || function.info.hasCalls();
+  RegisterSet candidates = allocatable - namedVgprs(allocation) -
                            RegisterSet::range(0, hasArguments ? kArgumentVgprs : 3);
-  RegisterSet starts =
-      (survivesCalls ? candidates & calleeSaved(RegisterFile::Vector) : candidates).runs(count, 1);
+  RegisterSet starts = (candidates & preferred).runs(count, 1);
+  if (starts.empty())
+    starts = candidates.runs(count, 1);
   unsigned first = starts.first();
   if (needsAll)
     starts.forEach([&](unsigned r) { first = r; });
@@ -78,18 +68,75 @@ Register setAside(const Function& function, const RegisterUnits& units, Register
   return reg::vgpr(first);
 }
 
+/// The AGPRs that can stand in for slots. On gfx908 there are as many as VGPRs. From gfx90a they
+/// are what the VGPRs leave of the wave's share of one file.
+unsigned spareAgprs(const Function& function, unsigned vgprs) {
+  const FunctionInfo& info = function.info;
+  const Subtarget& target = function.target;
+  if (!target.has(Feature::Matrix) || !info.isEntry() || info.hasCalls() || info.maxVgprs != 0)
+    return 0;
+  for (const Block& block : function.blocks)
+    for (InstId id : block.insts)
+      if (function[id].opcode == Opcode::INLINEASM) // Its text may name any of them.
+        return 0;
+  if (!target.has(Feature::Gfx90aInsts))
+    return vgprs;
+  unsigned granule = target.processor->vgprGranule;
+  unsigned share = target.processor->vgprsPerSimd / requiredWaves(function) / granule * granule;
+  return share - std::min<unsigned>(share, alignUp(vgprs, 4));
+}
+
+/// The registers that an allocated function leaves changed.
+std::vector<Register> listOverwritten(const Function& function, const RegisterRules& rules,
+                                      const FramePlan& plan) {
+  PerFile<RegisterSet> written;
+  written.scalar = RegisterSet::range(rules.spareOffset, 3) | RegisterSet::range(reg::kVccLo, 2);
+  for (const Block& block : function.blocks)
+    for (InstId id : block.insts)
+      forEachWrite(function[id], [&](Register first, unsigned dwords) {
+        RegisterFile file = reg::isVector(first) ? RegisterFile::Vector : RegisterFile::Scalar;
+        written[file] |= RegisterSet::range(first - firstRegister(file), dwords);
+      });
+  std::vector<Register> list;
+  for (RegisterFile file : kRegisterFiles) {
+    RegisterSet byCalls = RegisterSet::range(0, RegisterSet::kSize) - rules.keptByCalls[file];
+    RegisterSet changed = (written[file] | byCalls) - plan.saved[file];
+    if (file == RegisterFile::Scalar)
+      changed = (changed - RegisterSet::range(reg::kStackPointer, 3)) |
+                RegisterSet::range(reg::kReturnAddress, 2);
+    changed.forEach([&](unsigned r) {
+      if (!plan.laneRegisters.contains(firstRegister(file) + r))
+        list.push_back(firstRegister(file) + r);
+    });
+  }
+  return list;
+}
+
+/// The registers that hold a function's results.
+RegisterSet resultVgprs(const Function& function) {
+  RegisterSet results;
+  for (const Block& block : function.blocks)
+    if (const Inst& last = function[block.insts.back()]; last.opcode == Opcode::SI_RETURN)
+      for (Operand use : last.uses())
+        if (isVgpr(use))
+          results |= RegisterSet::range(use.reg() - reg::kVgpr0, use.dwords);
+  return results;
+}
+
 } // namespace
 
 Pressure registerLimits(const Function& function) {
-  return {allocatableSgprs(function).count(), vgprLimit(function)};
+  return {RegisterRules(function).allocatableSgprs.count(), vgprLimit(function)};
 }
 
-void allocateRegisters(Function& function, const RegisterUnits& units, const Liveness& liveness,
-                       const IndexedVector<BlockId, Pressure>& pressures) {
+std::vector<Register> allocateRegisters(Function& function, const RegisterUnits& units,
+                                        const Liveness& liveness,
+                                        const IndexedVector<BlockId, Pressure>& pressures) {
   LoopForest loops(function);
-  Affinities affinities(function, units, liveness, loops);
+  RegisterRules rules(function);
+  Affinities affinities(function, rules, units, liveness, loops);
   EdgeBlocks edgeBlocks(function);
-  Allocation allocation{function, units, liveness, pressures, loops, affinities, edgeBlocks};
+  Allocation allocation{function, rules, units, liveness, pressures, loops, affinities, edgeBlocks};
   FramePlan plan;
   size_t mostPhis = 0;
   for (BlockId block : function.blocks.ids())
@@ -101,12 +148,12 @@ void allocateRegisters(Function& function, const RegisterUnits& units, const Liv
     if (!assigner.spilledUnits().empty())
       plan.slots.resize(units.size());
     plan.slotCounts[file] = numberSpillSlots(assigner.spilledUnits(), affinities, plan.slots);
-    if (!function.info.isKernel())
-      plan.saved[file] = assigner.written() & calleeSaved(file);
+    plan.saved[file] = rules.calleeSaved[file] - (rules.keptByCalls[file] - assigner.written());
     return assigner.spilledUnits().size();
   };
 
-  function.info.spilledSgprs = assign(RegisterFile::Scalar, allocatableSgprs(function), kSparePair);
+  function.info.spilledSgprs =
+      assign(RegisterFile::Scalar, rules.allocatableSgprs, rules.sparePair);
   if (FrameRegisters frame = frameRegisters(function); frame.base == reg::kFramePointer) {
     plan.saved.scalar.add(frame.base);
     plan.saved.scalar.add(frame.arguments);
@@ -123,18 +170,25 @@ void allocateRegisters(Function& function, const RegisterUnits& units, const Liv
   bool needsAll = std::ranges::any_of(pressures, [&](Pressure pressure) {
     return pressure.vector + kNearlyAll >= vgprLimit(function);
   });
+  unsigned vgprCount = vgprs.count();
   for (unsigned i = 0; i < laneRegisters; ++i)
     plan.laneRegisters.push_back(
-        setAside(function, units, vgprs, 1, function.info.hasCalls(), needsAll));
-  Register spares = needsSpares ? setAside(function, units, vgprs, 2, false, needsAll) : reg::kNone;
+        setAside(allocation, vgprs, 1, rules.keptByCalls.vector, needsAll));
+  Register spares = needsSpares ? setAside(allocation, vgprs, 2, vgprs, needsAll) : reg::kNone;
+  RegisterSet results = resultVgprs(function);
   function.info.spilledVgprs = assign(RegisterFile::Vector, vgprs, spares);
-  if (spares != reg::kNone && !function.info.isKernel())
-    plan.saved.vector |=
-        RegisterSet::range(spares - reg::kVgpr0, 2) & calleeSaved(RegisterFile::Vector);
+  if (spares != reg::kNone)
+    plan.saved.vector |= RegisterSet::range(spares - reg::kVgpr0, 2) & rules.calleeSaved.vector;
+  plan.saved.vector = plan.saved.vector - results;
+  for (Register vgpr : plan.laneRegisters)
+    plan.saved.vector.remove(vgpr - reg::kVgpr0);
+  if (plan.slotCounts.vector > 0)
+    function.info.agprCount = std::min(plan.slotCounts.vector, spareAgprs(function, vgprCount));
 
   edgeBlocks.finish();
-  function.info.spareSgprPair = kSparePair;
-  lowerFrame(function, plan);
+  function.info.spareSgprPair = rules.sparePair;
+  lowerFrame(function, rules, plan);
+  return function.info.isEntry() ? std::vector<Register>() : listOverwritten(function, rules, plan);
 }
 
 } // namespace swell

@@ -1,4 +1,4 @@
-// A set of the registers of one file, and what the calling convention says of them.
+// A set of the registers of one file.
 #pragma once
 
 #include "analysis/register_units.h"
@@ -92,22 +92,5 @@ private:
 constexpr Register firstRegister(RegisterFile file) {
   return file == RegisterFile::Vector ? reg::kVgpr0 : reg::kSgpr0;
 }
-
-/// SGPR pairs start on even registers, and longer tuples on multiples of four.
-constexpr unsigned tupleAlignment(RegisterFile file, unsigned count) {
-  return file == RegisterFile::Vector || count == 1 ? 1 : count == 2 ? 2 : 4;
-}
-
-/// What a callee must leave as it found it: alternate runs of eight, from s32 and from v40.
-constexpr RegisterSet calleeSaved(RegisterFile file) {
-  if (file == RegisterFile::Vector)
-    return RegisterSet::repeating(0xff00ff00ff00ff00) - RegisterSet::range(0, 40);
-  return (RegisterSet::repeating(0x00ff00ff00ff00ff) & RegisterSet::range(32, 72)) |
-         RegisterSet::range(104, 2);
-}
-
-// Never allocated, and never preserved. The pair is for swaps, saving EXEC and long branches.
-constexpr Register kSparePair = reg::sgpr(94);
-constexpr Register kSpareOffset = reg::sgpr(93);
 
 } // namespace swell

@@ -1,4 +1,8 @@
 // Selects accesses to private memory, and the addresses of the stack.
+//
+// A private pointer counts one lane's bytes. Scratch instructions take it as it is. Without them,
+// memory is a swizzled buffer: a lane's dwords lie a wave of dwords apart, so no access is wider
+// than one, and the stack registers and `soffset` count the bytes of the whole wave.
 #include "select/selector.h"
 
 #include <algorithm>
@@ -7,9 +11,6 @@ namespace swell {
 namespace {
 
 using enum Opcode;
-
-constexpr int64_t kMaxFlatOffset = 4095;
-constexpr unsigned kWidestAccess = 128;
 
 struct AccessRow {
   unsigned bits;
@@ -23,51 +24,97 @@ constexpr AccessRow kFlatAccesses[] = {
     {8, SCRATCH_LOAD_UBYTE, SCRATCH_STORE_BYTE, SCRATCH_LOAD_SBYTE, SCRATCH_STORE_BYTE_D16_HI},
     {16, SCRATCH_LOAD_USHORT, SCRATCH_STORE_SHORT, SCRATCH_LOAD_SSHORT, SCRATCH_STORE_SHORT_D16_HI},
 };
+constexpr AccessRow kBufferAccesses[] = {
+    {32, BUFFER_LOAD_DWORD_OFFSET, BUFFER_STORE_DWORD_OFFSET},
+    {8, BUFFER_LOAD_UBYTE_OFFSET, BUFFER_STORE_BYTE_OFFSET, BUFFER_LOAD_SBYTE_OFFSET,
+     BUFFER_STORE_BYTE_D16_HI_OFFSET},
+    {16, BUFFER_LOAD_USHORT_OFFSET, BUFFER_STORE_SHORT_OFFSET, BUFFER_LOAD_SSHORT_OFFSET,
+     BUFFER_STORE_SHORT_D16_HI_OFFSET},
+};
+
+/// The stack register that a pointer is the lane's view of, if any.
+Register stackRegisterOf(const Function& function, Value pointer, unsigned scaleLog2) {
+  const Inst* def = &function.def(pointer);
+  if (def->opcode == G_AMDGPU_WAVE_ADDRESS)
+    return (*def)[1] == physical(reg::kStackPointer) ? reg::kStackPointer : reg::kNone;
+  if (def->opcode != G_INTTOPTR || function.info.hasDynamicAlloca)
+    return reg::kNone;
+  def = &function.def(def->source(0));
+  if (def->opcode != G_LSHR || !function.isConstant(def->source(1), scaleLog2))
+    return reg::kNone;
+  def = &function.def(def->source(0));
+  return def->opcode == COPY && (*def)[1] == physical(reg::kStackPointer) ? reg::kStackPointer
+                                                                          : reg::kNone;
+}
 
 } // namespace
 
 /// The registers of a scratch address are unsigned, so a part that may be negative cannot go in one
-/// alone. An SGPR and a VGPR are never used together, which keeps clear of GFX11's swizzle erratum.
+/// alone. Nor is the immediate ever negative, which GFX9 and GFX10 have errata for.
 MemoryFields Selector::scratchAddress(Value pointer, int64_t extra) {
+  const Subtarget& target = function_.target;
+  bool isFlat = target.has(Feature::FlatScratch);
+  int64_t limit = maxScratchOffset(target);
   auto [base, offset, staysInObject] = splitAddress(pointer, extra);
-  if (offset < 0 || offset > kMaxFlatOffset || !(staysInObject || known_.isNonNegative(base))) {
+  if (offset < 0 || offset > limit || !(staysInObject || known_.isNonNegative(base))) {
     base = pointer;
     offset = extra;
   }
-  Operand address = piece(base);
-  if (const Inst* index = match(base, G_FRAME_INDEX); index && frame_.base != reg::kNone) {
-    const FrameObject& object = function_.frame[(*index)[1].frameSlot()];
-    if (object.offset >= 0 && object.offset + offset <= kMaxFlatOffset) {
-      address = physical(object.isFixed ? frame_.arguments : frame_.base);
+  // The address is `stack`, if there is one, plus `index`, plus `offset`.
+  Register stack = isFlat ? reg::kNone : stackRegisterOf(function_, base, frame_.scaleLog2);
+  Operand index = stack == reg::kNone ? piece(base) : imm(0);
+  const Inst* sum = match(base, G_PTR_ADD);
+  if (const Inst* slot = match(sum ? sum->source(0) : base, G_FRAME_INDEX)) {
+    const FrameObject& object = function_.frame[(*slot)[1].frameSlot()];
+    Register start = object.isFixed ? frame_.arguments : frame_.base;
+    // GFX11 can swizzle an SGPR and a VGPR wrongly, and no form has two SGPRs.
+    bool addsIndex =
+        !sum || start == reg::kNone || !isFlat ||
+        (!target.has(Feature::ScratchSvsSwizzleBug) && bankOf(piece(sum->source(1))) == Bank::Vgpr);
+    if (addsIndex && object.offset >= 0 && object.offset + offset <= limit &&
+        (!sum || sum->has(InstFlag::InBounds) || known_.isNonNegative(sum->source(1)))) {
+      stack = start;
+      index = sum ? piece(sum->source(1)) : imm(0);
       offset += object.offset;
     }
-  } else if (const Inst* sum = match(base, G_PTR_ADD);
-             sum && match(sum->source(0), G_FRAME_INDEX)) {
-    Operand start = piece(sum->source(0));
-    if (start.isImmediate() && start.payload + offset <= kMaxFlatOffset &&
-        (sum->has(InstFlag::InBounds) || known_.isNonNegative(sum->source(1)))) {
-      address = piece(sum->source(1));
-      offset += start.payload;
-    }
   }
-  if (address.isImmediate() && address.payload + offset <= kMaxFlatOffset)
-    return {.variant = Variant::St, .offset = static_cast<int32_t>(address.payload + offset)};
-  if (bankOf(address) == Bank::Sgpr)
-    return {.variant = Variant::Saddr,
-            .scalarAddress = address,
-            .offset = static_cast<int32_t>(offset)};
-  return {.vectorAddress = address, .offset = static_cast<int32_t>(offset)};
+  if (index.isImmediate() && index.payload + offset <= limit)
+    offset += std::exchange(index, imm(0)).payload;
+
+  MemoryFields fields{.offset = static_cast<int32_t>(offset)};
+  bool hasIndex = index != imm(0);
+  if (!isFlat) {
+    fields.variant = hasIndex ? Variant::Offen : Variant::Offset;
+    fields.vectorAddress = index;
+    fields.scalarAddress = physical(function_.info.scratchResource, 4);
+    fields.scalarOffset = stack == reg::kNone ? imm(0) : physical(stack);
+  } else if (stack != reg::kNone) {
+    fields.variant = hasIndex ? Variant::Svs : Variant::Saddr;
+    fields.vectorAddress = index;
+    fields.scalarAddress = physical(stack);
+  } else if (!hasIndex) {
+    fields.variant = Variant::St;
+  } else if (bankOf(index) == Bank::Sgpr) {
+    fields.variant = Variant::Saddr;
+    fields.scalarAddress = index;
+  } else {
+    fields.vectorAddress = index;
+  }
+  return fields;
 }
 
 void Selector::selectScratchAccess(const Inst& inst) {
+  const Subtarget& target = function_.target;
+  bool isFlat = target.has(Feature::FlatScratch);
+  std::span<const AccessRow> rows =
+      isFlat ? std::span<const AccessRow>(kFlatAccesses) : kBufferAccesses;
   MemoryOperand memory = function_.memory(inst);
   bool stores = inst.opcode == G_STORE;
   Pieces parts;
   for (unsigned done = 0, bits = 0; done < memory.bits; done += bits) {
-    bits = std::min<unsigned>(alignUp(memory.bits - done, 8), kWidestAccess);
-    const AccessRow* row = std::find_if(std::begin(kFlatAccesses), std::end(kFlatAccesses),
-                                        [&](const AccessRow& r) { return r.bits == bits; });
-    if (row == std::end(kFlatAccesses))
+    bits = std::min<unsigned>(alignUp(memory.bits - done, 8), isFlat ? 128 : 32);
+    auto row = std::ranges::find(rows, bits, &AccessRow::bits);
+    if (row == rows.end())
       cannotSelect(inst);
     MemoryId part = bits == memory.bits ? inst.memory
                                         : function_.memoryOperands.add(memory.part(done / 8, bits));
@@ -78,7 +125,8 @@ void Selector::selectScratchAccess(const Inst& inst) {
       continue;
     }
     Operand data = inst[0].part(done / 32, divideRoundingUp(bits, 32));
-    data = bits < 32 ? foldHighHalf(piece(data)) : data;
+    if (bits < 32 && isAvailable(row->storeHighHalf, target))
+      data = foldHighHalf(piece(data));
     fields.data = data.withoutModifiers();
     emitMemory(data.has(OperandFlag::OpSel) ? row->storeHighHalf : row->store, fields, part);
   }
@@ -88,40 +136,56 @@ void Selector::selectScratchAccess(const Inst& inst) {
 
 /// The largest of the active lanes' stack sizes, found a bit at a time.
 Operand Selector::waveMaximum(Value value) {
-  constexpr unsigned kStackSizeBits = 18;
   if (isScalar(value))
     return piece(value);
   Operand largest = imm(0);
-  for (unsigned bit = kStackSizeBits; bit-- > 0;) {
+  for (unsigned bit = std::bit_width(maxScratchBytes(function_.target)); bit-- > 0;) {
     Operand candidate = logicPiece(G_OR, largest, imm(1 << bit));
-    emit(forWave(S_CMP_LG_U32, S_CMP_LG_U64),
-         {emit(V_CMP_GE_U32_e64, {piece(value), candidate}), imm(0)});
+    Value reaching = emit(V_CMP_GE_U32_e64, {piece(value), candidate});
+    // GFX6 and GFX7 cannot compare 64 bits, and this sets SCC too.
+    emit(forWave(S_AND_B32, S_AND_B64), {reaching, exec()});
     largest = emit(S_CSELECT_B32, {candidate, largest});
   }
   return largest;
 }
 
+Operand Selector::laneAddress(Operand waveAddress) {
+  if (frame_.scaleLog2 == 0)
+    return waveAddress.isRegister() ? emit(S_MOV_B32, {waveAddress}) : waveAddress;
+  return emit(S_LSHR_B32, {waveAddress, imm(frame_.scaleLog2)});
+}
+
 void Selector::selectStack(const Inst& inst) {
   Operand stackPointer = physical(reg::kStackPointer);
-  auto roundUp = [&](Operand value, unsigned alignment) {
-    return logicPiece(G_AND, add(value, imm(alignment - 1)), imm(-int64_t{alignment}));
+  unsigned scale = frame_.scaleLog2;
+  auto roundUp = [&](Operand value, int64_t alignment) {
+    return logicPiece(G_AND, add(value, imm(alignment - 1)), imm(-alignment));
+  };
+  auto forWholeWave = [&](Operand bytes) -> Operand {
+    if (bytes.isImmediate())
+      return imm(bytes.payload << scale);
+    return scale == 0 ? bytes : emit(S_LSHL_B32, {bytes, imm(scale)});
   };
   if (inst.opcode == G_FRAME_INDEX) {
     const FrameObject& object = function_.frame[inst[1].frameSlot()];
     Register base = object.isFixed ? frame_.arguments : frame_.base;
-    define(inst.result(),
-           base == reg::kNone ? imm(object.offset) : add(physical(base), imm(object.offset)));
+    Operand start = base == reg::kNone ? imm(0)
+                    : scale == 0       ? physical(base)
+                                       : laneAddress(physical(base));
+    define(inst.result(), base == reg::kNone ? imm(object.offset) : add(start, imm(object.offset)));
+  } else if (inst.opcode == G_AMDGPU_WAVE_ADDRESS) {
+    define(inst.result(), laneAddress(inst[1].isValue() ? piece(inst[1]) : inst[1]));
   } else if (inst.opcode == G_STACKSAVE) {
-    define(inst.result(), emit(S_MOV_B32, {stackPointer}));
+    define(inst.result(), laneAddress(stackPointer));
   } else if (inst.opcode == G_STACKRESTORE) {
-    emitInto(S_MOV_B32, {stackPointer}, {inst[0]});
+    emitInto(S_MOV_B32, {stackPointer}, {forWholeWave(piece(inst[0]))});
   } else {
-    unsigned alignment = inst[2].immediate();
-    Operand start = alignment > kStackAlignment ? roundUp(stackPointer, alignment)
+    int64_t alignment = inst[2].immediate();
+    Operand start = alignment > kStackAlignment ? roundUp(stackPointer, alignment << scale)
                                                 : emit(S_MOV_B32, {stackPointer});
     emitInto(S_ADD_I32, {stackPointer},
-             {start, roundUp(waveMaximum(inst.source(0)), kStackAlignment)});
-    define(inst.result(), start);
+             {start, forWholeWave(roundUp(waveMaximum(inst.source(0)), kStackAlignment))});
+    define(inst.result(), laneAddress(start));
   }
 }
 

@@ -233,6 +233,7 @@ void Selector::select(const Inst& inst) {
   case G_GLOBAL_VALUE:
     return selectGlobalAddress(inst);
   case G_FRAME_INDEX:
+  case G_AMDGPU_WAVE_ADDRESS:
   case G_DYN_STACKALLOC:
   case G_STACKSAVE:
   case G_STACKRESTORE:

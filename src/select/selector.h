@@ -219,10 +219,8 @@ private:
   /// A load or store of private memory, of any size.
   void selectScratchAccess(const Inst& inst);
   MemoryFields scratchAddress(Value pointer, int64_t extra);
-  MemoryFields flatScratchAddress(Value pointer, int64_t extra);
-  MemoryFields bufferScratchAddress(Value pointer, int64_t extra);
   void selectStack(const Inst& inst);
-  Operand laneAddress(Register waveAddress);
+  Operand laneAddress(Operand waveAddress);
   Operand waveMaximum(Value value);
 
   // buffer.cpp
