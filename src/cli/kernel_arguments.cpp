@@ -170,7 +170,7 @@ Image describeImage(const NpyArray& array, const Spelling& spelling, std::string
     image.format.number = spelling.normalized ? NumberFormat::Snorm : NumberFormat::Sint;
   const bool known =
       array.kind == 'u' || array.kind == 'i' || (array.kind == 'f' && !spelling.normalized);
-  if (!known || !image.format.code())
+  if (!known || !image.format.code(Generation::Gfx11))
     fail("'{}' has the wrong type: image: takes float16, float32 and integers of up to 32 bits, "
          "and image-norm: takes integers of 8 or 16",
          spelling.path);
@@ -197,7 +197,8 @@ std::string checkArgumentSpelling(const std::string& text) {
 }
 
 KernelArguments loadArguments(std::span<const std::string> texts, const KernelMetadata& kernel,
-                              Memory& memory) {
+                              const CodeObject& object) {
+  Memory& memory = object.memory();
   KernelArguments arguments;
   for (size_t index = 0; index < texts.size(); ++index) {
     Spelling spelling = parse(texts[index]);
@@ -218,7 +219,7 @@ KernelArguments loadArguments(std::span<const std::string> texts, const KernelMe
       if (argument.kind == Argument::Kind::Image) {
         Image image = describeImage(array, spelling, typeNameOf(kernel, index));
         image.address = region.address;
-        const std::vector<uint32_t> words = image.openClDescriptor();
+        const std::vector<uint32_t> words = image.openClDescriptor(object.target().generation());
         pointToDescriptor(bytesAt(words.data(), std::span(words).size_bytes()));
       }
     }

@@ -22,6 +22,7 @@ struct KernelArguments {
 std::string checkArgumentSpelling(const std::string& text);
 
 KernelArguments loadArguments(std::span<const std::string> texts,
-                              const emulator::KernelMetadata& kernel, emulator::Memory& memory);
+                              const emulator::KernelMetadata& kernel,
+                              const emulator::CodeObject& object);
 
 } // namespace swell

@@ -99,7 +99,7 @@ void runKernel(const RunOptions& options) {
   Memory memory;
   const CodeObject object({reinterpret_cast<const uint8_t*>(file.data()), file.size()}, memory);
   const Kernel kernel = object.kernel(options.kernel);
-  const KernelArguments arguments = loadArguments(options.arguments, kernel.metadata, memory);
+  const KernelArguments arguments = loadArguments(options.arguments, kernel.metadata, object);
 
   Launch launch = options.launch;
   std::ranges::copy(options.grid, launch.grid.begin());

@@ -54,24 +54,35 @@ KernelDescriptor parseDescriptor(const uint8_t* bytes, uint64_t address) {
   std::memcpy(words.data(), bytes, kDescriptorSize);
   const auto get = [&](Field field) { return static_cast<uint32_t>(field.get(words.data())); };
   const bool wave32 = get(kWave32) != 0;
-  return {.address = address,
-          .entry = address + kEntryOffset.get(words.data()),
-          .ldsSize = get(kLdsSize),
-          .scratchSize = get(kScratchSize),
-          .kernargSize = get(kKernargSize),
-          .waveSize = wave32 ? 32U : 64U,
-          .vgprCount = std::min((get(kVgprBlocks) + 1) * (wave32 ? 8 : 4), kMaximumVgprs),
-          .userSgprCount = get(kUserSgprCount),
-          .userSgprs = get(kUserSgprs),
-          .groupIds = get(kGroupIds),
-          .workItemAxes = std::min(get(kWorkItemIds) + 1, 3U),
-          .mode = {get(kRoundingAndDenormals) | (get(kDx10Clamp) * FloatMode::kDx10Clamp) |
-                   (get(kIeeeMode) * FloatMode::kIeee) |
-                   (get(kHalfOverflow) * FloatMode::kHalfOverflow)},
-          .hasGroupInfo = get(kGroupInfo) != 0,
-          .hasScratch = get(kPrivateSegment) != 0,
-          .usesDynamicStack = get(kDynamicStack) != 0,
-          .workGroupProcessorMode = get(kWorkGroupProcessorMode) != 0};
+  return {
+      .address = address,
+      .entry = address + kEntryOffset.get(words.data()),
+      .ldsSize = get(kLdsSize),
+      .scratchSize = get(kScratchSize),
+      .kernargSize = get(kKernargSize),
+      .waveSize = wave32 ? 32U : 64U,
+      .registers = {.vgprs = std::min((get(kVgprBlocks) + 1) * (wave32 ? 8 : 4), kMaximumVgprs)},
+      .userSgprCount = get(kUserSgprCount),
+      .userSgprs = get(kUserSgprs),
+      .groupIds = get(kGroupIds),
+      .workItemAxes = std::min(get(kWorkItemIds) + 1, 3U),
+      .mode = {get(kRoundingAndDenormals) | (get(kDx10Clamp) * FloatMode::kDx10Clamp) |
+               (get(kIeeeMode) * FloatMode::kIeee) |
+               (get(kHalfOverflow) * FloatMode::kHalfOverflow)},
+      .hasGroupInfo = get(kGroupInfo) != 0,
+      .hasScratch = get(kPrivateSegment) != 0,
+      .usesDynamicStack = get(kDynamicStack) != 0,
+      .workGroupProcessorMode = get(kWorkGroupProcessorMode) != 0};
+}
+
+Subtarget targetOf(uint32_t elfFlags) {
+  constexpr uint32_t kMachineMask = 0xff;
+  const uint32_t machine = elfFlags & kMachineMask;
+  const auto processor = std::ranges::find(processors(), machine, &Processor::elfMachine);
+  if (processor == processors().end()) {
+    fail("the code object is for an unknown processor (EF_AMDGPU_MACH {:#x})", machine);
+  }
+  return Subtarget(*processor);
 }
 
 Region makeRegion(const LoadSegment& segment, uint64_t base) {
@@ -99,7 +110,7 @@ CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory) : memory_(
   if (elf.abiVersion < kOldestAbiVersion) {
     fail("the code object is not for amdhsa, or is older than version 4");
   }
-  elfFlags_ = elf.flags;
+  target_ = targetOf(elf.flags);
   symbols_ = std::move(elf.symbols);
   base_ = memory.reserve(kMaximumImageSize);
   for (const LoadSegment& segment : elf.segments) {

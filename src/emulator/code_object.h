@@ -4,7 +4,9 @@
 #include "emulator/float_format.h"
 #include "emulator/memory.h"
 #include "emulator/metadata.h"
+#include "emulator/register_file.h"
 #include "object/elf_reader.h"
+#include "target/processor.h"
 
 namespace swell::emulator {
 
@@ -27,7 +29,7 @@ struct KernelDescriptor {
   uint32_t scratchSize = 0;
   uint32_t kernargSize = 0;
   uint32_t waveSize = 0;
-  uint32_t vgprCount = 0;
+  RegisterCounts registers;
   uint32_t userSgprCount = 0;
   /// A bit for each UserSgpr.
   uint32_t userSgprs = 0;
@@ -60,7 +62,8 @@ public:
   Kernel kernel(std::string_view name) const;
 
   Memory& memory() const { return *memory_; }
-  uint32_t elfFlags() const { return elfFlags_; }
+  /// With the processor's default wave size.
+  const Subtarget& target() const { return target_; }
 
   /// A code address as a disassembler of the file shows it: "0x1a08 (scan+0x108)".
   std::string describeCode(uint64_t address) const;
@@ -70,7 +73,7 @@ private:
 
   Memory* memory_;
   uint64_t base_ = 0;
-  uint32_t elfFlags_ = 0;
+  Subtarget target_;
   std::vector<DynamicSymbol> symbols_;
   std::vector<KernelMetadata> kernels_;
 };

@@ -10,7 +10,6 @@
 namespace swell::emulator {
 namespace {
 
-constexpr uint32_t kMachineMask = 0xff;
 constexpr uint32_t kMaximumGroupSize = 1024;
 constexpr uint32_t kMaximumKernargSize = 1 << 20;
 /// GFX11's limit for a wave is 2^15 blocks of 256 bytes.
@@ -49,13 +48,9 @@ std::vector<uint8_t> bytesOf(const T& value) {
 }
 
 Subtarget targetOf(const CodeObject& object, const Kernel& kernel) {
-  const uint32_t machine = object.elfFlags() & kMachineMask;
-  const auto processor = std::ranges::find(processors(), machine, &Processor::elfMachine);
-  if (processor == processors().end())
-    fail("the code object is for an unknown processor (EF_AMDGPU_MACH {:#x})", machine);
-  if (processor->generation != Generation::Gfx11)
-    fail("the code object is for {}, and the emulator runs only GFX11", processor->name);
-  Subtarget target(*processor);
+  Subtarget target = object.target();
+  if (target.generation() != Generation::Gfx11)
+    fail("the code object is for {}, and the emulator runs only GFX11", target.processor->name);
   target.features.set(Feature::Wave64, kernel.descriptor.waveSize == 64);
   return target;
 }
@@ -243,23 +238,10 @@ void Dispatch::startWave(Wave& wave, WorkGroup& group, unsigned index) const {
   const KernelDescriptor& descriptor = kernel_.descriptor;
   const auto seed = static_cast<uint32_t>(junkWord(group.index * group.waves.size() + index));
   wave.address = wave.next = descriptor.entry;
-  wave.status = WaveStatus::Running;
-  wave.laneCount = descriptor.waveSize;
-  wave.vgprCount = descriptor.vgprCount;
+  wave.reset(descriptor.registers, scratchSize_, seed);
   wave.mode = descriptor.mode;
   wave.group = &group;
   wave.index = index;
-  wave.counters = {};
-  wave.globalStores = {};
-  wave.ldsStores = {};
-  wave.barriers = wave.observedFlag = wave.acquiredFlag = 0;
-  wave.scratchSize = scratchSize_;
-  wave.vgprs.resize(size_t{wave.vgprCount} * wave.laneCount);
-  wave.scratch.resize(scratchSize_ / 4 * wave.laneCount);
-  fillWithJunk(wave.scalars, seed);
-  fillWithJunk(wave.vgprs, seed + wave.scalars.size());
-  fillWithJunk(wave.scratch, ~seed);
-  wave.scalars[kScc] = (seed >> 4) & 1;
 
   std::ranges::copy(userSgprs_, wave.scalars.begin());
   unsigned next = descriptor.userSgprCount;

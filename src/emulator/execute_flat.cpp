@@ -4,8 +4,6 @@
 namespace swell::emulator {
 namespace {
 
-constexpr uint64_t kApertureBits = ~uint64_t{UINT32_MAX};
-
 /// The parts are unsigned and their sum does not wrap, so a negative scratch base is out of bounds.
 template <Space Where>
 void executeSegment(Wave& wave, const Step& step) {
@@ -21,15 +19,7 @@ void executeFlat(Wave& wave, const Step& step) {
                           wave.address);
   retireStores(wave);
   transferLanes(wave, step, [&](unsigned lane) {
-    // The aperture is chosen before the offset is added.
-    const uint64_t base = wave.read(step.sources[kAddress], lane);
-    const uint64_t aperture = base & kApertureBits;
-    Place place{Space::Global, base + step.immediate, lane};
-    if (aperture == kSharedAperture || aperture == kPrivateAperture) {
-      place.space = aperture == kSharedAperture ? Space::Lds : Space::Scratch;
-      place.address -= aperture;
-    }
-    return place;
+    return flatPlace(wave.read(step.sources[kAddress], lane), lane, step.immediate);
   });
 }
 

@@ -22,7 +22,8 @@ std::span<const uint32_t> wordsOf(const Wave& wave, const Location& location) {
 }
 
 Image imageOf(const Wave& wave, const Step& step) {
-  const Image image = Image::fromDescriptor(wordsOf(wave, step.sources[kBase]));
+  const Image image =
+      Image::fromDescriptor(wordsOf(wave, step.sources[kBase]), wave.target().generation());
   if (static_cast<int32_t>(image.dimension) != (step.immediate & kDimensionMask))
     throw Fault(fmt::format("the image is {}-D, but the instruction is not", image.axes()));
   return image;
@@ -73,7 +74,8 @@ void executeQuery(Wave& wave, const Step& step) {
   issueVectorMemory(wave, step);
   if (wave.exec() == 0)
     return;
-  const Image image = Image::fromDescriptor(wordsOf(wave, step.sources[kBase]));
+  const Image image =
+      Image::fromDescriptor(wordsOf(wave, step.sources[kBase]), wave.target().generation());
   forEachLane(wave.exec(), [&](unsigned lane) {
     const Texel sizes = component(wave, step, lane, 0) == 0
                             ? Texel{image.size[0], image.size[1], image.size[2], 1}

@@ -17,6 +17,7 @@ public:
       : wave_(wave), step_(step), active_(wave.scalars[kExec + firstLane / kBlockLanes]) {
     block_.firstLane = firstLane;
     block_.mode = wave.mode;
+    block_.reciprocalError = wave.device->reciprocalError;
     block_.maskIn = wave.read(step.maskSource) >> firstLane;
   }
 

@@ -1,4 +1,5 @@
-// The descriptors of sections 10.5 and 10.6 of the RDNA3 ISA manual, and texture addressing.
+// The descriptors of "Image Resource" and "Image Sampler" in each ISA manual, and texture
+// addressing.
 #include "emulator/image.h"
 
 #include "emulator/bits.h"
@@ -13,14 +14,36 @@ namespace {
 
 constexpr unsigned kAddressShift = 8;
 constexpr Field kAddress{0, 40};
-constexpr Field kMaximumMip{48, 4};
-constexpr Field kFormat{52, 8};
-constexpr Field kWidth{62, 14};
-constexpr Field kHeight{78, 14};
 constexpr Field kSelects{96, 12};
 constexpr Field kTiling{116, 5};
 constexpr Field kType{124, 4};
 constexpr Field kDepthOrPitch{128, 13};
+
+/// The fields that move between generations. A field of no bits is one that a generation lacks.
+struct ImageFields {
+  Field format;
+  Field numberFormat;
+  Field width;
+  Field height;
+  Field lastMip;
+  Field pitch;
+};
+
+constexpr unsigned kDataFormatBits = 4;
+
+ImageFields fieldsOf(Generation generation) {
+  if (generation < Generation::Gfx10) {
+    return {{52, 6}, {58, 4}, {64, 14}, {78, 14}, {112, 4}, {141, 14}};
+  }
+  if (generation == Generation::Gfx10) {
+    return {{52, 9}, {}, {62, 14}, {78, 14}, {112, 4}, {}};
+  }
+  if (generation == Generation::Gfx11) {
+    return {{52, 8}, {}, {62, 14}, {78, 14}, {48, 4}, {}};
+  }
+  return {{49, 8}, {}, {62, 16}, {78, 16}, {44, 5}, {}};
+}
+
 constexpr uint64_t kFirstImageType = 8;
 constexpr size_t kImageDwords = 8;
 
@@ -82,7 +105,8 @@ int64_t wrapped(int64_t coordinate, int64_t size, uint8_t wrap) {
 
 } // namespace
 
-Image Image::fromDescriptor(std::span<const uint32_t> words) {
+Image Image::fromDescriptor(std::span<const uint32_t> words, Generation generation) {
+  const ImageFields fields = fieldsOf(generation);
   std::array<uint32_t, kImageDwords> whole{};
   std::ranges::copy(words, whole.begin());
   const auto get = [&](Field field) { return static_cast<uint32_t>(field.get(whole.data())); };
@@ -93,28 +117,35 @@ Image Image::fromDescriptor(std::span<const uint32_t> words) {
   image.address = kAddress.get(whole.data()) << kAddressShift;
   image.dimension = static_cast<ImageDimension>(get(kType) - kFirstImageType);
   const bool volume = image.dimension == ImageDimension::Volume;
-  image.size = {get(kWidth) + 1, get(kHeight) + 1, volume ? get(kDepthOrPitch) + 1 : 1};
+  image.size = {get(fields.width) + 1, get(fields.height) + 1, volume ? get(kDepthOrPitch) + 1 : 1};
   image.selects = get(kSelects);
-  const bool padded = !volume && get(kDepthOrPitch) > get(kWidth);
-  if (image.dimension > ImageDimension::Volume || get(kMaximumMip) != 0 || get(kTiling) != 0 ||
+  const bool padded =
+      (!volume && get(kDepthOrPitch) > get(fields.width)) || get(fields.pitch) > get(fields.width);
+  if (image.dimension > ImageDimension::Volume || get(fields.lastMip) != 0 || get(kTiling) != 0 ||
       padded) {
     throw Fault("only plain 1-D, 2-D and 3-D images are implemented: no arrays, cubes, samples, "
                 "mip levels, tiling or padding");
   }
-  const auto format = TexelFormat::fromCode(get(kFormat));
-  if (!format) {
-    throw Fault(fmt::format("image format {} is not implemented", get(kFormat)));
+  const uint32_t code = get(fields.format) | (get(fields.numberFormat) << kDataFormatBits);
+  const auto format = TexelFormat::fromCode(code, generation);
+  if (!format || (generation < Generation::Gfx10 && get(fields.format) >> kDataFormatBits != 0)) {
+    throw Fault(fmt::format("image format {} is not implemented", code));
   }
   image.format = *format;
   return image;
 }
 
-std::vector<uint32_t> Image::openClDescriptor() const {
+std::vector<uint32_t> Image::openClDescriptor(Generation generation) const {
+  const ImageFields fields = fieldsOf(generation);
+  const uint32_t code = format.code(generation).value_or(0);
   std::vector<uint32_t> words(kOpenClImageDwords);
   kAddress.set(words.data(), address >> kAddressShift);
-  kFormat.set(words.data(), format.code().value_or(0));
-  kWidth.set(words.data(), size[0] - 1);
-  kHeight.set(words.data(), size[1] - 1);
+  fields.format.set(words.data(),
+                    generation < Generation::Gfx10 ? code & lowBits(kDataFormatBits) : code);
+  fields.numberFormat.set(words.data(), code >> kDataFormatBits);
+  fields.pitch.set(words.data(), size[0] - 1);
+  fields.width.set(words.data(), size[0] - 1);
+  fields.height.set(words.data(), size[1] - 1);
   kDepthOrPitch.set(words.data(), size[2] - 1);
   kSelects.set(words.data(), selects);
   kType.set(words.data(), kFirstImageType + static_cast<uint64_t>(dimension));

@@ -31,10 +31,10 @@ struct Image {
   uint32_t selects = 0;
 
   /// Reads a descriptor of 4 or 8 dwords. Throws a Fault if it is not that of a plain image.
-  static Image fromDescriptor(std::span<const uint32_t> words);
+  static Image fromDescriptor(std::span<const uint32_t> words, Generation generation);
 
   /// The hardware's descriptor, then the fields that ROCm's OpenCL library reads after it.
-  std::vector<uint32_t> openClDescriptor() const;
+  std::vector<uint32_t> openClDescriptor(Generation generation) const;
 
   unsigned axes() const { return static_cast<unsigned>(dimension) + 1; }
 

@@ -17,6 +17,15 @@ struct Place {
   std::optional<unsigned> lane;
 };
 
+/// The aperture is chosen before the offset is added.
+inline Place flatPlace(uint64_t base, unsigned lane, int32_t offset = 0) {
+  const uint64_t aperture = base & ~uint64_t{UINT32_MAX};
+  if (aperture != kSharedAperture && aperture != kPrivateAperture)
+    return {Space::Global, base + offset, lane};
+  return {aperture == kSharedAperture ? Space::Lds : Space::Scratch, base + offset - aperture,
+          lane};
+}
+
 /// The bytes at `place` if they are known to be in bounds with no search; otherwise null.
 inline const uint8_t* knownBytes(Wave& wave, const Place& place, unsigned size) {
   if (place.space == Space::Global) {

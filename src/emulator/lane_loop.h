@@ -95,7 +95,7 @@ T saturated(Wide value) {
 template <typename T, typename... Sources>
 T resultNan(Sources... sources) {
   T result = defaultNan<T>();
-  const auto take = [&]<typename Source>(Source source) {
+  [[maybe_unused]] const auto take = [&]<typename Source>(Source source) {
     if constexpr (std::is_floating_point_v<Source>) {
       if (LayoutOf<Source>::isNan(bitsOf(source))) {
         result = quieted(static_cast<T>(source));

@@ -5,6 +5,7 @@
 #include "emulator/bits.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace swell::emulator {
 namespace {
@@ -110,6 +111,22 @@ void scaleResults(LaneType type, OutputScale scale, LaneBlock& block) {
   }
 }
 
+/// Zeros, infinities and NaNs are exact, and so is every reciprocal of a half.
+void perturbResults(LaneType type, LaneBlock& block) {
+  for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
+    uint32_t& low = block.resultLow[lane];
+    uint32_t& high = block.resultHigh[lane];
+    if (type == LaneType::Single && std::isnormal(std::bit_cast<float>(low))) {
+      low += block.reciprocalError;
+    } else if (type == LaneType::Double &&
+               std::isnormal(std::bit_cast<double>(joinDwords(low, high)))) {
+      const uint64_t bits = joinDwords(low, high) + block.reciprocalError;
+      low = static_cast<uint32_t>(bits);
+      high = static_cast<uint32_t>(bits >> 32);
+    }
+  }
+}
+
 } // namespace
 
 void evaluate(const LaneOperation& operation, LaneModifiers modifiers, LaneBlock& block) {
@@ -137,6 +154,9 @@ void evaluate(const LaneOperation& operation, LaneModifiers modifiers, LaneBlock
   block.high = {};
   if (!isFloat(type)) {
     return;
+  }
+  if ((operation.flags & kReciprocal) != 0 && block.reciprocalError != 0) {
+    perturbResults(type, block);
   }
   const bool flushes = (operation.flags & kAlwaysFlushes) != 0 || block.mode.flushesOutput(single);
   if (flushes && (operation.flags & kKeepsOutput) == 0) {

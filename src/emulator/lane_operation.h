@@ -46,6 +46,8 @@ struct LaneBlock {
   FloatMode mode;
   uint8_t outcomes = 0;
   bool clamp = false;
+  /// Units in the last place, added to the magnitude of a reciprocal.
+  int8_t reciprocalError = 0;
 };
 
 enum LaneFlag : uint8_t {
@@ -59,6 +61,7 @@ enum LaneFlag : uint8_t {
   kWritesMask = 16,
   /// The result does not depend on the rounding mode.
   kIgnoresRounding = 32,
+  kReciprocal = 64,
 };
 
 struct LaneOperation {

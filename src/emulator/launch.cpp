@@ -22,8 +22,9 @@ class Scheduler {
 public:
   Scheduler(const CodeObject& object, const Kernel& kernel, const Launch& launch)
       : object_(object), kernel_(kernel), launch_(launch), dispatch_(object, kernel, launch),
-        program_(object.memory(), dispatch_.target(), kernel.descriptor.vgprCount),
+        program_(object.memory(), dispatch_.target(), kernel.descriptor.registers),
         device_{.memory = &object.memory(),
+                .target = dispatch_.target(),
                 .checksReleases = launch.checksReleases,
                 .groupsSpanCaches = kernel.descriptor.workGroupProcessorMode} {}
 

@@ -13,6 +13,10 @@ namespace swell::emulator {
 /// Flat addresses with these upper 32 bits reach LDS and scratch.
 constexpr uint64_t kSharedAperture = 0x1000'0000'0000'0000;
 constexpr uint64_t kPrivateAperture = 0x2000'0000'0000'0000;
+/// Where scratch is, to a buffer descriptor and to FLAT_SCRATCH. No region is there.
+constexpr uint64_t kScratchBacking = 0x6000'fff0'0000;
+/// The same before GFX9, where FLAT_SCRATCH counts from a base that programs cannot see.
+constexpr uint32_t kFlatScratchOffset = 0x40000;
 
 enum class Protection : uint8_t { ReadOnly, ReadWrite, Executable };
 

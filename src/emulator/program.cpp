@@ -5,6 +5,7 @@
 #include "emulator/wave.h"
 #include "object/instruction_printer.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace swell::emulator {
@@ -12,10 +13,12 @@ namespace {
 
 static_assert(kVcc == reg::kVccLo && kM0 == reg::kM0 && kExec == reg::kExecLo);
 
-void checkVgprs(uint64_t end, unsigned vgprCount) {
-  if (end > vgprCount)
-    throw Fault(fmt::format("v{} is beyond the {} VGPRs that the kernel descriptor allocates",
-                            end - 1, vgprCount));
+void checkVgprs(unsigned first, uint64_t count, const RegisterCounts& allocated) {
+  const bool accumulators = first >= kFirstAgpr;
+  const uint64_t end = (first % kFirstAgpr) + count;
+  if (const unsigned limit = accumulators ? allocated.agprs : allocated.vgprs; end > limit)
+    throw Fault(fmt::format("{}{} is beyond the {} {}GPRs that the kernel descriptor allocates",
+                            accumulators ? 'a' : 'v', end - 1, limit, accumulators ? 'A' : 'V'));
 }
 
 Location locateScalar(Register number, unsigned dwords) {
@@ -34,9 +37,10 @@ Location locateScalar(Register number, unsigned dwords) {
   default:
     break;
   }
-  const unsigned end = number >= kExec ? kExec + 2 : number == kM0 ? kM0 + 1 : kVcc + 2;
-  if (number + dwords > end)
-    throw Fault("an operand runs past the last SGPR, or is a register of the trap handler");
+  constexpr unsigned kEnds[] = {kTrapTemporaries, kScc, kExec, kExec + 2};
+  const unsigned* end = std::ranges::upper_bound(kEnds, number);
+  if (end == std::end(kEnds) || number + dwords > *end)
+    throw Fault("an operand runs past the last SGPR, or is a register that a kernel cannot use");
   if (number % std::min(std::bit_ceil(dwords), 4U) != 0)
     throw Fault(fmt::format("the {} SGPRs from {} are misaligned", dwords, registerName(number)));
   return Location::scalar(number, dwords);
@@ -55,14 +59,14 @@ Unit unitOf(Format format) {
   }
 }
 
-void addTouchedRegisters(const DecodedInst& inst, unsigned waveSize, unsigned vgprCount,
-                         Step& step) {
+void addTouchedRegisters(const DecodedInst& inst, unsigned waveSize,
+                         const RegisterCounts& allocated, Step& step) {
   const auto slots = operandInfo(inst.opcode);
   const bool isMemory = step.unit != Unit::Scalar && step.unit != Unit::Vector;
   for (unsigned index = 0; index < inst.operandCount; ++index) {
     const Location location = locate(inst, index);
     if (location.isVector())
-      checkVgprs(location.index + location.dwords, vgprCount);
+      checkVgprs(location.index, location.dwords, allocated);
     const bool isResult = index < info(inst.opcode).defCount ||
                           (index < slots.size() && slots[index].role == OperandRole::TiedInput);
     if (!isMemory || !isResult)
@@ -100,13 +104,16 @@ void prepareFamily(const DecodedInst& inst, unsigned waveSize, Step& step) {
 
 } // namespace
 
+Location locateRegister(Operand operand) {
+  return reg::isVector(operand.reg())
+             ? Location::vector(operand.reg() - reg::kVgpr0, operand.dwords)
+             : locateScalar(operand.reg(), operand.dwords);
+}
+
 Location locate(const DecodedInst& inst, unsigned index) {
   const Operand operand = inst.operands[index];
-  Location location = Location::immediate(inst.constants[index]);
-  if (operand.isRegister())
-    location = reg::isVector(operand.reg())
-                   ? Location::vector(operand.reg() - reg::kVgpr0, operand.dwords)
-                   : locateScalar(operand.reg(), operand.dwords);
+  Location location =
+      operand.isRegister() ? locateRegister(operand) : Location::immediate(inst.constants[index]);
   location.high = operand.has(OperandFlag::OpSel);
   return location;
 }
@@ -119,7 +126,7 @@ Location locate(const DecodedInst& inst, OperandRole role) {
 Location indexed(const Wave& wave, Location base, uint32_t offset) {
   const uint64_t end = uint64_t{base.index} + offset + base.dwords;
   if (base.isVector())
-    checkVgprs(end, wave.vgprCount);
+    checkVgprs(base.index, uint64_t{offset} + base.dwords, wave.allocated);
   else if (!base.isScalar() || end > kSgprCount)
     throw Fault(fmt::format("the index {} in M0 selects no SGPR", offset));
   base.index += offset;
@@ -129,9 +136,11 @@ Location indexed(const Wave& wave, Location base, uint32_t offset) {
 
 void executeNothing(Wave&, const Step&) {}
 
-Step prepareStep(const DecodedInst& inst, unsigned waveSize, unsigned vgprCount) {
+Step prepareStep(const DecodedInst& inst, const Subtarget& target,
+                 const RegisterCounts& allocated) {
+  const unsigned waveSize = target.waveSize();
   Step step{.opcode = inst.opcode, .unit = unitOf(info(inst.opcode).format)};
-  addTouchedRegisters(inst, waveSize, vgprCount, step);
+  addTouchedRegisters(inst, waveSize, allocated, step);
   prepareFamily(inst, waveSize, step);
   if (step.execute == nullptr)
     throw Fault(fmt::format("{} is not implemented in the emulator", mnemonic(inst.opcode)));
@@ -155,10 +164,10 @@ const Step& Program::load(uint64_t address) {
     throw Fault(fmt::format("this is not an instruction of {} in wave{}, or not one that the "
                             "emulator knows",
                             target_.processor->name, target_.waveSize()));
-  Step step = prepareStep(decoded->first, target_.waveSize(), vgprCount_);
+  Step step = prepareStep(decoded->first, target_, allocated_);
   step.size = decoded->size;
   if (decoded->second) {
-    step.partner = &steps_.emplace_back(prepareStep(*decoded->second, 32, vgprCount_));
+    step.partner = &steps_.emplace_back(prepareStep(*decoded->second, target_, allocated_));
     step.touched.add(step.partner->touched);
     step.execute = executeDual;
     step.unit = Unit::Dual;

@@ -9,13 +9,13 @@
 
 namespace swell::emulator {
 
-/// Faults if the instruction is not implemented, or names a VGPR from `vgprCount` up.
-Step prepareStep(const DecodedInst& inst, unsigned waveSize, unsigned vgprCount);
+/// Faults if the instruction is not implemented, or names a register that is not allocated.
+Step prepareStep(const DecodedInst& inst, const Subtarget& target, const RegisterCounts& allocated);
 
 class Program {
 public:
-  Program(Memory& memory, const Subtarget& target, unsigned vgprCount)
-      : memory_(memory), target_(target), vgprCount_(vgprCount) {}
+  Program(Memory& memory, const Subtarget& target, const RegisterCounts& allocated)
+      : memory_(memory), target_(target), allocated_(allocated) {}
 
   /// The step at an address, if it has been loaded.
   const Step* find(uint64_t address) const {
@@ -37,7 +37,7 @@ private:
 
   Memory& memory_;
   Subtarget target_;
-  unsigned vgprCount_;
+  RegisterCounts allocated_;
   /// The steps of the code segment that waves are in, by their offset from its start.
   uint64_t start_ = 0;
   std::vector<const Step*> byDword_;

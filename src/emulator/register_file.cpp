@@ -6,6 +6,12 @@
 namespace swell::emulator {
 
 std::string registerName(unsigned number) {
+  if (number >= kFirstVgpr + kFirstAgpr) {
+    return fmt::format("a{}", number - kFirstVgpr - kFirstAgpr);
+  }
+  if (number >= kTrapTemporaries && number < kScc) {
+    return fmt::format("ttmp{}", number - kTrapTemporaries);
+  }
   if (number >= kFirstVgpr) {
     return fmt::format("v{}", number - kFirstVgpr);
   }
@@ -20,6 +26,10 @@ std::string registerName(unsigned number) {
     return "exec_lo";
   case kExec + 1:
     return "exec_hi";
+  case kFlatScratch:
+    return "flat_scratch_lo";
+  case kFlatScratch + 1:
+    return "flat_scratch_hi";
   default:
     return fmt::format("s{}", number);
   }

@@ -10,14 +10,26 @@ namespace swell::emulator {
 
 constexpr unsigned kMaximumLanes = 64;
 
-/// SGPRs come first, then these, then the VGPRs.
+/// SGPRs come first, then these, then the VGPRs and the AGPRs.
 constexpr unsigned kSgprCount = 106;
 constexpr unsigned kVcc = 106;
+constexpr unsigned kTrapTemporaries = 108;
 constexpr unsigned kScc = 124;
 constexpr unsigned kM0 = 125;
 constexpr unsigned kExec = 126;
-constexpr unsigned kFirstVgpr = 128;
-constexpr unsigned kRegisterCount = kFirstVgpr + 256;
+constexpr unsigned kFlatScratch = 128;
+constexpr unsigned kXnackMask = 130;
+constexpr unsigned kFirstVgpr = 132;
+/// Counted from v0, as a Location counts.
+constexpr unsigned kFirstAgpr = 256;
+constexpr unsigned kRegisterCount = kFirstVgpr + (2 * kFirstAgpr);
+
+/// The registers that a wave is given.
+struct RegisterCounts {
+  unsigned sgprs = kSgprCount;
+  unsigned vgprs = kFirstAgpr;
+  unsigned agprs = 0;
+};
 
 std::string registerName(unsigned number);
 
@@ -76,7 +88,7 @@ public:
   bool contains(unsigned number) const { return ((words_[number / 64] >> (number % 64)) & 1) != 0; }
 
 private:
-  std::array<uint64_t, kRegisterCount / 64> words_{};
+  std::array<uint64_t, (kRegisterCount + 63) / 64> words_{};
 };
 
 } // namespace swell::emulator

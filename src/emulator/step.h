@@ -81,6 +81,7 @@ struct Step {
 /// register that a kernel cannot use.
 Location locate(const DecodedInst& inst, unsigned index);
 Location locate(const DecodedInst& inst, OperandRole role);
+Location locateRegister(Operand operand);
 
 // Each fills in the step for its family of instructions, and leaves `execute` null, or faults, for
 // one that is not implemented.

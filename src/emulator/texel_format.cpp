@@ -13,10 +13,15 @@ namespace {
 
 /// Formats of one shape have consecutive codes, in the order of NumberFormat.
 struct FormatFamily {
-  uint8_t firstCode;
+  uint8_t dataFormat;
+  uint8_t firstCodeOnGfx10;
+  uint8_t firstCodeFromGfx11;
   uint8_t channels;
   uint8_t channelBytes;
 
+  constexpr unsigned firstCode(Generation generation) const {
+    return generation == Generation::Gfx10 ? firstCodeOnGfx10 : firstCodeFromGfx11;
+  }
   constexpr unsigned firstNumber() const {
     return static_cast<unsigned>(channelBytes == 4 ? NumberFormat::Uint : NumberFormat::Unorm);
   }
@@ -25,21 +30,27 @@ struct FormatFamily {
   }
 };
 
-constexpr std::array<FormatFamily, 10> kFamilies{{{1, 1, 1},
-                                                  {7, 1, 2},
-                                                  {14, 2, 1},
-                                                  {20, 1, 4},
-                                                  {23, 2, 2},
-                                                  {42, 4, 1},
-                                                  {48, 2, 4},
-                                                  {51, 4, 2},
-                                                  {58, 3, 4},
-                                                  {61, 4, 4}}};
+constexpr FormatFamily kFamilies[] = {{1, 1, 1, 1, 1},    {2, 7, 7, 1, 2},    {3, 14, 14, 2, 1},
+                                      {4, 20, 20, 1, 4},  {5, 23, 23, 2, 2},  {10, 56, 42, 4, 1},
+                                      {11, 62, 48, 2, 4}, {12, 65, 51, 4, 2}, {13, 72, 58, 3, 4},
+                                      {14, 75, 61, 4, 4}};
+
+constexpr unsigned kDataFormatBits = 4;
+/// Before GFX10 the number formats skip 6.
+constexpr unsigned kSplitFloat = 7;
 
 constexpr unsigned kSelectBits = 3;
 constexpr uint32_t kSelectOne = 1;
 constexpr uint32_t kSelectRed = 4;
 constexpr unsigned kAlpha = 3;
+
+uint32_t codeOf(const FormatFamily& family, unsigned number, Generation generation) {
+  if (generation >= Generation::Gfx10) {
+    return family.firstCode(generation) + number - family.firstNumber();
+  }
+  const bool isFloat = number == static_cast<unsigned>(NumberFormat::Float);
+  return family.dataFormat | ((isFloat ? kSplitFloat : number) << kDataFormatBits);
+}
 
 uint32_t selectAt(uint32_t selects, unsigned channel) {
   return Field{kSelectBits * channel, kSelectBits}.get(selects);
@@ -92,22 +103,25 @@ uint32_t packChannel(const TexelFormat& format, uint32_t channel) {
 
 } // namespace
 
-std::optional<TexelFormat> TexelFormat::fromCode(uint32_t code) {
+std::optional<TexelFormat> TexelFormat::fromCode(uint32_t code, Generation generation) {
   for (const FormatFamily& family : kFamilies) {
-    const uint32_t number = code - family.firstCode + family.firstNumber();
-    if (code >= family.firstCode && number <= family.lastNumber()) {
-      return TexelFormat{family.channels, family.channelBytes, static_cast<NumberFormat>(number)};
+    for (unsigned number = family.firstNumber(); number <= family.lastNumber(); ++number) {
+      const TexelFormat format{family.channels, family.channelBytes,
+                               static_cast<NumberFormat>(number)};
+      if (codeOf(family, number, generation) == code) {
+        return format;
+      }
     }
   }
   return std::nullopt;
 }
 
-std::optional<uint32_t> TexelFormat::code() const {
+std::optional<uint32_t> TexelFormat::code(Generation generation) const {
   const auto index = static_cast<unsigned>(number);
   for (const FormatFamily& family : kFamilies) {
     if (family.channels == channels && family.channelBytes == channelBytes &&
         index >= family.firstNumber() && index <= family.lastNumber()) {
-      return family.firstCode + index - family.firstNumber();
+      return codeOf(family, index, generation);
     }
   }
   return std::nullopt;

@@ -2,6 +2,8 @@
 // conversion between a texel in memory and the four dwords that a shader sees.
 #pragma once
 
+#include "target/processor.h"
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -20,9 +22,10 @@ struct TexelFormat {
   uint8_t channelBytes = 0;
   NumberFormat number = NumberFormat::Float;
 
-  /// From and to GFX11's FORMAT field; empty for a packed, compressed or invalid format.
-  static std::optional<TexelFormat> fromCode(uint32_t code);
-  std::optional<uint32_t> code() const;
+  /// From and to the FORMAT field; empty for a packed, compressed or invalid format. Before GFX10
+  /// the code is four bits of data format, then the number format.
+  static std::optional<TexelFormat> fromCode(uint32_t code, Generation generation);
+  std::optional<uint32_t> code(Generation generation) const;
 
   unsigned size() const { return unsigned{channels} * channelBytes; }
   bool isInteger() const { return number == NumberFormat::Uint || number == NumberFormat::Sint; }

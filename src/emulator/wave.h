@@ -6,14 +6,18 @@
 #include "emulator/memory.h"
 #include "emulator/release_checker.h"
 #include "emulator/wait_counters.h"
+#include "target/processor.h"
 
 namespace swell::emulator {
 
 struct Device {
   Memory* memory = nullptr;
+  Subtarget target;
   ReleaseChecker releases;
   bool checksReleases = true;
   bool groupsSpanCaches = true;
+  /// Added to the last place of each reciprocal, which the hardware may get that wrong.
+  int8_t reciprocalError = 0;
 };
 
 struct WorkGroup;
@@ -26,7 +30,7 @@ struct Wave {
   uint64_t next = 0;
   WaveStatus status = WaveStatus::Running;
   unsigned laneCount = 0;
-  unsigned vgprCount = 0;
+  RegisterCounts allocated;
   FloatMode mode;
   std::array<uint32_t, kFirstVgpr> scalars{};
   /// Register by register, lane by lane.
@@ -34,6 +38,8 @@ struct Wave {
   /// Lane by lane, `scratchSize` bytes each.
   std::vector<uint32_t> scratch;
   uint32_t scratchSize = 0;
+  /// Where this wave's scratch starts in the backing.
+  uint32_t scratchOffset = 0;
   WaitCounters counters;
 
   Device* device = nullptr;
@@ -51,6 +57,12 @@ struct Wave {
   uint64_t observedFlag = 0;
   uint64_t acquiredFlag = 0;
 
+  /// Sizes the registers and scratch for the device's wave size, and fills them with junk.
+  void reset(const RegisterCounts& counts, uint32_t scratchBytes, uint32_t seed);
+
+  const Subtarget& target() const { return device->target; }
+  /// What FLAT_SCRATCH must hold for flat and scratch instructions to reach this wave's scratch.
+  uint64_t flatScratch() const;
   uint32_t* vgpr(unsigned number) { return vgprs.data() + (size_t{number} * laneCount); }
 
   uint64_t laneMask(unsigned number) const {

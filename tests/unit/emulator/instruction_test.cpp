@@ -97,7 +97,7 @@ TEST(Steps, EveryOpcodeOfGfx1100HasSemantics) {
     if (info(opcode).base != opcode || !isAvailable(opcode, target) ||
         findMnemonic(mnemonic(opcode), target) != opcode || isKnownToBeMissing(mnemonic(opcode)))
       continue;
-    EXPECT_NO_THROW(prepareStep(instanceOf(opcode), 32, 256)) << opcodeName(opcode);
+    EXPECT_NO_THROW(prepareStep(instanceOf(opcode), target, {})) << opcodeName(opcode);
   }
 }
 
@@ -107,21 +107,21 @@ void runRandomInstructions(unsigned waveSize) {
   Subtarget target(findProcessor("gfx1100"));
   target.features.set(Feature::Wave64, waveSize == 64);
   Memory memory;
-  Device device{.memory = &memory};
+  Device device{.memory = &memory, .target = target};
   WorkGroup group;
   std::vector<uint32_t> initial(size_t{kVgprs} * waveSize);
   fillWithJunk(initial, 0);
   unsigned completed = 0;
   forRandomInstructions(target, [&](const Decoded& decoded) {
     Wave wave{.laneCount = waveSize,
-              .vgprCount = kVgprs,
+              .allocated = {.vgprs = kVgprs},
               .vgprs = initial,
               .device = &device,
               .group = &group};
     fillWithJunk(wave.scalars, completed);
     wave.scalars[kM0] = 0;
     try {
-      const Step step = prepareStep(decoded.first, waveSize, kVgprs);
+      const Step step = prepareStep(decoded.first, target, wave.allocated);
       step.execute(wave, step);
       ++completed;
       RegisterSet named = step.touched;

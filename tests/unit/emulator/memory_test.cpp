@@ -53,9 +53,9 @@ TEST(TexelFormat, EveryFormatKeepsItsCodeAndItsTexels) {
   const std::array<uint8_t, kMaximumTexelBytes> stored{1, 2, 0x83, 4, 5, 0x86, 7, 8, 9, 10, 11};
   unsigned known = 0;
   for (uint32_t code = 0; code < 256; ++code) {
-    if (const auto format = TexelFormat::fromCode(code)) {
+    if (const auto format = TexelFormat::fromCode(code, Generation::Gfx11)) {
       ++known;
-      EXPECT_EQ(format->code(), code);
+      EXPECT_EQ(format->code(Generation::Gfx11), code);
       auto copy = stored;
       std::fill_n(copy.begin(), format->size(), 0);
       format->pack(format->unpack(stored.data()), copy.data());
