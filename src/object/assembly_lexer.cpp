@@ -19,10 +19,28 @@ struct NamedValue {
 };
 
 constexpr NamedValue kHardwareRegisters[] = {
-    {"HW_REG_MODE", 1},          {"HW_REG_STATUS", 2},       {"HW_REG_TRAPSTS", 3},
-    {"HW_REG_GPR_ALLOC", 5},     {"HW_REG_LDS_ALLOC", 6},    {"HW_REG_IB_STS", 7},
-    {"HW_REG_SH_MEM_BASES", 15}, {"HW_REG_FLAT_SCR_LO", 20}, {"HW_REG_FLAT_SCR_HI", 21},
-    {"HW_REG_HW_ID1", 23},       {"HW_REG_HW_ID2", 24},      {"HW_REG_SHADER_CYCLES", 29},
+    {"HW_REG_MODE", 1},
+    {"HW_REG_STATUS", 2},
+    {"HW_REG_TRAPSTS", 3},
+    {"HW_REG_GPR_ALLOC", 5},
+    {"HW_REG_LDS_ALLOC", 6},
+    {"HW_REG_IB_STS", 7},
+    {"HW_REG_SH_MEM_BASES", 15},
+    {"HW_REG_FLAT_SCR_LO", 20},
+    {"HW_REG_FLAT_SCR_HI", 21},
+    {"HW_REG_HW_ID1", 23},
+    {"HW_REG_HW_ID2", 24},
+    {"HW_REG_SHADER_CYCLES", 29},
+    {"HW_REG_HW_ID", 4},
+    {"HW_REG_XCC_ID", 20},
+    {"HW_REG_SCRATCH_BASE_LO", 20},
+    {"HW_REG_SCRATCH_BASE_HI", 21},
+    {"HW_REG_SHADER_CYCLES_LO", 29},
+    {"HW_REG_SHADER_CYCLES_HI", 30},
+    {"HW_REG_WAVE_MODE", 1},
+    {"HW_REG_WAVE_STATUS", 2},
+    {"HW_REG_WAVE_HW_ID1", 23},
+    {"HW_REG_WAVE_HW_ID2", 24},
 };
 
 constexpr NamedValue kMessages[] = {
@@ -37,6 +55,8 @@ struct RegisterFile {
   unsigned count;
 };
 constexpr RegisterFile kRegisterFiles[] = {{"v", reg::kVgpr0, reg::kAgpr0 - reg::kVgpr0},
+                                           {"acc", reg::kAgpr0, reg::kCount - reg::kAgpr0},
+                                           {"a", reg::kAgpr0, reg::kCount - reg::kAgpr0},
                                            {"s", reg::kSgpr0, reg::kVccLo},
                                            {"ttmp", reg::kTtmp0, reg::kNull - reg::kTtmp0}};
 
@@ -214,6 +234,8 @@ int64_t AssemblyLexer::primary() {
     value = closed(hardwareRegister());
   else if (acceptCall("sendmsg"))
     value = closed(message());
+  else if (acceptCall("gpr_idx"))
+    value = closed(indexedOperands());
   else if (acceptCall("swizzle"))
     value = closed(swizzle());
   else
@@ -260,6 +282,14 @@ int64_t AssemblyLexer::hardwareRegister() {
 
 int64_t AssemblyLexer::message() {
   return namedOrNumber(*this, kMessages, 255);
+}
+
+int64_t AssemblyLexer::indexedOperands() {
+  constexpr NamedValue kOperands[] = {{"SRC0", 1}, {"SRC1", 2}, {"SRC2", 4}, {"DST", 8}};
+  unsigned mask = 0;
+  for (bool more = !startsWith(")"); more; more = accept(","))
+    mask |= namedOrNumber(*this, kOperands, 15);
+  return mask;
 }
 
 /// A lane reads lane `((its own & keep) | set) ^ invert`, within a group of 32.

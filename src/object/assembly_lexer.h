@@ -25,7 +25,7 @@ public:
   /// A register, with OpSel for `.h`.
   std::optional<Operand> physicalRegister();
   std::optional<double> floatingPoint();
-  /// With GNU as's precedence. It may use hwreg(), sendmsg() and swizzle().
+  /// With GNU as's precedence. It may use hwreg(), sendmsg(), gpr_idx() and swizzle().
   int64_t expression();
   /// An expression with no binary operator outside parentheses.
   int64_t primary();
@@ -39,6 +39,7 @@ private:
   int64_t number();
   int64_t hardwareRegister();
   int64_t message();
+  int64_t indexedOperands();
   int64_t swizzle();
   int64_t laneMaskSwizzle();
 

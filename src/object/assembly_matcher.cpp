@@ -33,7 +33,7 @@ Operand floatOperand(double value, OperandType type) {
     return imm(std::bit_cast<uint16_t>(static_cast<_Float16>(value)));
   if (type == BF16 || type == V2BF16)
     return imm(single >> 16);
-  if (type == I32 || type == F32 || type == V2I16)
+  if (type == I32 || type == F32 || type == V2I16 || type == V2I32 || type == V2F32)
     return imm(single);
   auto bits = std::bit_cast<uint64_t>(value);
   if ((type != F64 && type != I64) || static_cast<uint32_t>(bits) != 0)
@@ -59,9 +59,13 @@ public:
     if (!bindOperands() || std::cmp_not_equal(std::popcount(used_), written_.modifiers.size()))
       return false;
     for (size_t i = 0; i < expected_.size(); ++i) {
-      bool isWritten = row_.flags.has(OpcodeFlag::Matrix);
-      if (expected_[i].tied && !isWritten)
-        result.operands[i] = result.operands[expected_[i].tiedToSecond ? 1 : 0];
+      bool isSum = expected_[i].role == OperandRole::Src2;
+      if (!expected_[i].tied || (isSum && row_.flags.has(OpcodeFlag::Matrix)))
+        continue;
+      Operand tied = result.operands[expected_[i].tiedToSecond ? 1 : 0];
+      if (isSum && !row_.flags.has(OpcodeFlag::HalfRegisters))
+        tied.flags = result.operands[i].flags;
+      result.operands[i] = tied;
     }
     return true;
   }
@@ -88,8 +92,8 @@ private:
       return false;
     if ((both || row_.variant == Variant::Idxen) && !take("idxen"))
       return false;
-    if (row_.flags.has(OpcodeFlag::Atomic) && row_.format != Format::Ds &&
-        row_.flags.has(OpcodeFlag::AtomicReturn) != (take("glc") != nullptr))
+    if ((row_.variant == Variant::Addr64 && !take("addr64")) ||
+        (saysLds(result.opcode, target_) && !take("lds")))
       return false;
     if (row_.flags.has(OpcodeFlag::AlwaysGds))
       take("gds");
@@ -113,37 +117,61 @@ private:
   }
 
   bool bindDppPattern(Operand& control) {
+    std::string_view named;
     for (const DppPattern& pattern : dppPatterns()) {
-      const WrittenModifier* modifier = take(pattern.name);
+      const WrittenModifier* modifier = pattern.existsOn(target_) ? take(pattern.name) : nullptr;
       if (!modifier)
         continue;
+      named = pattern.name;
       int64_t amount = pattern.high == 0 ? 0 : modifier->value;
-      if (amount < pattern.low || amount > pattern.high)
-        fail("{} takes {} to {}", pattern.name, pattern.low, pattern.high);
       control = imm(pattern.base + amount);
-      return true;
+      if (amount >= pattern.low && amount <= pattern.high)
+        return true;
     }
+    if (!named.empty())
+      fail("{} does not take that value", named);
     return false;
   }
 
   bool bindFields() {
-    for (const NamedField& field : namedFields()) {
-      Operand* operand = operandFor(field.role);
-      if (!operand || (field.role == OperandRole::Offset && row_.variant == Variant::Imm))
-        continue;
-      const WrittenModifier* modifier = take(field.name.substr(0, field.name.find(':')));
-      bool isMask = field.role == OperandRole::DppRowMask || field.role == OperandRole::DppBankMask;
-      if (modifier && field.style == NamedField::Bit) {
-        operand->payload |= modifier->value != 0 ? 1u << field.bit : 0;
-      } else if (modifier) {
-        *operand = integerOperand(modifier->value, OperandType::I32);
-      } else if (isMask) {
-        *operand = imm(kAllRowsOrBanks);
-      } else if (field.isRequired) {
-        fail("it needs '{}:'", field.name);
-      }
-    }
-    return true;
+    for (const NamedField& field : namedFields())
+      if (isWritten(field, result.opcode, target_))
+        bindField(field, *operandFor(field.role));
+    const Operand* policy = operandFor(OperandRole::CachePolicy);
+    if (const WrittenModifier* hint =
+            policy && target_.atLeast(Generation::Gfx12) ? take("th") : nullptr)
+      if (hintName(result.opcode, policy->payload) != valueNames("th")[hint->value])
+        fail("the instruction has no such temporal hint at this scope");
+    return !policy || policy->payload == effectiveCachePolicy(result.opcode, policy->payload);
+  }
+
+  void bindField(const NamedField& field, Operand& operand) {
+    using enum OperandRole;
+    const WrittenModifier* modifier = take(field.name.substr(0, field.name.find(':')));
+    if (field.name == "da")
+      operand = imm(modifier ? kArrayDimension : kPlainDimension);
+    else if (!modifier)
+      bindDefault(field, operand);
+    else if (field.name == "th")
+      operand.payload |= hintNamed(modifier->value);
+    else if (field.name == "scope")
+      operand.payload |= modifier->value * cache::kScopeSe;
+    else if (field.role == DppBoundControl && field.bit == 0 && !target_.atLeast(Generation::Gfx11))
+      operand.payload |= 1; // `bound_ctrl:0` is the old way to set it.
+    else if (field.style == NamedField::Bit)
+      operand.payload |= modifier->value != 0 ? 1u << field.bit : 0;
+    else
+      operand = integerOperand(modifier->value, OperandType::I32);
+  }
+
+  void bindDefault(const NamedField& field, Operand& operand) const {
+    using enum OperandRole;
+    if (field.role == DppRowMask || field.role == DppBankMask)
+      operand = imm(kAllRowsOrBanks);
+    else if (field.role >= SdwaResult && field.role <= SdwaSource1)
+      operand = imm(field.role == SdwaUnused ? sdwa::kPreserve : sdwa::kDword);
+    else if (field.isRequired)
+      fail("it needs '{}:'", field.name);
   }
 
   void bindBits(std::string_view name, OperandFlag flag, bool usual) {
@@ -158,8 +186,32 @@ private:
     }
   }
 
+  /// The list of that name, as a bit for each of three sources.
+  unsigned takeBits(std::string_view name) {
+    const WrittenModifier* modifier = take(name);
+    unsigned bits = 0;
+    if (modifier && modifier->list.size() > 3)
+      fail("{} has too many entries", name);
+    for (size_t i = 0; modifier && i < modifier->list.size(); ++i)
+      bits |= modifier->list[i] != 0 ? 1u << i : 0;
+    return bits;
+  }
+
+  void bindMatrixModifiers() {
+    if (negatesWithBlgp(result.opcode, target_))
+      *operandFor(OperandRole::Blgp) = imm(takeBits("neg"));
+    if (!operandFor(OperandRole::Scale0))
+      return;
+    unsigned low = takeBits("op_sel");
+    unsigned high = takeBits("op_sel_hi");
+    *operandFor(OperandRole::ScaleSelect0) = imm((low & 1) << 2 | (high & 1) << 3);
+    *operandFor(OperandRole::ScaleSelect1) = imm((low & 2) << 1 | (high & 2) << 2);
+  }
+
   void bindVectorModifiers() {
     bool isPacked = row_.flags.has(OpcodeFlag::HasNegLoHi);
+    if (row_.flags.has(OpcodeFlag::Mfma))
+      return bindMatrixModifiers();
     if (row_.format >= Format::Vop3)
       bindBits("op_sel", OperandFlag::OpSel, false);
     if (row_.flags.has(OpcodeFlag::HasOpSelHi) && !row_.flags.has(OpcodeFlag::Matrix))
@@ -187,7 +239,7 @@ private:
       // VCC may go unsaid, and so may a zero at the end of s_endpgm or a scalar load.
       auto isVcc = [](SyntaxSlot slot) { return slot.kind == SyntaxSlot::Vcc; };
       slots.erase(std::remove_if(slots.begin(), slots.end(), isVcc), slots.end());
-      if (result.opcode == Opcode::S_ENDPGM || row_.variant == Variant::Imm)
+      if (result.opcode == Opcode::S_ENDPGM || (row_.variant == Variant::Imm && !slots.empty()))
         slots.pop_back();
     }
     if (written_.operands.size() != slots.size())
@@ -205,6 +257,8 @@ private:
     case SyntaxSlot::Vcc:
       return written.registers.size() == 1 && written.modifiers.empty() &&
              written.registers[0] == physical(reg::kVccLo, target_.laneMaskDwords());
+    case SyntaxSlot::M0:
+      return written.registers.size() == 1 && written.registers[0] == physical(reg::kM0);
     case SyntaxSlot::ImageAddresses:
       result.operands.append(written.registers);
       return written.modifiers.empty();
@@ -215,6 +269,12 @@ private:
       return false;
     if (row_.flags.has(OpcodeFlag::HasNegLoHi) && !written.modifiers.empty())
       fail("a packed instruction takes neg_lo and neg_hi, not - and |...|");
+    if (written.modifiers.has(OperandFlag::Sext) && row_.variant != Variant::Sdwa)
+      return false;
+    // A barrier's number is a constant, and M0 there is another opcode.
+    if (opcodeName(result.opcode).ends_with("_IMM") && row_.format == Format::Sop1 &&
+        slot.index >= row_.defCount && written.kind == WrittenOperand::Registers)
+      return false;
     Operand& operand = result.operands[slot.index];
     OperandType type = constantType(operand, expected_[slot.index]);
     Operand::Modifiers modifiers = operand.flags | written.modifiers;
@@ -243,33 +303,56 @@ bool stripSuffix(std::string_view& text, std::string_view suffix) {
   return found;
 }
 
-SmallVector<Opcode> candidates(std::string_view mnemonic, const Subtarget& target) {
-  bool wantsDpp = stripSuffix(mnemonic, "_dpp");
+/// Some instructions share their mnemonic with those that follow them in the table.
+SmallVector<Opcode> availableVariants(Opcode base, const Subtarget& target) {
+  SmallVector<Opcode> found;
+  for (auto i = static_cast<unsigned>(base); i < kOpcodeCount; ++i) {
+    auto opcode = static_cast<Opcode>(i);
+    if (mnemonic(opcode) != mnemonic(base))
+      break;
+    if (isAvailable(opcode, target))
+      found.push_back(opcode);
+  }
+  return found;
+}
+
+SmallVector<Opcode> candidates(const WrittenInstruction& written, const Subtarget& target) {
+  std::string_view mnemonic = written.mnemonic;
+  bool wantsSdwa = stripSuffix(mnemonic, "_sdwa");
+  bool wantsDpp = !wantsSdwa && stripSuffix(mnemonic, "_dpp");
   bool wantsLong = stripSuffix(mnemonic, "_e64");
   bool wantsShort = !wantsLong && stripSuffix(mnemonic, "_e32");
   Opcode base = findMnemonic(mnemonic, target);
-  SmallVector<Opcode> found;
-  for (bool isLong : {false, true}) {
-    for (auto i = static_cast<unsigned>(base); i < kOpcodeCount && kOpcodeInfo[i].base == base;
-         ++i) {
-      const OpcodeInfo& row = kOpcodeInfo[i];
-      if ((row.format >= Format::Vop3) == isLong && !(isLong ? wantsShort : wantsLong) &&
-          (!wantsDpp || isDpp(row.variant)) && isAvailable(static_cast<Opcode>(i), target))
-        found.push_back(static_cast<Opcode>(i));
-    }
+  if (base != Opcode::None && isVectorMemory(info(base).format) &&
+      std::ranges::count(written.modifiers, "lds", &WrittenModifier::name) != 0) {
+    Opcode toLds =
+        findOpcode(target, info(base).format, opcodeNumber(base, target) | kExtendedNumber);
+    base = toLds == Opcode::None ? base : toLds;
   }
+  // The 32-bit encodings come first, and SDWA, which has a default for every field, last.
+  auto rank = [](Opcode opcode) {
+    return info(opcode).variant == Variant::Sdwa ? 2 : info(opcode).format >= Format::Vop3 ? 1 : 0;
+  };
+  SmallVector<Opcode> all = availableVariants(base, target);
+  SmallVector<Opcode> found;
+  for (int wanted = wantsSdwa ? 2 : 0; wanted <= (wantsLong || wantsShort ? 1 : 2); ++wanted)
+    for (Opcode opcode : all)
+      if (rank(opcode) == wanted && !(wanted == 1 ? wantsShort : wantsLong) &&
+          (!wantsDpp || isDpp(info(opcode).variant)))
+        found.push_back(opcode);
   return found;
 }
 
 } // namespace
 
 AssemblyStatement matchInstruction(const WrittenInstruction& written, const Subtarget& target) {
-  SmallVector<Opcode> opcodes = candidates(written.mnemonic, target);
+  SmallVector<Opcode> opcodes = candidates(written, target);
   if (opcodes.empty())
     fail("{} has no instruction '{}'", target.processor->name, written.mnemonic);
   std::string reason = "no form of the instruction takes these operands and modifiers";
   if (written.modifiers.size() > kMaxModifiers)
     throw Error(reason);
+  bool hasReason = false;
   for (Opcode opcode : opcodes) {
     try {
       Binder binder(written, opcode, target);
@@ -278,7 +361,9 @@ AssemblyStatement matchInstruction(const WrittenInstruction& written, const Subt
       encode(binder.result.view(), target);
       return std::move(binder.result);
     } catch (const Error& error) {
-      reason = error.what();
+      Variant variant = info(opcode).variant;
+      if (!std::exchange(hasReason, true) || (variant != Variant::Sdwa && variant != Variant::Sgpr))
+        reason = error.what();
     }
   }
   throw Error(reason);

@@ -43,7 +43,7 @@ bool isDigits(std::string_view text) {
 
 unsigned positionOf(std::span<const std::string_view> names, std::string_view name) {
   auto found = std::ranges::find(names, name);
-  if (found == names.end())
+  if (found == names.end() || name.empty())
     fail("unknown name '{}'", name);
   return found - names.begin();
 }
@@ -66,6 +66,24 @@ int64_t parseFields(AssemblyLexer& lexer, std::span<const ImmediateField> fields
     lexer.accept("&") || lexer.accept("|") || lexer.accept(",");
   }
   return value;
+}
+
+int64_t parseWait(AssemblyLexer& lexer, Generation generation) {
+  auto nextCounter = [&] {
+    return std::ranges::find(waitcnt::kCounters, lexer.peekName(), &waitcnt::NamedCounter::name);
+  };
+  if (nextCounter() == std::end(waitcnt::kCounters))
+    return lexer.expression();
+  waitcnt::Counts counts = waitcnt::largest(generation);
+  while (!lexer.atEnd()) {
+    const waitcnt::NamedCounter* counter = nextCounter();
+    if (counter == std::end(waitcnt::kCounters) || !lexer.acceptCall(counter->name))
+      lexer.unexpected("a field such as vmcnt(...)");
+    counts.*counter->member = lexer.bounded(waitcnt::largest(generation).*counter->member);
+    lexer.expect(")");
+    lexer.accept("&") || lexer.accept(",");
+  }
+  return waitcnt::pack(counts, generation);
 }
 
 void parseValue(AssemblyLexer& lexer, WrittenOperand& operand, bool insideBars) {
@@ -107,6 +125,12 @@ WrittenOperand parseOperand(AssemblyLexer& lexer) {
     lexer.expect("]");
     return operand;
   }
+  if (lexer.acceptCall("sext")) {
+    operand.modifiers.set(OperandFlag::Sext);
+    parseValue(lexer, operand, false);
+    lexer.expect(")");
+    return operand;
+  }
   bool negCall = lexer.acceptCall("neg");
   operand.modifiers.set(OperandFlag::Neg, negCall || acceptNegation(lexer));
   bool absCall = lexer.acceptCall("abs");
@@ -120,9 +144,12 @@ WrittenOperand parseOperand(AssemblyLexer& lexer) {
   return operand;
 }
 
-/// Modifiers start with a letter, as do the operands that this leaves out.
-bool atModifier(AssemblyLexer lexer) {
+/// Modifiers start with a letter, as do the operands that this leaves out. `scc` and `a16` are
+/// both, and are operands only where one is due.
+bool atModifier(AssemblyLexer lexer, bool isOperandDue = false) {
   std::string_view name = lexer.peekName();
+  if (name == "scc" || name == "a16")
+    return !isOperandDue;
   if (name.empty() || !std::isalpha(static_cast<unsigned char>(name[0])) || name == "off" ||
       lexer.physicalRegister())
     return false;
@@ -137,9 +164,9 @@ WrittenModifier parseModifier(AssemblyLexer& lexer) {
   WrittenModifier modifier{lexer.name()};
   if (lexer.startsWith("::") || !lexer.accept(":"))
     return modifier;
-  if (modifier.name == "dim") {
+  if (!valueNames(modifier.name).empty()) {
     lexer.accept(kDimensionPrefix);
-    modifier.value = positionOf(imageDimensionNames(), lexer.name());
+    modifier.value = positionOf(valueNames(modifier.name), lexer.name());
   } else if (lexer.accept("[")) {
     do
       modifier.list.push_back(lexer.bounded(UINT8_MAX));
@@ -231,9 +258,8 @@ private:
       c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     auto atEnd = [&] { return lexer.atEnd() || lexer.startsWith("::"); };
     if (written.mnemonic == "s_waitcnt")
-      written.operands.push_back(
-          {.integer = parseFields(lexer, waitcnt::kFields, waitcnt::kNoWait)});
-    else if (written.mnemonic == "s_waitcnt_depctr")
+      written.operands.push_back({.integer = parseWait(lexer, target_.generation())});
+    else if (written.mnemonic == "s_waitcnt_depctr" || written.mnemonic == "s_wait_alu")
       written.operands.push_back({.integer = parseFields(lexer, depctr::kFields, depctr::kNoWait)});
     else if (written.mnemonic == "s_delay_alu")
       written.operands.push_back({.integer = parseFields(lexer, delay::kFields, 0)});
@@ -241,9 +267,8 @@ private:
       parseTarget(lexer, written);
     else if (written.mnemonic == "s_call_b64")
       fail("s_call_b64 is not supported");
-    while (!atEnd() && !atModifier(lexer)) {
+    for (bool isDue = true; !atEnd() && !atModifier(lexer, isDue); isDue = lexer.accept(",")) {
       written.operands.push_back(parseOperand(lexer));
-      lexer.accept(",");
     }
     while (!atEnd()) {
       written.modifiers.push_back(parseModifier(lexer));

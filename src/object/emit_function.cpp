@@ -161,7 +161,8 @@ private:
       if (printing_) {
         std::string name;
         printRegister(name, operands[0].reg(), 1);
-        result.text += fmt::format("\t{} {}, {}, ", mnemonic(add.opcode), name, name);
+        result.text +=
+            fmt::format("\t{} {}, {}, ", mnemonic(add.opcode, function_.target), name, name);
         printSymbol(result.text, function_.module, part);
         result.text += '\n';
       }

@@ -9,6 +9,14 @@
 
 namespace swell {
 
+constexpr unsigned kRoleCount = static_cast<unsigned>(OperandRole::D16) + 1;
+/// In a VGPR's number, in a 32-bit encoding of an instruction that names halves.
+constexpr unsigned kHighHalf = 0x80;
+/// What a VOP2 instruction's number gains in the 64-bit encoding.
+constexpr unsigned kVop2InVop3 = 0x100;
+/// The VOP3P instruction that goes before a scaled MFMA.
+constexpr unsigned kScalePrefixNumber = 0x2c;
+
 struct Encoding {
   std::array<uint32_t, 5> words{};
   unsigned size = 0; ///< In words.
@@ -45,10 +53,10 @@ inline uint32_t literalBits(Operand constant, OperandType type) {
 }
 
 /// Assembly text has no way to put neg or abs on a double's literal, so they go into its sign.
-inline Operand withSignFolded(Operand operand) {
+inline Operand withSignFolded(Operand operand, const Subtarget& target) {
   constexpr uint32_t kSign = 1u << 31;
   if (operand.kind != OperandKind::HighImmediate ||
-      isInlineConstant(constantBits(operand), OperandType::F64))
+      isInlineConstant(constantBits(operand), OperandType::F64, target))
     return operand;
   operand.payload &= operand.has(OperandFlag::Abs) ? ~kSign : ~0u;
   operand.payload ^= operand.has(OperandFlag::Neg) ? kSign : 0;

@@ -26,30 +26,35 @@ void append(std::string& out, fmt::format_string<Args...> format, Args&&... args
 
 class Printer {
 public:
-  Printer(std::string& out, const Inst& inst, const Subtarget& target, const Function* function)
+  Printer(std::string& out, const Inst& inst, const Subtarget& target, const Function* function,
+          bool spellsHalves = false)
       : out_(out), inst_(inst), row_(info(inst.opcode)), operands_(operandInfo(inst.opcode)),
-        target_(target), function_(function) {}
+        target_(target), function_(function), spellsHalves_(spellsHalves) {}
 
   void print() {
-    out_ += mnemonic(inst_.opcode);
+    out_ += mnemonic(inst_.opcode, target_);
     if (row_.variant == Variant::E32 && row_.operandCount != 0)
       out_ += "_e32";
     else if (row_.variant == Variant::E64 && hasShortForm(inst_.opcode, target_))
       out_ += "_e64";
     else if (isDpp(row_.variant))
       out_ += row_.format >= Format::Vop3 ? "_e64_dpp" : "_dpp";
+    else if (row_.variant == Variant::Sdwa)
+      out_ += "_sdwa";
     if (printSymbolicImmediate())
       return;
     printSlots(true);
     if (inst_.is(OpcodeFlag::Valu))
       printVectorModifiers();
-    if (!inst_.is(OpcodeFlag::Salu))
+    if (row_.operandCount != 0 && !inst_.is(OpcodeFlag::Salu) &&
+        (operands_.back().operandClass == OperandClass::Field || !inst_.is(OpcodeFlag::Valu) ||
+         inst_.is(OpcodeFlag::Mfma)))
       printFields();
   }
 
   void printHalfOfDual() {
     out_ += "v_dual_";
-    out_ += mnemonic(inst_.opcode).substr(std::string_view("v_").size());
+    out_ += mnemonic(inst_.opcode, target_).substr(std::string_view("v_").size());
     printSlots(false);
   }
 
@@ -63,14 +68,26 @@ private:
       return value == 0;
     case Opcode::S_WAITCNT:
     case Opcode::S_WAITCNT_soft:
-      return printCounters(value, waitcnt::kFields, waitcnt::kNoWait);
+      return printWait(value);
     case Opcode::S_WAITCNT_DEPCTR:
-      return printCounters(value, depctr::kFields, depctr::kNoWait);
+      return target_.has(Feature::Gfx10_3Insts) &&
+             printCounters(value, depctr::kFields, depctr::kNoWait);
     case Opcode::S_DELAY_ALU:
       return printDelay(value);
     default:
       return false;
     }
+  }
+
+  bool printWait(unsigned value) {
+    waitcnt::Counts counts = waitcnt::unpack(value, target_.generation());
+    waitcnt::Counts largest = waitcnt::largest(target_.generation());
+    if (counts == largest || waitcnt::pack(counts, target_.generation()) != value)
+      return false;
+    for (auto [name, member] : waitcnt::kCounters)
+      if (counts.*member != largest.*member)
+        append(out_, " {}({})", name, counts.*member);
+    return true;
   }
 
   bool printCounters(unsigned value, std::span<const ImmediateField> fields, unsigned noWait) {
@@ -105,10 +122,13 @@ private:
       out_ += std::exchange(separator, ", ");
       switch (slot.kind) {
       case SyntaxSlot::Stored:
-        printOperand(withSignFolded(inst_[slot.index]), operands_[slot.index]);
+        printOperand(withSignFolded(inst_[slot.index], target_), operands_[slot.index]);
         break;
       case SyntaxSlot::Vcc:
         printRegister(out_, reg::kVccLo, target_.laneMaskDwords());
+        break;
+      case SyntaxSlot::M0:
+        out_ += "m0";
         break;
       case SyntaxSlot::Off:
         out_ += "off";
@@ -121,7 +141,7 @@ private:
   }
 
   void printAddresses() {
-    std::span<const Operand> addresses = imageAddresses(inst_);
+    SmallVector<Operand> addresses = spreadAddresses(inst_.opcode, imageAddresses(inst_), target_);
     const char* separator = addresses.size() > 1 ? "[" : "";
     for (Operand address : addresses) {
       out_ += std::exchange(separator, ", ");
@@ -138,7 +158,10 @@ private:
     bool spelledOut = negated && !absolute && !operand.isRegister();
     out_ += spelledOut ? "neg(" : negated ? "-" : "";
     out_ += absolute ? "|" : "";
+    bool extends = row_.variant == Variant::Sdwa && operand.has(OperandFlag::Sext);
+    out_ += extends ? "sext(" : "";
     printValue(operand, expected);
+    out_ += extends ? ")" : "";
     out_ += absolute ? "|" : spelledOut ? ")" : "";
   }
 
@@ -152,6 +175,8 @@ private:
       out_ += expected.role == OperandRole::Target ? "" : "-.";
     } else if (operand.isSymbol()) {
       printSymbol(out_, function_->module, function_->symbols[operand.symbol()]);
+    } else if (expected.role == OperandRole::Offset && row_.variant == Variant::ImmCi) {
+      append(out_, "{:#x}", operand.payload);
     } else if (expected.role == OperandRole::Offset || expected.role == OperandRole::Target) {
       append(out_, "{}", static_cast<int32_t>(operand.payload));
     } else if (expected.operandClass == OperandClass::Field) {
@@ -171,7 +196,7 @@ private:
 
   void printConstant(Operand operand, const OperandInfo& expected) {
     OperandType type = constantType(operand, expected);
-    unsigned field = encodeConstant(constantBits(operand), type);
+    unsigned field = encodeConstant(constantBits(operand), type, target_);
     if (field < source::kMinusOne) {
       append(out_, "{}", field - source::kZero);
     } else if (field <= source::kMinusSixteen) {
@@ -201,8 +226,8 @@ private:
   }
 
   bool namesHalf(Operand operand, const OperandInfo& expected) const {
-    return inst_.is(OpcodeFlag::HalfRegisters) && expected.is16Bit() && operand.isRegister() &&
-           reg::isVector(operand.reg());
+    return spellsHalves_ && namesHalves(inst_.opcode, target_) && expected.is16Bit() &&
+           operand.isRegister() && reg::isVector(operand.reg());
   }
 
   bool showsItsHalf(int position) const {
@@ -211,9 +236,15 @@ private:
   }
 
   void printVectorModifiers() {
+    if (inst_.is(OpcodeFlag::Mfma))
+      return printScaleSelection();
     if (row_.format >= Format::Vop3) {
       SmallVector<int, 4> positions = opSelOperands(inst_.opcode);
       bool isPacked = inst_.is(OpcodeFlag::HasNegLoHi);
+      if (unsigned key = field(OperandRole::IndexKey))
+        append(out_, " index_key:{}", key);
+      if (unsigned table = field(OperandRole::TruthTable))
+        append(out_, " bitop3:{:#x}", table);
       if (!std::ranges::all_of(positions, [&](int position) { return showsItsHalf(position); }))
         printBits("op_sel", positions, OperandFlag::OpSel, false);
       if (inst_.is(OpcodeFlag::HasOpSelHi) && !inst_.is(OpcodeFlag::Matrix))
@@ -227,10 +258,18 @@ private:
     out_ += inst_.has(InstFlag::Multiply2) ? " mul:2" : "";
     out_ += inst_.has(InstFlag::Multiply4) ? " mul:4" : "";
     out_ += inst_.has(InstFlag::Divide2) ? " div:2" : "";
-    if (int index = operandIndex(inst_.opcode, OperandRole::DppControl); index >= 0)
-      printDppControl(inst_[index].payload);
-    if (int index = operandIndex(inst_.opcode, OperandRole::Dpp8Selectors); index >= 0)
-      printLanes("dpp8", inst_[index].payload, 3);
+  }
+
+  uint32_t field(OperandRole role) const {
+    int index = operandIndex(inst_.opcode, role);
+    return index < 0 ? 0 : inst_[index].payload;
+  }
+
+  void printScaleSelection() {
+    unsigned a = field(OperandRole::ScaleSelect0) / 4;
+    unsigned b = field(OperandRole::ScaleSelect1) / 4;
+    if (operandIndex(inst_.opcode, OperandRole::Scale0) >= 0)
+      append(out_, " op_sel:[{},{},0] op_sel_hi:[{},{},0]", a & 1, b & 1, a >> 1, b >> 1);
   }
 
   void printLanes(std::string_view name, unsigned selectors, unsigned bitsEach) {
@@ -243,7 +282,7 @@ private:
   void printDppControl(unsigned control) {
     if (control <= kLastQuadPermutation)
       return printLanes("quad_perm", control, 2);
-    const DppPattern* pattern = findDppPattern(control);
+    const DppPattern* pattern = findDppPattern(control, target_);
     if (!pattern)
       append(out_, " dpp_ctrl:{:#x}", control);
     else if (pattern->high == 0)
@@ -253,36 +292,57 @@ private:
   }
 
   void printFields() {
-    if (inst_.is(OpcodeFlag::Valu) && !isDpp(row_.variant))
-      return;
-    for (const NamedField& field : namedFields()) {
-      if (field.role == OperandRole::Offset) {
+    using enum OperandRole;
+    for (const NamedField& named : namedFields()) {
+      if (named.role == Offset) {
         bool both = row_.variant == Variant::Bothen;
         out_ += both || row_.variant == Variant::Idxen ? " idxen" : "";
         out_ += both || row_.variant == Variant::Offen ? " offen" : "";
-        if (row_.variant == Variant::Imm)
-          continue;
+        out_ += row_.variant == Variant::Addr64 ? " addr64" : "";
+      } else if (named.role == DppRowMask && isDpp(row_.variant)) {
+        if (operandIndex(inst_.opcode, DppControl) >= 0)
+          printDppControl(field(DppControl));
+        else
+          printLanes("dpp8", field(Dpp8Selectors), 3);
       }
-      if (int index = operandIndex(inst_.opcode, field.role); index >= 0)
-        printField(field, static_cast<int32_t>(inst_[index].payload));
+      // These two go before the other modifiers.
+      if (named.role != IndexKey && named.role != TruthTable &&
+          isWritten(named, inst_.opcode, target_))
+        printField(named, static_cast<int32_t>(field(named.role)));
     }
+    if (unsigned signs = field(Blgp); signs != 0 && negatesWithBlgp(inst_.opcode, target_))
+      append(out_, " neg:[{},{},{}]", signs & 1, signs >> 1 & 1, signs >> 2);
     out_ += inst_.is(OpcodeFlag::AlwaysGds) ? " gds" : "";
+    out_ += saysLds(inst_.opcode, target_) ? " lds" : "";
   }
 
-  void printField(const NamedField& field, int32_t value) {
-    if (field.role == OperandRole::CachePolicy)
+  void printField(const NamedField& named, int32_t value) {
+    if (named.role == OperandRole::CachePolicy)
       value = static_cast<int32_t>(effectiveCachePolicy(inst_.opcode, value));
-    if (field.style == NamedField::Bit)
-      value = value >> field.bit & 1;
-    if (value == 0 && !field.isRequired)
+    if (named.name == "th") {
+      if ((value & cache::kHintMask) != 0)
+        append(out_, " th:{}", hintName(inst_.opcode, value).value_or("?"));
+      return;
+    }
+    if (named.name == "scope")
+      value = static_cast<int32_t>((value & cache::kScopeMask) / cache::kScopeSe);
+    else if (named.name == "da")
+      value = isArrayDimension(value);
+    else if (named.style == NamedField::Bit)
+      value = value >> named.bit & 1;
+    // Only an offset that is written tells GFX9's two forms with an SGPR apart.
+    bool isTelling = named.role == OperandRole::Offset && row_.variant == Variant::SgprImm &&
+                     !target_.atLeast(Generation::Gfx10);
+    if (value == 0 && !named.isRequired && !isTelling)
       return;
     out_ += ' ';
-    out_ += field.name;
-    if (field.role == OperandRole::Dimension)
-      append(out_, ":SQ_RSRC_IMG_{}", imageDimensionNames()[value % imageDimensionNames().size()]);
-    else if (field.style == NamedField::Decimal)
+    out_ += named.name;
+    if (named.style == NamedField::Named)
+      append(out_, ":{}{}", named.role == OperandRole::Dimension ? "SQ_RSRC_IMG_" : "",
+             valueNames(named.name)[value % valueNames(named.name).size()]);
+    else if (named.style == NamedField::Decimal)
       append(out_, ":{}", value);
-    else if (field.style == NamedField::Hexadecimal)
+    else if (named.style == NamedField::Hexadecimal)
       append(out_, ":{:#x}", value);
   }
 
@@ -292,13 +352,36 @@ private:
   std::span<const OperandInfo> operands_;
   const Subtarget& target_;
   const Function* function_;
+  bool spellsHalves_;
 };
+
+/// For GFX12, llvm-mc reads `.l` and `.h` only with +real-true16, and takes a non-temporal atomic's
+/// hint at system scope for a wrong way to say "bypass".
+bool hasNoGfx12Text(const Inst& inst) {
+  if (int index = operandIndex(inst.opcode, OperandRole::CachePolicy); index >= 0)
+    return inst.is(OpcodeFlag::AtomicReturn) && (inst[index].payload | cache::kHintAtomicReturn) ==
+                                                    (cache::kHintLastUse | cache::kScopeSystem);
+  const OpcodeInfo& row = info(inst.opcode);
+  if (row.base == Opcode::V_MOV_B16_e64 || row.base == Opcode::V_SWAP_B16)
+    return true;
+  return inst.is(OpcodeFlag::HalfRegisters) && !inst.is(OpcodeFlag::HasOpSel) &&
+         std::ranges::any_of(inst.operands(),
+                             [](Operand operand) { return operand.has(OperandFlag::OpSel); });
+}
 
 } // namespace
 
 void printInstruction(std::string& out, const Inst& inst, const Subtarget& target,
                       const Function* function) {
-  Printer(out, inst, target, function).print();
+  bool needsWords = target.atLeast(Generation::Gfx12) && hasNoGfx12Text(inst);
+  if (needsWords) {
+    Encoding encoding = encode(inst, target);
+    for (unsigned i = 0; i < encoding.size; ++i)
+      append(out, "{} {:#010x}", i == 0 ? ".long" : ",", encoding.words[i]);
+    out += " ; ";
+  }
+  Printer(out, inst, target, function, needsWords || target.generation() == Generation::Gfx11)
+      .print();
 }
 
 void printDual(std::string& out, const Inst& x, const Inst& y, const Subtarget& target,

@@ -26,7 +26,6 @@ namespace waitcnt {
 constexpr ImmediateField kVectorMemory{"vmcnt", 10, 6};
 constexpr ImmediateField kExport{"expcnt", 0, 3};
 constexpr ImmediateField kLdsAndScalar{"lgkmcnt", 4, 6};
-constexpr ImmediateField kFields[] = {kVectorMemory, kExport, kLdsAndScalar};
 constexpr unsigned kNoWait = 0xfff7;
 
 struct Counts {
@@ -36,6 +35,14 @@ struct Counts {
 
   bool operator==(const Counts&) const = default;
 };
+
+struct NamedCounter {
+  std::string_view name;
+  unsigned Counts::* member;
+};
+constexpr NamedCounter kCounters[] = {{"vmcnt", &Counts::vectorMemory},
+                                      {"expcnt", &Counts::exports},
+                                      {"lgkmcnt", &Counts::ldsAndScalar}};
 
 constexpr Counts largest(Generation generation) {
   return {generation >= Generation::Gfx9 ? 63u : 15u, 7,

@@ -24,10 +24,13 @@ constexpr unsigned kLiteral = 255;
 /// size are ignored. A packed constant is both halves, before op_sel picks from them.
 unsigned encodeConstant(uint64_t bits, OperandType type);
 
-/// GFX6 and GFX7 lack 1 / (2 pi), which the forms without a subtarget take for granted.
+/// GFX6 and GFX7 lack 1 / (2 pi) and all half-precision constants, which the forms without a
+/// subtarget take for granted.
 inline unsigned encodeConstant(uint64_t bits, OperandType type, const Subtarget& target) {
   unsigned field = encodeConstant(bits, type);
   bool isLacking = field == source::kInverseTwoPi && !target.has(Feature::InverseTwoPiConstant);
+  isLacking |=
+      type == OperandType::F16 && field >= source::kFirstFloat && !target.has(Feature::Insts16Bit);
   return isLacking ? source::kLiteral : field;
 }
 

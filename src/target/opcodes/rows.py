@@ -52,8 +52,8 @@ ROLES = {
     "sbase": ("Sbase", "Sgpr"),
     "ssamp": ("Sampler", "Sgpr"),
     "soffset": ("Soffset", "ScalarSource"),
-    "scale0": ("Scale0", "VectorSource"),
-    "scale1": ("Scale1", "VectorSource"),
+    "scale0": ("Scale0", "Vgpr"),
+    "scale1": ("Scale1", "Vgpr"),
     "literal": ("Literal", "Field"),
     "target": ("Target", "Label"),
 } | {
