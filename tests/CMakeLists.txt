@@ -23,7 +23,7 @@ target_link_libraries(interpreter_test PRIVATE swell_driver)
 # Each file of tests/lit/AREA/ is a test. As above, one that does not run counts as failed.
 find_program(LIT lit-22 REQUIRED)
 file(GLOB lit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     lit/*/*.ll lit/*/*.s lit/*/*.cl lit/*/*.test)
+     lit/*/*.ll lit/*/*.mir lit/*/*.s lit/*/*.cl lit/*/*.test)
 foreach(test IN LISTS lit_tests)
   string(REPLACE / . name ${test})
   add_test(NAME ${name} COMMAND ${LIT} -v --skip-test-time-recording

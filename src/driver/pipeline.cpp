@@ -5,6 +5,7 @@
 #include "finalize/branch_folding.h"
 #include "finalize/passes.h"
 #include "frontend/inputs.h"
+#include "frontend/structured_flow.h"
 #include "legalize/legalize.h"
 #include "prepare/prepare.h"
 #include "regalloc/regalloc.h"
@@ -42,6 +43,8 @@ void legalizeWithInputs(State& state) {
   legalize(state.function);
   loadApertures(state.function);
   passQueueToTraps(state.function);
+  if (state.isFromElsewhere)
+    joinStructuredBranches(state.function);
 }
 
 void lowerBranches(State& state) {
@@ -224,6 +227,8 @@ std::vector<Register> Pipeline::run(Function& function, FunctionDocument& docume
   size_t first = selection_.starts() ? 0 : resumePosition(document);
   if (selection_.verify)
     verify(function, document.stage);
+  if (state.isFromElsewhere && selection_.only.empty() && document.stage <= Stage::Legal)
+    removeStructuredFlow(function);
   for (size_t position : passes_) {
     if (position < first)
       continue;

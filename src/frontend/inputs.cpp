@@ -367,7 +367,8 @@ void lowerInputIntrinsics(Function& function) {
     return;
   GenericBuilder builder(function);
   std::optional<InputValues> inputs;
-  atEntry(builder, [&] { inputs.emplace(builder, directInputs(function)); });
+  Flags<Input> wanted = directInputs(function);
+  atEntry(builder, [&] { inputs.emplace(builder, wanted); });
   for (BlockId block : function.blocks.ids()) {
     for (InstId id : builder.rewrite(block)) {
       const Inst& inst = function[id];

@@ -107,9 +107,12 @@ void unifyReturns(Function& function) {
 }
 
 void lowerModule(Module& module) {
-  for (Global& global : module.globals)
-    if (global.function)
+  for (Global& global : module.globals) {
+    if (global.function) {
       unifyReturns(*global.function);
+      lowerFatPointers(*global.function);
+    }
+  }
 
   std::optional<CallGraph> graph(module);
   auto rebuildIf = [&](bool changed) {

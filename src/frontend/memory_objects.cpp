@@ -41,7 +41,7 @@ public:
     for (const Block& block : function_.blocks) {
       for (InstId id : block.insts) {
         const Inst& inst = function_[id];
-        if (inst.memory && inst.opcode != G_FENCE)
+        if (inst.memory && inst.opcode != G_FENCE && inst.opcode != G_INTRINSIC)
           accesses.push_back(&inst);
         if (inst.defCount == 1 && function_.type(inst.result()).isPointer())
           pointers.push_back(&inst);

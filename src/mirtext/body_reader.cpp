@@ -57,6 +57,7 @@ void BodyReader::read(Scanner body, const Properties& properties) {
   findStage(properties);
   numberValues();
   resolveOperands();
+  resolveRemarks();
   connectBlocks();
 }
 
@@ -251,6 +252,22 @@ void BodyReader::resolveOperands() {
         if (isDef)
           function_.values[operand.value()].def = id;
       }
+    }
+  }
+}
+
+void BodyReader::resolveRemarks() {
+  for (Remark& remark : document_.remarks.lines) {
+    const std::vector<InstId>& insts = function_[remark.block].insts;
+    remark.comesFirst = !remark.neighbour && !insts.empty();
+    if (remark.comesFirst)
+      remark.neighbour = function_[insts.front()].location;
+    for (Operand& named : remark.registers) {
+      if (!named.isValue())
+        continue;
+      Operand value = registers_[named.payload].replacement;
+      named.payload = value.payload;
+      named.kind = value.isValue() ? OperandKind::Value : OperandKind::None;
     }
   }
 }

@@ -102,6 +102,7 @@ private:
   void typeFromClass(VirtualRegister& each) const;
   void numberValues();
   void resolveOperands();
+  void resolveRemarks();
   void terminate(BlockId block);
   void connectBlocks();
 
@@ -126,6 +127,7 @@ private:
 
   // read_instruction.cpp
   void readInstruction();
+  void readRemark();
   void readOperandList();
   void finishInstruction(Draft& draft, std::optional<Draft>& second);
   Opcode findOpcode(std::string_view name, SourceLocation location) const;
@@ -169,6 +171,7 @@ private:
   std::vector<Token> tokens_;
   std::vector<Token> implicitTokens_;
   size_t nextToken_ = 0;
+  bool namesHalf_ = false;
   std::string assemblyText_;
   std::vector<uint32_t> wideConstant_; ///< Its dwords, lowest first.
   std::vector<Operand> shuffleMask_;

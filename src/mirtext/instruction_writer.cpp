@@ -77,11 +77,17 @@ InstFlags wordFlags(const Inst& inst) {
 } // namespace
 
 InstructionWriter::InstructionWriter(const Function& function, Stage stage,
-                                     std::span<const std::string> scopes)
-    : function_(function), stage_(stage), scopes_(scopes), needsClass_(function.values.size()) {
+                                     std::span<const std::string> scopes, const Remarks& remarks)
+    : function_(function), stage_(stage), scopes_(scopes), remarks_(remarks),
+      exists_(function.values.size()), needsClass_(function.values.size()) {
+  for (Value value : function.pooledValues())
+    exists_[value] = stage < Stage::Selected;
   for (const Block& block : function.blocks) {
     for (InstId id : block.insts) {
       const Inst& inst = function[id];
+      for (Operand def : inst.defs())
+        if (def.isValue())
+          exists_[def.value()] = true;
       bool isMachine = info(inst.opcode).format != Format::Pseudo ||
                        (inst.opcode >= SI_IF && inst.opcode <= SI_END_CF);
       for (Operand operand : inst.operands())
@@ -443,7 +449,24 @@ std::string InstructionWriter::write(const Inst& inst) {
   if (format == Format::Flat || format == Format::Scratch)
     add("implicit $flat_scr");
   addImplicitOperands(inst, implied);
+  addDebugLocation(inst);
   return line + operands_ + memoryText(inst) + note(inst);
+}
+
+void InstructionWriter::addDebugLocation(const Inst& inst) {
+  if (auto found = remarks_.debugLocations.find(inst.location.offset);
+      found != remarks_.debugLocations.end())
+    add("debug-location !" + found->second);
+}
+
+std::string InstructionWriter::write(const Remark& remark) const {
+  std::string line = remark.text[0];
+  for (size_t i = 0; i < remark.registers.size(); ++i) {
+    Operand named = remark.registers[i];
+    line += bareText(named.isValue() && !exists_[named.value()] ? Operand() : named, false);
+    line += remark.text[i + 1];
+  }
+  return line;
 }
 
 std::string InstructionWriter::writePair(const Inst& x, const Inst& y) {
@@ -457,6 +480,7 @@ std::string InstructionWriter::writePair(const Inst& x, const Inst& y) {
       add(row.text);
   addImplicitOperands(x, implied);
   addImplicitOperands(y, implied);
+  addDebugLocation(x);
   return fmt::format("{}, {} = V_DUAL_{}_X_{}_gfx11{}{}", text(x[0], true), text(y[0], true),
                      mirName(x.opcode, function_.target).substr(kPrefix),
                      mirName(y.opcode, function_.target).substr(kPrefix), operands_, note(x));

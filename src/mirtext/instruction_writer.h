@@ -1,6 +1,7 @@
 // One instruction as a line of LLVM's MIR.
 #pragma once
 
+#include "mirtext/remarks.h"
 #include "mirtext/syntax.h"
 #include "mirtext/verifier.h"
 
@@ -8,9 +9,12 @@ namespace swell {
 
 class InstructionWriter {
 public:
-  InstructionWriter(const Function& function, Stage stage, std::span<const std::string> scopes);
+  InstructionWriter(const Function& function, Stage stage, std::span<const std::string> scopes,
+                    const Remarks& remarks);
 
   std::string write(const Inst& inst);
+  /// A register that no longer exists becomes `$noreg`.
+  std::string write(const Remark& remark) const;
   std::string writePair(const Inst& x, const Inst& y);
 
   /// Where LLVM needs a register and the instruction has a constant or nothing, the line names a
@@ -33,11 +37,14 @@ private:
   void addAssemblyOperands(const Inst& inst);
   void addPseudoOperands(const Inst& inst);
   void addImplicitOperands(const Inst& inst, OpcodeFlags implied);
+  void addDebugLocation(const Inst& inst);
   void add(std::string_view operand);
 
   const Function& function_;
   Stage stage_;
   std::span<const std::string> scopes_;
+  const Remarks& remarks_;
+  IndexedVector<Value, uint8_t> exists_;
   /// In a generic function, the values that a machine instruction names.
   IndexedVector<Value, uint8_t> needsClass_;
   std::string operands_;

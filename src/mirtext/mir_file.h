@@ -3,6 +3,7 @@
 #pragma once
 
 #include "frontend/frontend.h"
+#include "mirtext/remarks.h"
 #include "mirtext/verifier.h"
 
 #include <optional>
@@ -19,6 +20,7 @@ struct FunctionDocument {
   /// The IR defines the function, and lowering the module removed it.
   bool isRemoved = false;
   SourceLocation location;
+  Remarks remarks;
   /// Why this function's code cannot be emitted, although passes can run.
   std::optional<Error> obstacle;
 };

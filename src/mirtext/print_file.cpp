@@ -97,7 +97,8 @@ public:
   FunctionPrinter(std::string& out, const Function& function, const FunctionDocument& document,
                   std::span<const std::string> scopes, bool simplify)
       : out_(out), function_(function), document_(document), simplify_(simplify),
-        writer_(function, document.stage, scopes), liveIns_(findLiveIns(function)) {}
+        writer_(function, document.stage, scopes, document.remarks),
+        liveIns_(findLiveIns(function)) {}
 
   void print() {
     printProperties();
@@ -109,13 +110,14 @@ public:
     out_ += "body: |\n";
     printNotes();
     size_t entry = 0;
+    IndexedVector<BlockId, PlacedRemarks> remarks = placeRemarks(function_, document_.remarks);
     for (BlockId block : function_.blocks.ids()) {
       printBlockHeader(block);
       if (block.index == 0) {
         printPool();
         entry = out_.size();
       }
-      printInstructions(function_[block].insts);
+      printInstructions(function_[block].insts, remarks[block]);
     }
     std::string standIns;
     for (const std::string& line : writer_.standIns)
@@ -219,9 +221,15 @@ private:
       out_ += fmt::format("    {}\n", writer_.write(function_.def(value)));
   }
 
-  void printInstructions(std::span<const InstId> insts) {
+  void printInstructions(std::span<const InstId> insts, const PlacedRemarks& remarks) {
+    auto remark = remarks.begin();
+    auto printRemarks = [&](size_t position) {
+      for (; remark != remarks.end() && remark->first <= position; ++remark)
+        out_ += fmt::format("    {}\n", writer_.write(*remark->second));
+    };
     std::string bundle;
     for (size_t i = 0; i < insts.size(); ++i) {
+      printRemarks(i);
       const Inst& first = function_[insts[i]];
       bool isPair = first.has(InstFlag::DualWithNext);
       const Inst& last = isPair ? function_[insts[++i]] : first;
@@ -241,6 +249,7 @@ private:
       if (!continues)
         printBundle(std::exchange(bundle, {}));
     }
+    printRemarks(insts.size());
   }
 
   void printBundle(std::string_view lines) {

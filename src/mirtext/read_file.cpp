@@ -43,7 +43,8 @@ FrameObject readFrameObject(const YamlNode& entry, bool isFixed) {
       if (!std::has_single_bit(alignment))
         fail(value.location(), "an alignment must be a power of two");
       object.alignLog2 = std::countr_zero(alignment);
-    } else if ((key.text() == "type" || key.text() == "stack-id") && value.text() != "default") {
+    } else if ((key.text() == "type" || key.text() == "stack-id") && value.text() != "default" &&
+               value.text() != "spill-slot" && value.text() != "variable-sized") {
       fail(value.location(), "a '{}' stack object is not supported", value.text());
     }
   }
@@ -242,6 +243,7 @@ private:
       } else if (field == "machineFunctionInfo") {
         document.machineFunctionInfo = yaml_.lines(key.line(), value.endLine());
         std::erase(document.machineFunctionInfo, '\r');
+        adoptInputs(function, value);
         compareInterface(function, value);
       } else if (!isSkipped(field, value)) {
         fail(key.location(), "the field '{}' is not supported", field);
@@ -254,6 +256,18 @@ private:
     return field == "name" || field == "body" || std::ranges::count(kDerivedFields, field) != 0 ||
            (std::ranges::count(kEmptyFields, field) != 0 && value.items().empty()) ||
            (field == "failedISel" && !value.flag());
+  }
+
+  /// llc gives a kernel inputs that it does not read, which move the ones that it does.
+  static void adoptInputs(Function& function, const YamlNode& info) {
+    std::optional<YamlNode> listed = info.find("argumentInfo");
+    if (!listed || !function.info.isKernel())
+      return;
+    for (auto [input, name] : kInputNames)
+      if (listed->find(name) && input != Input::ImplicitArgumentPointer)
+        function.info.inputs.set(input);
+    completeInputs(function);
+    placeInputs(function);
   }
 
   /// Descriptors come from the IR, so code that was made for another interface cannot be emitted.

@@ -20,6 +20,12 @@ constexpr std::string_view kUnusedFlags[] = {"nofpexcept", "noconvergent", "unpr
                                              "samesign",   "frame-setup",  "frame-destroy"};
 constexpr std::string_view kPairPrefix = "V_DUAL_";
 constexpr std::string_view kPairInfix = "_X_";
+constexpr std::string_view kTrue16 = "_t16";
+
+/// Its 16-bit operands are halves of registers, such as `$vgpr0_hi16`.
+bool isTrue16(std::string_view name) {
+  return name.starts_with("V_") && name.find(kTrue16) != std::string_view::npos;
+}
 
 std::string_view withoutSuffix(std::string_view name, std::string_view suffix) {
   return name.ends_with(suffix) ? name.substr(0, name.size() - suffix.size()) : name;
@@ -29,6 +35,8 @@ std::string_view withoutSuffix(std::string_view name, std::string_view suffix) {
 std::string_view tableName(std::string_view name) {
   if (name == "G_FCONSTANT")
     return "G_CONSTANT";
+  // A store that helper lanes skip is the same instruction.
+  name = withoutSuffix(name, "_exact");
   if (name.starts_with("G_INTRINSIC_"))
     return withoutSuffix(withoutSuffix(name, "_W_SIDE_EFFECTS"), "_CONVERGENT");
   return name.starts_with("IMAGE_") && name.ends_with("_gfx11") ? name.substr(0, name.find("_V"))
@@ -39,6 +47,8 @@ std::string_view tableName(std::string_view name) {
 
 Opcode BodyReader::findOpcode(std::string_view name, SourceLocation location) const {
   uint32_t number = names_.opcodes.find(tableName(name));
+  if (size_t at = name.find(kTrue16); number == NameTable::kAbsent && isTrue16(name))
+    number = names_.opcodes.find(std::string(name).replace(at, kTrue16.size(), "_fake16"));
   auto opcode = static_cast<Opcode>(number);
   if (number == NameTable::kAbsent || std::ranges::count(kTransientOpcodes, opcode) != 0)
     fail(location, "the opcode '{}' is not supported", opcodeName_);
@@ -79,7 +89,7 @@ void BodyReader::takeMachineOperands(Draft& draft) {
   if (draft.defs.size() != row.defCount)
     fail(location_, "{} has {} results, not {}", opcodeName_, row.defCount, draft.defs.size());
   draft.uses.assign(row.operandCount - row.defCount, imm(0));
-  SmallVector<Slot, 24> slots = sourceSlots(draft.opcode);
+  SmallVector<Slot, 24> slots = sourceSlots(draft.opcode, isTrue16(opcodeName_));
   Operand::Modifiers modifiers;
   for (auto [kind, position] : slots) {
     switch (kind) {
@@ -362,6 +372,7 @@ void BodyReader::append(const Draft& draft) {
 
 void BodyReader::readInstruction() {
   location_ = scanner_.location();
+  namesHalf_ = false;
   Draft draft;
   auto atFlag = [&](std::span<const std::string_view> names) {
     std::string_view word = scanner_.peekWord();
@@ -390,8 +401,8 @@ void BodyReader::readInstruction() {
   }
   SourceLocation nameLocation = scanner_.location();
   opcodeName_ = scanner_.word();
-  if (opcodeName_.starts_with("DBG_")) // swell writes no debug information.
-    return scanner_.skipToLineEnd();
+  if (isRemarkOpcode(opcodeName_) && draft.defs.empty())
+    return readRemark();
 
   std::optional<Draft> second;
   if (size_t infix = opcodeName_.find(kPairInfix);
@@ -418,6 +429,36 @@ void BodyReader::readInstruction() {
     scanner_.failExpected("'{'");
 }
 
+void BodyReader::readRemark() {
+  Remark& remark = document_.remarks.lines.emplace_back();
+  remark.block = BlockId(function_.blocks.size() - 1);
+  if (const std::vector<InstId>& insts = function_[remark.block].insts; !insts.empty())
+    remark.neighbour = function_[insts.back()].location;
+  remark.text = {std::string(opcodeName_)};
+  while (true) {
+    remark.text.back() += scanner_.textUntil("%");
+    if (scanner_.atLineEnd())
+      break;
+    if (scanner_.startsWith("%stack.") || scanner_.startsWith("%fixed-stack.")) {
+      remark.registers.push_back(readToken().operand);
+    } else {
+      SourceLocation location = scanner_.location();
+      scanner_.expect("%");
+      Operand named = Value(registerNumber(scanner_.registerWord(), location));
+      if (scanner_.accept(".")) {
+        Operand part = readSubregister();
+        named = named.part(part.offset, part.dwords);
+      }
+      scanner_.textUntil(",("); // Its class or bank, and then its type.
+      if (scanner_.accept("("))
+        scanner_.skipBalanced('(', ')');
+      remark.registers.push_back(named);
+    }
+    remark.text.emplace_back();
+  }
+  remark.text.back().erase(remark.text.back().find_last_not_of(" \t") + 1);
+}
+
 void BodyReader::readOperandList() {
   tokens_.clear();
   implicitTokens_.clear();
@@ -426,9 +467,11 @@ void BodyReader::readOperandList() {
   for (; more; more = scanner_.accept(",")) {
     if (scanner_.acceptWord("debug-location")) {
       scanner_.expect("!");
-      scanner_.word();
-      if (scanner_.accept("("))
-        scanner_.skipBalanced('(', ')');
+      std::string_view node = scanner_.textUntil(", {");
+      if (node.empty())
+        scanner_.failExpected("a metadata node");
+      if (opcodeName_ != "BUNDLE")
+        document_.remarks.debugLocations[location_.offset] = node;
       continue;
     }
     Token token = readToken();
@@ -440,6 +483,8 @@ void BodyReader::readOperandList() {
 }
 
 void BodyReader::finishInstruction(Draft& draft, std::optional<Draft>& second) {
+  if (namesHalf_ && !isTrue16(opcodeName_))
+    fail(location_, "half of a register is supported only in a vector ALU's _t16 instruction");
   bool copies = copiesMemory(draft.opcode);
   if (copies && accesses_.size() != 2)
     fail(location_, "{} needs two memory operands", opcodeName_);

@@ -280,7 +280,10 @@ void BodyReader::readBareToken(Token& token) {
   std::string_view word = scanner_.peekWord();
   if (scanner_.accept("$")) {
     std::string_view name = scanner_.registerWord();
-    token.operand = findRegister(name);
+    bool isHalf = name.starts_with("vgpr") && (name.ends_with("_lo16") || name.ends_with("_hi16"));
+    token.operand = findRegister(isHalf ? name.substr(0, name.rfind('_')) : name);
+    token.operand.flags.set(OperandFlag::OpSel, isHalf && name.ends_with("_hi16"));
+    namesHalf_ |= isHalf;
     if (name == "mode" || name == "flat_scr")
       token.kind = Kind::Other;
     else if (token.operand.isNone() && name != "noreg")
@@ -371,7 +374,7 @@ BodyReader::Token BodyReader::readToken() {
     scanner_.expect(")");
   if (scanner_.accept("(tied-def"))
     scanner_.skipBalanced('(', ')');
-  token.operand.flags = flags;
+  token.operand.flags |= flags;
   if (flags.hasAny({Implicit, Undef}) && token.kind != Token::Kind::Other &&
       !token.operand.isValue() && !token.operand.isRegister())
     fail(token.location, "only a register can be implicit or undefined");

@@ -42,6 +42,22 @@ void Scanner::nextLine() {
   position_ = end == std::string_view::npos ? text_.size() : end + 1;
 }
 
+std::string_view Scanner::textUntil(std::string_view stops) {
+  size_t start = position_;
+  bool isQuoted = false;
+  for (int depth = 0; !atEnd() && text_[position_] != '\n' && text_[position_] != '\r';
+       ++position_) {
+    char c = text_[position_];
+    isQuoted ^= c == '"';
+    if (isQuoted)
+      continue;
+    if (c == ';' || (depth <= 0 && stops.find(c) != std::string_view::npos))
+      break;
+    depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+  }
+  return text_.substr(start, position_ - start);
+}
+
 bool Scanner::acceptNote() {
   return accept(kNotePrefix);
 }

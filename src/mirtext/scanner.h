@@ -20,7 +20,9 @@ public:
   bool atEnd() const { return position_ >= text_.size(); }
   /// The rest of the line must be empty or a comment.
   void nextLine();
-  void skipToLineEnd() { position_ = std::min(text_.size(), text_.find('\n', position_)); }
+  /// The text up to one of those characters, a comment or the line's end, passing over strings and
+  /// whatever is in parentheses. It keeps its spaces.
+  std::string_view textUntil(std::string_view stops);
   /// At a line's end, steps into its note if it has one.
   bool acceptNote();
 

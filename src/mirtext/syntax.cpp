@@ -33,24 +33,6 @@ SmallVector<Slot, 24> imageSlots(Opcode opcode) {
   return slots;
 }
 
-constexpr std::pair<Input, std::string_view> kInputNames[] = {
-    {Input::PrivateSegmentBuffer, "privateSegmentBuffer"},
-    {Input::DispatchPointer, "dispatchPtr"},
-    {Input::QueuePointer, "queuePtr"},
-    {Input::KernargSegmentPointer, "kernargSegmentPtr"},
-    {Input::DispatchId, "dispatchID"},
-    {Input::FlatScratchInit, "flatScratchInit"},
-    {Input::WorkGroupIdX, "workGroupIDX"},
-    {Input::WorkGroupIdY, "workGroupIDY"},
-    {Input::WorkGroupIdZ, "workGroupIDZ"},
-    {Input::PrivateSegmentWaveOffset, "privateSegmentWaveByteOffset"},
-    {Input::ImplicitArgumentPointer, "implicitArgPtr"},
-    {Input::ImplicitBufferPointer, "implicitBufferPtr"},
-    {Input::WorkItemIdX, "workItemIDX"},
-    {Input::WorkItemIdY, "workItemIDY"},
-    {Input::WorkItemIdZ, "workItemIDZ"},
-};
-
 /// LLVM does not list the work-group IDs that are in trap registers.
 void addInputFields(const Function& function, std::vector<InfoField>& fields) {
   const FunctionInfo& info = function.info;
@@ -71,15 +53,17 @@ void addInputFields(const Function& function, std::vector<InfoField>& fields) {
 
 } // namespace
 
-SmallVector<Slot, 24> sourceSlots(Opcode opcode) {
+SmallVector<Slot, 24> sourceSlots(Opcode opcode, bool isTrue16) {
   const OpcodeInfo& row = info(opcode);
   if (row.format == Format::Mimg)
     return imageSlots(opcode);
   std::span<const OperandInfo> operands = operandInfo(opcode);
   SmallVector<Slot, 24> slots;
   uint8_t next = row.defCount;
+  bool selectsHalves = isTrue16 && row.format == Format::Vop3;
   auto takeOperand = [&] {
-    if (operands[next].hasModifierSlot)
+    if (operands[next].hasModifierSlot || (selectsHalves && isSource(operands[next]) &&
+                                           operands[next].operandClass != OperandClass::LaneMask))
       slots.push_back({Kind::Modifiers, next});
     slots.push_back({Kind::Operand, next++});
   };
@@ -92,7 +76,7 @@ SmallVector<Slot, 24> sourceSlots(Opcode opcode) {
   if (next < operands.size() && operands[next].role == OperandRole::TiedInput)
     takeOperand();
   for (OpcodeFlag flag : {HasOpSel, HasOpSelHi, HasNegLoHi, HasNegLoHi})
-    if (row.flags.has(flag))
+    if (row.flags.has(flag) || (selectsHalves && flag == HasOpSel))
       slots.push_back({Kind::Zero});
   while (next < operands.size())
     takeOperand();

@@ -23,8 +23,8 @@ struct Slot {
   uint8_t operand = 0;
 };
 
-/// The slots after the opcode, in order.
-SmallVector<Slot, 24> sourceSlots(Opcode opcode);
+/// The slots after the opcode, in order. A `_t16` spelling has more than a `_fake16` one.
+SmallVector<Slot, 24> sourceSlots(Opcode opcode, bool isTrue16 = false);
 
 /// Does bit 3 of this operand's modifiers select the result's high half?
 bool holdsResultHalf(Opcode opcode, unsigned operand);
@@ -119,6 +119,24 @@ struct IntrinsicWords {
   std::vector<std::string> arguments;
 };
 IntrinsicWords intrinsicWords(Operand intrinsic, const Subtarget& target, SourceLocation location);
+
+constexpr std::pair<Input, std::string_view> kInputNames[] = {
+    {Input::PrivateSegmentBuffer, "privateSegmentBuffer"},
+    {Input::DispatchPointer, "dispatchPtr"},
+    {Input::QueuePointer, "queuePtr"},
+    {Input::KernargSegmentPointer, "kernargSegmentPtr"},
+    {Input::DispatchId, "dispatchID"},
+    {Input::FlatScratchInit, "flatScratchInit"},
+    {Input::WorkGroupIdX, "workGroupIDX"},
+    {Input::WorkGroupIdY, "workGroupIDY"},
+    {Input::WorkGroupIdZ, "workGroupIDZ"},
+    {Input::PrivateSegmentWaveOffset, "privateSegmentWaveByteOffset"},
+    {Input::ImplicitArgumentPointer, "implicitArgPtr"},
+    {Input::ImplicitBufferPointer, "implicitBufferPtr"},
+    {Input::WorkItemIdX, "workItemIDX"},
+    {Input::WorkItemIdY, "workItemIDY"},
+    {Input::WorkItemIdZ, "workItemIDZ"},
+};
 
 /// A leaf of `machineFunctionInfo`, such as `argumentInfo.dispatchPtr.reg`.
 struct InfoField {
