@@ -10,9 +10,9 @@ template <typename Tag>
 uint64_t applyFloat(Atomic atomic, const AtomicOperands& operands) {
   using T = typename Tag::Value;
   constexpr bool kSingle = std::is_same_v<T, float>;
-  // The cache's adder ignores the mode and flushes its inputs.
-  const bool flushes =
-      operands.mode.flushesInput(kSingle) || (atomic == Atomic::FloatAdd && !operands.inLds);
+  const bool flushes = atomic == Atomic::FloatAdd && !operands.inLds
+                           ? kSingle && operands.adderFlushes
+                           : operands.mode.flushesInput(kSingle);
   const auto input = [&](uint64_t bits) {
     return flushes ? flushed(Tag::fromBits(bits)) : Tag::fromBits(bits);
   };
@@ -25,7 +25,7 @@ uint64_t applyFloat(Atomic atomic, const AtomicOperands& operands) {
     const T sum = std::isnan(old + data) ? resultNan<T>(old, data) : old + data;
     return bitsOf(operands.inLds && operands.mode.flushesOutput(kSingle) ? flushed(sum) : sum);
   }
-  const FloatMode ieee;
+  const FloatMode ieee{.hasFixedNans = operands.mode.hasFixedNans};
   const auto chosen =
       bitsOf(atomic == Atomic::FloatMaximum ? real::extreme<true>(ieee, old, data)
                                             : real::extreme<false>(ieee, old, data));
@@ -34,6 +34,14 @@ uint64_t applyFloat(Atomic atomic, const AtomicOperands& operands) {
     return operands.old;
   }
   return chosen == bitsOf(data) ? operands.data : chosen;
+}
+
+uint64_t addPairs(Element element, uint64_t old, uint64_t data) {
+  const auto add = [&](unsigned shift) {
+    return bitsFor(element, valueOf(element, old >> shift) + valueOf(element, data >> shift))
+           << shift;
+  };
+  return add(0) | add(16);
 }
 
 /// Each dword is replaced, without its sign bit, if the new one has that bit set.
@@ -68,6 +76,12 @@ uint64_t applyAtomic(Atomic atomic, const AtomicOperands& operands) {
     return data - old;
   case Atomic::SubtractClamped:
     return old < data ? 0 : old - data;
+  case Atomic::SubtractIfAtLeast:
+    return old < data ? old : old - data;
+  case Atomic::PackedHalfAdd:
+    return addPairs(Element::Half, old, data);
+  case Atomic::PackedBfloatAdd:
+    return addPairs(Element::Bfloat, old, data);
   case Atomic::Increment:
     return old >= data ? 0 : old + 1;
   case Atomic::Decrement:

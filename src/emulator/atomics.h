@@ -13,6 +13,7 @@ enum class Atomic : uint8_t {
   Subtract,
   SubtractReversed,
   SubtractClamped,
+  SubtractIfAtLeast,
   Increment,
   Decrement,
   MinimumSigned,
@@ -25,6 +26,8 @@ enum class Atomic : uint8_t {
   MaskedOr,
   Wrap,
   ExchangeIfNegative,
+  PackedHalfAdd,
+  PackedBfloatAdd,
   FloatAdd,
   FloatMinimum,
   FloatMaximum,
@@ -40,6 +43,8 @@ struct AtomicOperands {
   unsigned bytes;
   bool inLds;
   FloatMode mode;
+  /// Whether the cache's adder flushes the floats that it is given, whatever the mode.
+  bool adderFlushes = true;
 };
 
 /// The value that the operation leaves in memory.

@@ -25,6 +25,7 @@ enum RelocationType : uint8_t {
 
 constexpr size_t kDescriptorSize = 64;
 constexpr uint64_t kEntryAlignment = 256;
+constexpr unsigned kResources3 = 352;
 constexpr unsigned kResources1 = 384;
 constexpr unsigned kResources2 = 416;
 constexpr unsigned kProperties = 448;
@@ -33,6 +34,9 @@ constexpr Field kScratchSize{32, 32};
 constexpr Field kKernargSize{64, 32};
 constexpr Field kEntryOffset{128, 64};
 constexpr Field kVgprBlocks{kResources1, 6};
+constexpr Field kSgprBlocks{kResources1 + 6, 4};
+constexpr Field kAccumulatorOffset{kResources3, 6};
+constexpr Field kGroupSplit{kResources3 + 16, 1};
 constexpr Field kRoundingAndDenormals{kResources1 + 12, 8};
 constexpr Field kDx10Clamp{kResources1 + 21, 1};
 constexpr Field kIeeeMode{kResources1 + 23, 1};
@@ -46,33 +50,60 @@ constexpr Field kWorkItemIds{kResources2 + 11, 2};
 constexpr Field kUserSgprs{kProperties, 7};
 constexpr Field kWave32{kProperties + 10, 1};
 constexpr Field kDynamicStack{kProperties + 11, 1};
+constexpr Field kPreloadLength{kProperties + 16, 7};
+constexpr Field kPreloadStart{kProperties + 23, 9};
 
-constexpr uint32_t kMaximumVgprs = 256;
+/// Firmware that preloads arguments skips the code that would load them.
+constexpr uint64_t kPreloadHeaderSize = 256;
 
-KernelDescriptor parseDescriptor(const uint8_t* bytes, uint64_t address) {
+RegisterCounts countRegisters(const uint32_t* words, bool wave32, const Subtarget& target) {
+  const auto get = [&](Field field) { return static_cast<unsigned>(field.get(words)); };
+  const bool unified = target.has(Feature::Gfx90aInsts);
+  const unsigned vectors = (get(kVgprBlocks) + 1) * (wave32 || unified ? 8 : 4);
+  RegisterCounts counts{.vgprs = std::min(vectors, kFirstAgpr)};
+  if (!target.atLeast(Generation::Gfx10)) {
+    counts.sgprs = std::min((get(kSgprBlocks) + 1) * 8, kSgprCount);
+  }
+  if (unified) {
+    counts.vgprs = std::min(vectors, (get(kAccumulatorOffset) + 1) * 4);
+    counts.agprs = std::min(vectors - counts.vgprs, kFirstAgpr);
+  } else if (target.has(Feature::Matrix)) {
+    counts.agprs = counts.vgprs;
+  }
+  return counts;
+}
+
+KernelDescriptor parseDescriptor(const uint8_t* bytes, uint64_t address, const Subtarget& target) {
   std::array<uint32_t, kDescriptorSize / 4> words{};
   std::memcpy(words.data(), bytes, kDescriptorSize);
   const auto get = [&](Field field) { return static_cast<uint32_t>(field.get(words.data())); };
-  const bool wave32 = get(kWave32) != 0;
-  return {
-      .address = address,
-      .entry = address + kEntryOffset.get(words.data()),
-      .ldsSize = get(kLdsSize),
-      .scratchSize = get(kScratchSize),
-      .kernargSize = get(kKernargSize),
-      .waveSize = wave32 ? 32U : 64U,
-      .registers = {.vgprs = std::min((get(kVgprBlocks) + 1) * (wave32 ? 8 : 4), kMaximumVgprs)},
-      .userSgprCount = get(kUserSgprCount),
-      .userSgprs = get(kUserSgprs),
-      .groupIds = get(kGroupIds),
-      .workItemAxes = std::min(get(kWorkItemIds) + 1, 3U),
-      .mode = {get(kRoundingAndDenormals) | (get(kDx10Clamp) * FloatMode::kDx10Clamp) |
-               (get(kIeeeMode) * FloatMode::kIeee) |
-               (get(kHalfOverflow) * FloatMode::kHalfOverflow)},
-      .hasGroupInfo = get(kGroupInfo) != 0,
-      .hasScratch = get(kPrivateSegment) != 0,
-      .usesDynamicStack = get(kDynamicStack) != 0,
-      .workGroupProcessorMode = get(kWorkGroupProcessorMode) != 0};
+  const bool wave32 = target.has(Feature::Wave32) && get(kWave32) != 0;
+  const uint32_t preloaded = target.has(Feature::KernargPreload) ? get(kPreloadLength) : 0;
+  return {.address = address,
+          .entry =
+              address + kEntryOffset.get(words.data()) + (preloaded != 0 ? kPreloadHeaderSize : 0),
+          .ldsSize = get(kLdsSize),
+          .scratchSize = get(kScratchSize),
+          .kernargSize = get(kKernargSize),
+          .waveSize = wave32 ? 32U : 64U,
+          .registers = countRegisters(words.data(), wave32, target),
+          .userSgprCount = get(kUserSgprCount),
+          .userSgprs = get(kUserSgprs),
+          .groupIds = get(kGroupIds),
+          .workItemAxes = std::min(get(kWorkItemIds) + 1, 3U),
+          .preloadStart = get(kPreloadStart),
+          .preloadLength = preloaded,
+          .mode = {get(kRoundingAndDenormals) | (get(kDx10Clamp) * FloatMode::kDx10Clamp) |
+                       (get(kIeeeMode) * FloatMode::kIeee) |
+                       (get(kHalfOverflow) * FloatMode::kHalfOverflow),
+                   !target.has(Feature::IeeeMode)},
+          .hasGroupInfo = get(kGroupInfo) != 0,
+          .hasScratch = get(kPrivateSegment) != 0,
+          .usesDynamicStack = get(kDynamicStack) != 0,
+          .spansComputeUnits =
+              target.has(Feature::Gfx90aInsts)
+                  ? get(kGroupSplit) != 0
+                  : target.atLeast(Generation::Gfx10) && get(kWorkGroupProcessorMode) != 0};
 }
 
 Subtarget targetOf(uint32_t elfFlags) {
@@ -82,7 +113,12 @@ Subtarget targetOf(uint32_t elfFlags) {
   if (processor == processors().end()) {
     fail("the code object is for an unknown processor (EF_AMDGPU_MACH {:#x})", machine);
   }
-  return Subtarget(*processor);
+  constexpr Field kSramEcc{10, 2};
+  Subtarget target(*processor);
+  target.sramEcc = static_cast<Setting>(kSramEcc.get(elfFlags));
+  target.features.set(Feature::SramEcc,
+                      target.sramEcc == Setting::Any || target.sramEcc == Setting::On);
+  return target;
 }
 
 Region makeRegion(const LoadSegment& segment, uint64_t base) {
@@ -179,7 +215,7 @@ Kernel CodeObject::kernel(std::string_view name) const {
       address % kDescriptorSize != 0) {
     fail("the descriptor '{}' is misaligned or not loaded", metadata->symbol);
   }
-  const KernelDescriptor descriptor = parseDescriptor(region->at(address), address);
+  const KernelDescriptor descriptor = parseDescriptor(region->at(address), address, target_);
   if (descriptor.entry % kEntryAlignment != 0) {
     fail("kernel '{}' does not start on a 256-byte boundary", name);
   }

@@ -36,12 +36,15 @@ struct KernelDescriptor {
   /// A bit for each axis.
   uint32_t groupIds = 0;
   uint32_t workItemAxes = 0;
+  /// In dwords: the part of the kernel arguments that goes in the last user SGPRs.
+  uint32_t preloadStart = 0;
+  uint32_t preloadLength = 0;
   FloatMode mode;
   bool hasGroupInfo = false;
   bool hasScratch = false;
   bool usesDynamicStack = false;
-  /// Whether a work-group may span two compute units, and so two L0 caches.
-  bool workGroupProcessorMode = false;
+  /// Whether a work-group may span compute units, and so their caches.
+  bool spansComputeUnits = false;
 
   bool has(UserSgpr sgpr) const { return ((userSgprs >> static_cast<unsigned>(sgpr)) & 1) != 0; }
 };

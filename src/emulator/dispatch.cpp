@@ -2,6 +2,7 @@
 // leave undefined is junk, so that a kernel that relies on it goes wrong.
 #include "emulator/dispatch.h"
 
+#include "emulator/buffer.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -12,7 +13,7 @@ namespace {
 
 constexpr uint32_t kMaximumGroupSize = 1024;
 constexpr uint32_t kMaximumKernargSize = 1 << 20;
-/// GFX11's limit for a wave is 2^15 blocks of 256 bytes.
+/// Before GFX12 a wave can have this much. Later ones could have more than is worth emulating.
 constexpr uint64_t kMaximumWaveScratch = uint64_t{1} << 23;
 /// The runtime hands out argument segments in whole cache lines, and scalar loads count on that.
 constexpr size_t kKernargGranule = 64;
@@ -49,8 +50,6 @@ std::vector<uint8_t> bytesOf(const T& value) {
 
 Subtarget targetOf(const CodeObject& object, const Kernel& kernel) {
   Subtarget target = object.target();
-  if (target.generation() != Generation::Gfx11)
-    fail("the code object is for {}, and the emulator runs only GFX11", target.processor->name);
   target.features.set(Feature::Wave64, kernel.descriptor.waveSize == 64);
   return target;
 }
@@ -105,11 +104,12 @@ Dispatch::Dispatch(const CodeObject& object, const Kernel& kernel, const Launch&
   };
   queue_ =
       add("the queue", bytesOf(QueueHeader{{}, kSharedAperture >> 32, kPrivateAperture >> 32}));
-  const uint64_t kernargs = add("the kernel arguments", layOutArguments());
+  const Region& kernargs =
+      memory.allocate("the kernel arguments", layOutArguments(), Protection::ReadOnly);
   if (ldsSize_ > target_.processor->ldsBytes)
     fail("the launch needs {} bytes of LDS, and a work-group of {} can have {}", ldsSize_,
          target_.processor->name, target_.processor->ldsBytes);
-  chooseUserSgprs(add("the dispatch packet", dispatchPacket(kernargs)), kernargs);
+  chooseUserSgprs(add("the dispatch packet", dispatchPacket(kernargs.address)), kernargs);
 }
 
 void Dispatch::check() const {
@@ -212,15 +212,23 @@ std::vector<uint8_t> Dispatch::dispatchPacket(uint64_t kernargs) const {
   return bytesOf(packet);
 }
 
-void Dispatch::chooseUserSgprs(uint64_t packet, uint64_t kernargs) {
+void Dispatch::chooseUserSgprs(uint64_t packet, const Region& kernargs) {
   const KernelDescriptor& descriptor = kernel_.descriptor;
-  if (descriptor.has(UserSgpr::PrivateSegmentBuffer) || descriptor.has(UserSgpr::FlatScratchInit))
+  if ((descriptor.has(UserSgpr::PrivateSegmentBuffer) ||
+       descriptor.has(UserSgpr::FlatScratchInit)) &&
+      target_.has(Feature::ArchitectedFlatScratch))
     fail("the descriptor of kernel '{}' asks for scratch SGPRs, which {} does not have",
          kernel_.metadata.name, target_.processor->name);
+  if (descriptor.has(UserSgpr::PrivateSegmentBuffer))
+    std::ranges::copy(Buffer::forScratch(target_), std::back_inserter(userSgprs_));
+  const uint64_t flatScratch = target_.atLeast(Generation::Gfx9)
+                                   ? kScratchBacking
+                                   : joinDwords(kFlatScratchOffset, scratchSize_);
   const std::pair<UserSgpr, uint64_t> pairs[] = {{UserSgpr::DispatchPointer, packet},
                                                  {UserSgpr::QueuePointer, queue_},
-                                                 {UserSgpr::KernargPointer, kernargs},
-                                                 {UserSgpr::DispatchId, 0}};
+                                                 {UserSgpr::KernargPointer, kernargs.address},
+                                                 {UserSgpr::DispatchId, 0},
+                                                 {UserSgpr::FlatScratchInit, flatScratch}};
   for (const auto& [sgpr, value] : pairs) {
     if (descriptor.has(sgpr)) {
       userSgprs_.push_back(value);
@@ -229,21 +237,34 @@ void Dispatch::chooseUserSgprs(uint64_t packet, uint64_t kernargs) {
   }
   if (descriptor.has(UserSgpr::PrivateSegmentSize))
     userSgprs_.push_back(scratchSize_);
+  for (size_t dword = 0; dword < descriptor.preloadLength; ++dword) {
+    const size_t offset = 4 * (descriptor.preloadStart + dword);
+    if (offset >= kernargs.bytes.size())
+      fail("the descriptor of kernel '{}' preloads more than its arguments", kernel_.metadata.name);
+    std::memcpy(&userSgprs_.emplace_back(), &kernargs.bytes[offset], 4);
+  }
   if (userSgprs_.size() > descriptor.userSgprCount)
     fail("the descriptor of kernel '{}' enables {} user SGPRs but counts only {}",
          kernel_.metadata.name, userSgprs_.size(), descriptor.userSgprCount);
 }
 
-void Dispatch::startWave(Wave& wave, WorkGroup& group, unsigned index) const {
+void Dispatch::setSystemSgprs(Wave& wave) const {
   const KernelDescriptor& descriptor = kernel_.descriptor;
-  const auto seed = static_cast<uint32_t>(junkWord(group.index * group.waves.size() + index));
-  wave.address = wave.next = descriptor.entry;
-  wave.reset(descriptor.registers, scratchSize_, seed);
-  wave.mode = descriptor.mode;
-  wave.group = &group;
-  wave.index = index;
-
-  std::ranges::copy(userSgprs_, wave.scalars.begin());
+  const WorkGroup& group = *wave.group;
+  const auto idOf = [&](unsigned axis) {
+    return hasLane(descriptor.groupIds, axis) ? group.id[axis] : 0;
+  };
+  if (target_.has(Feature::ArchitectedSgprs)) {
+    constexpr unsigned kWaveIdShift = 25;
+    constexpr unsigned kValidShift = 30;
+    const bool hasYZ = descriptor.groupIds > 1;
+    uint32_t* const temporaries = &wave.scalars[kTrapTemporaries];
+    if (hasYZ)
+      temporaries[7] = (idOf(1) & UINT16_MAX) | idOf(2) << 16;
+    temporaries[8] = wave.index << kWaveIdShift | unsigned{hasYZ} << kValidShift;
+    temporaries[9] = group.id[0];
+    return;
+  }
   unsigned next = descriptor.userSgprCount;
   for (unsigned axis = 0; axis < group.id.size(); ++axis)
     if (hasLane(descriptor.groupIds, axis))
@@ -251,22 +272,45 @@ void Dispatch::startWave(Wave& wave, WorkGroup& group, unsigned index) const {
   if (descriptor.hasGroupInfo) {
     constexpr unsigned kWaveIdShift = 20;
     constexpr unsigned kFirstWaveShift = 31;
-    wave.scalars[next] =
-        group.waves.size() | index << kWaveIdShift | unsigned{index == 0} << kFirstWaveShift;
+    wave.scalars[next++] = group.waves.size() | unsigned{wave.index == 0} << kFirstWaveShift |
+                           (target_.atLeast(Generation::Gfx10) ? wave.index << kWaveIdShift : 0);
   }
+  if (descriptor.hasScratch && !target_.has(Feature::ArchitectedFlatScratch))
+    wave.scalars[next] = wave.scratchOffset;
+}
 
-  const unsigned first = index * wave.laneCount;
+void Dispatch::setWorkItemIds(Wave& wave) const {
+  const unsigned first = wave.index * wave.laneCount;
   const unsigned lanes = std::min(groupSize_ - first, wave.laneCount);
+  const bool packs = target_.has(Feature::PackedWorkItemIds);
   wave.write(Location::scalar(kExec, 2), lowBits(lanes));
   for (unsigned lane = 0; lane < lanes; ++lane) {
     uint32_t packed = 0;
     uint32_t rest = first + lane;
-    for (unsigned axis = 0; axis < descriptor.workItemAxes; ++axis) {
-      packed |= rest % launch_.block[axis] << (kWorkItemIdBits * axis);
+    for (unsigned axis = 0; axis < kernel_.descriptor.workItemAxes; ++axis) {
+      const uint32_t id = rest % launch_.block[axis];
+      packed |= id << (kWorkItemIdBits * axis);
+      wave.vgpr(packs ? 0 : axis)[lane] = packs ? packed : id;
       rest /= launch_.block[axis];
     }
-    wave.vgpr(0)[lane] = packed;
   }
+}
+
+void Dispatch::startWave(Wave& wave, WorkGroup& group, unsigned index) const {
+  constexpr uint64_t kScratchGranule = 1024;
+  const KernelDescriptor& descriptor = kernel_.descriptor;
+  const auto seed = static_cast<uint32_t>(junkWord(group.index * group.waves.size() + index));
+  wave.address = wave.next = descriptor.entry;
+  wave.reset(descriptor.registers, scratchSize_, seed);
+  wave.mode = descriptor.mode;
+  wave.group = &group;
+  wave.index = index;
+  // Adding this to the backing's address carries into the upper half.
+  wave.scratchOffset = static_cast<uint32_t>(-kScratchBacking) +
+                       index * alignUp(scratchSize_ * wave.laneCount, kScratchGranule);
+  std::ranges::copy(userSgprs_, wave.scalars.begin());
+  setSystemSgprs(wave);
+  setWorkItemIds(wave);
 }
 
 void Dispatch::start(WorkGroup& group, uint64_t index, Device& device) const {

@@ -24,7 +24,9 @@ private:
   void placeExplicit(size_t index, const ArgumentMetadata& slot, uint8_t* bytes);
   uint64_t hiddenValue(std::string_view kind) const;
   std::vector<uint8_t> dispatchPacket(uint64_t kernargs) const;
-  void chooseUserSgprs(uint64_t packet, uint64_t kernargs);
+  void chooseUserSgprs(uint64_t packet, const Region& kernargs);
+  void setSystemSgprs(Wave& wave) const;
+  void setWorkItemIds(Wave& wave) const;
   void startWave(Wave& wave, WorkGroup& group, unsigned index) const;
 
   const Kernel& kernel_;

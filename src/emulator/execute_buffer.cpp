@@ -1,4 +1,4 @@
-// Instructions that take a buffer descriptor, and scalar loads (RDNA3 ISA, chapters 8 and 9).
+// Instructions that take a buffer descriptor: MUBUF, MTBUF and GFX12's VBUFFER.
 // Outside a descriptor's range a load gives zero and a store is dropped: programs rely on that.
 #include "emulator/buffer.h"
 #include "emulator/fault.h"
@@ -6,8 +6,6 @@
 
 namespace swell::emulator {
 namespace {
-
-constexpr uint64_t kDwordAligned = ~uint64_t{3};
 
 Buffer bufferOf(const Wave& wave, const Step& step) {
   return {wave, &wave.scalars[step.sources[kBase].index]};
@@ -24,7 +22,10 @@ BufferAddress addressOf(Wave& wave, const Step& step, unsigned lane) {
     address.index = registers;
     registers >>= 32;
   }
-  address.offset += registers;
+  if (variant == Variant::Addr64)
+    address.pointer = registers;
+  else
+    address.offset += registers;
   return address;
 }
 
@@ -45,6 +46,8 @@ void transferDwords(Wave& wave, const Step& step, const Buffer& buffer,
   const unsigned size = std::min<unsigned>(transfer.bytes, 4);
   for (unsigned dword = 0; 4 * dword < transfer.bytes; ++dword) {
     const auto place = buffer.place(address, 4 * dword, size);
+    if (place && !wave.target().has(Feature::UnalignedBufferAccess))
+      requireAlignment(*place, size);
     if (place && transfer.stores)
       storeBytes(wave, *place, &data[dword], size);
     else if (place)
@@ -85,64 +88,17 @@ void executeFormatted(Wave& wave, const Step& step) {
   });
 }
 
-/// An acquire ends by invalidating the caches.
-void invalidateCache(Wave& wave, const Step&) {
-  wave.acquiredFlag = wave.observedFlag;
-}
-
-uint32_t scalarOffsetOf(const Wave& wave, const Step& step) {
-  return wave.read(step.sources[kScalarOffset]);
-}
-
-/// Each part of the address loses its two low bits before they are added.
-void executeScalarLoad(Wave& wave, const Step& step) {
-  const uint64_t address = (wave.read(step.sources[kBase]) & kDwordAligned) +
-                           (scalarOffsetOf(wave, step) & kDwordAligned) +
-                           (int64_t{step.immediate} & kDwordAligned);
-  wave.counters.issue(Queue::Scalar, step.result, wave.address);
-  loadBytes(wave, {Space::Global, address}, &wave.scalars[step.result.index],
-            4 * step.result.dwords, step.transfer.coherent);
-}
-
-void executeScalarBufferLoad(Wave& wave, const Step& step) {
-  if (step.immediate < 0)
-    throw Fault("a scalar buffer load has a negative offset");
-  const Buffer buffer = bufferOf(wave, step);
-  uint64_t offset = (uint64_t{scalarOffsetOf(wave, step)} + step.immediate) & kDwordAligned;
-  wave.counters.issue(Queue::Scalar, step.result, wave.address);
-  for (unsigned dword = 0; dword < step.result.dwords; ++dword, offset += 4) {
-    uint32_t& result = wave.scalars[step.result.index + dword] = 0;
-    if (const auto place = buffer.scalarPlace(offset, 4))
-      loadBytes(wave, *place, &result, 4);
-  }
-}
-
-void requireDescriptor(const Step& step) {
-  if (!step.sources[kBase].isScalar())
-    throw Fault("the base or descriptor is not in SGPRs");
-}
-
 } // namespace
 
-void prepareBuffer(const DecodedInst& inst, Step& step) {
-  step.execute = invalidateCache;
-  if (inst.operandCount == 0)
+void prepareBuffer(const DecodedInst& inst, const Subtarget& target, Step& step) {
+  step.execute = controlCache;
+  if (inst[OperandRole::Sbase].isNone())
     return;
-  prepareTransfer(inst, step);
-  requireDescriptor(step);
+  prepareTransfer(inst, target, step);
+  if (!step.sources[kBase].isScalar())
+    throw Fault("the base or descriptor is not in SGPRs");
   step.secondImmediate = inst.field(OperandRole::BufferFormat);
   step.execute = step.transfer.channels != 0 ? executeFormatted : executeUntyped;
-}
-
-void prepareScalarMemory(const DecodedInst& inst, Step& step) {
-  step.execute = executeNothing;
-  if (inst.operandCount == 0)
-    return;
-  prepareTransfer(inst, step);
-  requireDescriptor(step);
-  step.result = locate(inst, OperandRole::Sdst);
-  if (step.result.exists())
-    step.execute = step.sources[kBase].dwords == 2 ? executeScalarLoad : executeScalarBufferLoad;
 }
 
 } // namespace swell::emulator

@@ -17,8 +17,15 @@ constexpr Field kRegisterId{0, 6};
 constexpr Field kRegisterOffset{6, 5};
 constexpr Field kRegisterSizeLessOne{11, 5};
 constexpr uint32_t kModeRegister = 1;
+constexpr uint32_t kAperturesRegister = 15;
+constexpr uint32_t kFlatScratchRegister = 20;
 constexpr uint32_t kCyclesRegister = 29;
 constexpr unsigned kCyclesBits = 20;
+constexpr unsigned kApertureShift = 48;
+
+constexpr Field kVgprIndex{0, 8};
+constexpr Field kIndexedOperands{12, 4};
+constexpr int16_t kWorkGroupBarrier = -1;
 
 constexpr int32_t kDebugTrap = 3;
 constexpr int32_t kReleaseVgprs = 3;
@@ -57,31 +64,74 @@ void call(Wave& wave, const Step& step) {
 }
 
 void wait(Wave& wave, const Step& step) {
-  const auto counts = static_cast<uint32_t>(step.immediate);
-  wave.counters.wait(Counter::VectorLoad, waitcnt::kVectorMemory.get(counts));
-  wave.counters.wait(Counter::LdsAndScalar, waitcnt::kLdsAndScalar.get(counts));
+  const waitcnt::Counts counts = waitcnt::unpack(step.immediate, wave.target().generation());
+  wave.counters.wait(Queue::Load, counts.vectorMemory);
+  wave.counters.wait(Queue::Lds, counts.ldsAndScalar);
+  wave.counters.wait(Queue::StoreData, counts.exports);
   retireStores(wave);
 }
 
-template <Counter Which>
+template <Queue Which>
 void waitForOne(Wave& wave, const Step& step) {
-  wave.counters.wait(Which, (wave.read(step.sources[0]) + step.immediate) & kCountMask);
+  // Before GFX12 a register's value is added to the count.
+  const uint64_t added = step.sources[0].isScalar() ? wave.read(step.sources[0]) : 0;
+  wave.counters.wait(Which, (added + step.immediate) & kCountMask);
+  retireStores(wave);
+}
+
+template <Queue Which>
+void waitWithLds(Wave& wave, const Step& step) {
+  wave.counters.wait(Which, waitcnt::kCombinedMemory.get(step.immediate));
+  wave.counters.wait(Queue::Lds, waitcnt::kCombinedLds.get(step.immediate));
   retireStores(wave);
 }
 
 void waitForAll(Wave& wave, const Step&) {
-  for (Counter counter : {Counter::VectorLoad, Counter::VectorStore, Counter::LdsAndScalar})
-    wave.counters.wait(counter, 0);
+  for (size_t queue = 0; queue < kQueueCount; ++queue)
+    wave.counters.wait(static_cast<Queue>(queue), 0);
   retireStores(wave);
 }
 
-void barrier(Wave& wave, const Step&) {
-  wave.status = WaveStatus::AtBarrier;
+/// GFX12 keeps the combined instruction, but there it waits for everything.
+void waitCombined(Wave& wave, const Step& step) {
+  wave.target().has(Feature::SplitCounters) ? waitForAll(wave, step) : wait(wave, step);
+}
+
+void arrive(Wave& wave) {
   ++wave.barriers;
   if (wave.group->waves.size() > 1) {
     wave.group->releases.barrier(wave, wave.ldsStores);
     wave.device->releases.barrier(wave, wave.globalStores);
   }
+}
+
+void barrier(Wave& wave, const Step&) {
+  arrive(wave);
+  wave.status = WaveStatus::AtBarrier;
+}
+
+void requireWorkGroupBarrier(const Wave& wave, const Step& step) {
+  if (static_cast<int16_t>(wave.read(step.sources[0])) != kWorkGroupBarrier)
+    throw Fault("barriers other than the work-group's are not implemented in the emulator");
+}
+
+void signalBarrier(Wave& wave, const Step& step) {
+  requireWorkGroupBarrier(wave, step);
+  arrive(wave);
+}
+
+void signalBarrierFirst(Wave& wave, const Step& step) {
+  const auto isAhead = [&](const Wave& other) { return other.barriers > wave.barriers; };
+  wave.scalars[kScc] = std::ranges::none_of(wave.group->waves, isAhead);
+  signalBarrier(wave, step);
+}
+
+void waitAtBarrier(Wave& wave, const Step& step) {
+  requireWorkGroupBarrier(wave, step);
+  if (wave.device->checksReleases && wave.barriers == wave.barriersPassed &&
+      wave.group->waves.size() > 1)
+    throw Fault("the wave waits at a barrier that it has not signalled");
+  wave.status = WaveStatus::AtBarrier;
 }
 
 void end(Wave& wave, const Step&) {
@@ -114,14 +164,14 @@ void requestValue(Wave& wave, const Step& step) {
   wave.write(step.result, ++wave.clock);
 }
 
-void setModeBits(Wave& wave, Field field, uint32_t value) {
+void setBits(uint32_t& word, Field field, uint32_t value) {
   const auto mask = static_cast<uint32_t>(lowBits(field.width) << field.first);
-  wave.mode.bits = (wave.mode.bits & ~mask) | ((value << field.first) & mask);
+  word = (word & ~mask) | ((value << field.first) & mask);
 }
 
 template <unsigned First>
 void setModeField(Wave& wave, const Step& step) {
-  setModeBits(wave, {First, 4}, step.immediate);
+  setBits(wave.mode.bits, {First, 4}, step.immediate);
 }
 
 Field selectedField(uint32_t selector) {
@@ -132,20 +182,57 @@ Field selectedField(uint32_t selector) {
   throw Fault(fmt::format("this use of hardware register {} is not implemented", id));
 }
 
+/// Null unless the register is one that holds what is written to it.
+uint32_t* writableRegister(Wave& wave, uint32_t id) {
+  if (wave.target().generation() == Generation::Gfx10 && id - kFlatScratchRegister < 2)
+    return &wave.scalars[kFlatScratch + id - kFlatScratchRegister];
+  return id == kModeRegister ? &wave.mode.bits : nullptr;
+}
+
+uint32_t readRegister(Wave& wave, uint32_t id) {
+  const Subtarget& target = wave.target();
+  if (const uint32_t* word = writableRegister(wave, id))
+    return *word;
+  if (id == kAperturesRegister && target.has(Feature::ApertureRegisters) &&
+      !target.atLeast(Generation::Gfx12))
+    return kPrivateAperture >> kApertureShift | kSharedAperture >> kApertureShift << 16;
+  if (target.atLeast(Generation::Gfx12) && id - kCyclesRegister < 2)
+    return ++wave.clock >> (32 * (id - kCyclesRegister));
+  if (id != kCyclesRegister || !target.atLeast(Generation::Gfx10))
+    unknownRegister(id);
+  return ++wave.clock & lowBits(kCyclesBits);
+}
+
 void getRegister(Wave& wave, const Step& step) {
   const auto selector = static_cast<uint32_t>(step.immediate);
-  const uint32_t id = kRegisterId.get(selector);
-  if (id != kModeRegister && id != kCyclesRegister)
-    unknownRegister(id);
-  const uint32_t value = id == kModeRegister ? wave.mode.bits : ++wave.clock & lowBits(kCyclesBits);
-  wave.write(step.result, selectedField(selector).get(value));
+  wave.write(step.result,
+             selectedField(selector).get(readRegister(wave, kRegisterId.get(selector))));
 }
 
 void setRegister(Wave& wave, const Step& step) {
   const auto selector = static_cast<uint32_t>(step.immediate);
-  if (kRegisterId.get(selector) != kModeRegister)
+  uint32_t* word = writableRegister(wave, kRegisterId.get(selector));
+  if (word == nullptr)
     unknownRegister(kRegisterId.get(selector));
-  setModeBits(wave, selectedField(selector), wave.read(step.sources[0]));
+  setBits(*word, selectedField(selector), wave.read(step.sources[0]));
+}
+
+void setVgprIndex(Wave& wave, const Step& step) {
+  setBits(wave.scalars[kM0], kVgprIndex, wave.read(step.sources[0]));
+}
+
+void setIndexedOperands(Wave& wave, const Step& step) {
+  setBits(wave.scalars[kM0], kIndexedOperands, step.immediate);
+}
+
+void startIndexing(Wave& wave, const Step& step) {
+  setVgprIndex(wave, step);
+  setIndexedOperands(wave, step);
+  wave.mode.bits |= FloatMode::kVgprIndexing;
+}
+
+void stopIndexing(Wave& wave, const Step&) {
+  wave.mode.bits &= ~FloatMode::kVgprIndexing;
 }
 
 struct Row {
@@ -165,12 +252,27 @@ constexpr Row kRows[] = {
     {S_SETPC_B64, jump},
     {S_SWAPPC_B64, jump},
     {S_CALL_B64, call},
-    {S_WAITCNT, wait},
-    {S_WAITCNT_VMCNT, waitForOne<Counter::VectorLoad>},
-    {S_WAITCNT_VSCNT, waitForOne<Counter::VectorStore>},
-    {S_WAITCNT_LGKMCNT, waitForOne<Counter::LdsAndScalar>},
+    {S_WAITCNT, waitCombined},
+    {S_WAITCNT_VMCNT, waitForOne<Queue::Load>},
+    {S_WAITCNT_VSCNT, waitForOne<Queue::Store>},
+    {S_WAITCNT_LGKMCNT, waitForOne<Queue::Lds>},
+    {S_WAIT_LOADCNT, waitForOne<Queue::Load>},
+    {S_WAIT_STORECNT, waitForOne<Queue::Store>},
+    {S_WAIT_SAMPLECNT, waitForOne<Queue::Sample>},
+    {S_WAIT_DSCNT, waitForOne<Queue::Lds>},
+    {S_WAIT_KMCNT, waitForOne<Queue::Scalar>},
+    {S_WAIT_LOADCNT_DSCNT, waitWithLds<Queue::Load>},
+    {S_WAIT_STORECNT_DSCNT, waitWithLds<Queue::Store>},
     {S_WAIT_IDLE, waitForAll},
     {S_BARRIER, barrier},
+    {S_BARRIER_SIGNAL_IMM, signalBarrier},
+    {S_BARRIER_SIGNAL_ISFIRST_IMM, signalBarrierFirst},
+    {S_BARRIER_WAIT, waitAtBarrier},
+    {S_SET_GPR_IDX_ON, startIndexing},
+    {S_SET_GPR_IDX_OFF, stopIndexing},
+    {S_SET_GPR_IDX_IDX, setVgprIndex},
+    {S_SET_GPR_IDX_MODE, setIndexedOperands},
+    {S_SLEEP_VAR, sleep},
     {S_ENDPGM, end},
     {S_SLEEP, sleep},
     {S_TRAP, trap},
@@ -193,6 +295,8 @@ constexpr Opcode kWithoutEffect[] = {
     S_WAITCNT_DEPCTR,
     S_INST_PREFETCH,
     S_WAITCNT_EXPCNT,
+    S_WAIT_EXPCNT,
+    S_WAIT_BVHCNT,
     S_SETPRIO,
     S_WAKEUP,
     S_VERSION,
@@ -209,10 +313,26 @@ constexpr Opcode kWithoutEffect[] = {
 
 } // namespace
 
+void executeIndexed(Wave& wave, const Step& step) {
+  constexpr unsigned kResultBit = 3;
+  const uint32_t operands = kIndexedOperands.get(wave.scalars[kM0]);
+  Step moved = step;
+  const auto move = [&](Location& location, unsigned bit) {
+    if (location.isVector() && hasLane(operands, bit) && wave.exec() != 0)
+      location = indexed(wave, location, kVgprIndex.get(wave.scalars[kM0]));
+  };
+  const bool accumulates =
+      info(step.opcode).e32 != Opcode::None && step.sources[2].index == step.result.index;
+  move(moved.result, kResultBit);
+  for (unsigned source = 0; source < kMaximumSources; ++source)
+    move(moved.sources[source], source == 2 && accumulates ? kResultBit : source);
+  moved.execute(wave, moved);
+}
+
 void prepareControl(const DecodedInst& inst, Step& step) {
   step.unit = Unit::Control;
   step.immediate = inst.field(OperandRole::Simm16) | inst.field(OperandRole::Target) |
-                   inst.field(OperandRole::Message);
+                   inst.field(OperandRole::Message) | inst.field(OperandRole::Count);
   if (const Row* row = std::ranges::find(kRows, inst.opcode, &Row::opcode); row != std::end(kRows))
     step.execute = row->handler;
   else if (std::ranges::count(kWithoutEffect, inst.opcode) != 0)

@@ -17,13 +17,38 @@ enum RowControl : uint8_t {
   kShiftLeft = 0x10,
   kShiftRight = 0x11,
   kRotateRight = 0x12,
+  kWholeWave = 0x13,
   kMirror = 0x14,
   kShare = 0x15,
   kXorMask = 0x16,
 };
 
+constexpr int kNoLane = -1;
+
+/// GFX8 and GFX9 can shift and rotate the whole wave by one lane, and broadcast from the end of a
+/// row.
+std::optional<int> sourceInWave(int control, int lane) {
+  constexpr int kLanes = kMaximumLanes;
+  switch (control) {
+  case kWholeWave* kRowLanes:
+    return lane + 1 < kLanes ? lane + 1 : kNoLane;
+  case kWholeWave* kRowLanes + 4:
+    return (lane + 1) % kLanes;
+  case kWholeWave* kRowLanes + 8:
+    return lane - 1;
+  case kWholeWave* kRowLanes + 12:
+    return (lane + kLanes - 1) % kLanes;
+  case kMirror* kRowLanes + 2:
+    return lane / kRowLanes * kRowLanes - 1;
+  case kMirror* kRowLanes + 3:
+    return lane / (2 * kRowLanes) * 2 * kRowLanes - 1;
+  default:
+    return std::nullopt;
+  }
+}
+
 /// The position that a lane reads in its row. It is outside the row if there is none.
-int sourceInRow(const DataParallel& dpp, int position) {
+int sourceInRow(const DataParallel& dpp, int position, const Subtarget& target) {
   const auto control = static_cast<int>(dpp.control);
   if (dpp.kind == DataParallel::Kind::Eight)
     return (position & 8) | ((control >> (3 * (position % 8))) & 7);
@@ -39,11 +64,19 @@ int sourceInRow(const DataParallel& dpp, int position) {
     return (position + kRowLanes - amount) % kRowLanes;
   if (kind == kMirror && amount <= 1)
     return position ^ (15 >> amount);
-  if (kind == kShare)
+  if (kind == kShare && (target.atLeast(Generation::Gfx10) || target.has(Feature::Gfx90aInsts)))
     return amount;
-  if (kind == kXorMask)
+  if (kind == kXorMask && target.atLeast(Generation::Gfx10))
     return position ^ amount;
   throw Fault(fmt::format("this processor has no DPP control {:#x}", control));
+}
+
+int sourceLane(const DataParallel& dpp, int lane, const Subtarget& target) {
+  if (!target.atLeast(Generation::Gfx10))
+    if (const auto from = sourceInWave(static_cast<int>(dpp.control), lane))
+      return *from;
+  const int inRow = sourceInRow(dpp, lane % kRowLanes, target);
+  return inRow >= 0 && inRow < kRowLanes ? lane - lane % kRowLanes + inRow : kNoLane;
 }
 
 using WaveDwords = std::array<uint32_t, kMaximumLanes>;
@@ -80,7 +113,9 @@ void permuteRows(Wave& wave, const Step& step) {
   uint32_t* result = wave.vgpr(step.result.index);
   forEachLane(wave.exec(), [&](unsigned lane) {
     const unsigned position = lane % kRowLanes;
-    const unsigned from = ((lane - position) ^ OtherRow) | ((selectors >> (4 * position)) & 0xf);
+    const uint64_t selector =
+        step.sources[1].isVector() ? wave.read(step.sources[1], lane) : selectors >> (4 * position);
+    const unsigned from = ((lane - position) ^ OtherRow) | (selector & 0xf);
     if (step.sources[0].high || hasLane(wave.exec(), from))
       result[lane] = values[from];
     else if (step.sources[1].high)
@@ -94,6 +129,22 @@ void swapWaveHalves(Wave& wave, const Step& step) {
   const WaveDwords values = snapshot(wave, step.sources[0]);
   forEachLane(wave.exec(), [&](unsigned lane) {
     wave.vgpr(step.result.index)[lane] = values[lane ^ kBlockLanes];
+  });
+}
+
+/// The odd groups of lanes of the first register change places with the even ones of the second.
+template <unsigned GroupLanes>
+void swapLaneGroups(Wave& wave, const Step& step) {
+  const WaveDwords first = snapshot(wave, step.result);
+  const WaveDwords second = snapshot(wave, step.sources[0]);
+  forEachLane(wave.exec(), [&](unsigned lane) {
+    const unsigned from = lane ^ GroupLanes;
+    const bool odd = (lane & GroupLanes) != 0;
+    uint32_t& result = wave.vgpr(odd ? step.result.index : step.sources[0].index)[lane];
+    if (step.dpp.fetchesInactive || hasLane(wave.exec(), from))
+      result = (odd ? second : first)[from];
+    else if (step.dpp.zeroFills)
+      result = 0;
   });
 }
 
@@ -151,6 +202,11 @@ constexpr Row kRows[] = {
     {V_WRITELANE_B32, writeLane},
     {V_PERMLANE16_B32_e64, permuteRows<0>},
     {V_PERMLANEX16_B32_e64, permuteRows<kRowLanes>},
+    {V_PERMLANE16_VAR_B32_e64, permuteRows<0>},
+    {V_PERMLANEX16_VAR_B32_e64, permuteRows<kRowLanes>},
+    {V_PERMLANE16_SWAP_B32_e64, swapLaneGroups<kRowLanes>},
+    {V_PERMLANE32_SWAP_B32_e64, swapLaneGroups<2 * kRowLanes>},
+    {V_CLREXCP_e64, executeNothing},
     {V_PERMLANE64_B32, swapWaveHalves},
     {V_SWAP_B32, swap},
     {V_SWAP_B16, swapHalves},
@@ -163,30 +219,31 @@ constexpr Row kRows[] = {
 
 } // namespace
 
-uint32_t permuteLanes(const DataParallel& dpp, const uint32_t* source, unsigned firstLane,
-                      uint32_t active, LaneDwords& result) {
-  uint32_t enabled = 0;
-  for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
-    const unsigned position = lane % kRowLanes;
-    const int inRow = sourceInRow(dpp, static_cast<int>(position));
-    const unsigned from = lane - position + inRow;
-    const bool valid =
-        inRow >= 0 && inRow < kRowLanes && (dpp.fetchesInactive || hasLane(active, from));
-    result[lane] = valid ? source[from] : 0;
-    if ((valid || dpp.zeroFills) && hasLane(dpp.rowMask, (firstLane + lane) / kRowLanes) &&
-        hasLane(dpp.bankMask, position / kBankLanes))
-      enabled |= 1U << lane;
+PermutedSource permuteLanes(Wave& wave, const DataParallel& dpp, const Location& source) {
+  PermutedSource result;
+  for (unsigned lane = 0; lane < wave.laneCount; ++lane) {
+    const int from = sourceLane(dpp, static_cast<int>(lane), wave.target());
+    const bool valid = from != kNoLane && (dpp.fetchesInactive || hasLane(wave.exec(), from));
+    const uint64_t value = valid ? wave.read(source, from) : 0;
+    result.dwords[0][lane] = value;
+    result.dwords[1][lane] = value >> 32;
+    if ((valid || dpp.zeroFills) && hasLane(dpp.rowMask, lane / kRowLanes) &&
+        hasLane(dpp.bankMask, lane % kRowLanes / kBankLanes))
+      result.enabled |= uint64_t{1} << lane;
   }
-  return enabled & active;
+  result.enabled &= wave.exec();
+  return result;
 }
 
-void prepareCrossLane(const DecodedInst& inst, Step& step) {
+void prepareCrossLane(const DecodedInst& inst, const Subtarget&, Step& step) {
   const Row* row = std::ranges::find(kRows, info(inst.opcode).base, &Row::opcode);
   if (row == std::end(kRows))
     return;
   if (step.dpp.kind != DataParallel::Kind::None ||
       (step.modifiers.negate | step.modifiers.absolute) != 0)
     throw Fault("DPP and source modifiers are not implemented for this instruction");
+  step.dpp.fetchesInactive = inst.field(OperandRole::DppFetchInactive) != 0;
+  step.dpp.zeroFills = inst.field(OperandRole::DppBoundControl) != 0;
   step.execute = row->handler;
 }
 

@@ -176,9 +176,32 @@ void locateCoordinates(const DecodedInst& inst, const ImageAddressLayout& layout
   }
 }
 
+/// Before GFX10 the dimension comes from the descriptor, and the addresses are consecutive.
+template <Step::Handler Execute>
+void withDescribedDimension(Wave& wave, const Step& step) {
+  if (wave.exec() == 0)
+    return Execute(wave, step);
+  const auto dimension = static_cast<uint8_t>(
+      Image::fromDescriptor(wordsOf(wave, step.sources[kBase]), wave.target().generation())
+          .dimension);
+  const auto layout = imageAddressLayout(step.opcode, dimension, has(step, kA16));
+  const Location addresses =
+      indexed(wave, Location::vector(step.coordinates[kOffsetSlot], layout.dwords), 0);
+  Step described = step;
+  described.immediate = (step.immediate & ~kDimensionMask) | dimension;
+  for (unsigned slot = 0; slot < kOffsetSlot; ++slot)
+    described.coordinates[slot] = addresses.index + layout.leadingDwords + slot;
+  Execute(wave, described);
+}
+
+template <Step::Handler Execute>
+Step::Handler handlerOn(const Subtarget& target) {
+  return target.atLeast(Generation::Gfx10) ? Execute : withDescribedDimension<Execute>;
+}
+
 } // namespace
 
-void prepareImage(const DecodedInst& inst, Step& step) {
+void prepareImage(const DecodedInst& inst, const Subtarget& target, Step& step) {
   using enum OperandRole;
   const auto named = [&](std::string_view part) {
     return mnemonic(inst.opcode).find(part) != std::string_view::npos;
@@ -189,7 +212,7 @@ void prepareImage(const DecodedInst& inst, Step& step) {
   const uint32_t channels = inst.field(Dmask);
   if ((inst.field(Tfe) | inst.field(Lwe)) != 0 || channels == 0)
     throw Fault("tfe, lwe and an empty dmask are not implemented in the emulator");
-  prepareTransfer(inst, step);
+  prepareTransfer(inst, target, step);
   step.sources[kSampler] = locate(inst, Sampler);
   if (!step.sources[kBase].isScalar() || step.sources[kSampler].exists() == inst[Sampler].isNone())
     throw Fault("a descriptor is not in SGPRs");
@@ -198,7 +221,9 @@ void prepareImage(const DecodedInst& inst, Step& step) {
                    inst.field(A16) * kA16 | layout.hasOffset * kHasOffset |
                    named("mip") * kHasLevel;
   step.transfer.channels = channels;
-  step.transfer.part = inst.field(D16) != 0 ? Transfer::Part::LowHalf : Transfer::Part::Whole;
+  step.transfer.part = inst.field(D16) == 0               ? Transfer::Part::Whole
+                       : target.has(Feature::UnpackedD16) ? Transfer::Part::Unpacked
+                                                          : Transfer::Part::LowHalf;
   if (step.transfer.atomic != Atomic::None) {
     step.transfer.bytes = std::popcount(channels) * (named("cmpswap") ? 2 : 4);
     if (inst.field(D16) != 0 || (step.transfer.bytes != 4 && step.transfer.bytes != 8))
@@ -207,11 +232,11 @@ void prepareImage(const DecodedInst& inst, Step& step) {
   if (swell::has(inst.opcode, OpcodeFlag::Gather)) {
     step.secondImmediate = std::countr_zero(channels);
     step.transfer.channels = 0xf;
-    step.execute = executeSample<true>;
+    step.execute = handlerOn<executeSample<true>>(target);
   } else if (step.sources[kSampler].exists()) {
-    step.execute = executeSample<false>;
+    step.execute = handlerOn<executeSample<false>>(target);
   } else {
-    step.execute = named("resinfo") ? executeQuery : executeAccess;
+    step.execute = named("resinfo") ? executeQuery : handlerOn<executeAccess>(target);
   }
 }
 

@@ -4,11 +4,12 @@
 #include "emulator/integer_functions.h"
 #include "emulator/transfer.h"
 
+#include <fmt/core.h>
+
 namespace swell::emulator {
 namespace {
 
-/// Permutes stay within 32 lanes, even in wave64.
-constexpr unsigned kPermuteMask = 31;
+constexpr unsigned kSwizzleMask = 31;
 constexpr int32_t kLongStride = 64;
 constexpr uint32_t kBaseInM0 = 0xffff;
 
@@ -17,16 +18,46 @@ void issue(Wave& wave, const Step& step) {
   retireStores(wave);
 }
 
+/// Before GFX9 an access must be aligned and below M0, and on GFX6 so must its base.
+void checkOlderRules(const Wave& wave, const Place& place, uint32_t base, unsigned size) {
+  constexpr uint32_t kLimitInM0 = 0x1ffff;
+  const Subtarget& target = wave.target();
+  if (!target.has(Feature::UnalignedLdsAccess))
+    requireAlignment(place, std::bit_ceil(size));
+  if (!target.has(Feature::LdsNeedsM0))
+    return;
+  const uint32_t limit = wave.scalars[kM0] & kLimitInM0;
+  if (place.address + size > limit)
+    throw Fault(
+        fmt::format("LDS address {:#x} is beyond the limit of {:#x} in M0", place.address, limit),
+        place.lane);
+  if (target.generation() == Generation::Gfx6 && base >= limit)
+    throw Fault(
+        fmt::format(
+            "the LDS base {:#x} is out of bounds, which GFX6 checks before it adds the offset",
+            base),
+        place.lane);
+}
+
 /// The sum wraps at 32 bits, so a base may be negative.
 Place placeOf(Wave& wave, const Step& step, unsigned lane, int32_t offset) {
-  return {Space::Lds, static_cast<uint32_t>(wave.read(step.sources[kAddress], lane) + offset),
-          lane};
+  const auto base = static_cast<uint32_t>(wave.read(step.sources[kAddress], lane));
+  const Place place{Space::Lds, base + static_cast<uint32_t>(offset), lane};
+  if (!wave.target().atLeast(Generation::Gfx9))
+    checkOlderRules(wave, place, base, step.transfer.bytes);
+  return place;
 }
 
 void executeSingle(Wave& wave, const Step& step) {
   issue(wave, step);
   transferLanes(wave, step,
                 [&](unsigned lane) { return placeOf(wave, step, lane, step.immediate); });
+}
+
+template <unsigned Width>
+void executeTransposed(Wave& wave, const Step& step) {
+  executeSingle(wave, step);
+  transposeResult(wave, step, 16, Width);
 }
 
 void executeByLane(Wave& wave, const Step& step) {
@@ -68,7 +99,7 @@ void executeCounter(Wave& wave, const Step& step) {
 }
 
 unsigned addressedLane(Wave& wave, const Step& step, unsigned lane) {
-  return placeOf(wave, step, lane, step.immediate).address / 4;
+  return (wave.read(step.sources[kAddress], lane) + step.immediate) / 4;
 }
 
 unsigned swizzledLane(Wave&, const Step& step, unsigned lane) {
@@ -83,7 +114,7 @@ unsigned swizzledLane(Wave&, const Step& step, unsigned lane) {
   const uint32_t mask = kAndMask.get(pattern);
   const uint32_t amount = kOrMaskOrAmount.get(pattern);
   if (pattern >= kFourierMode)
-    return integer::reverseBits(lane & kPermuteMask) >> 27 >> std::popcount(mask) | (lane & mask);
+    return integer::reverseBits(lane & kSwizzleMask) >> 27 >> std::popcount(mask) | (lane & mask);
   if (pattern >= kRotateMode)
     return (lane & mask) |
            ((kRotatesRight.get(pattern) != 0 ? lane - amount : lane + amount) & ~mask);
@@ -94,17 +125,22 @@ unsigned swizzledLane(Wave&, const Step& step, unsigned lane) {
 
 enum class Direction : uint8_t { Gather, Scatter };
 
-/// A lane that gets nothing, or reads an inactive lane, gets zero.
+/// A lane that gets nothing, or reads an inactive lane, gets zero. A swizzle stays within 32 lanes,
+/// and on GFX10 and GFX11 so does a permute.
 template <auto OtherLane, Direction Way, MemorySource Data>
 void executePermute(Wave& wave, const Step& step) {
   issue(wave, step);
   const uint32_t* data = wave.vgpr(step.sources[Data].index);
+  const Generation generation = wave.target().generation();
+  const bool halves =
+      Data == kAddress || generation == Generation::Gfx10 || generation == Generation::Gfx11;
+  const unsigned reach = halves ? kSwizzleMask : wave.laneCount - 1;
   std::array<uint32_t, kMaximumLanes> values{};
   forEachLane(wave.exec(), [&](unsigned lane) {
-    const unsigned other = (OtherLane(wave, step, lane) & kPermuteMask) | (lane & ~kPermuteMask);
+    const unsigned other = (OtherLane(wave, step, lane) & reach) | (lane & ~reach);
     if (Way == Direction::Scatter)
       values[other] = data[lane];
-    else if (hasLane(wave.exec(), other))
+    else if (hasLane(wave.exec(), other) || step.opcode == Opcode::DS_BPERMUTE_FI_B32)
       values[lane] = data[other];
   });
   forEachLane(wave.exec(),
@@ -118,9 +154,18 @@ Step::Handler handlerFor(Opcode opcode) {
   case Opcode::DS_SWIZZLE_B32:
     return executePermute<swizzledLane, Direction::Gather, kAddress>;
   case Opcode::DS_BPERMUTE_B32:
+  case Opcode::DS_BPERMUTE_FI_B32:
     return executePermute<addressedLane, Direction::Gather, kData>;
   case Opcode::DS_PERMUTE_B32:
     return executePermute<addressedLane, Direction::Scatter, kData>;
+  case Opcode::DS_READ_B64_TR_B16:
+    return executeTransposed<16>;
+  case Opcode::DS_READ_B64_TR_B8:
+    return executeTransposed<8>;
+  case Opcode::DS_READ_B64_TR_B4:
+    return executeTransposed<4>;
+  case Opcode::DS_READ_B96_TR_B6:
+    return nullptr;
   case Opcode::DS_APPEND:
     return executeCounter<Atomic::Add>;
   case Opcode::DS_CONSUME:
@@ -135,10 +180,15 @@ Step::Handler handlerFor(Opcode opcode) {
 
 } // namespace
 
-void prepareLds(const DecodedInst& inst, Step& step) {
+void prepareLds(const DecodedInst& inst, const Subtarget& target, Step& step) {
   if (inst.field(OperandRole::Gds) != 0 || has(inst.opcode, OpcodeFlag::AlwaysGds))
     throw Fault("the global data share is not implemented in the emulator");
-  prepareTransfer(inst, step);
+  if (opcodeName(inst.opcode).find("SRC2") != std::string_view::npos)
+    return;
+  prepareTransfer(inst, target, step);
+  // Before GFX11 the value to compare with comes first.
+  if (opcodeName(inst.opcode).starts_with("DS_CMPST_"))
+    std::swap(step.sources[kData], step.sources[kSecondData]);
   step.execute = handlerFor(inst.opcode);
   if (!inst[OperandRole::Offset1].isNone()) {
     const bool strided = mnemonic(inst.opcode).find("stride64") != std::string_view::npos;

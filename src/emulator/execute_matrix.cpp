@@ -1,103 +1,283 @@
-// WMMA: D = A * B + C on 16x16 matrices (RDNA3 ISA, section 7.9). Lane i of each row of lanes holds
-// row i of A and column i of B. The rows of C and D go round the rows of lanes, register by
-// register.
-#include "emulator/integer_functions.h"
+// D = A * B + C across a wave: WMMA and SWMMAC ("Wave Matrix Multiply Accumulate" in the RDNA3 and
+// RDNA4 manuals), and MFMA and SMFMAC ("General input and output layout" in CDNA's). An opcode's
+// name gives the shape and the types; the families differ in which lane holds an element.
+#include "emulator/fault.h"
+#include "emulator/lane_loop.h"
 #include "emulator/step.h"
 #include "emulator/vector_operands.h"
 
+#include <charconv>
 #include <cmath>
 
 namespace swell::emulator {
 namespace {
 
-constexpr unsigned kSide = 16;
+using Family = Matrix::Family;
 
-enum class Element : uint8_t { Half, Bfloat, Single, Byte, Nibble, Integer };
+constexpr unsigned kScaleBlock = 32;
+constexpr unsigned kAddend = 2;
 
-constexpr unsigned widthOf(Element element) {
-  constexpr unsigned kWidths[] = {16, 16, 32, 8, 4, 32};
-  return kWidths[static_cast<size_t>(element)];
-}
+/// Items are counted through one lane's registers, in units of the element's width.
+struct Slot {
+  unsigned lane;
+  unsigned item;
+};
 
-double valueOf(Element element, uint32_t bits, bool isSigned) {
-  switch (element) {
-  case Element::Half:
-    return halfToDouble(bits);
-  case Element::Bfloat:
-    return bfloatToFloat(bits);
-  case Element::Single:
-    return std::bit_cast<float>(bits);
-  default:
-    return isSigned ? static_cast<double>(signExtend(bits, widthOf(element)))
-                    : static_cast<double>(bits & lowBits(widthOf(element)));
+class MatrixProduct {
+public:
+  MatrixProduct(Wave& wave, const Step& step)
+      : wave_(wave), step_(step), matrix_(step.matrix), side_(matrix_.side), depth_(matrix_.depth),
+        blocks_(matrix_.family == Family::Cdna ? 32 * step.result.dwords / widthOf(matrix_.output) *
+                                                     wave.laneCount / (side_ * side_)
+                                               : 1) {}
+
+  void run() {
+    // RDNA3 has a copy of A and B in each row of lanes, and a result uses that of its own row.
+    const unsigned copies = matrix_.family == Family::Rdna3 ? wave_.laneCount / side_ : blocks_;
+    std::vector<double> a;
+    std::vector<double> b;
+    for (unsigned copy = 0; copy < copies; ++copy) {
+      for (unsigned index = 0; index < side_; ++index) {
+        appendVector(a, 0, copy, index);
+        appendVector(b, 1, copy, index);
+      }
+    }
+    std::vector<std::pair<Slot, double>> results;
+    for (unsigned block = 0; block < blocks_; ++block) {
+      for (unsigned row = 0; row < side_; ++row) {
+        for (unsigned column = 0; column < side_; ++column) {
+          const Slot slot = outputSlot(block, row, column);
+          const size_t copy = matrix_.family == Family::Rdna3 ? slot.lane / side_ : block;
+          results.emplace_back(slot, dot(&a[(copy * side_ + row) * depth_],
+                                         &b[(copy * side_ + column) * depth_], addend(slot)));
+        }
+      }
+    }
+    for (const auto& [slot, sum] : results)
+      writeItem(wave_, step_.result, slot.lane, slot.item, widthOf(matrix_.output), bitsOfSum(sum));
   }
-}
 
-/// For integers the neg modifier means signed. For floats, neg_hi negates the odd elements.
-double factor(Wave& wave, const Step& step, Element element, unsigned source, unsigned lane,
-              unsigned index) {
-  const unsigned bit = index * widthOf(element);
-  const uint32_t bits = wave.vgpr(step.sources[source].index + bit / 32)[lane] >> (bit % 32);
-  const double value = valueOf(element, bits, hasLane(step.modifiers.negate, source));
-  const bool negated =
-      hasLane(index % 2 == 0 ? step.modifiers.negate : step.modifiers.absolute, source);
-  return element < Element::Byte && negated ? -value : value;
-}
+private:
+  /// RDNA4 gives the middle two quarters of a wave of 64 each other's share.
+  static unsigned interleaved(unsigned quarter) { return quarter / 2 + 2 * (quarter % 2); }
 
-double addend(Wave& wave, const Step& step, Element element, unsigned lane, unsigned dword) {
-  const Location& source = step.sources[2];
-  const unsigned shift = widthOf(element) == 16 && source.high ? 16 : 0;
-  // The table gives an inline constant as a 32-bit one.
-  const double value =
-      source.isVector()
-          ? valueOf(element, wave.vgpr(source.index + dword)[lane] >> shift, true)
-          : valueOf(widthOf(element) == 16 ? Element::Single : element, wave.read(source), true);
-  const double magnitude = hasLane(step.modifiers.absolute, 2) ? std::abs(value) : value;
-  return hasLane(step.modifiers.negate, 2) ? -magnitude : magnitude;
-}
+  /// Of element `k` of a row of A or a column of B, which has `length` as it is stored.
+  Slot inputSlot(unsigned source, unsigned block, unsigned index, unsigned k,
+                 unsigned length) const {
+    const unsigned width = widthOf(matrix_.inputs[source]);
+    const unsigned dwords = step_.sources[source].dwords;
+    if (matrix_.family == Family::Rdna3)
+      return {block * side_ + index, k};
+    const unsigned perLane = 32 * dwords / width;
+    if (matrix_.family == Family::Rdna4) {
+      const unsigned group = k / perLane;
+      return {index + side_ * (length / perLane == 4 ? interleaved(group) : group), k % perLane};
+    }
+    // Eight registers are laid out as two operands of four.
+    const unsigned parts = dwords == 8 ? 2 : 1;
+    const unsigned run = perLane / parts;
+    const unsigned group = k % (length / parts) / run;
+    return {permuted(source, index + side_ * (block + blocks_ * group)),
+            k % run + run * (k / (length / parts))};
+  }
 
-void storeSum(const Step& step, Element element, double sum, uint32_t& dword) {
-  if (element == Element::Integer)
-    dword = step.modifiers.clamp ? saturated<int32_t>(sum) : static_cast<int64_t>(sum);
-  else if (element == Element::Single)
-    dword = bitsOf(static_cast<float>(sum));
-  else
-    writeHalf(dword, element == Element::Half ? doubleToHalf(sum) : floatToBfloat(sum),
-              step.sources[2].high);
-}
+  unsigned permuted(unsigned source, unsigned lane) const {
+    constexpr unsigned kRow = 16;
+    if (source == 0) {
+      const unsigned size = kMaximumLanes >> matrix_.broadcastLog2;
+      return lane % size + size * matrix_.broadcastBlock;
+    }
+    switch (const unsigned pattern = matrix_.lanePattern) {
+    case 0:
+      return lane;
+    case 1:
+    case 2:
+      return lane % (2 * kRow) + 2 * kRow * (pattern - 1);
+    case 3:
+      return (lane + kRow) % kMaximumLanes;
+    default:
+      return lane % kRow + kRow * (pattern - 4);
+    }
+  }
 
-template <Element Input, Element Output>
+  Slot outputSlot(unsigned block, unsigned row, unsigned column) const {
+    const unsigned groups = wave_.laneCount / side_;
+    if (matrix_.family == Family::Rdna3) {
+      const unsigned dword = row / groups;
+      return {row % groups * side_ + column,
+              widthOf(matrix_.output) == 16 ? 2 * dword + step_.sources[kAddend].high : dword};
+    }
+    if (matrix_.family == Family::Rdna4) {
+      const unsigned perLane = side_ / groups;
+      const unsigned group = groups == 4 ? interleaved(row / perLane) : row / perLane;
+      return {group * side_ + column, row % perLane};
+    }
+    if (matrix_.output == Element::Double)
+      return {column + side_ * (block + blocks_ * (row % 4)), row / 4};
+    // Four rows of a column stay together, and such runs go round the groups of lanes.
+    const unsigned run = (block * side_ + row) / 4;
+    return {column + side_ * (run % groups), row % 4 + 4 * (run / groups)};
+  }
+
+  /// For integers the neg modifier means signed. For floats, neg_hi negates the odd items.
+  double factor(unsigned source, Slot slot) const {
+    const Element element = matrix_.inputs[source];
+    const LaneModifiers modifiers = step_.modifiers;
+    const double value = valueOf(
+        element, readItem(wave_, step_.sources[source], slot.lane, slot.item, widthOf(element)),
+        matrix_.family == Family::Cdna || hasLane(modifiers.negate, source));
+    const bool negated =
+        hasLane(slot.item % 2 == 0 ? modifiers.negate : modifiers.absolute, source);
+    return negated && !isInteger(element) ? -value : value;
+  }
+
+  double scale(unsigned source, unsigned index, unsigned k) const {
+    const Location& location = step_.sources[kScales + source];
+    if (!location.exists())
+      return 1;
+    const int exponent =
+        location.isVector()
+            ? static_cast<int>(readItem(wave_, location, index + side_ * (k / kScaleBlock),
+                                        matrix_.scaleBytes[source], 8))
+            : SingleLayout::exponent(wave_.read(location));
+    return exponent == SingleLayout::kMaximumExponent
+               ? defaultNan<double>()
+               : std::ldexp(1.0, exponent - SingleLayout::kBias);
+  }
+
+  /// A sparse A stores two of each four elements. Two bits in the same lane say where each goes.
+  void appendVector(std::vector<double>& values, unsigned source, unsigned block,
+                    unsigned index) const {
+    const size_t start = values.size();
+    values.resize(start + depth_);
+    const bool sparse = source == 0 && step_.sources[kSparseIndices].exists();
+    const unsigned length = sparse ? depth_ / 2 : depth_;
+    for (unsigned k = 0; k < length; ++k) {
+      const Slot slot = inputSlot(source, block, index, k, length);
+      size_t position = k;
+      if (sparse) {
+        const unsigned perLane = 32 * step_.sources[0].dwords / widthOf(matrix_.inputs[0]);
+        position = k / 2 * 4 + readItem(wave_, step_.sources[kSparseIndices], slot.lane,
+                                        (slot.item + perLane * matrix_.indexSet) % 16, 2);
+      }
+      values[start + position] = factor(source, slot) * scale(source, index, k);
+    }
+  }
+
+  double addend(Slot slot) const {
+    const Location& source = step_.sources[kAddend];
+    // The table gives RDNA3's constant as a 32-bit one.
+    const bool widened = matrix_.family == Family::Rdna3 && !isInteger(matrix_.output);
+    const double value =
+        source.isVector() ? valueOf(matrix_.output, readItem(wave_, source, slot.lane, slot.item,
+                                                             widthOf(matrix_.output)))
+                          : valueOf(widened ? Element::Single : matrix_.output, wave_.read(source));
+    const double magnitude = hasLane(step_.modifiers.absolute, kAddend) ? std::abs(value) : value;
+    return hasLane(step_.modifiers.negate, kAddend) ? -magnitude : magnitude;
+  }
+
+  double dot(const double* row, const double* column, double sum) const {
+    for (unsigned k = 0; k < depth_; ++k) {
+      if (matrix_.inputs[0] == Element::Single)
+        sum = std::fma(static_cast<float>(row[k]), static_cast<float>(column[k]),
+                       static_cast<float>(sum));
+      else if (matrix_.inputs[0] == Element::Double)
+        sum = std::fma(row[k], column[k], sum);
+      else
+        sum += row[k] * column[k];
+    }
+    return sum;
+  }
+
+  uint64_t bitsOfSum(double sum) const {
+    if (!isInteger(matrix_.output))
+      return bitsFor(matrix_.output, sum);
+    return step_.modifiers.clamp ? saturated<int32_t>(sum) : static_cast<int64_t>(sum);
+  }
+
+  Wave& wave_;
+  const Step& step_;
+  const Matrix& matrix_;
+  unsigned side_;
+  unsigned depth_;
+  unsigned blocks_;
+};
+
+/// Which lanes are active makes no difference, except that RDNA skips the instruction with none.
 void multiplyMatrices(Wave& wave, const Step& step) {
-  std::array<double, kSide * kSide> sums{};
-  for (unsigned index = 0; index < sums.size(); ++index) {
-    const unsigned lane = index % wave.laneCount;
-    const unsigned rowLane = lane / kSide * kSide + index / kSide;
-    sums[index] = addend(wave, step, Output, lane, index / wave.laneCount);
-    for (unsigned k = 0; k < kSide; ++k)
-      sums[index] +=
-          factor(wave, step, Input, 0, rowLane, k) * factor(wave, step, Input, 1, lane, k);
+  if (wave.exec() != 0 || step.matrix.family == Family::Cdna)
+    MatrixProduct(wave, step).run();
+}
+
+/// A shape such as `16X16X32` may run on into the input's type.
+Matrix parseName(std::string_view name, const Subtarget& target) {
+  Matrix matrix;
+  std::vector<Element> elements;
+  forEachWord(name, [&](std::string_view word) {
+    const char* end = word.data() + word.size();
+    if (word.find('X') != std::string_view::npos) {
+      const char* next = std::from_chars(word.data(), end, matrix.side).ptr;
+      next = std::from_chars(next + 1, end, matrix.side).ptr;
+      word = {std::from_chars(next + 1, end, matrix.depth).ptr, end};
+    }
+    if (const auto element = findElement(word, target))
+      elements.push_back(*element);
+  });
+  matrix.output = elements[0];
+  if (elements.size() > 1)
+    matrix.inputs = {elements[1], elements.back()};
+  return matrix;
+}
+
+/// CBSZ, ABID and BLGP mean four different things.
+void readControls(const DecodedInst& inst, Step& step) {
+  constexpr unsigned kLargestControl = 4;
+  Matrix& matrix = step.matrix;
+  const unsigned size = inst.field(OperandRole::Cbsz);
+  const unsigned block = inst.field(OperandRole::Abid);
+  const unsigned pattern = inst.field(OperandRole::Blgp);
+  if (step.sources[kSparseIndices].exists()) {
+    matrix.indexSet = size % 4 == 0 ? block : 0;
+  } else if (matrix.output == Element::Double) {
+    step.modifiers.negate = pattern;
+  } else if (!inst[OperandRole::Abid].isNone()) {
+    if (size > kLargestControl || block >> size != 0)
+      throw Fault("cbsz and abid select no block");
+    matrix.broadcastLog2 = size;
+    matrix.broadcastBlock = block;
+    matrix.lanePattern = pattern;
+  } else {
+    for (unsigned source = 0; source < 2; ++source) {
+      const unsigned format = source == 0 ? size : pattern;
+      matrix.inputs[source] = static_cast<Element>(static_cast<unsigned>(Element::Fp8) + format);
+      if (format > kLargestControl || widthOf(matrix.inputs[source]) != step.sources[source].dwords)
+        throw Fault("cbsz or blgp is not the format of its operand");
+    }
   }
-  if (wave.exec() != 0)
-    for (unsigned index = 0; index < sums.size(); ++index)
-      storeSum(step, Output, sums[index], wave.vgpr(step.result.index)[index]);
 }
 
 } // namespace
 
-void prepareMatrix(const DecodedInst& inst, Step& step) {
-  using enum Element;
-  constexpr std::pair<Opcode, Step::Handler> kRows[] = {
-      {Opcode::V_WMMA_F32_16X16X16_F16, multiplyMatrices<Half, Single>},
-      {Opcode::V_WMMA_F32_16X16X16_BF16, multiplyMatrices<Bfloat, Single>},
-      {Opcode::V_WMMA_F16_16X16X16_F16, multiplyMatrices<Half, Half>},
-      {Opcode::V_WMMA_BF16_16X16X16_BF16, multiplyMatrices<Bfloat, Bfloat>},
-      {Opcode::V_WMMA_I32_16X16X16_IU8, multiplyMatrices<Byte, Integer>},
-      {Opcode::V_WMMA_I32_16X16X16_IU4, multiplyMatrices<Nibble, Integer>},
-  };
-  for (const auto& [opcode, handler] : kRows)
-    if (opcode == inst.opcode ||
-        std::string(opcodeName(opcode)) + "_w64" == opcodeName(inst.opcode))
-      step.execute = handler;
+void prepareMatrix(const DecodedInst& inst, const Subtarget& target, Step& step) {
+  const std::string_view name = opcodeName(inst.opcode);
+  Matrix& matrix = step.matrix = parseName(name, target);
+  matrix.family = has(inst.opcode, OpcodeFlag::Mfma)  ? Family::Cdna
+                  : target.atLeast(Generation::Gfx12) ? Family::Rdna4
+                                                      : Family::Rdna3;
+  matrix.indexSet = inst.field(OperandRole::IndexKey);
+  if (name.starts_with("V_S")) {
+    step.sources[kSparseIndices] = step.sources[kAddend];
+    step.sources[kAddend] = step.result;
+  }
+  step.sources[kScales] = locate(inst, OperandRole::Scale0);
+  step.sources[kScales + 1] = locate(inst, OperandRole::Scale1);
+  matrix.scaleBytes = {static_cast<uint8_t>(inst.field(OperandRole::ScaleSelect0) / 4 % 4),
+                       static_cast<uint8_t>(inst.field(OperandRole::ScaleSelect1) / 4 % 4)};
+  if (!step.sources[0].isVector() || !step.sources[1].isVector())
+    throw Fault("an operand that must be a VGPR is not one");
+  if (matrix.family == Family::Cdna)
+    readControls(inst, step);
+  step.execute = multiplyMatrices;
 }
 
 } // namespace swell::emulator

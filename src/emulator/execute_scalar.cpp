@@ -1,5 +1,6 @@
 // Scalar ALU instructions: fetches their operands and applies the operation.
 #include "emulator/step.h"
+#include "emulator/vector_operations.h"
 #include "emulator/wave.h"
 
 namespace swell::emulator {
@@ -53,9 +54,19 @@ Step::Handler indexedMove(Opcode opcode) {
   }
 }
 
+/// A scalar float instruction computes what the vector one of the same name does.
+void prepareFloat(const DecodedInst& inst, const Subtarget& target, Step& step) {
+  step.operation = findScalarFloatOperation(info(inst.opcode).base, target);
+  step.sources[0].high = inst.opcode == Opcode::S_CVT_HI_F32_F16;
+  if (step.operation.result == LaneType::None)
+    step.result = Location::scalar(kScc);
+  if (step.operation.run != nullptr)
+    step.execute = executeOnScalars;
+}
+
 } // namespace
 
-void prepareScalar(const DecodedInst& inst, Step& step) {
+void prepareScalar(const DecodedInst& inst, const Subtarget& target, Step& step) {
   const unsigned results = info(inst.opcode).defCount;
   if (results != 0)
     step.result = locate(inst, 0);
@@ -64,6 +75,9 @@ void prepareScalar(const DecodedInst& inst, Step& step) {
 
   const ScalarOperation operation = findScalarOperation(info(inst.opcode).base);
   step.scalar = operation.function;
+  if (const std::string_view name = opcodeName(inst.opcode);
+      name.ends_with("_F32") || name.ends_with("_F16"))
+    return prepareFloat(inst, target, step);
   if (step.scalar == nullptr) {
     step.execute = indexedMove(inst.opcode);
     if (step.execute == nullptr)

@@ -1,5 +1,5 @@
-// Vector ALU instructions: fetches the operands as the encoding says (halves, DPP, packed and mixed
-// sources), evaluates the operation on all lanes, and writes the active ones.
+// Vector ALU instructions: fetches the operands as the encoding says (halves, DPP, SDWA, packed and
+// mixed sources), evaluates the operation on all lanes, and writes the active ones.
 #include "emulator/fault.h"
 #include "emulator/step.h"
 #include "emulator/vector_operands.h"
@@ -10,11 +10,23 @@
 namespace swell::emulator {
 namespace {
 
+/// The bits that an SDWA selection names.
+Field fieldOf(unsigned selection) {
+  if (selection >= sdwa::kDword)
+    return {0, 32};
+  return selection < sdwa::kWord0 ? Field{8 * selection, 8}
+                                  : Field{16 * (selection - sdwa::kWord0), 16};
+}
+
 /// One block of one instruction, from its sources to its results.
 class Evaluation {
 public:
-  Evaluation(Wave& wave, const Step& step, unsigned firstLane)
-      : wave_(wave), step_(step), active_(wave.scalars[kExec + firstLane / kBlockLanes]) {
+  /// With DPP, `permuted` stands for the first source.
+  Evaluation(Wave& wave, const Step& step, unsigned firstLane,
+             const PermutedSource* permuted = nullptr)
+      : wave_(wave), step_(step), permuted_(permuted),
+        active_(permuted != nullptr ? permuted->enabled >> firstLane
+                                    : wave.scalars[kExec + firstLane / kBlockLanes]) {
     block_.firstLane = firstLane;
     block_.mode = wave.mode;
     block_.reciprocalError = wave.device->reciprocalError;
@@ -27,11 +39,58 @@ public:
       const LaneType type = step_.operation.sources[i];
       block_.low[i] = fetch(i);
       if (is64Bit(type))
-        block_.high[i] = fetchDword(wave_, step_.sources[i], 1, block_.firstLane, high_[i]);
+        block_.high[i] = fetch(i, 1);
       else if (step_.sources[i].high && is16Bit(type))
         block_.low[i] = upperHalves(block_.low[i], low_[i]);
     }
     evaluate(step_.operation, step_.modifiers, block_);
+  }
+
+  /// Each of the first two sources is a byte, a half or the whole of its register.
+  void computeSubDword() {
+    for (unsigned i = 0; i < sourceCount(); ++i) {
+      const uint32_t* source = block_.low[i] = fetch(i);
+      if (i >= step_.sdwa.sources.size())
+        continue;
+      const Field field = fieldOf(step_.sdwa.sources[i]);
+      for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
+        const uint32_t part = field.get(source[lane]);
+        low_[i][lane] = hasLane(step_.sdwa.signExtends, i) ? signExtend(part, field.width) : part;
+      }
+      block_.low[i] = low_[i].data();
+    }
+    evaluate(step_.operation, step_.modifiers, block_);
+    if (!step_.result.isVector())
+      return;
+    const Field field = fieldOf(step_.sdwa.result);
+    const uint32_t* old = wave_.vgpr(step_.result.index) + block_.firstLane;
+    const auto mask = static_cast<uint32_t>(lowBits(field.width) << field.first);
+    for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
+      uint32_t& result = block_.resultLow[lane];
+      const auto extended = static_cast<uint32_t>(signExtend(result, field.width) << field.first);
+      result = step_.sdwa.unused == sdwa::kSignExtend ? extended : extended & mask;
+      if (step_.sdwa.unused == sdwa::kPreserve)
+        result |= old[lane] & ~mask;
+    }
+  }
+
+  /// The operation runs once for each register of the result, on the dwords that op_sel picks.
+  void computePackedDwords() {
+    const bool moves = info(step_.opcode).base == Opcode::V_PK_MOV_B32;
+    LaneModifiers modifiers = step_.modifiers;
+    LaneDwords lower;
+    for (unsigned part = 0; part < 2; ++part) {
+      for (unsigned i = 0; i < sourceCount(); ++i) {
+        const unsigned from = moves ? part : i;
+        const bool upper =
+            part == 0 || moves ? step_.sources[from].high : hasLane(step_.selectHigh, from);
+        block_.low[i] = fetch(from, upper ? 1 : 0);
+      }
+      evaluate(step_.operation, modifiers, block_);
+      modifiers.negate = step_.negateHigh;
+      (part == 0 ? lower : block_.resultHigh) = block_.resultLow;
+    }
+    block_.resultLow = lower;
   }
 
   /// The operation runs once for each half of the result.
@@ -90,7 +149,7 @@ public:
     if (type == LaneType::None)
       return;
     uint32_t* lanes = wave_.vgpr(step_.result.index) + block_.firstLane;
-    if (is16Bit(type)) {
+    if (is16Bit(type) && (!step_.clearsHighHalf || step_.result.high)) {
       forEachLane(active_, [&](unsigned lane) {
         writeHalf(lanes[lane], block_.resultLow[lane], step_.result.high);
       });
@@ -108,36 +167,41 @@ public:
 private:
   unsigned sourceCount() const { return step_.operation.sourceCount; }
 
-  const uint32_t* fetch(unsigned index) {
-    const uint32_t* lanes =
-        fetchDword(wave_, step_.sources[index], 0, block_.firstLane, low_[index]);
-    if (index != 0 || step_.dpp.kind == DataParallel::Kind::None)
-      return lanes;
-    active_ = permuteLanes(step_.dpp, lanes, block_.firstLane, active_, low_[0]);
-    return low_[0].data();
+  const uint32_t* fetch(unsigned index, unsigned dword = 0) {
+    if (index == 0 && permuted_ != nullptr)
+      return permuted_->dwords[dword].data() + block_.firstLane;
+    return fetchDword(wave_, step_.sources[index], dword, block_.firstLane,
+                      (dword == 0 ? low_ : high_)[index]);
   }
 
   Wave& wave_;
   const Step& step_;
+  const PermutedSource* permuted_;
   uint32_t active_;
   LaneBlock block_;
   std::array<LaneDwords, kMaximumSources> low_;
   std::array<LaneDwords, kMaximumSources> high_;
 };
 
-template <void (Evaluation::*Compute)()>
+/// `Written` is what the computation leaves, if that is not the operation's own result.
+template <void (Evaluation::*Compute)(), LaneType Written = LaneType::None>
 void execute(Wave& wave, const Step& step) {
+  std::optional<PermutedSource> permuted;
+  if (step.dpp.kind != DataParallel::Kind::None)
+    permuted = permuteLanes(wave, step.dpp, step.sources[0]);
+  const LaneType own = step.operation.result;
   uint64_t mask = 0;
   for (unsigned firstLane = 0; firstLane < wave.laneCount; firstLane += kBlockLanes) {
-    Evaluation evaluation(wave, step, firstLane);
+    Evaluation evaluation(wave, step, firstLane, permuted ? &*permuted : nullptr);
     if (evaluation.isIdle())
       continue;
     (evaluation.*Compute)();
-    evaluation.write(Compute == &Evaluation::computePacked ? LaneType::Int32
-                                                           : step.operation.result);
+    evaluation.write(Written == LaneType::None || own == LaneType::None ? own : Written);
     mask |= evaluation.mask();
   }
   wave.write(step.maskResult, mask);
+  if (step.writesExec)
+    wave.write(Location::scalar(kExec, wave.laneCount / 32), mask);
 }
 
 /// Four sums, each of one window of the first source, in four dwords.
@@ -164,6 +228,10 @@ bool isPair(OperandType type) {
   return type == OperandType::V2F16 || type == OperandType::V2I16 || type == OperandType::V2BF16;
 }
 
+bool isPairOfDwords(OperandType type) {
+  return type == OperandType::V2F32 || type == OperandType::V2I32;
+}
+
 /// Only VOP3P has fields for the upper halves; other encodings read pairs as they stand.
 void addSource(const DecodedInst& inst, unsigned index, unsigned position, Step& step) {
   const Operand operand = inst.operands[index];
@@ -173,15 +241,20 @@ void addSource(const DecodedInst& inst, unsigned index, unsigned position, Step&
   const auto bit = [&](OperandFlag flag) { return operand.has(flag) << position; };
   step.modifiers.negate |= bit(OperandFlag::Neg);
   step.selectHigh |= bit(OperandFlag::OpSelHi);
-  if (vop3p && isPair(type))
+  if (vop3p && (isPair(type) || isPairOfDwords(type)) && !has(inst.opcode, OpcodeFlag::Matrix))
     step.negateHigh |= bit(OperandFlag::Abs);
   else
     step.modifiers.absolute |= bit(OperandFlag::Abs);
+  step.sdwa.signExtends |= bit(OperandFlag::Sext);
+  if (isPairOfDwords(type))
+    source.constant &= UINT32_MAX;
   if (!isPair(type))
     return;
   if (hasLane(inst.inlineConstants, index) && (!vop3p || type == OperandType::V2BF16))
     source.constant = (source.constant & 0xffff) * 0x10001;
   if (!vop3p) {
+    if (opcodeName(inst.opcode).starts_with("V_CVT"))
+      return;
     if (operand.has(OperandFlag::Abs))
       throw Fault("the absolute value of a packed source is not implemented");
     source.high = false;
@@ -195,9 +268,9 @@ void addOperands(const DecodedInst& inst, unsigned waveSize, Step& step) {
   const auto slots = operandInfo(inst.opcode);
   if (opcode.flags.has(OpcodeFlag::ReadsVcc))
     step.maskSource = Location::scalar(kVcc, waveSize / 32);
-  if (opcode.flags.hasAny({OpcodeFlag::WritesVcc, OpcodeFlag::WritesExec}))
-    step.maskResult =
-        Location::scalar(opcode.flags.has(OpcodeFlag::WritesExec) ? kExec : kVcc, waveSize / 32);
+  if (opcode.flags.has(OpcodeFlag::WritesVcc))
+    step.maskResult = Location::scalar(kVcc, waveSize / 32);
+  step.writesExec = opcode.flags.has(OpcodeFlag::WritesExec);
   unsigned position = 0;
   for (unsigned index = 0; index < slots.size(); ++index) {
     const OperandRole role = slots[index].role;
@@ -237,21 +310,79 @@ DataParallel dataParallelOf(const DecodedInst& inst) {
           .fetchesInactive = (inst.field(OperandRole::DppBoundControl) & 2) != 0};
 }
 
-Step::Handler handlerFor(Opcode base, const LaneOperation& operation) {
+SubDword subDwordOf(const DecodedInst& inst, uint8_t signExtends) {
+  const auto selection = [&](OperandRole role) -> uint8_t {
+    if (inst.field(role) > sdwa::kDword)
+      throw Fault("an SDWA selection is not valid");
+    return inst[role].isNone() ? sdwa::kDword : inst.field(role);
+  };
+  return {.isUsed = true,
+          .sources = {selection(OperandRole::SdwaSource0), selection(OperandRole::SdwaSource1)},
+          .signExtends = signExtends,
+          .result = selection(OperandRole::SdwaResult),
+          .unused = static_cast<uint8_t>(inst.field(OperandRole::SdwaUnused))};
+}
+
+/// Up to GFX8 every 16-bit result does. GFX9 spares the instructions that are new, or have op_sel,
+/// and its multiply-adds.
+bool clearsHighHalf(Opcode base, const Subtarget& target) {
+  if (target.generation() != Generation::Gfx9)
+    return !target.atLeast(Generation::Gfx9);
+  const std::string_view name = opcodeName(base);
+  return name.find("LEGACY") != std::string_view::npos ||
+         (hasShortForm(base, target) && base != Opcode::V_MAC_F16_e64);
+}
+
+Step::Handler handlerFor(Opcode base, const Step& step) {
   const OperandType type = operandInfo(base)[operandIndex(base, OperandRole::Src0)].type;
+  if (step.sdwa.isUsed)
+    return execute<&Evaluation::computeSubDword, LaneType::Int32>;
   if (type == OperandType::Mixed)
     return execute<&Evaluation::computeMixed>;
+  if (isPairOfDwords(type))
+    return execute<&Evaluation::computePackedDwords, LaneType::Int64>;
   if (!isPair(type))
     return execute<&Evaluation::computePlain>;
-  return is16Bit(operation.sources[0]) ? execute<&Evaluation::computePacked>
-                                       : execute<&Evaluation::computeDot>;
+  return is16Bit(step.operation.sources[0]) ? execute<&Evaluation::computePacked, LaneType::Int32>
+                                            : execute<&Evaluation::computeDot>;
+}
+
+/// What an instruction, or a generation, changes about an operation of the table.
+void adjustOperation(const DecodedInst& inst, const Subtarget& target, Step& step) {
+  using enum Opcode;
+  const Opcode base = info(inst.opcode).base;
+  step.result.high |= base == V_FMA_MIXHI_F16 || base == V_MAD_MIXHI_F16;
+  step.clearsHighHalf = is16Bit(step.operation.result) && clearsHighHalf(base, target);
+  step.operation.outcomes |= inst.field(OperandRole::TruthTable);
+  if (base == V_CVT_PKACCUM_U8_F32_e64)
+    step.sources[2] = step.result;
+  // Before GFX9, minima and maxima pass denormals through.
+  if (!target.atLeast(Generation::Gfx9) && (step.operation.flags & kKeepsOutput) != 0)
+    step.operation.flags |= kKeepsInput;
+  // An erratum: on GFX6 this mask is not to be trusted, so it stays as it was.
+  if (base == V_DIV_SCALE_F64_e64 && target.generation() == Generation::Gfx6)
+    step.maskResult = {};
 }
 
 } // namespace
 
+void executeOnScalars(Wave& wave, const Step& step) {
+  LaneBlock block;
+  block.mode = wave.mode;
+  block.reciprocalError = wave.device->reciprocalError;
+  std::array<LaneDwords, kMaximumSources> sources;
+  for (unsigned i = 0; i < step.operation.sourceCount; ++i) {
+    sources[i].fill(wave.read(step.sources[i]) >> (step.sources[i].high ? 16 : 0));
+    block.low[i] = sources[i].data();
+  }
+  evaluate(step.operation, step.modifiers, block);
+  wave.write(step.result,
+             step.operation.result == LaneType::None ? block.maskOut & 1 : block.resultLow[0]);
+}
+
 void executeDual(Wave& wave, const Step& step) {
   const auto compute = [](Evaluation& evaluation, const Step& half) {
-    if (half.opcode == Opcode::V_DOT2C_F32_F16_e32)
+    if (has(half.opcode, OpcodeFlag::Dot))
       evaluation.computeDot();
     else
       evaluation.computePlain();
@@ -264,13 +395,20 @@ void executeDual(Wave& wave, const Step& step) {
   y.write(LaneType::Int32);
 }
 
-void prepareVector(const DecodedInst& inst, unsigned waveSize, Step& step) {
-  addOperands(inst, waveSize, step);
+void prepareVector(const DecodedInst& inst, const Subtarget& target, Step& step) {
+  addOperands(inst, target.waveSize(), step);
   if (isDpp(info(inst.opcode).variant))
     step.dpp = dataParallelOf(inst);
+  if (info(inst.opcode).variant == Variant::Sdwa)
+    step.sdwa = subDwordOf(inst, step.sdwa.signExtends);
   const Opcode base = info(inst.opcode).base;
   if (has(base, OpcodeFlag::Matrix))
-    return prepareMatrix(inst, step);
+    return prepareMatrix(inst, target, step);
+  if (opcodeName(base).starts_with("V_S_")) {
+    step.operation = findScalarFloatOperation(base, target);
+    step.execute = executeOnScalars;
+    return;
+  }
   if (base == Opcode::V_MQSAD_U32_U8_e64) {
     step.operation = findVectorOperation(Opcode::V_MSAD_U8_e64);
     step.execute = executeWideQuadSum;
@@ -284,9 +422,10 @@ void prepareVector(const DecodedInst& inst, unsigned waveSize, Step& step) {
     step.operation = findVectorOperation(base);
   }
   if (step.operation.run == nullptr)
-    return prepareCrossLane(inst, step);
-  step.result.high |= base == Opcode::V_FMA_MIXHI_F16;
-  step.execute = handlerFor(base, step.operation);
+    return opcodeName(base).starts_with("V_CVT") ? prepareConversion(inst, target, step)
+                                                 : prepareCrossLane(inst, target, step);
+  adjustOperation(inst, target, step);
+  step.execute = handlerFor(base, step);
 }
 
 } // namespace swell::emulator

@@ -16,17 +16,21 @@ struct FloatMode {
   static constexpr uint32_t kDx10Clamp = 1U << 8;
   static constexpr uint32_t kIeee = 1U << 9;
   static constexpr uint32_t kHalfOverflow = 1U << 23;
+  static constexpr uint32_t kVgprIndexing = 1U << 27;
   static constexpr uint32_t kKeepAllDenormals = 0xfU << kDenormalShift;
 
   uint32_t bits = kKeepAllDenormals | kDx10Clamp | kIeee;
+  /// GFX12 has neither of those last two bits. Any NaN clamps to zero, and loses to a number.
+  bool hasFixedNans = false;
 
   Rounding rounding(bool single) const {
     return static_cast<Rounding>((bits >> (single ? 0 : 2)) & 3);
   }
   bool flushesInput(bool single) const { return (denormals(single) & 1) == 0; }
   bool flushesOutput(bool single) const { return (denormals(single) & 2) == 0; }
-  bool clampsNanToZero() const { return (bits & kDx10Clamp) != 0; }
-  bool ieee() const { return (bits & kIeee) != 0; }
+  bool clampsNanToZero() const { return hasFixedNans || (bits & kDx10Clamp) != 0; }
+  bool ieee() const { return !hasFixedNans && (bits & kIeee) != 0; }
+  bool indexesVgprs() const { return (bits & kVgprIndexing) != 0; }
   bool saturatesHalves() const { return (bits & kHalfOverflow) != 0; }
 
 private:

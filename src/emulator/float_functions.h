@@ -3,6 +3,7 @@
 // place, these round correctly.
 #pragma once
 
+#include "emulator/element_format.h"
 #include "emulator/integer_functions.h"
 
 #include <cmath>
@@ -85,6 +86,32 @@ inline float legacyMultiplyAdd(float a, float b, float c) {
   return a == 0 || b == 0 ? c : std::fma(a, b, c);
 }
 
+/// MAD rounds its product, and flushes denormals throughout.
+template <bool Legacy = false>
+float unfusedMultiplyAdd(float a, float b, float c) {
+  const float product = Legacy ? legacyMultiply(flushed(a), flushed(b)) : flushed(a) * flushed(b);
+  return flushed(flushed(product) + flushed(c));
+}
+
+inline double unfusedMultiplyAddHalf(Lane& lane, double a, double b, double c) {
+  return halfToDouble(HalfLayout::flushed(doubleToHalf(a * b, lane.mode.rounding(false)))) + c;
+}
+
+inline float legacyMinimum(float a, float b) {
+  return a < b ? a : b;
+}
+inline float legacyMaximum(float a, float b) {
+  return a >= b ? a : b;
+}
+
+/// GFX6 and GFX7 have forms that give the largest finite value, or zero, in place of an infinity.
+template <auto Function, typename T, bool ToZero = false>
+T withoutInfinity(T a) {
+  const auto result = static_cast<T>(Function(a));
+  return std::isinf(result) ? std::copysign(ToZero ? 0 : std::numeric_limits<T>::max(), result)
+                            : result;
+}
+
 inline float lightingMultiply(float a, float b, float c) {
   constexpr float kLowest = std::numeric_limits<float>::lowest();
   return b > kLowest && c > 0 ? legacyMultiply(a, b) : kLowest;
@@ -121,7 +148,8 @@ T extreme(FloatMode mode, T a, T b) {
     return quieted(isSignalling(a) ? a : b);
   }
   if (std::isnan(a) || std::isnan(b)) {
-    return std::isnan(b) ? a : b;
+    const T kept = std::isnan(b) ? a : b;
+    return mode.hasFixedNans && std::isnan(kept) ? quieted(kept) : kept;
   }
   const bool less = a < b || (a == b && std::signbit(a));
   return less != Maximum ? a : b;
@@ -139,6 +167,20 @@ T maximum(Lane& lane, T a, T b) {
 template <bool FirstMaximum, bool SecondMaximum, typename T>
 T extreme3(Lane& lane, T a, T b, T c) {
   return extreme<SecondMaximum>(lane.mode, extreme<FirstMaximum>(lane.mode, a, b), c);
+}
+
+/// IEEE 754-2019's minimum or maximum: any NaN wins, and a signalling one first.
+template <bool Maximum, typename T>
+T strictExtreme(T a, T b) {
+  if (!std::isunordered(a, b)) {
+    return extreme<Maximum>({}, a, b);
+  }
+  return quieted(isSignalling(a) || (std::isnan(a) && !isSignalling(b)) ? a : b);
+}
+
+template <bool FirstMaximum, bool SecondMaximum, typename T>
+T strictExtreme3(T a, T b, T c) {
+  return strictExtreme<SecondMaximum>(strictExtreme<FirstMaximum>(a, b), c);
 }
 
 template <typename T>
@@ -207,6 +249,18 @@ inline uint32_t packTruncatedHalves(Lane& lane, double low, double high) {
   return integer::packHalves(narrow(low), narrow(high));
 }
 
+inline uint32_t packRoundedHalves(Lane& lane, double low, double high) {
+  const auto narrow = [&](double value) {
+    const uint16_t half = doubleToHalf(std::isnan(value) ? quieted(value) : value);
+    return lane.mode.flushesOutput(false) ? HalfLayout::flushed(half) : half;
+  };
+  return integer::packHalves(narrow(low), narrow(high));
+}
+
+inline uint32_t packBfloats(float low, float high) {
+  return integer::packHalves(floatToBfloat(low), floatToBfloat(high));
+}
+
 inline uint32_t insertAsByte(double value, uint32_t position, uint32_t packed) {
   const unsigned shift = 8 * (position & 3);
   const uint32_t byte = toInteger<uint8_t>(std::nearbyint(value));
@@ -249,6 +303,14 @@ template <auto Element>
 double dot2(uint32_t a, uint32_t b, double addend) {
   return (double{Element(a, 0)} * Element(b, 0)) + (double{Element(a, 16)} * Element(b, 16)) +
          addend;
+}
+
+template <Element First, Element Second>
+double dot4(uint32_t a, uint32_t b, double addend) {
+  for (unsigned shift = 0; shift < 32; shift += 8) {
+    addend += valueOf(First, a >> shift) * valueOf(Second, b >> shift);
+  }
+  return addend;
 }
 
 /// Flushes denormals throughout.

@@ -80,6 +80,19 @@ inline uint32_t shiftAdd(uint32_t a, uint32_t b, uint32_t c) {
 inline uint32_t shiftOr(uint32_t a, uint32_t b, uint32_t c) {
   return (a << (b & 31)) | c;
 }
+/// A shift of more than four is taken as none.
+inline uint64_t shiftAddWide(uint64_t a, uint32_t b, uint64_t c) {
+  return (a << ((b & 7) > 4 ? 0 : b & 7)) + c;
+}
+inline uint32_t lookUpBits(Lane& lane, uint32_t a, uint32_t b, uint32_t c) {
+  uint32_t result = 0;
+  for (unsigned row = 0; row < 8; ++row) {
+    if (((lane.outcomes >> row) & 1) != 0) {
+      result |= ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
+    }
+  }
+  return result;
+}
 inline uint32_t addShift(uint32_t a, uint32_t b, uint32_t c) {
   return (a + b) << (c & 31);
 }
@@ -336,6 +349,14 @@ template <typename T>
 uint32_t packSaturated(int64_t low, int64_t high) {
   return packHalves(static_cast<uint16_t>(saturated<T>(low)),
                     static_cast<uint16_t>(saturated<T>(high)));
+}
+
+template <typename T>
+uint32_t shiftToBytes(int32_t low, int32_t high, uint32_t amount) {
+  const auto byte = [&](int32_t value) {
+    return static_cast<uint8_t>(saturated<T>(value >> (amount & 31)));
+  };
+  return byte(low) | (uint32_t{byte(high)} << 8);
 }
 
 inline uint32_t saturateToBytes(uint32_t halves) {

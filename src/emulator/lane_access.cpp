@@ -116,17 +116,17 @@ void loadBytes(Wave& wave, const Place& place, void* result, unsigned size, bool
   }
 }
 
-void storeBytes(Wave& wave, const Place& place, const void* data, unsigned size) {
+void storeBytes(Wave& wave, const Place& place, const void* data, unsigned size, bool followed) {
   store(wave, place, data, size);
-  if (!wave.device->checksReleases) {
+  if (!wave.device->checksReleases || !followed || !place.lane) {
     return;
   }
   if (place.space == Space::Global) {
     wave.globalStores.stores.push_back(
-        {place.address, wave.counters.issued(Counter::VectorStore), wave.address});
+        {place.address, wave.counters.issued(Queue::Store), wave.address});
   } else if (place.space == Space::Lds && wave.group->waves.size() > 1) {
-    wave.ldsStores.stores.push_back({kSharedAperture + place.address,
-                                     wave.counters.issued(Counter::LdsAndScalar), wave.address});
+    wave.ldsStores.stores.push_back(
+        {kSharedAperture + place.address, wave.counters.issued(Queue::Lds), wave.address});
   }
 }
 
@@ -139,7 +139,9 @@ uint64_t updateAtomically(Wave& wave, const Place& place, Atomic atomic, unsigne
   uint64_t old = 0;
   loadBytes(wave, place, &old, size, true);
   const uint64_t value =
-      applyAtomic(atomic, {old, data, second, size, place.space == Space::Lds, wave.mode});
+      applyAtomic(atomic, {old, data, second, size, place.space == Space::Lds, wave.mode,
+                           !wave.target().has(Feature::Gfx940Insts) &&
+                               !wave.target().atLeast(Generation::Gfx12)});
   store(wave, place, &value, size);
   if (place.space == Space::Global) {
     wave.device->releases.atomic(wave, wave.globalStores, place.address);
@@ -148,9 +150,8 @@ uint64_t updateAtomically(Wave& wave, const Place& place, Atomic atomic, unsigne
 }
 
 void retireStores(Wave& wave) {
-  wave.device->releases.finish(wave, wave.globalStores,
-                               wave.counters.finished(Counter::VectorStore));
-  wave.group->releases.finish(wave, wave.ldsStores, wave.counters.finished(Counter::LdsAndScalar));
+  wave.device->releases.finish(wave, wave.globalStores, wave.counters.finished(Queue::Store));
+  wave.group->releases.finish(wave, wave.ldsStores, wave.counters.finished(Queue::Lds));
 }
 
 } // namespace swell::emulator

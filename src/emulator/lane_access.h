@@ -44,8 +44,10 @@ inline const uint8_t* knownBytes(Wave& wave, const Place& place, unsigned size) 
 /// `coherent` marks a load that may be an atomic one, and so may race with a store.
 void loadBytes(Wave& wave, const Place& place, void* result, unsigned size, bool coherent = false);
 
-/// The instruction must be issued to the wave's counters first.
-void storeBytes(Wave& wave, const Place& place, const void* data, unsigned size);
+/// The instruction must be issued to the wave's counters first, if the release check is to follow
+/// it.
+void storeBytes(Wave& wave, const Place& place, const void* data, unsigned size,
+                bool followed = true);
 
 /// Returns the old value.
 uint64_t updateAtomically(Wave& wave, const Place& place, Atomic atomic, unsigned size,

@@ -70,7 +70,7 @@ struct LaneOperation {
   std::array<LaneType, kMaximumSources> sources{};
   uint8_t sourceCount = 0;
   uint8_t flags = 0;
-  /// For a comparison.
+  /// For a comparison; or the truth table of a BITOP3.
   uint8_t outcomes = 0;
   bool usesFloats = false;
 };
@@ -85,6 +85,12 @@ struct LaneModifiers {
   OutputScale scale = OutputScale::None;
   bool clamp = false;
 };
+
+/// One step of V_PRNG_B32's shift register.
+constexpr uint32_t nextRandom(uint32_t state) {
+  constexpr uint32_t kFeedback = 197;
+  return (state << 1) ^ ((state >> 31) * kFeedback);
+}
 
 /// Applies the source modifiers, the operation under the block's mode, and the output modifiers.
 /// The block's source pointers are not valid afterwards.

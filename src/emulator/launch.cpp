@@ -26,7 +26,7 @@ public:
         device_{.memory = &object.memory(),
                 .target = dispatch_.target(),
                 .checksReleases = launch.checksReleases,
-                .groupsSpanCaches = kernel.descriptor.workGroupProcessorMode} {}
+                .groupsSpanCaches = kernel.descriptor.spansComputeUnits} {}
 
   Statistics run();
 
@@ -80,8 +80,8 @@ void Scheduler::runWave(Wave& wave) {
         wave.address = address;
       const Step& step = known != nullptr ? *known : program_.load(address);
       wave.next = address + step.size;
-      wave.counters.check(step.touched);
-      step.execute(wave, step);
+      wave.counters.check(step.touched, step.result);
+      execute(wave, step);
       ++statistics_.instructions[static_cast<size_t>(step.unit)];
     }
   } catch (const Fault& fault) {
@@ -108,10 +108,16 @@ bool Scheduler::runGroup(WorkGroup& group) {
     waiting |= wave.status == WaveStatus::AtBarrier;
   }
   // A barrier does not wait for waves that have ended.
-  if (!running)
-    for (Wave& wave : group.waves)
-      if (wave.status == WaveStatus::AtBarrier)
-        wave.status = WaveStatus::Running;
+  uint64_t reached = UINT64_MAX;
+  for (const Wave& wave : group.waves)
+    if (wave.status != WaveStatus::Ended)
+      reached = std::min(reached, wave.barriers);
+  for (Wave& wave : group.waves) {
+    if (wave.status == WaveStatus::AtBarrier && wave.barriers <= reached) {
+      wave.status = WaveStatus::Running;
+      wave.barriersPassed = wave.barriers;
+    }
+  }
   group.polled &= running;
   return !running && !waiting;
 }

@@ -2,7 +2,6 @@
 #include "emulator/program.h"
 
 #include "emulator/fault.h"
-#include "emulator/wave.h"
 #include "object/instruction_printer.h"
 
 #include <algorithm>
@@ -27,6 +26,13 @@ Location locateScalar(Register number, unsigned dwords) {
     return {};
   case reg::kScc:
     return Location::scalar(kScc);
+  case reg::kFlatScratchLo:
+  case reg::kFlatScratchHi:
+  case reg::kXnackMaskLo:
+  case reg::kXnackMaskHi:
+    if (dwords > 2 - number % 2U)
+      break;
+    return Location::scalar(kFlatScratch + number - reg::kFlatScratchLo, dwords);
   case reg::kSharedBase:
   case reg::kPrivateBase:
     return Location::immediate(number == reg::kSharedBase ? kSharedAperture : kPrivateAperture);
@@ -59,20 +65,39 @@ Unit unitOf(Format format) {
   }
 }
 
-void addTouchedRegisters(const DecodedInst& inst, unsigned waveSize,
+void checkAllocated(const Location& location, Opcode opcode, const Subtarget& target,
+                    const RegisterCounts& allocated) {
+  if (location.isScalar() && location.index < kSgprCount &&
+      location.index + location.dwords > allocated.sgprs && allocated.sgprs < kSgprCount)
+    throw Fault(fmt::format("s{} is beyond the {} SGPRs that the kernel descriptor allocates",
+                            location.index + location.dwords - 1, allocated.sgprs));
+  if (!location.isVector())
+    return;
+  checkVgprs(location.index, location.dwords, allocated);
+  if (target.has(Feature::Gfx90aInsts) && location.dwords > 1 && location.index % 2 != 0 &&
+      opcode != Opcode::DS_READ_B96_TR_B6)
+    throw Fault(fmt::format("the {} registers from {} are misaligned: {} needs an even one first",
+                            location.dwords, registerName(kFirstVgpr + location.index),
+                            target.processor->name));
+}
+
+void addTouchedRegisters(const DecodedInst& inst, const Subtarget& target,
                          const RegisterCounts& allocated, Step& step) {
+  const unsigned waveSize = target.waveSize();
   const auto slots = operandInfo(inst.opcode);
   const bool isMemory = step.unit != Unit::Scalar && step.unit != Unit::Vector;
   for (unsigned index = 0; index < inst.operandCount; ++index) {
-    const Location location = locate(inst, index);
-    if (location.isVector())
-      checkVgprs(location.index, location.dwords, allocated);
+    Location location = locate(inst, index);
+    // Before GFX10 only its descriptor says how many addresses an image instruction reads.
+    if (index >= slots.size() && !target.atLeast(Generation::Gfx10))
+      location.dwords = 1;
+    checkAllocated(location, inst.opcode, target, allocated);
     const bool isResult = index < info(inst.opcode).defCount ||
                           (index < slots.size() && slots[index].role == OperandRole::TiedInput);
     if (!isMemory || !isResult)
       step.touched.add(location);
   }
-  const OpcodeFlags flags = info(inst.opcode).flags;
+  const OpcodeFlags flags = opcodeFlags(inst.opcode, target);
   if (flags.hasAny({OpcodeFlag::ReadsVcc, OpcodeFlag::WritesVcc}))
     step.touched.add(Location::scalar(kVcc, waveSize / 32));
   if (flags.hasAny({OpcodeFlag::ReadsExec, OpcodeFlag::WritesExec}))
@@ -81,24 +106,24 @@ void addTouchedRegisters(const DecodedInst& inst, unsigned waveSize,
     step.touched.add(Location::scalar(kM0));
 }
 
-void prepareFamily(const DecodedInst& inst, unsigned waveSize, Step& step) {
+void prepareFamily(const DecodedInst& inst, const Subtarget& target, Step& step) {
   switch (info(inst.opcode).format) {
   case Format::Smem:
-    return prepareScalarMemory(inst, step);
+    return prepareScalarMemory(inst, target, step);
   case Format::Ds:
-    return prepareLds(inst, step);
+    return prepareLds(inst, target, step);
   case Format::Flat:
   case Format::Global:
   case Format::Scratch:
-    return prepareFlat(inst, step);
+    return prepareFlat(inst, target, step);
   case Format::Mubuf:
   case Format::Mtbuf:
-    return prepareBuffer(inst, step);
+    return prepareBuffer(inst, target, step);
   case Format::Mimg:
-    return prepareImage(inst, step);
+    return prepareImage(inst, target, step);
   default:
-    return step.unit == Unit::Vector ? prepareVector(inst, waveSize, step)
-                                     : prepareScalar(inst, step);
+    return step.unit == Unit::Vector ? prepareVector(inst, target, step)
+                                     : prepareScalar(inst, target, step);
   }
 }
 
@@ -138,10 +163,9 @@ void executeNothing(Wave&, const Step&) {}
 
 Step prepareStep(const DecodedInst& inst, const Subtarget& target,
                  const RegisterCounts& allocated) {
-  const unsigned waveSize = target.waveSize();
   Step step{.opcode = inst.opcode, .unit = unitOf(info(inst.opcode).format)};
-  addTouchedRegisters(inst, waveSize, allocated, step);
-  prepareFamily(inst, waveSize, step);
+  addTouchedRegisters(inst, target, allocated, step);
+  prepareFamily(inst, target, step);
   if (step.execute == nullptr)
     throw Fault(fmt::format("{} is not implemented in the emulator", mnemonic(inst.opcode)));
   return step;

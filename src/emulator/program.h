@@ -4,6 +4,7 @@
 
 #include "emulator/memory.h"
 #include "emulator/step.h"
+#include "emulator/wave.h"
 
 #include <deque>
 
@@ -11,6 +12,13 @@ namespace swell::emulator {
 
 /// Faults if the instruction is not implemented, or names a register that is not allocated.
 Step prepareStep(const DecodedInst& inst, const Subtarget& target, const RegisterCounts& allocated);
+
+inline void execute(Wave& wave, const Step& step) {
+  if (wave.mode.indexesVgprs() && step.unit == Unit::Vector) [[unlikely]]
+    executeIndexed(wave, step);
+  else
+    step.execute(wave, step);
+}
 
 class Program {
 public:

@@ -69,14 +69,15 @@ void ReleaseChecker::checkLoad(const Wave& wave, unsigned lane, uint64_t address
   if (sameGroup && (entry.wave == wave.index || (global && !wave.device->groupsSpanCaches))) {
     return;
   }
-  const bool byBarrier = sameGroup && wave.barriers >= entry.barrier;
+  const bool byBarrier = sameGroup && wave.barriersPassed >= entry.barrier;
   if (!byBarrier && (entry.flag == 0 || entry.flag != wave.acquiredFlag)) {
     return;
   }
   Fault fault(fmt::format("address {:#x} is read, but wave {}{} had not waited for its store there "
                           "({}) when it reached the {} that this wave synchronized with",
                           global ? address : address - kSharedAperture, entry.wave,
-                          sameGroup ? "" : " of another work-group", global ? "vscnt" : "lgkmcnt",
+                          sameGroup ? "" : " of another work-group",
+                          wave.counters.counterName(global ? Queue::Store : Queue::Lds),
                           byBarrier ? "barrier" : "atomic"),
               lane);
   fault.earlier = entry.instruction;

@@ -131,6 +131,21 @@ uint32_t pack(uint32_t a, uint32_t b) {
   return packHalves(a >> LowShift, b >> HighShift);
 }
 
+template <class T>
+int32_t trailingOnes(T value) {
+  return trailingZeros<T>(~value);
+}
+
+uint64_t add64(uint64_t a, uint64_t b) {
+  return a + b;
+}
+uint64_t subtract64(uint64_t a, uint64_t b) {
+  return a - b;
+}
+uint64_t multiply64(uint64_t a, uint64_t b) {
+  return a * b;
+}
+
 struct Row {
   Opcode opcode;
   ScalarFunction function;
@@ -148,6 +163,11 @@ constexpr Row kRows[] = {
     {S_CSELECT_B64, choose},
     {S_BREV_B32, plain<reverseBits<uint32_t>>},
     {S_BREV_B64, plain<reverseBits<uint64_t>>},
+    {S_ADD_U64, plain<add64>},
+    {S_SUB_U64, plain<subtract64>},
+    {S_MUL_U64, plain<multiply64>},
+    {S_FF0_I32_B32, plain<trailingOnes<uint32_t>>},
+    {S_FF0_I32_B64, plain<trailingOnes<uint64_t>>},
     {S_FF1_I32_B32, plain<trailingZeros<uint32_t>>},
     {S_FF1_I32_B64, plain<trailingZeros<uint64_t>>},
     {S_FLBIT_I32_B32, plain<leadingZeros<uint32_t>>},

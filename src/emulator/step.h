@@ -4,6 +4,7 @@
 
 #include "emulator/atomics.h"
 #include "emulator/bits.h"
+#include "emulator/element_format.h"
 #include "emulator/lane_operation.h"
 #include "emulator/register_file.h"
 #include "emulator/scalar_operations.h"
@@ -27,14 +28,60 @@ struct DataParallel {
   bool fetchesInactive = false;
 };
 
+/// The parts of its registers that an SDWA instruction reads and writes, as `sdwa` names them.
+struct SubDword {
+  bool isUsed = false;
+  std::array<uint8_t, 2> sources{sdwa::kDword, sdwa::kDword};
+  /// A bit for each source.
+  uint8_t signExtends = 0;
+  uint8_t result = sdwa::kDword;
+  uint8_t unused = sdwa::kPad;
+};
+
+struct Conversion {
+  Element from = Element::Single;
+  Element to = Element::Single;
+  uint8_t count = 1;
+  /// Where `count` elements are less than a register: which such part is meant.
+  uint8_t sourcePart = 0;
+  uint8_t resultPart = 0;
+  /// The elements come from the first two sources in turn.
+  bool interleaves = false;
+  bool isScaled = false;
+  bool isStochastic = false;
+};
+
+/// The result is square, and `depth` is the length of a row of A.
+struct Matrix {
+  enum class Family : uint8_t { Rdna3, Rdna4, Cdna };
+
+  Family family = Family::Rdna3;
+  uint8_t side = 0;
+  uint8_t depth = 0;
+  Element output = Element::Single;
+  std::array<Element, 2> inputs{Element::Fp8, Element::Fp8};
+  /// CBSZ, ABID and BLGP, where they permute lanes.
+  uint8_t broadcastLog2 = 0;
+  uint8_t broadcastBlock = 0;
+  uint8_t lanePattern = 0;
+  uint8_t indexSet = 0;
+  std::array<uint8_t, 2> scaleBytes{};
+};
+
+/// The positions in Step::sources of what a matrix instruction has besides A, B and C.
+enum MatrixSource : uint8_t { kSparseIndices = 3, kScales = 4 };
+
 /// What a memory instruction moves for each lane.
 struct Transfer {
-  enum class Part : uint8_t { Whole, LowHalf, HighHalf };
+  /// An unpacked channel has the low half of a register to itself.
+  enum class Part : uint8_t { Whole, LowHalf, HighHalf, Unpacked };
 
   uint8_t bytes = 0;
   bool isSigned = false;
   bool stores = false;
   bool coherent = false;
+  /// The data goes to LDS, at the address in M0.
+  bool toLds = false;
   Part part = Part::Whole;
   Atomic atomic = Atomic::None;
   /// For a formatted access: the channels moved, a bit for each.
@@ -54,7 +101,7 @@ struct Step {
   /// The registers whose loads must have arrived. A load's own result is checked when it is issued.
   RegisterSet touched;
   Location result;
-  std::array<Location, 5> sources;
+  std::array<Location, 6> sources;
   /// An offset or other immediate field, and a second one.
   int32_t immediate = 0;
   int32_t secondImmediate = 0;
@@ -67,11 +114,18 @@ struct Step {
   uint8_t selectHigh = 0;
   uint8_t negateHigh = 0;
   DataParallel dpp;
+  SubDword sdwa;
+  /// Whether a 16-bit result clears the other half of its register.
+  bool clearsHighHalf = false;
+  /// Whether the mask goes to EXEC, as well as to any `maskResult`.
+  bool writesExec = false;
   Location maskSource;
   Location maskResult;
   /// The other half of a VOPD pair.
   const Step* partner = nullptr;
 
+  Conversion conversion;
+  Matrix matrix;
   Transfer transfer;
   /// For an image instruction: the VGPRs of the coordinates, then that of the texel offset.
   std::array<uint8_t, 5> coordinates{};
@@ -85,17 +139,33 @@ Location locateRegister(Operand operand);
 
 // Each fills in the step for its family of instructions, and leaves `execute` null, or faults, for
 // one that is not implemented.
-void prepareScalar(const DecodedInst& inst, Step& step);
+void prepareScalar(const DecodedInst& inst, const Subtarget& target, Step& step);
 void prepareControl(const DecodedInst& inst, Step& step);
-void prepareVector(const DecodedInst& inst, unsigned waveSize, Step& step);
-void prepareCrossLane(const DecodedInst& inst, Step& step);
-void prepareMatrix(const DecodedInst& inst, Step& step);
-void prepareScalarMemory(const DecodedInst& inst, Step& step);
-void prepareLds(const DecodedInst& inst, Step& step);
-void prepareFlat(const DecodedInst& inst, Step& step);
-void prepareBuffer(const DecodedInst& inst, Step& step);
-void prepareImage(const DecodedInst& inst, Step& step);
+void prepareVector(const DecodedInst& inst, const Subtarget& target, Step& step);
+void prepareCrossLane(const DecodedInst& inst, const Subtarget& target, Step& step);
+void prepareConversion(const DecodedInst& inst, const Subtarget& target, Step& step);
+void prepareMatrix(const DecodedInst& inst, const Subtarget& target, Step& step);
+void prepareScalarMemory(const DecodedInst& inst, const Subtarget& target, Step& step);
+void prepareLds(const DecodedInst& inst, const Subtarget& target, Step& step);
+void prepareFlat(const DecodedInst& inst, const Subtarget& target, Step& step);
+void prepareBuffer(const DecodedInst& inst, const Subtarget& target, Step& step);
+void prepareImage(const DecodedInst& inst, const Subtarget& target, Step& step);
 
+/// Calls `visit` with each part of a name between underscores.
+template <class Visit>
+void forEachWord(std::string_view name, Visit visit) {
+  while (!name.empty()) {
+    const std::string_view word = name.substr(0, name.find('_'));
+    name.remove_prefix(std::min(word.size() + 1, name.size()));
+    visit(word);
+  }
+}
+
+/// Runs a vector instruction with M0 added to its register numbers, as GFX8 and GFX9's index mode
+/// does.
+void executeIndexed(Wave& wave, const Step& step);
+/// Computes a vector operation once, on scalar sources, for a scalar result.
+void executeOnScalars(Wave& wave, const Step& step);
 void executeDual(Wave& wave, const Step& step);
 void executeNothing(Wave& wave, const Step& step);
 

@@ -1,8 +1,11 @@
 // GFX11's memory mnemonics are regular, so their words give the operation: "global_load_d16_hi_i8",
-// "ds_max_rtn_f32". The opcode table holds those mnemonics for every generation.
+// "ds_max_rtn_f32". Those that GFX11 lacks have older words: "buffer_atomic_fmin_x2".
 #include "emulator/transfer.h"
 
+#include "emulator/fault.h"
 #include "emulator/vector_operands.h"
+
+#include <fmt/core.h>
 
 namespace swell::emulator {
 namespace {
@@ -21,6 +24,10 @@ constexpr AtomicWord kAtomicWords[] = {
     {"storexchg", Swap},
     {"cmpswap", CompareSwap, CompareSwap, FloatCompareSwap},
     {"cmpstore", CompareSwap, CompareSwap, FloatCompareSwap},
+    {"cmpst", CompareSwap, CompareSwap, FloatCompareSwap},
+    {"fcmpswap", FloatCompareSwap},
+    {"fmin", FloatMinimum},
+    {"fmax", FloatMaximum},
     {"add", Add, Add, FloatAdd},
     {"sub", Subtract},
     {"rsub", SubtractReversed},
@@ -44,40 +51,81 @@ constexpr AtomicWord kAtomicWords[] = {
 constexpr std::pair<std::string_view, uint8_t> kSizes[] = {{"8", 1},  {"16", 2},  {"32", 4},
                                                            {"64", 8}, {"96", 12}, {"128", 16}};
 
+/// These say more than the word for the operation does.
+constexpr std::pair<std::string_view, Atomic> kAtomicPhrases[] = {
+    {"cond_sub", SubtractIfAtLeast},  {"sub_clamp", SubtractClamped},
+    {"pk_add_f16", PackedHalfAdd},    {"pk_add_rtn_f16", PackedHalfAdd},
+    {"pk_add_bf16", PackedBfloatAdd}, {"pk_add_rtn_bf16", PackedBfloatAdd}};
+
+/// The older words for sizes, as GFX11 would put them.
+constexpr std::pair<std::string_view, std::string_view> kOlderSizes[] = {
+    {"ubyte", "u8"}, {"sbyte", "i8"},    {"ushort", "u16"},  {"sshort", "i16"},   {"dword", "b32"},
+    {"x2", "b64"},   {"dwordx2", "b64"}, {"dwordx3", "b96"}, {"dwordx4", "b128"}, {"flt", "f32"}};
+
 Transfer parseMnemonic(std::string_view text) {
   Transfer transfer;
   const AtomicWord* atomic = nullptr;
   char kind = 'b';
-  while (!text.empty()) {
-    const std::string_view word = text.substr(0, text.find('_'));
-    text.remove_prefix(std::min(word.size() + 1, text.size()));
+  forEachWord(text, [&](std::string_view word) {
+    for (const auto& [older, newer] : kOlderSizes)
+      word = word == older ? newer : word;
     if (word == "d16" || word == "hi") {
       transfer.part = word == "hi" ? Transfer::Part::HighHalf : Transfer::Part::LowHalf;
     } else if (std::string_view("xyzw").starts_with(word)) {
       transfer.channels = lowBits(word.size());
     } else if (const auto* size = std::ranges::find(kSizes, word.substr(1),
                                                     [](const auto& row) { return row.first; });
-               size != std::end(kSizes)) {
+               size != std::end(kSizes) && transfer.bytes == 0) {
       kind = word[0];
       transfer.bytes = size->second;
     } else if (const auto* row = std::ranges::find(kAtomicWords, word, &AtomicWord::word);
                row != std::end(kAtomicWords)) {
       atomic = row;
     }
-  }
+  });
   transfer.isSigned = kind == 'i';
-  if (atomic != nullptr)
-    transfer.atomic = kind == 'f'   ? atomic->ifFloat
-                      : kind == 'i' ? atomic->ifSigned
-                                    : atomic->ifUnsigned;
+  if (atomic == nullptr)
+    return transfer;
+  transfer.bytes = std::max<uint8_t>(transfer.bytes, 4);
+  transfer.atomic = kind == 'f'   ? atomic->ifFloat
+                    : kind == 'i' ? atomic->ifSigned
+                                  : atomic->ifUnsigned;
+  for (const auto& [phrase, operation] : kAtomicPhrases)
+    if (text.find(phrase) != std::string_view::npos)
+      transfer.atomic = operation;
   return transfer;
+}
+
+/// Whether a load goes past the compute unit's cache, as an atomic one must.
+bool isCoherent(unsigned policy, const Subtarget& target) {
+  if (target.atLeast(Generation::Gfx12))
+    return (policy & cache::kScopeMask) != cache::kScopeCu;
+  return (policy & (cache::kGlc | cache::kScc)) != 0;
+}
+
+/// With error correction on, a load cannot keep the other half of its register. Code for either
+/// setting may rely on neither.
+void writeLoadedHalf(const Wave& wave, uint32_t& dword, uint32_t value, bool high) {
+  if (wave.target().has(Feature::SramEcc))
+    dword = wave.target().sramEcc == Setting::On ? 0 : junkWord(value);
+  writeHalf(dword, value, high);
+}
+
+/// Each lane's data follows the last's: a dword, or 16 bytes for the wider loads.
+void writeToLds(Wave& wave, const Step& step, unsigned lane, const LaneData& data) {
+  constexpr uint32_t kBaseInM0 = 0x3ffff;
+  const unsigned size = std::max<unsigned>(step.transfer.bytes, 4);
+  const uint32_t address =
+      (wave.scalars[kM0] & kBaseInM0) + step.immediate + lane * std::bit_ceil(size);
+  storeBytes(wave, {Space::Lds, address, lane}, data.data(), size, false);
 }
 
 /// The register and half of each enabled channel, in order.
 template <class Visit>
 void forEachChannel(const Transfer& transfer, Visit visit) {
   unsigned slot = transfer.part == Transfer::Part::HighHalf ? 1 : 0;
-  const bool halves = transfer.part != Transfer::Part::Whole;
+  const bool halves =
+      transfer.part == Transfer::Part::LowHalf || transfer.part == Transfer::Part::HighHalf;
   forEachLane(transfer.channels, [&](unsigned channel) {
     visit(channel, halves ? slot / 2 : slot, halves && slot % 2 != 0);
     ++slot;
@@ -86,10 +134,14 @@ void forEachChannel(const Transfer& transfer, Visit visit) {
 
 } // namespace
 
-void prepareTransfer(const DecodedInst& inst, Step& step) {
+void prepareTransfer(const DecodedInst& inst, const Subtarget& target, Step& step) {
   step.transfer = parseMnemonic(mnemonic(inst.opcode));
-  step.transfer.stores = has(inst.opcode, OpcodeFlag::MayStore);
-  step.transfer.coherent = (inst.field(OperandRole::CachePolicy) & cache::kGlc) != 0;
+  step.transfer.stores =
+      has(inst.opcode, OpcodeFlag::MayStore) && !has(inst.opcode, OpcodeFlag::LoadsToLds);
+  step.transfer.coherent = isCoherent(inst.field(OperandRole::CachePolicy), target);
+  step.transfer.toLds = has(inst.opcode, OpcodeFlag::LoadsToLds);
+  if (step.transfer.part == Transfer::Part::LowHalf && target.has(Feature::UnpackedD16))
+    step.transfer.part = Transfer::Part::Unpacked;
   step.immediate = inst.field(OperandRole::Offset);
   step.result = locate(inst, OperandRole::Vdst);
   step.sources[kAddress] = locate(inst, OperandRole::Vaddr);
@@ -101,8 +153,43 @@ void prepareTransfer(const DecodedInst& inst, Step& step) {
 }
 
 void issueVectorMemory(Wave& wave, const Step& step) {
-  wave.counters.issue(step.result.exists() ? Queue::Load : Queue::Store, step.result, wave.address);
+  const bool loads = step.result.exists() || step.transfer.toLds;
+  wave.counters.issue(loads ? Queue::Load : Queue::Store, step.result, wave.address);
+  wave.counters.holdData(step.sources[kData], wave.address);
   retireStores(wave);
+}
+
+void controlCache(Wave& wave, const Step& step) {
+  const std::string_view name = mnemonic(step.opcode);
+  // An acquire ends by invalidating the caches.
+  if (name.find("inv") != std::string_view::npos)
+    wave.acquiredFlag = wave.observedFlag;
+  if (wave.target().atLeast(Generation::Gfx12))
+    wave.counters.issue(name.find("wb") != std::string_view::npos ? Queue::Store : Queue::Load, {},
+                        wave.address);
+}
+
+void requireAlignment(const Place& place, unsigned alignment) {
+  if (place.address % alignment != 0)
+    throw Fault(fmt::format("address {:#x} is not a multiple of {}, as this processor needs",
+                            place.address, alignment),
+                place.lane);
+}
+
+void transposeResult(Wave& wave, const Step& step, unsigned side, unsigned width) {
+  if (wave.exec() == 0)
+    return;
+  if (wave.exec() != lowBits(wave.laneCount))
+    throw Fault("a transposing load needs every lane to be active");
+  const unsigned items = 32 * step.result.dwords / width;
+  std::vector<uint64_t> elements;
+  for (unsigned lane = 0; lane < wave.laneCount; ++lane)
+    for (unsigned item = 0; item < items; ++item)
+      elements.push_back(readItem(wave, step.result, lane, item, width));
+  for (unsigned lane = 0; lane < wave.laneCount; ++lane)
+    for (unsigned item = 0; item < items; ++item)
+      writeItem(wave, step.result, lane, item, width,
+                elements[lane / side * side * items + item * side + lane % side]);
 }
 
 LaneData readData(Wave& wave, const Transfer& transfer, const Location& source, unsigned lane,
@@ -118,20 +205,23 @@ LaneData readData(Wave& wave, const Transfer& transfer, const Location& source, 
 
 void writeData(Wave& wave, const Step& step, unsigned lane, const LaneData& data,
                unsigned firstDword) {
+  const Transfer& transfer = step.transfer;
+  const uint32_t value =
+      transfer.isSigned && transfer.bytes < 4 ? signExtend(data[0], 8 * transfer.bytes) : data[0];
+  if (transfer.toLds)
+    return writeToLds(wave, step, lane, {value, data[1], data[2], data[3]});
   if (!step.result.exists())
     return;
-  const Transfer& transfer = step.transfer;
   uint32_t* result = wave.vgpr(step.result.index + firstDword) + lane;
   if (transfer.bytes >= 4) {
     for (size_t dword = 0; 4 * dword < transfer.bytes; ++dword)
       result[dword * wave.laneCount] = data[dword];
     return;
   }
-  const uint32_t value = transfer.isSigned ? signExtend(data[0], 8 * transfer.bytes) : data[0];
   if (transfer.part == Transfer::Part::Whole)
     *result = value;
   else
-    writeHalf(*result, value, transfer.part == Transfer::Part::HighHalf);
+    writeLoadedHalf(wave, *result, value, transfer.part == Transfer::Part::HighHalf);
 }
 
 void transferLane(Wave& wave, const Step& step, const Place& place) {
@@ -169,10 +259,14 @@ Texel readChannels(Wave& wave, const Step& step, unsigned lane, const TexelForma
 
 void writeChannels(Wave& wave, const Step& step, unsigned lane, const TexelFormat& format,
                    const Texel& texel) {
+  if (step.transfer.toLds)
+    return writeToLds(wave, step, lane, texel);
   forEachChannel(step.transfer, [&](unsigned channel, unsigned dword, bool high) {
     uint32_t& result = wave.vgpr(step.result.index + dword)[lane];
     if (step.transfer.part == Transfer::Part::Whole)
       result = texel[channel];
+    else if (step.transfer.part == Transfer::Part::Unpacked)
+      result = format.narrow(texel[channel]);
     else
       writeHalf(result, format.narrow(texel[channel]), high);
   });

@@ -11,10 +11,20 @@
 namespace swell::emulator {
 
 /// Locates a memory instruction's operands, and reads its size and operation from its mnemonic.
-void prepareTransfer(const DecodedInst& inst, Step& step);
+void prepareTransfer(const DecodedInst& inst, const Subtarget& target, Step& step);
 
-/// Issues the instruction to vmcnt if it has a result, and otherwise to vscnt.
+/// Issues the instruction as a load if it brings data back, and otherwise as a store.
 void issueVectorMemory(Wave& wave, const Step& step);
+
+/// Invalidates or writes back a cache.
+void controlCache(Wave& wave, const Step& step);
+
+/// Faults unless the address is a multiple of `alignment`.
+void requireAlignment(const Place& place, unsigned alignment);
+
+/// The lanes of each group of `side` hold a matrix, row by row. Each ends up with one of its
+/// columns.
+void transposeResult(Wave& wave, const Step& step, unsigned side, unsigned width);
 
 /// One lane's data, as it lies in memory.
 using LaneData = std::array<uint32_t, 4>;
@@ -34,8 +44,9 @@ void transferLane(Wave& wave, const Step& step, const Place& place);
 template <class PlaceOf>
 void transferLanes(Wave& wave, const Step& step, PlaceOf placeOf) {
   const Transfer transfer = step.transfer;
-  const bool plain = !transfer.stores && !transfer.coherent && transfer.bytes >= 4 &&
-                     wave.device->releases.empty() && wave.group->releases.empty();
+  const bool plain = !transfer.stores && !transfer.coherent && !transfer.toLds &&
+                     transfer.bytes >= 4 && wave.device->releases.empty() &&
+                     wave.group->releases.empty();
   const size_t laneCount = wave.laneCount;
   uint32_t* const result = wave.vgpr(step.result.index);
   forEachLane(wave.exec(), [&](unsigned lane) {

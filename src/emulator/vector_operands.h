@@ -37,10 +37,35 @@ inline void writeHalf(uint32_t& dword, uint32_t value, bool high) {
   dword = high ? (dword & 0xffff) | value << 16 : (dword & 0xffff0000) | (value & 0xffff);
 }
 
+/// Item `item` of `width` bits, counted through one lane's registers or a scalar's bits.
+inline uint64_t readItem(Wave& wave, const Location& location, unsigned lane, unsigned item,
+                         unsigned width) {
+  const unsigned bit = item * width;
+  if (!location.isVector())
+    return (wave.read(location) >> (bit % 64)) & lowBits(width);
+  const uint32_t* word = wave.vgpr(location.index + bit / 32) + lane;
+  return (joinDwords(word[0], bit % 32 + width > 32 ? word[wave.laneCount] : 0) >> (bit % 32)) &
+         lowBits(width);
+}
+
+inline void writeItem(Wave& wave, const Location& location, unsigned lane, unsigned item,
+                      unsigned width, uint64_t value) {
+  const unsigned bit = item * width;
+  const uint64_t mask = lowBits(width) << (bit % 32);
+  for (unsigned shift = 0; shift < 64 && mask >> shift != 0; shift += 32) {
+    uint32_t& word = wave.vgpr(location.index + (bit + shift) / 32)[lane];
+    word ^= (word ^ (value << (bit % 32) >> shift)) & (mask >> shift);
+  }
+}
+
+/// A source after DPP has moved it between lanes, and the lanes that are still on.
+struct PermutedSource {
+  std::array<std::array<uint32_t, kMaximumLanes>, 2> dwords{};
+  uint64_t enabled = 0;
+};
+
 struct DataParallel;
 
-/// Permutes a block's first source as DPP does, and returns the lanes of `active` that stay on.
-uint32_t permuteLanes(const DataParallel& dpp, const uint32_t* source, unsigned firstLane,
-                      uint32_t active, LaneDwords& result);
+PermutedSource permuteLanes(Wave& wave, const DataParallel& dpp, const Location& source);
 
 } // namespace swell::emulator

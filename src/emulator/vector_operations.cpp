@@ -1,4 +1,4 @@
-// Finds a vector instruction's operation. The 190 compares need no rows: a name such as
+// Finds a vector instruction's operation. The compares need no rows: a name such as
 // V_CMPX_NLT_F32 gives the condition and the type.
 #include "emulator/vector_operations.h"
 
@@ -85,6 +85,21 @@ LaneOperation findVectorOperation(Opcode base) {
     return findCompare(opcodeName(base));
   const LaneOperation operation = findIntegerOperation(base);
   return operation.run != nullptr ? operation : findFloatOperation(base);
+}
+
+LaneOperation findScalarFloatOperation(Opcode base, const Subtarget& target) {
+  using enum Opcode;
+  constexpr std::pair<Opcode, Opcode> kRenamed[] = {
+      {S_CVT_HI_F32_F16, V_CVT_F32_F16_e64}, {S_CVT_PK_RTZ_F16_F32, V_CVT_PKRTZ_F16_F32_e64}};
+  for (const auto& [scalar, vector] : kRenamed)
+    if (scalar == base)
+      return findVectorOperation(vector);
+  if (opcodeName(base).starts_with("S_CMP"))
+    return findCompare(opcodeName(base));
+  const std::string_view name = mnemonic(base, target);
+  const Opcode vector =
+      findMnemonic(std::string("v").append(name.substr(name.find("s_") + 1)), target);
+  return vector == Opcode::None ? LaneOperation{} : findVectorOperation(vector);
 }
 
 } // namespace swell::emulator

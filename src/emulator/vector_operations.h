@@ -10,6 +10,9 @@ namespace swell::emulator {
 /// `run` is null if the opcode is not a function of one lane's sources.
 LaneOperation findVectorOperation(Opcode base);
 
+/// The same for a scalar float instruction, or a vector one that works on scalars.
+LaneOperation findScalarFloatOperation(Opcode base, const Subtarget& target);
+
 /// The dot products of 8- or 4-bit elements whose neg modifiers say which sources are signed.
 LaneOperation mixedSignDot(unsigned width, bool firstSigned, bool secondSigned);
 

@@ -1,7 +1,9 @@
-// The counters of section 5.6 of the RDNA3 ISA manual, under the least favourable timing.
+// The counters of "Data Dependency Resolution" in each ISA manual, under the least favourable
+// timing.
 #include "emulator/wait_counters.h"
 
 #include "emulator/fault.h"
+#include "object/wait_fields.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -9,82 +11,121 @@
 namespace swell::emulator {
 namespace {
 
-/// A wave stalls sooner than let a counter pass this, which finishes its oldest operation.
-constexpr unsigned kCounterLimit = 63;
+using enum Generation;
 
-constexpr std::array kCounterOfQueue{Counter::VectorLoad, Counter::VectorLoad, Counter::VectorStore,
-                                     Counter::LdsAndScalar, Counter::LdsAndScalar};
-constexpr std::array kCounterNames{"vmcnt", "vscnt", "lgkmcnt"};
+/// The ticket of an operation that may finish at any time: only a count of zero proves it over, and
+/// it proves nothing about what was issued before it.
+constexpr uint64_t kUnordered = UINT64_MAX;
 
-Counter counterOf(Queue queue) {
-  return kCounterOfQueue[static_cast<size_t>(queue)];
-}
+constexpr std::array<std::string_view, kQueueCount> kNames{"vmcnt",   "", "vscnt",
+                                                           "lgkmcnt", "", "expcnt"};
+constexpr std::array<std::string_view, kQueueCount> kSplitNames{"loadcnt", "samplecnt", "storecnt",
+                                                                "dscnt",   "kmcnt",     "expcnt"};
 
 } // namespace
 
-uint64_t WaitCounters::issue(Queue queue, const Location& result, uint64_t address) {
-  const RegisterSet registers(result);
-  if (pending_.meets(registers)) {
-    checkQueues(registers, queue == Queue::Scalar ? nullptr : &queue);
+size_t WaitCounters::counterOf(Queue queue) const {
+  if (generation_ < Gfx12) {
+    if (queue == Queue::Sample || (queue == Queue::Store && generation_ < Gfx10))
+      queue = Queue::Load;
+    else if (queue == Queue::Scalar)
+      queue = Queue::Lds;
   }
-  return record(queue, result, address);
+  return static_cast<size_t>(queue);
 }
 
-uint64_t WaitCounters::issueFlat(Queue queue, const Location& result, uint64_t address) {
+std::string_view WaitCounters::counterName(Queue queue) const {
+  return (generation_ < Gfx12 ? kNames : kSplitNames)[counterOf(queue)];
+}
+
+/// A wave stalls sooner than let a counter pass this, which finishes its oldest operation.
+unsigned WaitCounters::limitOf(Queue queue) const {
+  const waitcnt::Counts largest = waitcnt::largest(generation_);
+  if (queue == Queue::StoreData)
+    return largest.exports;
+  return queue >= Queue::Lds ? largest.ldsAndScalar : largest.vectorMemory;
+}
+
+void WaitCounters::issue(Queue queue, const Location& result, uint64_t address) {
+  // GFX12's vector memory counts in order, but may write its registers in any.
+  const bool writesInOrder = queue == Queue::Lds || (queue != Queue::Scalar && generation_ < Gfx12);
+  if (const RegisterSet registers(result); pending_.meets(registers))
+    checkQueues(registers, writesInOrder ? &queue : nullptr);
+  record(queue, result, address, queue != Queue::Scalar);
+}
+
+void WaitCounters::issueFlat(Queue queue, const Location& result, uint64_t address) {
   check(RegisterSet(result));
-  record(Queue::Lds, result, address);
-  return record(queue, result, address);
+  // Before GFX10, the counter of the memory that it does not reach falls early.
+  record(Queue::Lds, result, address, generation_ >= Gfx10);
+  record(queue, result, address, generation_ >= Gfx10);
 }
 
-uint64_t WaitCounters::record(Queue queue, const Location& result, uint64_t address) {
-  const Counter counter = counterOf(queue);
-  // A scalar load may finish first, so it proves nothing about what was issued before it.
-  const uint64_t ticket = queue == Queue::Scalar ? UINT64_MAX : ++issued_[index(counter)];
+void WaitCounters::holdData(const Location& data, uint64_t address) {
+  if (generation_ == Gfx6 && data.exists())
+    record(Queue::StoreData, data, address, true);
+}
+
+void WaitCounters::record(Queue queue, const Location& result, uint64_t address, bool inOrder) {
+  const uint64_t ticket = inOrder ? ++issued_[counterOf(queue)] : kUnordered;
   if (result.exists()) {
-    loads_.push_back({RegisterSet(result), ticket, address, queue});
-    pending_.add(result);
+    operations_.push_back({RegisterSet(result), ticket, address, queue});
+    if (queue != Queue::StoreData)
+      pending_.add(result);
     anyPending_ = true;
   }
-  if (issued(counter) - finished(counter) > kCounterLimit) {
-    wait(counter, kCounterLimit);
-  }
-  return ticket;
+  if (issued(queue) - finished(queue) > limitOf(queue))
+    wait(queue, limitOf(queue));
 }
 
-void WaitCounters::wait(Counter counter, unsigned count) {
-  uint64_t& finished = finished_[index(counter)];
-  if (issued(counter) - finished > count) {
-    finished = issued(counter) - count;
-  }
-  const size_t arrived = std::erase_if(loads_, [&](const Pending& load) {
-    return counterOf(load.queue) == counter && (count == 0 || load.ticket <= finished);
+void WaitCounters::wait(Queue queue, unsigned count) {
+  const size_t counter = counterOf(queue);
+  uint64_t& finished = finished_[counter];
+  if (issued(queue) - finished > count)
+    finished = issued(queue) - count;
+  const size_t arrived = std::erase_if(operations_, [&](const Pending& operation) {
+    // A store that has finished has read its data.
+    if (operation.queue == Queue::StoreData && queue == Queue::Load && count == 0)
+      return true;
+    return counterOf(operation.queue) == counter && (count == 0 || operation.ticket <= finished);
   });
-  if (arrived != 0) {
-    pending_ = {};
-    for (const Pending& load : loads_) {
-      pending_.add(load.registers);
-    }
-    anyPending_ = !loads_.empty();
-  }
+  if (arrived == 0)
+    return;
+  pending_ = {};
+  for (const Pending& operation : operations_)
+    if (operation.queue != Queue::StoreData)
+      pending_.add(operation.registers);
+  anyPending_ = !operations_.empty();
 }
 
 void WaitCounters::checkQueues(const RegisterSet& registers, const Queue* inOrder) const {
-  const auto load = std::find_if(loads_.rbegin(), loads_.rend(), [&](const Pending& other) {
-    return other.registers.meets(registers) && (inOrder == nullptr || other.queue != *inOrder);
-  });
-  if (load == loads_.rend()) {
-    return;
-  }
+  for (auto other = operations_.rbegin(); other != operations_.rend(); ++other)
+    if (other->queue != Queue::StoreData && other->registers.meets(registers) &&
+        (inOrder == nullptr || other->queue != *inOrder || other->ticket == kUnordered))
+      report(*other, registers);
+}
+
+void WaitCounters::checkOverwrite(const Location& result) const {
+  const RegisterSet registers(result);
+  for (auto other = operations_.rbegin(); other != operations_.rend(); ++other)
+    if (other->queue == Queue::StoreData && other->registers.meets(registers))
+      report(*other, registers);
+}
+
+void WaitCounters::report(const Pending& operation, const RegisterSet& registers) const {
   unsigned number = 0;
-  while (!registers.contains(number) || !load->registers.contains(number)) {
+  while (!registers.contains(number) || !operation.registers.contains(number))
     ++number;
-  }
-  const Counter counter = counterOf(load->queue);
-  const uint64_t count = load->queue == Queue::Scalar ? 0 : issued(counter) - load->ticket;
-  Fault fault(fmt::format("{} is used or overwritten before its load arrives; this needs "
-                          "s_waitcnt {}({})",
-                          registerName(number), kCounterNames[index(counter)], count));
-  fault.earlier = load->address;
+  const uint64_t count =
+      operation.ticket == kUnordered ? 0 : issued(operation.queue) - operation.ticket;
+  const std::string_view name = counterName(operation.queue);
+  Fault fault(fmt::format("{} is {}; this needs {}", registerName(number),
+                          operation.queue == Queue::StoreData
+                              ? "overwritten before a store has read it"
+                              : "used or overwritten before its load arrives",
+                          generation_ < Gfx12 ? fmt::format("s_waitcnt {}({})", name, count)
+                                              : fmt::format("s_wait_{} {}", name, count)));
+  fault.earlier = operation.address;
   throw Fault(fault);
 }
 

@@ -4,40 +4,47 @@
 #pragma once
 
 #include "emulator/register_file.h"
+#include "target/processor.h"
 
 #include <vector>
 
 namespace swell::emulator {
 
-enum class Counter : uint8_t { VectorLoad, VectorStore, LdsAndScalar };
-constexpr size_t kCounterCount = 3;
-
-/// Operations of one queue write their registers in order, except for Scalar. A FLAT instruction
-/// is in two queues.
-enum class Queue : uint8_t { Load, Sample, Store, Lds, Scalar };
+/// Operations of one queue finish in order, except for Scalar. StoreData is GFX6's: a store that
+/// has yet to read its VGPRs. Several queues may share a counter, which is named after the first.
+enum class Queue : uint8_t { Load, Sample, Store, Lds, Scalar, StoreData };
+constexpr size_t kQueueCount = 6;
 
 class WaitCounters {
 public:
-  /// Records an operation issued by the instruction at `address`, and returns its ticket. Faults if
-  /// it might be overtaken by an earlier one that writes the same register.
-  uint64_t issue(Queue queue, const Location& result, uint64_t address);
-  /// The same for a FLAT instruction; returns the ticket of its vector memory part.
-  uint64_t issueFlat(Queue queue, const Location& result, uint64_t address);
+  explicit WaitCounters(Generation generation = Generation::Gfx11) : generation_(generation) {}
 
-  /// Finishes every operation that must be over when the counter is at most `count`.
-  void wait(Counter counter, unsigned count);
+  /// Records an operation issued by the instruction at `address`. Faults if it might be overtaken
+  /// by an earlier one that writes the same register.
+  void issue(Queue queue, const Location& result, uint64_t address);
+  /// The same for a FLAT instruction, which is in the LDS queue too.
+  void issueFlat(Queue queue, const Location& result, uint64_t address);
+  /// Keeps a store's data from being overwritten, on a generation that reads it late.
+  void holdData(const Location& data, uint64_t address);
 
-  /// Faults if a load to one of the registers is outstanding.
-  void check(const RegisterSet& registers) const {
-    if (anyPending_ && pending_.meets(registers)) {
+  /// Finishes every operation that must be over when the queue's counter is at most `count`.
+  void wait(Queue queue, unsigned count);
+
+  /// Faults if a load to one of the registers is outstanding, or a store has yet to read `result`.
+  void check(const RegisterSet& registers, const Location& result = {}) const {
+    if (anyPending_ && (pending_.meets(registers) || generation_ == Generation::Gfx6)) {
       checkQueues(registers, nullptr);
+      checkOverwrite(result);
     }
   }
 
-  /// The ticket of the counter's latest operation that is in order with its others.
-  uint64_t issued(Counter counter) const { return issued_[index(counter)]; }
+  /// The ticket of the latest operation on the queue's counter that is in order with its others.
+  uint64_t issued(Queue queue) const { return issued_[counterOf(queue)]; }
   /// Tickets up to this one have finished.
-  uint64_t finished(Counter counter) const { return finished_[index(counter)]; }
+  uint64_t finished(Queue queue) const { return finished_[counterOf(queue)]; }
+
+  /// Such as "vmcnt".
+  std::string_view counterName(Queue queue) const;
 
 private:
   struct Pending {
@@ -47,15 +54,19 @@ private:
     Queue queue;
   };
 
-  static size_t index(Counter counter) { return static_cast<size_t>(counter); }
+  size_t counterOf(Queue queue) const;
+  unsigned limitOf(Queue queue) const;
   void checkQueues(const RegisterSet& registers, const Queue* inOrder) const;
-  uint64_t record(Queue queue, const Location& result, uint64_t address);
+  void checkOverwrite(const Location& result) const;
+  [[noreturn]] void report(const Pending& operation, const RegisterSet& registers) const;
+  void record(Queue queue, const Location& result, uint64_t address, bool inOrder);
 
-  std::vector<Pending> loads_;
+  Generation generation_;
+  std::vector<Pending> operations_;
   RegisterSet pending_;
   bool anyPending_ = false;
-  std::array<uint64_t, kCounterCount> issued_{};
-  std::array<uint64_t, kCounterCount> finished_{};
+  std::array<uint64_t, kQueueCount> issued_{};
+  std::array<uint64_t, kQueueCount> finished_{};
 };
 
 } // namespace swell::emulator

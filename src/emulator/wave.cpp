@@ -1,16 +1,18 @@
 // The state of a wave before anything initialises it.
 #include "emulator/wave.h"
 
+#include "emulator/fault.h"
+
 namespace swell::emulator {
 
 void Wave::reset(const RegisterCounts& counts, uint32_t scratchBytes, uint32_t seed) {
   status = WaveStatus::Running;
   laneCount = target().waveSize();
   allocated = counts;
-  counters = {};
+  counters = WaitCounters(target().generation());
   globalStores = {};
   ldsStores = {};
-  barriers = observedFlag = acquiredFlag = 0;
+  barriers = barriersPassed = observedFlag = acquiredFlag = 0;
   scratchSize = scratchBytes;
   vgprs.resize(size_t{counts.agprs != 0 ? kFirstAgpr + counts.agprs : counts.vgprs} * laneCount);
   scratch.resize(size_t{scratchBytes} / 4 * laneCount);
@@ -18,6 +20,9 @@ void Wave::reset(const RegisterCounts& counts, uint32_t scratchBytes, uint32_t s
   fillWithJunk(vgprs, seed + scalars.size());
   fillWithJunk(scratch, ~seed);
   scalars[kScc] = (seed >> 4) & 1;
+  // Junk would be a limit so high that leaving M0 unset would do no harm.
+  if (target().has(Feature::LdsNeedsM0))
+    scalars[kM0] = 0;
 }
 
 /// Before GFX9 it is a lane's size, then an offset in units of 256 bytes; after, an address.
@@ -26,6 +31,12 @@ uint64_t Wave::flatScratch() const {
   if (target().generation() < Generation::Gfx9)
     return joinDwords(scratchSize, (kFlatScratchOffset + scratchOffset) >> kOffsetShift);
   return kScratchBacking + scratchOffset;
+}
+
+void Wave::requireFlatScratch() const {
+  if (!target().has(Feature::ArchitectedFlatScratch) &&
+      read(Location::scalar(kFlatScratch, 2)) != flatScratch())
+    throw Fault("scratch is accessed, but FLAT_SCRATCH has not been set to this wave's");
 }
 
 } // namespace swell::emulator

@@ -52,7 +52,9 @@ struct Wave {
 
   StoresInFlight globalStores;
   StoresInFlight ldsStores;
+  /// How many it has reached, and how many it has gone on from.
   uint64_t barriers = 0;
+  uint64_t barriersPassed = 0;
   /// The last global address read coherently, and the last one followed by a cache invalidation.
   uint64_t observedFlag = 0;
   uint64_t acquiredFlag = 0;
@@ -63,6 +65,7 @@ struct Wave {
   const Subtarget& target() const { return device->target; }
   /// What FLAT_SCRATCH must hold for flat and scratch instructions to reach this wave's scratch.
   uint64_t flatScratch() const;
+  void requireFlatScratch() const;
   uint32_t* vgpr(unsigned number) { return vgprs.data() + (size_t{number} * laneCount); }
 
   uint64_t laneMask(unsigned number) const {

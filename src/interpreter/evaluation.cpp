@@ -15,11 +15,12 @@ using emulator::WaveStatus;
 constexpr uint64_t kTurn = 4096;
 constexpr uint64_t kLargestStack = 1 << 20;
 
-emulator::FloatMode modeOf(const FloatMode& mode) {
+emulator::FloatMode modeOf(const FloatMode& mode, const Subtarget& target) {
   using Mode = emulator::FloatMode;
   const uint32_t denormals = (mode.denormals32 ? 0x3 : 0) | (mode.denormals16And64 ? 0xc : 0);
   return {denormals << Mode::kDenormalShift | (mode.ieee ? Mode::kIeee : 0) |
-          (mode.dx10Clamp ? Mode::kDx10Clamp : 0)};
+              (mode.dx10Clamp ? Mode::kDx10Clamp : 0),
+          !target.has(Feature::IeeeMode)};
 }
 
 /// Virtual registers borrow physical ones, so the wave has all that there are.
@@ -93,7 +94,7 @@ Evaluation::Evaluation(const Function& function, emulator::Memory& memory, const
   wave.device = &device_;
   wave.group = &group_;
   wave.reset(allRegisters(function.target), alignUp(stack, 4), 0);
-  wave.mode = modeOf(function.info.mode);
+  wave.mode = modeOf(function.info.mode, function.target);
   wave.write(emulator::Location::scalar(emulator::kExec, 2), lowBits(wave.laneCount));
   wave.scalars[reg::kStackPointer] = 0;
   if (!function.target.has(Feature::FlatScratch))

@@ -166,10 +166,10 @@ void execute(Activation& activation, const MachineStep& machine) {
     copyLanes(borrowed, activation.storageOf(staged.input), borrowed.lanes == 1 ? first : all);
   }
   wave.next = Program::kProgramCounter;
-  machine.step.execute(wave, machine.step);
+  emulator::execute(wave, machine.step);
   // Every load has arrived: waits are for `swell run` to check.
   if (machine.step.unit > emulator::Unit::Dual)
-    wave.counters = {};
+    wave.counters = emulator::WaitCounters(wave.target().generation());
   const uint32_t* next = saved.data();
   for (const StagedOperand& staged : machine.staged) {
     const Storage borrowed = storageAt(wave, staged.location);

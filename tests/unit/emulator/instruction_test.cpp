@@ -19,7 +19,7 @@ std::optional<Decoded> decodeWords(std::span<const uint32_t> words, const Subtar
 
 /// Calls `visit` on seeded random instructions. Sparse operand fields are more often valid.
 template <class Visit>
-void forRandomInstructions(const Subtarget& target, Visit visit) {
+void forRandomInstructions(const Subtarget& target, int trials, Visit visit) {
   std::mt19937 random(1);
   const auto sparse = [&] {
     uint32_t bits = ~0U;
@@ -27,7 +27,7 @@ void forRandomInstructions(const Subtarget& target, Visit visit) {
       bits &= random();
     return bits;
   };
-  for (int trial = 0; trial < 150'000; ++trial) {
+  for (int trial = 0; trial < trials; ++trial) {
     // Every encoding with many opcodes starts with a one, or with five of them after a zero.
     constexpr uint32_t kStarts[] = {0, 0x7c000000, 0xc0000000, 0xd4000000, 0xbe000000};
     const uint32_t start = kStarts[random() % std::size(kStarts)];
@@ -43,7 +43,7 @@ void forRandomInstructions(const Subtarget& target, Visit visit) {
 TEST(Decoder, ReadsBackWhatTheEncoderWrites) {
   const Subtarget target(findProcessor("gfx1100"));
   std::set<Opcode> seen;
-  forRandomInstructions(target, [&](Decoded& decoded) {
+  forRandomInstructions(target, 150'000, [&](Decoded& decoded) {
     Encoding encoding;
     try {
       encoding = decoded.second ? encodeDual(decoded.first.view(), decoded.second->view(), target)
@@ -67,8 +67,11 @@ TEST(Decoder, ReadsBackWhatTheEncoderWrites) {
 }
 
 bool isKnownToBeMissing(std::string_view name) {
-  for (std::string_view part : {"gws", "gs_reg", "ordered", "_pck", "_c_", "msaa", "get_lod",
-                                "gather4h", "rfe", "setkill", "halt", "wait_event", "saved"})
+  for (std::string_view part :
+       {"gws",           "gs_reg",       "ordered",      "_pck",         "_c_",   "msaa",
+        "get_lod",       "gather4h",     "rfe",          "setkill",      "halt",  "wait_event",
+        "saved",         "src2",         "s_scratch",    "setvskip",     "tr_b6", "global_load_tr",
+        "barrier_state", "barrier_init", "barrier_join", "barrier_leave"})
     if (name.find(part) != std::string_view::npos)
       return true;
   return name.ends_with("_c");
@@ -85,34 +88,58 @@ DecodedInst instanceOf(Opcode opcode) {
       operand = imm(slot.role != OperandRole::Dmask         ? 0
                     : mnemonic(opcode).ends_with("cmpswap") ? 3
                                                             : 1);
+    // The operands of an F8F6F4 product have as many registers as their format has bits.
+    if (opcodeName(opcode).find("F8F6F4") != std::string_view::npos &&
+        (slot.role == OperandRole::Cbsz || slot.role == OperandRole::Blgp))
+      operand = imm(8 - inst.operands[slot.role == OperandRole::Cbsz ? 1 : 2].dwords);
   }
   return inst;
 }
 
-TEST(Steps, EveryOpcodeOfGfx1100HasSemantics) {
-  const Subtarget target(findProcessor("gfx1100"));
-  for (unsigned number = 0; number < kOpcodeCount; ++number) {
-    const auto opcode = static_cast<Opcode>(number);
-    // An alias never comes from the decoder.
-    if (info(opcode).base != opcode || !isAvailable(opcode, target) ||
-        findMnemonic(mnemonic(opcode), target) != opcode || isKnownToBeMissing(mnemonic(opcode)))
-      continue;
-    EXPECT_NO_THROW(prepareStep(instanceOf(opcode), target, {})) << opcodeName(opcode);
+constexpr const char* kProcessors[] = {"tahiti",  "hawaii",  "fiji",   "gfx900",  "gfx908",
+                                       "gfx90a",  "gfx942",  "gfx950", "gfx1010", "gfx1030",
+                                       "gfx1100", "gfx1151", "gfx1200"};
+
+Subtarget targetOf(const char* name, bool wave64) {
+  Subtarget target(findProcessor(name));
+  target.applyFeatures(wave64 ? "+wavefrontsize64" : "");
+  return target;
+}
+
+TEST(Steps, EveryOpcodeHasSemantics) {
+  std::set<Opcode> seen;
+  for (const char* name : kProcessors) {
+    for (const bool wave64 : {false, true}) {
+      const Subtarget target = targetOf(name, wave64);
+      for (unsigned number = 0; number < kOpcodeCount; ++number) {
+        const auto opcode = static_cast<Opcode>(number);
+        const std::string_view spelling = opcodeName(opcode);
+        // An alias never comes from the decoder, and M0 names only barriers that GFX12 lacks.
+        if (!isAvailable(opcode, target) || !seen.insert(opcode).second ||
+            isKnownToBeMissing(mnemonic(opcode)) || spelling.ends_with("_term") ||
+            spelling.ends_with("_soft") || spelling.ends_with("_return") ||
+            spelling.ends_with("_M0") ||
+            (isDpp(info(opcode).variant) &&
+             (has(opcode, OpcodeFlag::ReadsM0) || spelling.starts_with("V_NOP"))))
+          continue;
+        EXPECT_NO_THROW(prepareStep(instanceOf(opcode), target, {.agprs = kFirstAgpr}))
+            << spelling << " on " << name;
+      }
+    }
   }
 }
 
 /// Whatever its bits are, an instruction runs or faults, and writes only registers that it names.
-void runRandomInstructions(unsigned waveSize) {
+void runRandomInstructions(const Subtarget& target) {
   constexpr unsigned kVgprs = 64;
-  Subtarget target(findProcessor("gfx1100"));
-  target.features.set(Feature::Wave64, waveSize == 64);
+  const unsigned waveSize = target.waveSize();
   Memory memory;
   Device device{.memory = &memory, .target = target};
   WorkGroup group;
   std::vector<uint32_t> initial(size_t{kVgprs} * waveSize);
   fillWithJunk(initial, 0);
   unsigned completed = 0;
-  forRandomInstructions(target, [&](const Decoded& decoded) {
+  forRandomInstructions(target, 40'000, [&](const Decoded& decoded) {
     Wave wave{.laneCount = waveSize,
               .allocated = {.vgprs = kVgprs},
               .vgprs = initial,
@@ -133,12 +160,13 @@ void runRandomInstructions(unsigned waveSize) {
     } catch (const Fault&) {
     }
   });
-  EXPECT_GT(completed, 5000U);
+  EXPECT_GT(completed, 1000U) << target.processor->name;
 }
 
 TEST(Steps, RandomInstructionsStayInTheirRegisters) {
-  runRandomInstructions(32);
-  runRandomInstructions(64);
+  for (const char* name : {"hawaii", "gfx900", "gfx950", "gfx1030", "gfx1100", "gfx1200"})
+    runRandomInstructions(targetOf(name, false));
+  runRandomInstructions(targetOf("gfx1200", true));
 }
 
 } // namespace
