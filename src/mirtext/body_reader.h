@@ -81,6 +81,7 @@ private:
     Operand operand;
     int64_t number = 0;
     bool isDef = false;
+    bool isHalf = false;
     SourceLocation location;
   };
 

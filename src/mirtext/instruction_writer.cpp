@@ -187,6 +187,8 @@ std::string InstructionWriter::name(const Inst& inst) const {
   if (inst.opcode == G_INTRINSIC) {
     using enum IntrinsicFlag;
     Flags<IntrinsicFlag> flags = info(inst.intrinsic()).flags;
+    // LLVM lets this one move.
+    flags.set(SideEffects, flags.has(SideEffects) && !inst.isIntrinsic(Intrinsic::SGetpc));
     result += flags.has(Convergent) ? "_CONVERGENT" : "";
     result += flags.hasAny({SideEffects, ReadsMemory, WritesMemory}) ? "_W_SIDE_EFFECTS" : "";
   } else if (info(inst.opcode).format == Format::Mimg) {

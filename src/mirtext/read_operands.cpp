@@ -283,7 +283,7 @@ void BodyReader::readBareToken(Token& token) {
     bool isHalf = name.starts_with("vgpr") && (name.ends_with("_lo16") || name.ends_with("_hi16"));
     token.operand = findRegister(isHalf ? name.substr(0, name.rfind('_')) : name);
     token.operand.flags.set(OperandFlag::OpSel, isHalf && name.ends_with("_hi16"));
-    namesHalf_ |= isHalf;
+    token.isHalf = isHalf;
     if (name == "mode" || name == "flat_scr")
       token.kind = Kind::Other;
     else if (token.operand.isNone() && name != "noreg")
@@ -374,7 +374,9 @@ BodyReader::Token BodyReader::readToken() {
     scanner_.expect(")");
   if (scanner_.accept("(tied-def"))
     scanner_.skipBalanced('(', ')');
-  token.operand.flags |= flags;
+  // An implicit operand stands for the whole register.
+  namesHalf_ |= token.isHalf && !flags.has(Implicit);
+  token.operand.flags = flags.has(Implicit) ? flags : token.operand.flags | flags;
   if (flags.hasAny({Implicit, Undef}) && token.kind != Token::Kind::Other &&
       !token.operand.isValue() && !token.operand.isRegister())
     fail(token.location, "only a register can be implicit or undefined");

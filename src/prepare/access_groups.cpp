@@ -156,7 +156,7 @@ private:
 
 bool isInputPointer(const Function& function, Value pointer) {
   return pointer && function.type(pointer) == Type::pointer(AddressSpace::Constant) &&
-         function.def(pointer).opcode == COPY;
+         function.def(pointer).opcode == COPY && function.def(pointer)[1].isRegister();
 }
 
 std::vector<AccessGroup> findAccessGroups(const Function& function, BlockId block) {

@@ -46,7 +46,7 @@ private:
   /// A cheap test that finds the usual uniform addresses: those made from inputs and constants.
   bool isPlainlyUniform(Value value, unsigned depth = 0) const {
     const Inst& def = function.def(value);
-    if (def.opcode == COPY)
+    if (def.opcode == COPY && def[1].isRegister())
       return !reg::isVector(def[1].reg());
     if (def.opcode == G_LOAD && function.memory(def).space != AddressSpace::Constant)
       return false;
