@@ -1,5 +1,6 @@
 #include "analysis/known_bits.h"
 
+#include "mir/frame.h"
 #include "target/intrinsics.h"
 
 #include <algorithm>
@@ -147,9 +148,9 @@ Known KnownBits::compute(Value value, const Inst& inst, unsigned depth) {
   case G_ZEXTLOAD:
     return {~lowBits(function_.memory(inst).bits), 0};
   case G_FRAME_INDEX: {
-    constexpr unsigned kScratchAddressBits = 18;
+    unsigned addressBits = std::bit_width(maxScratchBytes(function_.target));
     const FrameObject& object = function_.frame[inst[1].frameSlot()];
-    return {~lowBits(kScratchAddressBits) | (object.isFixed ? 0 : lowBits(object.alignLog2)), 0};
+    return {~lowBits(addressBits) | (object.isFixed ? 0 : lowBits(object.alignLog2)), 0};
   }
   case G_MERGE_VALUES: {
     Known known;

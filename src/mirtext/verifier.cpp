@@ -89,6 +89,9 @@ private:
     }
     require(!inst.has(InstFlag::DualWithNext) || (next && stage_ == Stage::Allocated), inst,
             "a VOPD pair needs physical registers");
+    if (stage_ < Stage::Selected && inst.opcode == COPY)
+      for (Operand operand : inst.operands())
+        require(operand.isValue() || operand.isRegister(), inst, "it copies only registers");
     require(!next || !next->isPhi() || inst.isPhi(), inst, "a phi follows it");
     if (info(inst.opcode).format == Format::Pseudo)
       return verifyShape(function_, inst);

@@ -25,6 +25,7 @@ CASES = [
     ("", "S_BRANCH %bb.9", "this block is not defined"),
     ("", "bb.0:", "this block is defined twice"),
     ("", 'INLINEASM &"s_nop 0", 1', "only as swell prints it"),
+    ("", "%0:_(s32) = COPY -1", "it copies only registers"),
     ("", "%0:_ = COPY $vgpr0", "%0 has no type"),
     ("", "%0:_(s0) = COPY $vgpr0", "at least one bit"),
     ("", "%0:scc(s1) = COPY $scc", "class or bank 'scc' is not supported"),
