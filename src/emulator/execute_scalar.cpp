@@ -76,7 +76,7 @@ void prepareScalar(const DecodedInst& inst, const Subtarget& target, Step& step)
   const ScalarOperation operation = findScalarOperation(info(inst.opcode).base);
   step.scalar = operation.function;
   if (const std::string_view name = opcodeName(inst.opcode);
-      name.ends_with("_F32") || name.ends_with("_F16"))
+      name.find("_F32") != std::string_view::npos || name.find("_F16") != std::string_view::npos)
     return prepareFloat(inst, target, step);
   if (step.scalar == nullptr) {
     step.execute = indexedMove(inst.opcode);

@@ -17,7 +17,8 @@ constexpr size_t kQueueCount = 6;
 
 class WaitCounters {
 public:
-  explicit WaitCounters(Generation generation = Generation::Gfx11) : generation_(generation) {}
+  WaitCounters() = default;
+  explicit WaitCounters(Generation generation) : generation_(generation) {}
 
   /// Records an operation issued by the instruction at `address`. Faults if it might be overtaken
   /// by an earlier one that writes the same register.
@@ -61,7 +62,7 @@ private:
   [[noreturn]] void report(const Pending& operation, const RegisterSet& registers) const;
   void record(Queue queue, const Location& result, uint64_t address, bool inOrder);
 
-  Generation generation_;
+  Generation generation_ = Generation::Gfx11;
   std::vector<Pending> operations_;
   RegisterSet pending_;
   bool anyPending_ = false;

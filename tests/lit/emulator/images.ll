@@ -1,8 +1,8 @@
 ; Images and samplers, through llc's code, against NumPy.
 ; RUN: rm -rf %t && split-file %s %t && cd %t
-; RUN: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 -filetype=obj k.ll -o k.o
-; RUN: ld.lld-22 -shared k.o -o k.so
-; RUN: %python check.py
+; RUN: for cpu in gfx900 gfx1030 gfx1100 gfx1200; do \
+; RUN:   llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=$cpu -filetype=obj k.ll -o k.o && \
+; RUN:   ld.lld-22 -shared k.o -o k.so && %python check.py || exit 1; done
 
 ;--- k.ll
 define amdgpu_kernel void @sample(ptr addrspace(4) %image, ptr addrspace(4) %sampler, ptr addrspace(1) %io) {

@@ -2,7 +2,7 @@
 
 Usage: snippets.py FILE SCRATCH_DIRECTORY. llvm-mc assembles each case of FILE as a kernel:
 
-    == what the case shows [| block=64 wave=64 grid=2 lds=256 scratch=64 denormals=0 ieee=0 ...]
+    == what the case shows [| cpu=gfx600,gfx900 block=64 wave=64 grid=2 lds=256 denormals=0 ...]
     instructions, with ';' between those on one line
     => v1 = an expression in i, the work-item; a float stands for its bits
     => fault: text that the message must hold
@@ -19,7 +19,8 @@ from pathlib import Path
 import numpy as np
 
 OLD = 0xDEADBEEF
-DEFAULTS = "block=32 wave=32 grid=1 lds=0 scratch=0 denormals=3 ieee=1 vgprs=64 wgp=1 races=0"
+DEFAULTS = """cpu=gfx1100 block=32 wave=32 grid=1 lds=0 scratch=0 denormals=3 ieee=1 vgprs=64 wgp=1
+    races=0"""
 
 KERNEL = """
 .amdhsa_code_object_version 5
@@ -28,20 +29,27 @@ KERNEL = """
 .p2align 8
 .type k,@function
 k:
-  s_load_b128 s[100:103], s[0:1], 0
-  s_mov_b32 s4, s2
-  s_mov_b64 s[98:99], exec
+  s_load_dwordx4 s[92:95], s[0:1], 0
+  s_mov_b32 s4, {group}
+  s_mov_b64 s[90:91], exec
   v_mov_b32 v1, {old}
   v_mov_b32 v2, v1
   v_mov_b32 v3, v1
   v_mov_b32 v4, v1
-  s_waitcnt lgkmcnt(0)
-  s_mov_b64 s[2:3], s[100:101]
+  s_waitcnt 0
+  s_mov_b64 s[2:3], s[92:93]
 {body}
   s_waitcnt 0
-  s_mov_b64 exec, s[98:99]
+  s_mov_b64 exec, s[90:91]
+  s_mov_b64 s[92:93], s[94:95]
+  s_mov_b32 s94, -1
+  s_mov_b32 s95, {buffer}
+  s_mov_b32 s90, 0
   v_lshlrev_b32 v0, 4, v0
-  global_store_b128 v0, v[1:4], s[102:103]
+  buffer_store_dword v1, v0, s[92:95], s90 offen
+  buffer_store_dword v2, v0, s[92:95], s90 offen offset:4
+  buffer_store_dword v3, v0, s[92:95], s90 offen offset:8
+  buffer_store_dword v4, v0, s[92:95], s90 offen offset:12
   s_endpgm
 .size k, .-k
 .rodata
@@ -50,14 +58,11 @@ k:
   .amdhsa_user_sgpr_kernarg_segment_ptr 1
   .amdhsa_group_segment_fixed_size {lds}
   .amdhsa_private_segment_fixed_size {scratch}
-  .amdhsa_enable_private_segment ({scratch} > 0) & 1
-  .amdhsa_wavefront_size32 ({wave} == 32) & 1
   .amdhsa_float_denorm_mode_32 {denormals}
   .amdhsa_float_denorm_mode_16_64 {denormals}
-  .amdhsa_ieee_mode {ieee}
-  .amdhsa_workgroup_processor_mode {wgp}
   .amdhsa_next_free_vgpr {vgprs}
-  .amdhsa_next_free_sgpr 104
+  .amdhsa_next_free_sgpr 96
+  {directives}
 .end_amdhsa_kernel
 .amdgpu_metadata
 amdhsa.version: [1, 2]
@@ -69,7 +74,7 @@ amdhsa.kernels:
     .group_segment_fixed_size: {lds}
     .private_segment_fixed_size: {scratch}
     .wavefront_size: {wave}
-    .sgpr_count: 104
+    .sgpr_count: 96
     .vgpr_count: {vgprs}
     .max_flat_workgroup_size: 1024
     .args:
@@ -111,11 +116,35 @@ def expected(expression: str, item: int) -> int:
     return int(np.float32(value).view(np.uint32)) if isinstance(value, float) else value % 2**32
 
 
-def run(case: Case, work: Path) -> subprocess.CompletedProcess[str]:
+def kernel_for(case: Case, cpu: str) -> tuple[str, str]:
+    """The case's assembly and features. `cpu` has a number for a name, and perhaps a setting."""
+    name, _, setting = cpu.partition(":")
+    generation = int(name[3:-2])
+    options = case.options | ({"wave": "64"} if generation < 10 else {})
+    directives = {
+        f"enable_private_segment {int(options['scratch'] != '0')}": generation >= 11,
+        f"wavefront_size32 {int(options['wave'] == '32')}": generation >= 10,
+        f"workgroup_processor_mode {options['wgp']}": generation >= 10,
+        f"ieee_mode {options['ieee']}": generation < 12,
+        "accum_offset 32": name in ("gfx90a", "gfx942", "gfx950"),
+    }
+    source = KERNEL.format(
+        body="\n".join(case.body),
+        old=OLD,
+        group="ttmp9" if generation >= 12 else "s2",
+        buffer=0x31016FAC if generation >= 10 else 0x27000,
+        directives="\n".join(f".amdhsa_{text}" for text, wanted in directives.items() if wanted),
+        **options,
+    )
+    features = [f"+wavefrontsize{options['wave']}", setting]
+    return source, ",".join(filter(None, features + ["+real-true16"] * (generation >= 11)))
+
+
+def run(case: Case, cpu: str, work: Path) -> subprocess.CompletedProcess[str]:
     options = case.options
-    source = KERNEL.format(body="\n".join(case.body), old=OLD, **options)
-    assemble = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-filetype=obj"]
-    assemble += [f"-mattr=+real-true16,+wavefrontsize{options['wave']}", "-o", "k.o"]
+    source, features = kernel_for(case, cpu)
+    assemble = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={cpu.partition(':')[0]}"]
+    assemble += ["-filetype=obj", f"-mattr={features}", "-o", "k.o"]
     subprocess.run(assemble, input=source, text=True, cwd=work, check=True)
     subprocess.run(["ld.lld-22", "-shared", "k.o", "-o", "k.so"], cwd=work, check=True)
     np.save(work / "data.npy", np.arange(256, dtype=np.uint32))
@@ -126,8 +155,8 @@ def run(case: Case, work: Path) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, cwd=work, capture_output=True, text=True, check=False)
 
 
-def failures(case: Case, work: Path) -> list[str]:
-    result = run(case, work)
+def failures(case: Case, cpu: str, work: Path) -> list[str]:
+    result = run(case, cpu, work)
     found = [] if case.checks else ["it checks nothing"]
     for check in case.checks:
         if check.startswith("fault: "):
@@ -147,7 +176,12 @@ def main() -> int:
     work = Path(sys.argv[2])
     work.mkdir(parents=True, exist_ok=True)
     cases = read_cases(Path(sys.argv[1]))
-    found = [f"{case.title}: {failure}" for case in cases for failure in failures(case, work)]
+    found = [
+        f"{case.title}, on {cpu}: {failure}"
+        for case in cases
+        for cpu in case.options["cpu"].split(",")
+        for failure in failures(case, cpu, work)
+    ]
     print(*found, f"{len(cases)} cases, {len(found)} failures", sep="\n")
     return 1 if found or not cases else 0
 
