@@ -54,7 +54,7 @@ bool Uniformity::visit(BlockId block) {
     } else if (inst.defCount > 0 && inst[0].isValue() && !divergent_[inst.result()] &&
                computeDivergence(inst)) {
       for (Operand def : inst.defs())
-        divergent_[def.value()] = true;
+        if (def.isValue()) divergent_[def.value()] = true;
     }
   }
   return branchIsDivergent;
@@ -86,6 +86,8 @@ bool Uniformity::computeDivergence(const Inst& inst) const {
   default:
     break;
   }
+  if (info(inst.opcode).format != Format::Pseudo)
+    return function_.bank(inst.result()) != Bank::Sgpr;
   if (inst.memory) {
     // Each lane has its own scratch, and its own turn at an atomic.
     AddressSpace space = function_.memory(inst).space;

@@ -20,7 +20,10 @@ void MaskBuilder::restrict(Operand result, Operand lanes, Operand condition, boo
 }
 
 void MaskBuilder::restrictExec(Value saved, Operand condition, bool whenSet) {
-  if (!saved)
+  bool takesOneStep = whenSet || isAvailable(S_ANDN1_SAVEEXEC_B64, function.target);
+  if (saved && !takesOneStep)
+    move(saved, exec());
+  if (!saved || !takesOneStep)
     return restrict(exec(), exec(), condition, whenSet);
   emit(whenSet ? forWave(S_AND_SAVEEXEC_B32, S_AND_SAVEEXEC_B64)
                : forWave(S_ANDN1_SAVEEXEC_B32, S_ANDN1_SAVEEXEC_B64),

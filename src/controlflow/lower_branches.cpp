@@ -59,6 +59,10 @@ public:
             branch.opcode == SI_NON_UNIFORM_BRCOND_PSEUDO)
           plans_[block].fork = {branch[0], branch[1].block(), function_[insts.back()][0].block()};
     }
+    for (BlockId block : plans_.ids())
+      if (const auto& insts = function_[block].insts;
+          insts.size() > 2 && function_[insts[insts.size() - 2]].opcode == SI_WATERFALL_LOOP)
+        lowerWaterfall(block);
     for (BlockId block(0); block.index < plans_.size();)
       block = linearization_.advance(block, isDivergent(block));
     planGuards();
@@ -79,6 +83,45 @@ private:
     if (!plans_[block].savedExec)
       plans_[block].savedExec = builder_.newMask();
     return plans_[block].savedExec;
+  }
+
+  /// The wave goes round a waterfall loop by itself, so its branch counts as uniform.
+  void lowerWaterfall(BlockId body) {
+    auto& insts = function_[body].insts;
+    Inst& branch = function_[insts[insts.size() - 2]];
+    BlockId header = branch[0].block();
+    BlockId restore = function_[insts.back()][0].block();
+    auto& opening = function_[header].insts;
+    Inst& exclusion = function_[insts[insts.size() - 3]];
+    Inst& restoration = function_[function_[restore].insts[0]];
+    bool isWave32 = function_.target.waveSize() == 32;
+    if (header.index + 1 != body.index || restore.index != body.index + 1 || opening.size() < 2 ||
+        function_[opening.end()[-2]].opcode !=
+            (isWave32 ? S_AND_SAVEEXEC_B32 : S_AND_SAVEEXEC_B64) ||
+        exclusion.opcode != (isWave32 ? S_XOR_B32_term : S_XOR_B64_term) ||
+        restoration.opcode != (isWave32 ? S_MOV_B32_term : S_MOV_B64_term) ||
+        function_[restore].insts.size() != 2)
+      fail(branch.location, "this waterfall loop does not have the usual shape");
+    branch.opcode = S_CBRANCH_EXECNZ;
+    exclusion.opcode = isWave32 ? S_XOR_B32 : S_XOR_B64;
+    restoration.opcode = isWave32 ? S_MOV_B32 : S_MOV_B64;
+    builder_.block = header;
+    builder_.location = branch.location;
+    builder_.emit(SPLIT_LANES, {}, {function_[opening.end()[-2]][1], body, header});
+    std::rotate(opening.end() - 3, opening.end() - 1, opening.end());
+    waterfalls_.push_back(opening.end()[-2]);
+  }
+
+  /// A lane goes round the header alone until its turn comes, and then leaves.
+  void followLanesThroughWaterfall(LogicalGraph& graph, BlockId header) const {
+    BlockId body(header.index + 1);
+    BlockId restore(header.index + 2);
+    BlockId rest = graph[restore].successors[0];
+    std::ranges::replace(graph[header].predecessors, body, header);
+    graph[header].successors.push_back(header);
+    graph[body].successors = {rest};
+    graph[restore] = {};
+    std::ranges::replace(graph[rest].predecessors, restore, body);
   }
 
   void planGuards() {
@@ -270,6 +313,8 @@ private:
     graph.reserve(function_.blocks.size());
     for (const Block& block : function_.blocks)
       graph.push_back({block.predecessors, block.successors});
+    for (InstId inHeader : waterfalls_)
+      followLanesThroughWaterfall(graph, function_[inHeader].block);
     computeEdges(function_);
     return graph;
   }
@@ -281,6 +326,7 @@ private:
   MaskBuilder builder_;
   IndexedVector<BlockId, Plan> plans_;
   std::vector<BlockId> order_;
+  std::vector<InstId> waterfalls_;
 };
 
 } // namespace

@@ -21,6 +21,11 @@ ParameterAttributes combine(ParameterAttributes given, const ParameterAttributes
   return given;
 }
 
+bool fusesQuickly(const Subtarget& target, Type type) {
+  return type.elementBits() == 64 ||
+         target.has(type.elementBits() == 32 ? Feature::FastFmaF32 : Feature::Insts16Bit);
+}
+
 } // namespace
 
 IrValue Translator::emitWithResults(Opcode opcode, const IrType* type, OperandList uses,
@@ -170,7 +175,7 @@ IrValue Translator::callIntrinsic(IntrinsicUse& intrinsic, const IrCall& call) {
     return {result, build(opcode, result->low, {call.arguments[0].value})};
   }
   case MultiplyAdd:
-    if (result->scalarKind == TypeKind::BFloat) {
+    if (result->scalarKind == TypeKind::BFloat || !fusesQuickly(function.target, result->low)) {
       IrValue product = floatOperation(G_FMUL, {call.arguments.data(), 2}, call.flags);
       return floatOperation(G_FADD, std::array{product, call.arguments[2]}, call.flags);
     }

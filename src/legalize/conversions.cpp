@@ -9,6 +9,15 @@ using enum Opcode;
 
 Results Legalizer::lowerFloatResize(const Operation& operation) {
   Value x = operation[0];
+  if (std::optional<uint64_t> half = type(x) == s16 ? constantOf(x) : std::nullopt) {
+    // Zeros and normal numbers convert the same way in every mode.
+    uint64_t exponent = *half >> 10 & 0x1f;
+    if ((*half & 0x7fff) == 0 || (exponent != 0 && exponent != 0x1f)) {
+      double magnitude =
+          exponent == 0 ? 0 : std::ldexp(1024 + (*half & 1023), static_cast<int>(exponent) - 25);
+      return floatConstant(operation.type, *half >> 15 ? -magnitude : magnitude);
+    }
+  }
   if (operation.type == s32 || type(x) == s32)
     return emit(operation);
   if (operation.opcode == G_FPEXT)
@@ -25,7 +34,7 @@ Results Legalizer::lowerFloatToInteger(const Operation& operation) {
   Value x = operation[0];
   bool isSigned = operation.opcode == G_FPTOSI;
   unsigned bits = operation.bits();
-  if (type(x) == s16 && bits <= 16)
+  if (type(x) == s16 && bits <= 16 && has16Bits_)
     return cast(emit(operation.opcode, s16, {x}), operation.type);
   if (type(x) == s16)
     return resize(isSigned ? G_SEXT : G_ZEXT,
@@ -86,7 +95,7 @@ Results Legalizer::lowerIntegerToFloat(const Operation& operation) {
           bits == 32 && resultType != s16 ? constantOf(x) : std::nullopt)
     return floatConstant(resultType, isSigned ? static_cast<double>(signExtend(*fixed, 32))
                                               : static_cast<double>(*fixed));
-  if (bits == 32 || (bits == 16 && resultType == s16))
+  if (bits == 32 || (bits == 16 && resultType == s16 && has16Bits_))
     return emit(operation);
   if (bits % 32 != 0)
     return build(operation.opcode, resultType,

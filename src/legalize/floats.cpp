@@ -1,4 +1,4 @@
-// Lowers floating-point arithmetic: division, square roots, rounding, minima and signs.
+// Lowers floating-point arithmetic other than division: rounding, minima, signs and tests.
 #include "legalize/legalizer.h"
 
 #include <algorithm>
@@ -76,7 +76,7 @@ Results Legalizer::lowerFloatMinMax(const Operation& operation) {
   bool isMinimum = opcode == G_FMINNUM || opcode == G_FMINIMUM || opcode == G_FMINIMUMNUM;
   bool keepsNans = opcode == G_FMINIMUM || opcode == G_FMAXIMUM;
   bool hasNans = !operation.has(InstFlag::NoNans);
-  bool quiets = hasNans && !keepsNans && function_.info.mode.ieee;
+  bool quiets = hasNans && !keepsNans && function_.info.mode.ieee && target_.has(Feature::IeeeMode);
   Value result = binary(isMinimum ? G_FMINNUM_IEEE : G_FMAXNUM_IEEE, quiets ? quieted(a) : a,
                         quiets ? quieted(b) : b, operation.flags);
   if (!keepsNans || !hasNans)
@@ -99,10 +99,32 @@ Results Legalizer::lowerCopySign(const Operation& operation) {
   return operation.bits() == 64 ? merge64(cast(operation[0], s32), joined) : joined;
 }
 
+/// For GFX6. Adding 2^52 to a smaller magnitude rounds it to the nearest whole number.
+Value Legalizer::roundDouble(Opcode opcode, Value x) {
+  Value magnitude = fabs(x);
+  Value offset = select(compare(Predicate::Olt, magnitude, number(x, 0x1p52)), number(x, 0x1p52),
+                        number(x, 0));
+  Value nearest = fsub(fadd(magnitude, offset), offset);
+  auto stepTo = [&](Predicate overshoots, Value whole, Value exact, double step) {
+    return fadd(whole, select(compare(overshoots, whole, exact), number(x, step), number(x, -0.0)));
+  };
+  if (opcode == G_INTRINSIC_TRUNC)
+    nearest = stepTo(Predicate::Ogt, nearest, magnitude, -1);
+  Value whole = binary(G_FCOPYSIGN, nearest, x);
+  if (opcode == G_FFLOOR)
+    return stepTo(Predicate::Ogt, whole, x, -1);
+  return opcode == G_FCEIL ? binary(G_FCOPYSIGN, stepTo(Predicate::Olt, whole, x, 1), x) : whole;
+}
+
 Results Legalizer::lowerRounding(const Operation& operation) {
   Value x = operation[0];
-  if (operation.opcode != G_INTRINSIC_ROUND)
+  if (operation.opcode == G_FRINT || operation.opcode == G_FNEARBYINT)
     return unary(G_INTRINSIC_ROUNDEVEN, x, operation.flags);
+  if (operation.opcode != G_INTRINSIC_ROUND) {
+    if (operation.type != s64)
+      unsupported(operation);
+    return roundDouble(operation.opcode, x);
+  }
   Value whole = unary(G_INTRINSIC_TRUNC, x);
   Value step = select(compare(Predicate::Oge, fabs(fsub(x, whole)), number(x, 0.5)), number(x, 1),
                       number(x, 0));
@@ -112,9 +134,17 @@ Results Legalizer::lowerRounding(const Operation& operation) {
 Results Legalizer::lowerExponent(const Operation& operation) {
   Value x = operation[0];
   Type exponentType = operation.type == s16 ? s16 : s32;
-  if (operation.opcode == G_FFREXP)
-    return {intrinsic(Intrinsic::FrexpMant, x),
-            sext(emit(G_INTRINSIC, exponentType, {Intrinsic::FrexpExp, x}), operation.secondType)};
+  if (operation.opcode == G_FFREXP) {
+    Value fraction = intrinsic(Intrinsic::FrexpMant, x);
+    Value exponent = emit(G_INTRINSIC, exponentType, {Intrinsic::FrexpExp, x});
+    // GFX6's instructions do not pass infinities and NaNs through.
+    if (!target_.atLeast(Generation::Gfx7)) {
+      Value isFinite = compare(Predicate::Olt, fabs(x), number(x, INFINITY));
+      fraction = select(isFinite, fraction, x);
+      exponent = select(isFinite, exponent, constant(s32, 0));
+    }
+    return {fraction, sext(exponent, operation.secondType)};
+  }
   Value exponent = operation[1];
   if (bitsOf(exponent) > exponentType.bits()) {
     int64_t limit = lowBits(exponentType.bits() - 1);
@@ -124,169 +154,76 @@ Results Legalizer::lowerExponent(const Operation& operation) {
   return emit(G_FLDEXP, operation.type, {x, sext(exponent, exponentType)}, operation.flags);
 }
 
-/// Correctly rounded: Newton's iteration on operands that V_DIV_SCALE has moved clear of the ends
-/// of the range. Its residuals can be denormal, so those are switched on while it runs.
-Value Legalizer::divideExactly(Value a, Value b) {
-  Type resultType = type(a);
-  auto scale = [&](bool numerator) {
-    return emit(
-        {G_INTRINSIC, resultType, {Intrinsic::DivScale, a, b, constant(s1, numerator)}, {}, s1});
-  };
-  Value divisor = scale(false).first;
-  auto [dividend, isScaled] = scale(true);
-  Value reciprocal = intrinsic(Intrinsic::Rcp, divisor);
-  Value negated = fneg(divisor);
+Results Legalizer::lowerMultiplyAdd(const Operation& operation) {
+  // f64 holds the sum of an f16 and a product of two closely enough to round only once.
+  if (operation.opcode == G_FMA) {
+    if (operation.type != s16)
+      unsupported(operation);
+    return promote(operation, operation.has(InstFlag::AllowContract) ? s32 : s64);
+  }
+  // The instructions flush denormals, whatever the mode.
   const FloatMode& mode = function_.info.mode;
-  bool switchesMode = !(resultType == s32 ? mode.denormals32 : mode.denormals16And64);
-  constexpr unsigned kKeepAll = 0xf;
-  if ((changesMode_ = switchesMode))
-    builder_.emit(S_DENORM_MODE, {}, {imm(kKeepAll)});
-  for (unsigned step = 0; step < resultType.dwords(); ++step)
-    reciprocal = fma(fma(negated, reciprocal, number(a, 1)), reciprocal, reciprocal);
-  Value quotient = fmul(dividend, reciprocal);
-  if (resultType == s32)
-    quotient = fma(fma(negated, quotient, dividend), reciprocal, quotient);
-  Value residual = fma(negated, quotient, dividend);
-  if (std::exchange(changesMode_, false))
-    builder_.emit(S_DENORM_MODE, {},
-                  {imm((mode.denormals32 ? 0x3 : 0) | (mode.denormals16And64 ? 0xc : 0))});
-  Value rounded =
-      emit(G_INTRINSIC, resultType, {Intrinsic::DivFmas, residual, reciprocal, quotient, isScaled});
-  return emit(G_INTRINSIC, resultType, {Intrinsic::DivFixup, rounded, b, a});
+  if (operation.type == s32 ? target_.has(Feature::MadMacF32) && !mode.denormals32
+                            : operation.type == s16 && has16Bits_ &&
+                                  !target_.atLeast(Generation::Gfx10) && !mode.denormals16And64)
+    return emit(operation);
+  return fadd(fmul(operation[0], operation[1]), operation[2]);
 }
 
-/// One correction in f32 leaves a quotient that is exact if it can be, and otherwise too far from
-/// any f16 tie to round the wrong way.
-Value Legalizer::divideHalves(Value a, Value b) {
-  Value dividend = build(G_FPEXT, s32, {a});
-  Value divisor = build(G_FPEXT, s32, {b});
-  Value reciprocal = intrinsic(Intrinsic::Rcp, divisor);
-  Value quotient = fmul(dividend, reciprocal);
-  quotient = fma(fma(fneg(divisor), quotient, dividend), reciprocal, quotient);
-  return emit(G_INTRINSIC, s16, {Intrinsic::DivFixup, build(G_FPTRUNC, s16, {quotient}), b, a});
-}
-
-Results Legalizer::lowerFloatDivide(const Operation& operation) {
-  Value a = operation[0];
-  Value b = operation[1];
-  bool isApproximate = operation.has(InstFlag::ApproximateFunctions);
-  bool isOne = constantOf(a) && constantOf(a) == constantOf(number(a, 1));
-  if (constantOf(a) && constantOf(a) == constantOf(number(a, -1)))
-    return build(G_FDIV, operation.type, {number(a, 1), fneg(b)}, operation.flags);
-  auto times = [&](Value reciprocal) {
-    return isOne ? reciprocal : binary(G_FMUL, a, reciprocal, operation.flags);
-  };
-  if (operation.type == s16)
-    return isApproximate || (operation.has(InstFlag::Allows1Ulp) && isOne)
-               ? times(intrinsic(Intrinsic::Rcp, b))
-               : divideHalves(a, b);
-  if (operation.type == s64) {
-    if (!isApproximate)
-      return divideExactly(a, b);
-    Value reciprocal = intrinsic(Intrinsic::Rcp, b);
-    for (unsigned step = 0; step < 2; ++step)
-      reciprocal = fma(fma(fneg(b), reciprocal, number(b, 1)), reciprocal, reciprocal);
-    Value quotient = fmul(a, reciprocal);
-    return fma(fma(fneg(b), quotient, a), reciprocal, quotient);
+Results Legalizer::lowerFloatTest(const Operation& operation) {
+  if (operation.opcode == G_IS_FPCLASS) {
+    if (type(operation[0]) != s16 || has16Bits_)
+      return emit(operation);
+    // An f32 of the same class: converting would make a denormal normal, and a NaN quiet.
+    Value bits = bitAnd(ashr(shl(cast(operation[0], s32), 16), 3), constant(s32, 0x8fffffff));
+    Value isSpecial = compare(Predicate::Uge, shl(bits, 4), constant(s32, 0xf8000000));
+    return isClass(select(isSpecial, bitOr(bits, constant(s32, 0x70000000)), bits),
+                   operation.sources[1].payload);
   }
-  if (operation.type != s32)
-    unsupported(operation);
-  if (std::optional<uint64_t> divisor = constantOf(b)) {
-    float reciprocal = 1 / std::bit_cast<float>(static_cast<uint32_t>(*divisor));
-    bool isPowerOfTwo = (*divisor & lowBits(23)) == 0;
-    if (std::isnormal(reciprocal) &&
-        (isPowerOfTwo || isApproximate || operation.has(InstFlag::AllowReciprocal)))
-      return binary(G_FMUL, a, number(a, reciprocal), operation.flags);
-  }
-  if (isApproximate) {
-    const Inst* root = match(b, G_INTRINSIC);
-    bool isRoot = root && root->isIntrinsic(Intrinsic::Sqrt) &&
-                  root->has(InstFlag::AllowContract) && operation.has(InstFlag::AllowContract);
-    return times(isRoot ? intrinsic(Intrinsic::Rsq, root->source(1))
-                        : intrinsic(Intrinsic::Rcp, b));
-  }
-  bool byReciprocal =
-      operation.has(InstFlag::Allows1Ulp) && (isOne || operation.has(InstFlag::AllowReciprocal));
-  if (!byReciprocal && !operation.has(InstFlag::Allows2Point5Ulp))
-    return divideExactly(a, b);
-  if (!function_.info.mode.denormals32) {
-    if (byReciprocal)
-      return times(intrinsic(Intrinsic::Rcp, b));
-    // The reciprocal of a large divisor would be flushed.
-    Value scale = select(compare(Predicate::Ogt, fabs(b), number(b, 0x1p96)), number(b, 0x1p-32),
-                         number(b, 1));
-    return fmul(scale, fmul(a, intrinsic(Intrinsic::Rcp, fmul(b, scale))));
-  }
-  auto split = [&](Value x) { return build({G_FFREXP, s32, {x}, {}, s32}); };
-  Results divisor = split(b);
-  Value reciprocal = intrinsic(Intrinsic::Rcp, divisor.first);
-  if (byReciprocal)
-    return times(ldexp(reciprocal, sub(constant(s32, 0), divisor.second)));
-  Results dividend = split(a);
-  return ldexp(fmul(dividend.first, reciprocal), sub(dividend.second, divisor.second));
-}
-
-/// Goldschmidt's iteration, then two corrections. Small inputs are scaled up first.
-Value Legalizer::squareRoot64(Value x) {
-  Value isSmall = compare(Predicate::Olt, x, number(x, 0x1p-767));
-  Value zero = constant(s32, 0);
-  x = ldexp(x, select(isSmall, constant(s32, 256), zero));
-  Value estimate = intrinsic(Intrinsic::Rsq, x);
-  Value root = fmul(x, estimate);
-  Value half = fmul(estimate, number(x, 0.5));
-  Value error = fma(fneg(half), root, number(x, 0.5));
-  root = fma(root, error, root);
-  half = fma(half, error, half);
-  for (unsigned step = 0; step < 2; ++step)
-    root = fma(fma(fneg(root), root, x), half, root);
-  return select(isClass(x, float_class::kZero | float_class::kPositiveInfinity), x,
-                ldexp(root, select(isSmall, constant(s32, -128), zero)));
-}
-
-Results Legalizer::lowerSquareRoot(const Operation& operation) {
-  Value x = operation[0];
-  if (operation.type == s64)
-    return squareRoot64(x);
-  if (operation.type != s32)
-    unsupported(operation);
-  if (operation.has(InstFlag::ApproximateFunctions) ||
-      (operation.has(InstFlag::Allows1Ulp) && !mayBeDenormal(x)))
-    return emit(G_INTRINSIC, s32, {Intrinsic::Sqrt, x}, operation.flags);
-  Value zero = constant(s32, 0);
-  if (operation.has(InstFlag::Allows2Ulp)) {
-    Value isDenormal = compare(Predicate::Olt, x, number(x, 0x1p-126));
-    return ldexp(intrinsic(Intrinsic::Sqrt, ldexp(x, select(isDenormal, constant(s32, 32), zero))),
-                 select(isDenormal, constant(s32, -16), zero));
-  }
-  // The instruction is within one unit. The sign of a residual says whether a neighbour is closer.
-  // Scaling keeps that residual from being denormal.
-  Value isSmall = compare(Predicate::Olt, x, number(x, 0x1p-64));
-  x = fmul(x, select(isSmall, number(x, 0x1p96), number(x, 1)));
-  Value root = intrinsic(Intrinsic::Sqrt, x);
-  Value below = add(root, constant(s32, -1));
-  Value above = add(root, constant(s32, 1));
-  Value best = select(compare(Predicate::Ole, fma(fneg(below), root, x), zero), below, root);
-  best = select(compare(Predicate::Ogt, fma(fneg(above), root, x), zero), above, best);
-  best = fmul(best, select(isSmall, number(x, 0x1p-48), number(x, 1)));
-  return select(isClass(x, float_class::kZero | float_class::kPositiveInfinity), x, best);
+  Predicate predicate = operation.sources[0].predicate();
+  if (predicate == Predicate::False || predicate == Predicate::True)
+    return constant(s1, predicate == Predicate::True);
+  if (type(operation[1]) == s16 && !has16Bits_)
+    return compare(predicate, build(G_FPEXT, s32, {operation[1]}),
+                   build(G_FPEXT, s32, {operation[2]}));
+  return emit(operation);
 }
 
 Results Legalizer::lowerOtherFloat(const Operation& operation) {
+  constexpr std::pair<Opcode, Opcode> kStrict[] = {{G_STRICT_FADD, G_FADD},
+                                                   {G_STRICT_FSUB, G_FSUB},
+                                                   {G_STRICT_FMUL, G_FMUL},
+                                                   {G_STRICT_FMA, G_FMA},
+                                                   {G_STRICT_FLDEXP, G_FLDEXP}};
+  Value x = operation[0];
   switch (operation.opcode) {
-  case G_FMAD:
-    return fadd(fmul(operation[0], operation[1]), operation[2]);
+  case G_FSUB:
+    return binary(G_FADD, x, fneg(operation[1]), operation.flags);
   case G_FREM: // One that must be exact has become a loop.
-    return fma(
-        fneg(unary(G_INTRINSIC_TRUNC, binary(G_FDIV, operation[0], operation[1], operation.flags))),
-        operation[1], operation[0]);
-  case G_FCMP:
-    if (Predicate predicate = operation.sources[0].predicate();
-        predicate == Predicate::False || predicate == Predicate::True)
-      return constant(s1, predicate == Predicate::True);
-    return emit(operation);
-  default:
-    return emit(operation);
+    return fma(fneg(unary(G_INTRINSIC_TRUNC, binary(G_FDIV, x, operation[1], operation.flags))),
+               operation[1], x);
+  case G_FMODF: {
+    Value whole = unary(G_INTRINSIC_TRUNC, x);
+    Value fraction =
+        select(compare(Predicate::Oeq, fabs(x), number(x, INFINITY)), number(x, 0), fsub(x, whole));
+    return {binary(G_FCOPYSIGN, fraction, x), whole};
   }
+  case G_LROUND:
+  case G_LLROUND:
+    return build(G_FPTOSI, operation.type, {unary(G_INTRINSIC_ROUND, x)});
+  case G_INTRINSIC_LRINT:
+  case G_INTRINSIC_LLRINT:
+    return build(G_FPTOSI, operation.type, {unary(G_INTRINSIC_ROUNDEVEN, x)});
+  default:
+    break;
+  }
+  // A strict operation is the plain one, neither shared nor contracted.
+  changesMode_ = true;
+  Value result =
+      build(std::ranges::find(kStrict, operation.opcode, &std::pair<Opcode, Opcode>::first)->second,
+            operation.type, operation.sources);
+  changesMode_ = false;
+  return result;
 }
 
 } // namespace swell

@@ -87,6 +87,23 @@ Results Legalizer::lowerSaturating(const Operation& operation) {
         compare(Predicate::Ne, binary(opcode == G_SSHLSAT ? G_ASHR : G_LSHR, shifted, b), a);
     return select(isLost, opcode == G_SSHLSAT ? extremeOf(a) : constantLike(a, -1), shifted);
   }
+  bool isSigned = opcode == G_SADDSAT || opcode == G_SSUBSAT;
+  bool hasClamp = target_.has(isSigned ? Feature::AddNoCarry : Feature::IntegerClamp);
+  if (!isSigned && !hasClamp && bits == 32)
+    return opcode == G_UADDSAT ? add(binary(G_UMIN, bitNot(a), b), a)
+                               : sub(a, binary(G_UMIN, a, b));
+  if (bits < 32 && !hasClamp) {
+    // The exact result fits in a dword.
+    Opcode extension = isSigned ? G_SEXT : G_ZEXT;
+    Value exact = binary(opcode == G_UADDSAT || opcode == G_SADDSAT ? G_ADD : G_SUB,
+                         resize(extension, a, s32), resize(extension, b, s32));
+
+    if (opcode != G_UADDSAT)
+      exact = binary(G_SMAX, exact, constant(s32, isSigned ? ~lowBits(bits - 1) : 0));
+    if (opcode != G_USUBSAT)
+      exact = binary(isSigned ? G_SMIN : G_UMIN, exact, constant(s32, lowBits(bits - isSigned)));
+    return cast(exact, operation.type);
+  }
   // At the top of a dword, a narrow sum saturates where the dword does.
   if (bits < 32)
     return extract(binary(opcode, shl(cast(a, s32), 32 - bits), shl(cast(b, s32), 32 - bits)),
@@ -104,6 +121,12 @@ Results Legalizer::lowerThreeWay(const Operation& operation) {
   Value isGreater = compare(isSigned ? Predicate::Sgt : Predicate::Ugt, operation[0], operation[1]);
   Value isLess = compare(isSigned ? Predicate::Slt : Predicate::Ult, operation[0], operation[1]);
   return sext(select(isLess, constant(s32, -1), zext(isGreater, s32)), operation.type);
+}
+
+Results Legalizer::lowerDifference(const Operation& operation) {
+  bool isSigned = operation.opcode == G_ABDS;
+  return sub(binary(isSigned ? G_SMAX : G_UMAX, operation[0], operation[1]),
+             binary(isSigned ? G_SMIN : G_UMIN, operation[0], operation[1]));
 }
 
 Results Legalizer::lowerFunnelShift(const Operation& operation) {
@@ -156,6 +179,10 @@ Results Legalizer::lowerBitCount(const Operation& operation) {
   Opcode opcode = operation.opcode;
   unsigned bits = bitsOf(operation[0]);
   Type wide = Type::scalar(alignUp(bits, 32));
+  // The scalar unit counts 64 bits at once.
+  bool isWhole = bits == 64 && !isVirtual(operation[0]);
+  if (opcode == G_CTPOP && isWhole)
+    return zext(emit(G_CTPOP, s32, {operation[0]}), operation.type);
   if (opcode == G_CTPOP) {
     Value count = constant(s32, 0);
     for (Value part : dwords(zext(operation[0], wide)))
@@ -166,6 +193,12 @@ Results Legalizer::lowerBitCount(const Operation& operation) {
   // The instructions give -1 for zero, which is the largest unsigned number, even with an offset
   // or-ed in.
   bool isLeading = opcode == G_CTLZ || opcode == G_CTLZ_ZERO_UNDEF;
+  if (isWhole) {
+    Value found = emit(isLeading ? G_AMDGPU_FFBH_U32 : G_AMDGPU_FFBL_B32, s32, {operation[0]});
+    return zext(opcode == G_CTLZ || opcode == G_CTTZ ? binary(G_UMIN, found, constant(s32, bits))
+                                                     : found,
+                operation.type);
+  }
   Values parts = dwords(isLeading ? shl(cast(operation[0], wide), wide.bits() - bits)
                                   : cast(operation[0], wide));
   if (isLeading)
@@ -180,6 +213,8 @@ Results Legalizer::lowerBitCount(const Operation& operation) {
 }
 
 Results Legalizer::lowerBitOrder(const Operation& operation) {
+  if (operation.opcode == G_BITREVERSE && operation.type == s64 && !isVirtual(operation[0]))
+    return emit(operation);
   Values parts = dwords(operation[0]);
   std::reverse(parts.begin(), parts.end());
   for (Value& part : parts)
@@ -189,6 +224,13 @@ Results Legalizer::lowerBitOrder(const Operation& operation) {
 }
 
 Results Legalizer::lowerBitfield(const Operation& operation) {
+  if (operation.bits() < 32)
+    return cast(build(operation.opcode, s32,
+                      {cast(operation[0], s32), zext(operation[1], s32), zext(operation[2], s32)}),
+                operation.type);
+  if (operation.type == s64)
+    return emit(operation.opcode, s64,
+                {operation[0], zext(operation[1], s32), zext(operation[2], s32)});
   Value unused = sub(constant(s32, operation.bits()), zext(operation[2], s32));
   Value atTop = binary(G_SHL, operation[0], sub(unused, zext(operation[1], s32)));
   return binary(operation.opcode == G_SBFX ? G_ASHR : G_LSHR, atTop, unused);

@@ -12,9 +12,10 @@ namespace swell {
 using enum Opcode;
 
 Legalizer::Legalizer(Function& function)
-    : function_(function), builder_(function), dominators_(function), known_(function),
-      replacements_(function.values.size()),
-      numbers_(std::clamp<size_t>(std::bit_ceil(function.values.size() * 2), 256, 16384)) {}
+    : function_(function), target_(function.target), builder_(function), dominators_(function),
+      known_(function), replacements_(function.values.size()),
+      numbers_(std::clamp<size_t>(std::bit_ceil(function.values.size() * 2), 256, 16384)),
+      has16Bits_(target_.has(Feature::Insts16Bit)) {}
 
 void Legalizer::run() {
   for (BlockId block : function_.blocks.ids()) {
@@ -43,39 +44,30 @@ void Legalizer::visit(InstId id) {
   for (Operand& use : inst.uses())
     if (use.isValue())
       use.payload = resolve(use.value()).index;
+  useBooleans(inst);
   switch (inst.opcode) {
   case G_LOAD:
   case G_ZEXTLOAD:
   case G_SEXTLOAD:
     return legalizeLoad(id);
   case G_STORE:
-    return legalizeStore(id);
+    return store(inst.source(0), inst.source(1), function_.memory(inst));
   case G_UNMERGE_VALUES:
     for (unsigned i = 0; i < inst.defCount; ++i)
       replacements_[inst.result(i)] =
           extract(inst.source(0), i * bitsOf(inst.result()), type(inst.result()));
     return;
   case G_INTRINSIC:
-    if (inst.isIntrinsic(Intrinsic::IsShared) || inst.isIntrinsic(Intrinsic::IsPrivate)) {
-      Value base = aperture(inst.isIntrinsic(Intrinsic::IsShared) ? AddressSpace::Local
-                                                                  : AddressSpace::Private);
-      replacements_[inst.result()] = compare(Predicate::Eq, dwords(inst.source(1))[1], base);
-      return;
-    }
-    if (inst.isIntrinsic(Intrinsic::MakeBufferRsrc)) {
-      replacements_[inst.result()] = makeBufferDescriptor(inst);
-      return;
-    }
-    if (!inst.memory &&
-        (has(inst.intrinsic(), IntrinsicFlag::Buffer) || inst.isIntrinsic(Intrinsic::SBufferLoad)))
-      describeBufferAccess(inst);
-    if (inst.isIntrinsic(Intrinsic::RsqClamp)) {
-      Value root = intrinsic(Intrinsic::Rsq, inst.source(1));
-      Value largest = constantLike(root, type(root) == s32 ? 0x7f7fffff : 0x7fefffffffffffff);
-      replacements_[inst.result()] =
-          binary(G_FMAXNUM, binary(G_FMINNUM, root, largest), fneg(largest));
-      return;
-    }
+    return legalizeIntrinsic(id);
+  case G_ATOMIC_CMPXCHG:
+  case G_ATOMIC_CMPXCHG_WITH_SUCCESS:
+    return legalizeCompareSwap(id);
+  case G_MEMCPY:
+  case G_MEMCPY_INLINE:
+  case G_MEMMOVE:
+  case G_MEMSET:
+    return lowerMemoryCopy(inst);
+  case G_AMDGPU_WAVE_ADDRESS:
     return keepWithLegalOperands(id);
   case COPY:
     if (inst[0].isRegister() || inst[1].isRegister())
@@ -93,21 +85,41 @@ void Legalizer::visit(InstId id) {
       return keepWithLegalOperands(id);
     break;
   }
-  reusable_ = id;
-  Results results = build({inst.opcode, type(inst.result()), inst.uses(), inst.flags,
-                           inst.defCount > 1 ? type(inst.result(1)) : Type()});
+  // LLVM's own bank selection leaves uniform booleans as numbers.
+  bool hasFlag = inst.defCount > 1 && inst.opcode != G_SDIVREM && inst.opcode != G_UDIVREM &&
+                 inst.opcode != G_FFREXP && inst.opcode != G_FMODF;
+  Type first = type(inst.result());
+  Type second = inst.defCount > 1 ? type(inst.result(1)) : Type();
+  bool compares = inst.opcode == G_ICMP || inst.opcode == G_FCMP;
+  reusable_ = (compares && first == s32) || (hasFlag && second == s32) ? InstId() : id;
+  Results results = build({inst.opcode, compares && first == s32 ? s1 : first, inst.uses(),
+                           inst.flags, hasFlag && second == s32 ? s1 : second});
   reusable_ = {};
-  replacements_[inst.result()] = results.first;
+  replacements_[inst.result()] = compares ? zext(results.first, first) : results.first;
   if (inst.defCount > 1)
-    replacements_[inst.result(1)] = results.second;
+    replacements_[inst.result(1)] = zext(results.second, second);
+}
+
+/// Turns a condition or a carry that is a number into a boolean.
+void Legalizer::useBooleans(Inst& inst) {
+  bool takesCarry = inst.opcode == G_UADDE || inst.opcode == G_USUBE || inst.opcode == G_SADDE ||
+                    inst.opcode == G_SSUBE;
+  if (inst.opcode != G_SELECT && inst.opcode != G_BRCOND && !takesCarry)
+    return;
+  if (Operand& condition = inst[inst.defCount + (takesCarry ? 2 : 0)];
+      type(condition.value()) == s32)
+    condition = compare(Predicate::Ne, condition.value(), constant(s32, 0));
 }
 
 void Legalizer::keepWithLegalOperands(InstId id) {
   Inst& inst = function_[id];
+  if (!inst.is(OpcodeFlag::Generic))
+    splitWideImplicitUses(inst);
   // A boolean that moves between lanes, or that is compared, travels as a number.
   bool isLaneMove = inst.opcode == G_INTRINSIC &&
                     has(inst.intrinsic(), IntrinsicFlag::Convergent) && inst.defCount == 1 &&
-                    type(inst.result()) == s1 && !inst.isIntrinsic(Intrinsic::InverseBallot);
+                    type(inst.result()) == s1 && !inst.isIntrinsic(Intrinsic::InverseBallot) &&
+                    !has(inst.intrinsic(), IntrinsicFlag::Unlisted);
   for (unsigned i = inst.defCount; i < inst.operandCount; ++i) {
     if (!inst[i].isValue())
       continue;
@@ -135,10 +147,31 @@ void Legalizer::keepWithLegalOperands(InstId id) {
   }
 }
 
+void Legalizer::splitWideImplicitUses(Inst& inst) {
+  auto isWide = [&](Operand use) {
+    return use.isValue() && use.has(OperandFlag::Implicit) &&
+           bitsOf(use.value()) > kWidestTupleBits;
+  };
+  if (std::ranges::none_of(inst.uses(), isWide))
+    return;
+  SmallVector<Operand> operands;
+  for (Operand operand : inst.operands()) {
+    if (!isWide(operand)) {
+      operands.push_back(operand);
+      continue;
+    }
+    for (unsigned offset = 0; Type part : tuplesOf(type(operand.value()))) {
+      operands.push_back(implicitUse(extract(operand.value(), offset, part)));
+      offset += part.bits();
+    }
+  }
+  function_.setOperands(inst, operands);
+}
+
 void Legalizer::splitPhi(const Inst& phi) {
   Type phiType = type(phi.result());
   Values parts;
-  for (Type part : partsOf(phiType)) {
+  for (Type part : phiParts(phiType)) {
     Inst& split = builder_.emit(G_PHI, {function_.addValue(containerOf(part))}, phi.uses());
     for (unsigned i = 1; i < split.operandCount; i += 2)
       split[i] = function_.undefined(containerOf(part));
@@ -152,14 +185,14 @@ void Legalizer::splitPhi(const Inst& phi) {
     }
   }
   Bits bits;
-  for (uint32_t i = 0; Type part : partsOf(phiType))
+  for (uint32_t i = 0; Type part : phiParts(phiType))
     append(bits, parts[i++], 0, part.bits());
   replacements_[phi.result()] = fromBits(phiType, bits);
   hasCodeAmongPhis_ |= !function_[function_[phi.block].insts.back()].isPhi();
 }
 
 void Legalizer::fillPhis(const Inst& phi, std::span<const Value> parts, bool backEdges) {
-  SmallVector<Type, 8> types = partsOf(type(phi.result()));
+  SmallVector<Type, 8> types = phiParts(type(phi.result()));
   for (unsigned i = 1; i < phi.operandCount; i += 2) {
     if ((phi[i + 1].block() >= phi.block) != backEdges)
       continue;

@@ -6,6 +6,11 @@
 
 namespace swell {
 
+constexpr unsigned kWidestTupleBits = 1024;
+
+/// Does the type fill a register or a tuple that exists, with elements that instructions can reach?
+bool isRegisterType(Type type);
+
 void legalize(Function& function);
 
 /// The first step: operations that need a loop get one. These are atomics that the hardware lacks,

@@ -8,6 +8,7 @@
 
 #include "analysis/dominators.h"
 #include "analysis/known_bits.h"
+#include "legalize/legalize.h"
 #include "mir/builder.h"
 #include "target/intrinsics.h"
 
@@ -30,8 +31,7 @@ struct Results {
   Results(Value first = {}, Value second = {}) : first(first), second(second) {}
 };
 
-/// Does the type fill a register or a tuple that exists, with elements that instructions can reach?
-bool isRegisterType(Type type);
+struct BufferAccess;
 
 class Legalizer {
 public:
@@ -57,7 +57,9 @@ private:
   void visit(InstId id);
   void splitPhi(const Inst& phi);
   void fillPhis(const Inst& phi, std::span<const Value> parts, bool backEdges);
+  void useBooleans(Inst& inst);
   void keepWithLegalOperands(InstId id);
+  void splitWideImplicitUses(Inst& inst);
   Value resolve(Value value) const {
     return value.index < replacements_.size() && replacements_[value] ? replacements_[value]
                                                                       : value;
@@ -73,6 +75,11 @@ private:
   static Type containerOf(Type type);
   /// The types of the parts that a phi or a select of this type is split into.
   static SmallVector<Type, 8> partsOf(Type type);
+  /// The type itself, or if no tuple holds it, pieces that tuples do.
+  static SmallVector<Type, 8> tuplesOf(Type type);
+  SmallVector<Type, 8> phiParts(Type type) const {
+    return function_.optimizing() || type.elementBits() == 1 ? partsOf(type) : tuplesOf(type);
+  }
   void append(Bits& bits, Value value, unsigned offset, unsigned width, unsigned depth = 0);
   void append(Bits& bits, Value value) { append(bits, value, 0, bitsOf(value)); }
   void appendFill(Bits& bits, Value dword, unsigned width);
@@ -80,6 +87,7 @@ private:
   Value materialize(Type resultType, std::span<const Segment> bits, unsigned offset);
   Value composeDword(std::span<const Segment> bits, unsigned offset, unsigned width);
   Value dwordOf(Value source, unsigned index);
+  Value unmerged(Value source, Type part, unsigned index);
   Value extract(Value value, unsigned offset, Type resultType);
   Value element(Value vector, unsigned index) {
     return extract(vector, index * type(vector).elementBits(), type(vector).element());
@@ -90,6 +98,7 @@ private:
   Value cast(Value value, Type resultType) {
     return type(value) == resultType ? value : extract(value, 0, resultType);
   }
+  Value signExtendedDword(Value value);
   /// Any-, zero- or sign-extends, or truncates.
   Value resize(Opcode extension, Value value, Type resultType);
   Value zext(Value value, Type resultType) { return resize(Opcode::G_ZEXT, value, resultType); }
@@ -102,6 +111,7 @@ private:
   Known known(Value value);
   unsigned signedBits(Value value);
   Results regroup(const Operation& operation);
+  Results lowerFreeze(const Operation& operation);
 
   // rules.cpp
   Results build(const Operation& operation);
@@ -110,6 +120,8 @@ private:
   }
   Results splitVector(const Operation& operation, bool inPairs);
   Results widen(const Operation& operation, Opcode extension);
+  /// Computes an f16 operation in a wider format.
+  Results promote(const Operation& operation, Type wider = s32);
   Value binary(Opcode opcode, Value a, Value b, InstFlags flags = {}) {
     return build(opcode, type(a), {a, b}, flags);
   }
@@ -181,6 +193,7 @@ private:
   Results lowerOverflow(const Operation& operation);
   Results lowerSaturating(const Operation& operation);
   Results lowerThreeWay(const Operation& operation);
+  Results lowerDifference(const Operation& operation);
   Results lowerFunnelShift(const Operation& operation);
   Results lowerBitCount(const Operation& operation);
   Results lowerBitOrder(const Operation& operation);
@@ -194,14 +207,19 @@ private:
   Value divideUnsignedByConstant(Value x, uint64_t divisor);
   Value divideSignedByConstant(Value x, int64_t divisor);
 
-  // floats.cpp
+  // floats.cpp, float_division.cpp
   Results lowerFloatMinMax(const Operation& operation);
   Results lowerCopySign(const Operation& operation);
   Results lowerRounding(const Operation& operation);
   Results lowerExponent(const Operation& operation);
   Results lowerFloatDivide(const Operation& operation);
   Results lowerSquareRoot(const Operation& operation);
+  Results lowerMultiplyAdd(const Operation& operation);
+  Results lowerFloatTest(const Operation& operation);
   Results lowerOtherFloat(const Operation& operation);
+  Value roundDouble(Opcode opcode, Value x);
+  void setDenormalMode(bool keepsSingles, bool keepsOthers);
+  Value divideWithoutDenormals(Value a, Value b);
   Value divideExactly(Value a, Value b);
   Value divideHalves(Value a, Value b);
   Value squareRoot64(Value x);
@@ -227,18 +245,30 @@ private:
 
   // memory.cpp
   void legalizeLoad(InstId id);
-  void legalizeStore(InstId id);
+  Value load(Opcode opcode, Type resultType, Value pointer, MemoryOperand memory);
+  void store(Value value, Value pointer, MemoryOperand memory);
   unsigned nextAccessBits(const MemoryOperand& remaining, bool isLoad) const;
   Value offsetPointer(Value pointer, unsigned bytes);
+  Value legalPointer(Value pointer);
   Results lowerPointerAdd(const Operation& operation);
   Results lowerAddressSpaceCast(const Operation& operation);
   Value aperture(AddressSpace space);
-  Value makeBufferDescriptor(const Inst& inst);
-  void describeBufferAccess(Inst& inst);
+  void legalizeCompareSwap(InstId id);
+  void lowerMemoryCopy(const Inst& inst);
+
+  // elements.cpp
+  Results lowerShuffle(const Operation& operation);
   Results lowerExtractElement(const Operation& operation);
   Results lowerInsertElement(const Operation& operation);
+  Value bitPosition(Value index, Type element);
+  static Type tupleFor(Type element, unsigned count, unsigned most);
+
+  // intrinsics.cpp
+  void legalizeIntrinsic(InstId id);
+  void legalizeBufferAccess(InstId id, const BufferAccess& access);
 
   Function& function_;
+  const Subtarget& target_;
   Builder builder_;
   DominatorTree dominators_;
   KnownBits known_;
@@ -249,6 +279,7 @@ private:
   InstId reusable_; ///< The instruction in hand, which can stay if it is legal as it is.
   std::vector<std::pair<const Inst*, Values>> loopPhis_;
   bool hasCodeAmongPhis_ = false;
+  bool has16Bits_;
   bool changesMode_ =
       false; ///< What is emitted now runs in another float mode, and cannot be shared.
 };

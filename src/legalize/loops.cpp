@@ -4,6 +4,7 @@
 #include "mir/builder.h"
 #include "mir/cfg.h"
 #include "target/intrinsics.h"
+#include "target/memory_opcodes.h"
 
 #include <algorithm>
 
@@ -14,41 +15,42 @@ using enum Opcode;
 
 bool isAtomicUpdate(const Inst& inst) {
   return inst.memory && inst.defCount == 1 && inst.is(OpcodeFlag::MayStore) &&
-         inst.opcode != G_INTRINSIC;
+         inst.opcode >= G_ATOMIC_CMPXCHG && inst.opcode <= G_ATOMICRMW_USUB_SAT;
 }
 
-/// The float atomics on global memory do not work across PCIe or on fine-grained memory, so the
-/// IR's metadata must rule that out.
+/// Most atomics on global memory do not work across PCIe, and the float ones not on fine-grained
+/// memory either, so the IR's metadata must rule that out. The gfx940 family and GFX12 manage
+/// within one device.
 bool isNative(const Function& function, const Inst& inst) {
   const MemoryOperand& memory = function.memory(inst);
+  const Subtarget& target = function.target;
   Type type = function.type(inst.result());
-  bool isLocal = memory.space == AddressSpace::Local;
+  bool moves = inst.opcode == G_ATOMICRMW_XCHG || inst.opcode == G_ATOMIC_CMPXCHG ||
+               inst.opcode == G_AMDGPU_ATOMIC_CMPXCHG;
   if (memory.bits < 32 || memory.space == AddressSpace::Private)
     return false;
-  switch (inst.opcode) {
-  case G_ATOMICRMW_FADD:
-  case G_ATOMICRMW_FMIN:
-  case G_ATOMICRMW_FMAX:
-    if (isLocal)
-      return type == s32 || (type == s64 && inst.opcode != G_ATOMICRMW_FADD);
-    return type == s32 && memory.has(MemoryFlag::NoFineGrainedMemory);
-  case G_ATOMICRMW_NAND:
-  case G_ATOMICRMW_FSUB:
-  case G_ATOMICRMW_FMAXIMUM:
-  case G_ATOMICRMW_FMINIMUM:
-  case G_ATOMICRMW_USUB_COND:
-  case G_ATOMICRMW_USUB_SAT:
+  if (moves)
+    return true;
+  Format format = accessFormat(memory.space, target);
+  AtomicData data = type == v2s16       ? AtomicData::Halves
+                    : memory.bits == 32 ? AtomicData::Single
+                                        : AtomicData::Wide;
+  if ((type.isVector() && type != v2s16) ||
+      atomicOpcode(inst.opcode, data, format, true, target) == None)
     return false;
-  case G_ATOMIC_CMPXCHG:
-  case G_AMDGPU_ATOMIC_CMPXCHG:
-  case G_ATOMICRMW_XCHG:
-  case G_ATOMICRMW_ADD:
-    return !type.isVector() || inst.opcode == G_ATOMICRMW_XCHG;
-  default:
-    // PCIe has only those three.
-    return !type.isVector() && (isLocal || memory.flags.hasAny({MemoryFlag::NoFineGrainedMemory,
-                                                                MemoryFlag::NoRemoteMemory}));
-  }
+  if (format == Format::Ds || inst.opcode == G_ATOMICRMW_ADD)
+    return true;
+  bool isFloat = inst.opcode == G_ATOMICRMW_FADD || inst.opcode == G_ATOMICRMW_FMIN ||
+                 inst.opcode == G_ATOMICRMW_FMAX;
+  bool managesDevice = target.has(Feature::Gfx940Insts) || target.atLeast(Generation::Gfx12);
+  // gfx90a's sum flushes denormals.
+  if (inst.opcode == G_ATOMICRMW_FADD && type == s32 && !managesDevice &&
+      !target.atLeast(Generation::Gfx11) && function.info.mode.denormals32 &&
+      !memory.has(MemoryFlag::IgnoreDenormalMode))
+    return false;
+  return memory.has(MemoryFlag::NoFineGrainedMemory) ||
+         (managesDevice && memory.scope != Scope::System) ||
+         (memory.has(MemoryFlag::NoRemoteMemory) && (managesDevice || !isFloat));
 }
 
 /// A 64-bit flat atomic does nothing if its address is in scratch.

@@ -1,5 +1,5 @@
-// Splits loads and stores into the sizes that instructions have, and lowers pointer arithmetic,
-// casts between address spaces and variable indices into vectors.
+// Splits loads and stores into the sizes that instructions have, and lowers pointer arithmetic
+// and casts between address spaces.
 #include "legalize/legalizer.h"
 
 #include <algorithm>
@@ -13,6 +13,42 @@ bool isSegment(AddressSpace space) {
   return space == AddressSpace::Local || space == AddressSpace::Private;
 }
 
+bool allowsUnaligned(const Subtarget& target, AddressSpace space) {
+  Feature needed = space == AddressSpace::Local || space == AddressSpace::Region
+                       ? Feature::UnalignedLdsAccess
+                   : space == AddressSpace::Private || space == AddressSpace::Flat
+                       ? Feature::UnalignedScratchAccess
+                       : Feature::UnalignedBufferAccess;
+  return target.has(Feature::UnalignedAccessMode) && target.has(needed);
+}
+
+/// The most bits that one instruction can move at this alignment.
+unsigned widestAccess(const Subtarget& target, const MemoryOperand& memory, bool isLoad) {
+  unsigned aligned = 8 * std::min<uint64_t>(memory.alignment(), 64);
+  bool isFree = allowsUnaligned(target, memory.space);
+  if (aligned < 32 && !isFree)
+    return aligned;
+  unsigned inWgp = target.has(Feature::LdsMisalignedBug) && !target.has(Feature::CuMode)
+                       ? std::clamp(aligned, 32u, 128u)
+                       : 128;
+  switch (memory.space) {
+  case AddressSpace::Local:
+  case AddressSpace::Region:
+    // Two halves that are each aligned can go in one instruction, but GFX6 mishandles its offsets.
+    if (!target.atLeast(Generation::Gfx7))
+      return std::min(aligned, 64u);
+    return std::min(inWgp, isFree ? 128 : 2 * aligned);
+  case AddressSpace::Private:
+    return target.has(Feature::FlatScratch) ? 128 : 32;
+  case AddressSpace::Flat:
+    // Before GFX9, the dwords of a lane's scratch are not next to each other for a flat access.
+    return target.atLeast(Generation::Gfx9) ? inWgp : 32;
+  default:
+    // The load may turn out to be uniform.
+    return isLoad ? 512 : 128;
+  }
+}
+
 } // namespace
 
 unsigned Legalizer::nextAccessBits(const MemoryOperand& remaining, bool isLoad) const {
@@ -23,14 +59,25 @@ unsigned Legalizer::nextAccessBits(const MemoryOperand& remaining, bool isLoad) 
            "an atomic access must be of 8, 16, 32 or 64 bits, and aligned to its size");
     return remaining.bits;
   }
-  // A load from memory that the scalar unit reads may turn out to be uniform.
-  bool mayBeScalar = isLoad && !isSegment(remaining.space) && remaining.space != AddressSpace::Flat;
-  unsigned bits = std::min(remaining.bits, mayBeScalar ? 512u : 128u);
-  if (remaining.alignment() < 4 && !function_.target.has(Feature::UnalignedAccessMode))
-    bits = std::min<unsigned>(bits, 8 * remaining.alignment());
-  if (bits == 24 && isLoad && remaining.alignment() >= 4 && remaining.isSimple())
-    return 32;
-  return bits >= 96 && bits < 128 ? 96 : std::bit_floor(bits);
+  uint64_t alignedBits = 8 * remaining.alignment();
+  unsigned bits = remaining.bits;
+  // An aligned load can read a little too much, since it cannot cross into another page.
+  bool hasThreeDwords = target_.atLeast(Generation::Gfx7);
+  if (isLoad && remaining.isSimple() && alignedBits >= std::bit_ceil(bits) &&
+      (bits < 64 || (bits < 128 && (bits != 96 || !hasThreeDwords))))
+    bits = std::bit_ceil(bits);
+  bits = std::min(bits, widestAccess(target_, remaining, isLoad));
+  bool takesThree =
+      hasThreeDwords && (remaining.space != AddressSpace::Local || alignedBits >= 128 ||
+                         allowsUnaligned(target_, remaining.space));
+  return bits >= 96 && bits < 128 && takesThree ? 96 : std::bit_floor(bits);
+}
+
+/// A 32-bit constant pointer's high half is zero.
+Value Legalizer::legalPointer(Value pointer) {
+  if (type(pointer).addressSpace() == AddressSpace::Constant32Bit)
+    pointer = zext(pointer, Type::pointer(AddressSpace::Constant));
+  return legal(pointer);
 }
 
 Value Legalizer::offsetPointer(Value pointer, unsigned bytes) {
@@ -41,52 +88,99 @@ Value Legalizer::offsetPointer(Value pointer, unsigned bytes) {
 void Legalizer::legalizeLoad(InstId id) {
   Inst& inst = function_[id];
   Value result = inst.result();
-  Value pointer = legal(inst.source(0));
   MemoryOperand memory = function_.memory(inst);
-  unsigned total = alignUp(memory.bits, 8);
-  if (total >= 32 && total == bitsOf(result) && isRegisterType(type(result)) &&
-      nextAccessBits(memory, true) == total) {
-    inst[1] = pointer;
+  if (memory.bits >= 32 && memory.bits == bitsOf(result) && isRegisterType(type(result)) &&
+      nextAccessBits(memory, true) == memory.bits) {
+    inst[1] = legalPointer(inst.source(0));
     return builder_.append(id);
   }
+  replacements_[result] = load(inst.opcode, type(result), inst.source(0), memory);
+}
+
+Value Legalizer::load(Opcode opcode, Type resultType, Value pointer, MemoryOperand memory) {
+  pointer = legalPointer(pointer);
+  unsigned total = alignUp(memory.bits, 8);
   Bits bits;
   for (unsigned done = 0, size = 0; done < total; done += size) {
     size = nextAccessBits(memory.part(done / 8, total - done), true);
     Value address = offsetPointer(pointer, done / 8);
     Value part = function_.addValue(Type::vector(divideRoundingUp(size, 32), s32));
-    builder_.emit(size < 32 ? G_ZEXTLOAD : G_LOAD, {part}, {address}).memory =
-        function_.memoryOperands.add(memory.part(done / 8, size));
+    bool isSigned = opcode == G_SEXTLOAD && size == memory.bits;
+    builder_.emit(size >= 32 ? G_LOAD
+                  : isSigned ? G_SEXTLOAD
+                             : G_ZEXTLOAD,
+                  {part}, {address})
+        .memory = function_.memoryOperands.add(memory.part(done / 8, size));
     append(bits, part, 0, std::min(size, total - done));
   }
-  Value loaded = fromBits(total <= Type::kMaxScalarBits ? Type::scalar(total) : type(result), bits);
-  if (memory.bits < bitsOf(result))
+  Value loaded = fromBits(total <= Type::kMaxScalarBits ? Type::scalar(total) : resultType, bits);
+  if (memory.bits < resultType.bits())
     loaded = cast(loaded, Type::scalar(memory.bits));
-  replacements_[result] = resize(inst.opcode == G_SEXTLOAD   ? G_SEXT
-                                 : inst.opcode == G_ZEXTLOAD ? G_ZEXT
-                                                             : G_ANYEXT,
-                                 loaded, type(result));
+  return resize(opcode == G_SEXTLOAD   ? G_SEXT
+                : opcode == G_ZEXTLOAD ? G_ZEXT
+                                       : G_ANYEXT,
+                loaded, resultType);
 }
 
-void Legalizer::legalizeStore(InstId id) {
-  Inst& inst = function_[id];
-  Value value = inst.source(0);
-  Value pointer = legal(inst.source(1));
-  MemoryOperand memory = function_.memory(inst);
+void Legalizer::store(Value value, Value pointer, MemoryOperand memory) {
+  pointer = legalPointer(pointer);
   unsigned total = alignUp(memory.bits, 8);
   if (total != memory.bits)
     value = zext(cast(value, Type::scalar(memory.bits)), Type::scalar(total));
   for (unsigned done = 0, size = 0; done < total; done += size) {
     size = nextAccessBits(memory.part(done / 8, total - done), false);
     bool isWhole = size >= 32 && size == bitsOf(value) && isRegisterType(type(value));
-    Value part =
-        legal(isWhole ? value
-                      : extract(value, done,
-                                size < 32 ? Type::scalar(size) : Type::vector(size / 32, s32)));
+    Type partType = isWhole     ? type(value)
+                    : size < 32 ? Type::scalar(size)
+                                : Type::vector(size / 32, s32);
+    Value part = legal(size < 32 ? cast(extract(value, done, partType), s32)
+                                 : extract(value, done, partType));
     Value address = offsetPointer(pointer, done / 8);
-    builder_.emit(G_STORE, {}, {size == 16 ? cast(part, s32) : part, address}).memory =
-        size == memory.bits ? inst.memory
-                            : function_.memoryOperands.add(memory.part(done / 8, size));
+    builder_.emit(G_STORE, {}, {part, address}).memory =
+        function_.memoryOperands.add(memory.part(done / 8, size));
   }
+}
+
+/// Outside LDS, the new value and the expected one go in one tuple.
+void Legalizer::legalizeCompareSwap(InstId id) {
+  const Inst& inst = function_[id];
+  Type data = type(inst.result());
+  Type number = Type::scalar(data.bits());
+  Value expected = cast(inst.source(1), number);
+  Value written = cast(inst.source(2), number);
+  AddressSpace space = function_.memory(inst).space;
+  Value pointer = legal(inst.source(0));
+  Value old = function_.addValue(number);
+  if (space == AddressSpace::Local || space == AddressSpace::Region)
+    builder_.emit(G_ATOMIC_CMPXCHG, {old}, {pointer, legal(expected), legal(written)}).memory =
+        inst.memory;
+  else
+    builder_
+        .emit(G_AMDGPU_ATOMIC_CMPXCHG, {old},
+              {pointer, legal(merge(Type::vector(2, number), Values{written, expected}))})
+        .memory = inst.memory;
+  replacements_[inst.result()] = cast(old, data);
+  if (inst.defCount > 1)
+    replacements_[inst.result(1)] = compare(Predicate::Eq, old, expected);
+}
+
+/// Only MIR files have these: the front end expands the IR's own.
+void Legalizer::lowerMemoryCopy(const Inst& inst) {
+  constexpr uint64_t kMaxBytes = 4096;
+  uint64_t bytes = constantOf(inst.source(2)).value_or(UINT64_MAX);
+  if (bytes > kMaxBytes)
+    fail(inst.location, "{} needs a constant size of at most {} bytes", opcodeName(inst.opcode),
+         kMaxBytes);
+  if (bytes == 0)
+    return;
+  Type block = Type::vector(bytes, s8);
+  MemoryOperand written = function_.memory(inst).part(0, block.bits());
+  Value data =
+      inst.opcode == G_MEMSET
+          ? merge(block, Values(bytes, cast(inst.source(1), s8)))
+          : load(G_LOAD, block, inst.source(1),
+                 function_.memoryOperands[MemoryId(inst.memory.index + 1)].part(0, block.bits()));
+  store(data, inst.source(0), written);
 }
 
 Results Legalizer::lowerPointerAdd(const Operation& operation) {
@@ -109,22 +203,6 @@ Value Legalizer::aperture(AddressSpace space) {
            {physical(space == AddressSpace::Local ? reg::kSharedBase : reg::kPrivateBase, 2)}))[1];
 }
 
-/// A descriptor is a 48-bit address, a stride, a number of records and a word of flags.
-Value Legalizer::makeBufferDescriptor(const Inst& inst) {
-  return merge(type(inst.result()), Values{cast(inst.source(1), Type::scalar(48)), inst.source(2),
-                                           cast(inst.source(3), s32), inst.source(4)});
-}
-
-/// Records the size of the access, which the data's type will no longer show once it is legal.
-void Legalizer::describeBufferAccess(Inst& inst) {
-  constexpr uint64_t kVolatileBit = 1u << 31;
-  MemoryOperand memory{.bits = bitsOf(inst.defCount > 0 ? inst.result() : inst.source(1)),
-                       .space = AddressSpace::BufferResource};
-  memory.flags.set(MemoryFlag::Volatile,
-                   (constantOf(inst.uses().back().value()).value_or(0) & kVolatileBit) != 0);
-  inst.memory = function_.memoryOperands.add(memory);
-}
-
 /// Null is -1 in LDS and scratch, and 0 elsewhere.
 Results Legalizer::lowerAddressSpaceCast(const Operation& operation) {
   Value pointer = operation[0];
@@ -145,58 +223,6 @@ Results Legalizer::lowerAddressSpaceCast(const Operation& operation) {
     fail(builder_.location, "a pointer cannot be cast from address space {} to {}",
          static_cast<unsigned>(from), static_cast<unsigned>(to));
   return zext(pointer, operation.type);
-}
-
-Results Legalizer::lowerExtractElement(const Operation& operation) {
-  Value vector = operation[0];
-  Type vectorType = type(vector);
-  unsigned bits = operation.bits();
-  if (std::optional<uint64_t> index = constantOf(operation[1]))
-    return *index < vectorType.count() ? element(vector, *index)
-                                       : function_.undefined(operation.type);
-  Value index = zext(operation[1], s32);
-  if (bits % 32 == 0 && vectorType.isVector() && isRegisterType(vectorType))
-    return emit(G_EXTRACT_VECTOR_ELT, operation.type, {vector, index});
-  if (bits == 8 || bits == 16) {
-    Value dword = build(G_EXTRACT_VECTOR_ELT, s32,
-                        {cast(vector, Type::vector(vectorType.dwords(), s32)),
-                         lshr(index, std::countr_zero(32 / bits))});
-    return cast(
-        binary(G_LSHR, dword, bitAnd(shl(index, std::countr_zero(bits)), constant(s32, 31))),
-        operation.type);
-  }
-  Value result = element(vector, 0);
-  for (unsigned i = 1; i < vectorType.count(); ++i)
-    result = select(compare(Predicate::Eq, index, constant(s32, i)), element(vector, i), result);
-  return result;
-}
-
-Results Legalizer::lowerInsertElement(const Operation& operation) {
-  Value vector = operation[0];
-  Value inserted = operation[1];
-  unsigned bits = bitsOf(inserted);
-  if (std::optional<uint64_t> index = constantOf(operation[2]))
-    return *index < operation.type.count()
-               ? regroup({G_INSERT, operation.type, {vector, inserted, imm(*index * bits)}})
-               : vector;
-  Value index = zext(operation[2], s32);
-  if (bits % 32 == 0 && operation.type.isVector() && isRegisterType(operation.type))
-    return emit(G_INSERT_VECTOR_ELT, operation.type, {vector, inserted, index});
-  Values parts;
-  if (bits == 8 || bits == 16) {
-    Value shift = bitAnd(shl(index, std::countr_zero(bits)), constant(s32, 31));
-    Value mask = binary(G_SHL, constant(s32, lowBits(bits)), shift);
-    Value field = binary(G_SHL, zext(inserted, s32), shift);
-    Value position = lshr(index, std::countr_zero(32 / bits));
-    for (Value dword : dwords(vector))
-      parts.push_back(select(compare(Predicate::Eq, position, constant(s32, parts.size())),
-                             bitOr(bitAnd(dword, bitNot(mask)), field), dword));
-  } else {
-    for (unsigned i = 0; i < operation.type.count(); ++i)
-      parts.push_back(
-          select(compare(Predicate::Eq, index, constant(s32, i)), inserted, element(vector, i)));
-  }
-  return merge(operation.type, parts);
 }
 
 } // namespace swell

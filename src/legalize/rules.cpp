@@ -7,13 +7,15 @@ namespace swell {
 using enum Opcode;
 
 struct Rule {
-  enum Types : uint8_t { B = 1, H = 2, S = 4, D = 8, P = 16 }; // s1, s16, s32, s64, <2 x s16>
+  // s1, s16, s32, s64, <2 x s16>, <2 x s32>
+  enum Types : uint8_t { B = 1, H = 2, S = 4, D = 8, P = 16, Q = 32 };
   using Lowering = Results (Legalizer::*)(const Operation&);
 
   uint8_t legal = 0;
   /// Lowered as they are, instead of being split into elements.
   bool lowersPairs = false;
-  /// If set, a size that is not a multiple of 32 is computed in the next that is.
+  /// If set, a size that is not a multiple of 32 is computed in the next that is. G_FPEXT applies
+  /// only where there is no 16-bit arithmetic.
   Opcode widenWith = None;
   Lowering lower = nullptr;
   bool takesVectors = false;
@@ -24,18 +26,31 @@ struct Rule {
     return {.lower = lowering, .takesVectors = true};
   }
   constexpr Rule widen(Opcode extension) const { return {legal, lowersPairs, extension, lower}; }
+  constexpr Rule promote() const { return widen(G_FPEXT); }
   constexpr Rule otherwise(Lowering lowering) const {
     return {legal, lowersPairs, widenWith, lowering};
   }
-  constexpr Rule inPairs() const { return {legal, true, widenWith, lower}; }
+  constexpr Rule inPairs(bool pairs) const { return {legal, pairs, widenWith, lower}; }
 
-  static constexpr Rule of(Opcode opcode) {
+  static Rule of(Opcode opcode, const Subtarget& target) {
+    auto with = [&](Feature feature, unsigned types) { return target.has(feature) ? types : 0; };
+    auto since = [&](Generation first, unsigned types) {
+      return target.atLeast(first) ? types : 0;
+    };
+    // These are H and P where there is arithmetic on them.
+    unsigned half = with(Feature::Insts16Bit, H);
+    unsigned pair = with(Feature::PackedMath, P);
     using L = Legalizer;
     switch (opcode) {
     case COPY:
     case G_CONSTANT:
     case G_IMPLICIT_DEF:
-    case G_FREEZE:
+    case G_ASSERT_SEXT:
+    case G_ASSERT_ZEXT:
+    case G_ASSERT_ALIGN:
+    case G_CONSTANT_FOLD_BARRIER:
+    case G_EXTRACT_SUBVECTOR:
+    case G_INSERT_SUBVECTOR:
     case G_MERGE_VALUES:
     case G_BUILD_VECTOR:
     case G_BUILD_VECTOR_TRUNC:
@@ -50,6 +65,10 @@ struct Rule {
     case G_ZEXT:
     case G_SEXT:
       return whole(&L::regroup);
+    case G_FREEZE:
+      return whole(&L::lowerFreeze);
+    case G_SHUFFLE_VECTOR:
+      return whole(&L::lowerShuffle);
     case G_EXTRACT_VECTOR_ELT:
       return whole(&L::lowerExtractElement);
     case G_INSERT_VECTOR_ELT:
@@ -68,9 +87,9 @@ struct Rule {
 
     case G_ADD:
     case G_SUB:
-      return legalFor(H | S | P).widen(G_ANYEXT).otherwise(&L::narrowAdd);
+      return legalFor(half | S | pair).widen(G_ANYEXT).otherwise(&L::narrowAdd);
     case G_MUL:
-      return legalFor(H | S | P).widen(G_ANYEXT).otherwise(&L::narrowMultiply);
+      return legalFor(half | S | pair).widen(G_ANYEXT).otherwise(&L::narrowMultiply);
     case G_UMULH:
     case G_SMULH:
       return legalFor(S).otherwise(&L::lowerMultiplyHigh);
@@ -79,12 +98,12 @@ struct Rule {
       return legalFor(D);
     case G_SMIN:
     case G_SMAX:
-      return legalFor(H | S | P).widen(G_SEXT).otherwise(&L::lowerMinMax);
+      return legalFor(half | S | pair).widen(G_SEXT).otherwise(&L::lowerMinMax);
     case G_UMIN:
     case G_UMAX:
-      return legalFor(H | S | P).widen(G_ZEXT).otherwise(&L::lowerMinMax);
+      return legalFor(half | S | pair).widen(G_ZEXT).otherwise(&L::lowerMinMax);
     case G_ABS:
-      return legalFor(H | S | P).widen(G_SEXT).otherwise(&L::lowerAbsolute);
+      return legalFor(half | S | pair).widen(G_SEXT).otherwise(&L::lowerAbsolute);
     case G_SDIV:
     case G_SREM:
     case G_SDIVREM:
@@ -96,7 +115,7 @@ struct Rule {
     case G_SHL:
     case G_LSHR:
     case G_ASHR:
-      return lowered(&L::lowerShift).inPairs();
+      return lowered(&L::lowerShift).inPairs(pair != 0);
     case G_ICMP:
       return lowered(&L::lowerCompare);
     case G_UADDO:
@@ -112,10 +131,14 @@ struct Rule {
     case G_SMULO:
       return lowered(&L::lowerOverflow);
     case G_UADDSAT:
-    case G_SADDSAT:
     case G_USUBSAT:
+      return legalFor(with(Feature::IntegerClamp, H | S) | pair).otherwise(&L::lowerSaturating);
+    case G_SADDSAT:
     case G_SSUBSAT:
-      return legalFor(H | S | P).otherwise(&L::lowerSaturating);
+      return legalFor(with(Feature::AddNoCarry, H | S | P)).otherwise(&L::lowerSaturating);
+    case G_ABDS:
+    case G_ABDU:
+      return lowered(&L::lowerDifference);
     case G_USHLSAT:
     case G_SSHLSAT:
       return lowered(&L::lowerSaturating);
@@ -134,7 +157,7 @@ struct Rule {
     case G_CTPOP:
       return lowered(&L::lowerBitCount);
     case G_BSWAP:
-      return legalFor(H | S | P).otherwise(&L::lowerBitOrder);
+      return legalFor(S | with(Feature::Insts16Bit, H | P)).otherwise(&L::lowerBitOrder);
     case G_BITREVERSE:
       return legalFor(S).otherwise(&L::lowerBitOrder);
     case G_UBFX:
@@ -145,61 +168,93 @@ struct Rule {
     case G_AMDGPU_FFBH_U32:
     case G_AMDGPU_FFBL_B32:
     case G_AMDGPU_RCP_IFLAG:
+    case G_AMDGPU_CVT_F32_UBYTE0:
+    case G_AMDGPU_CVT_F32_UBYTE1:
+    case G_AMDGPU_CVT_F32_UBYTE2:
+    case G_AMDGPU_CVT_F32_UBYTE3:
+    case G_AMDGPU_FMIN_LEGACY:
+    case G_AMDGPU_FMAX_LEGACY:
       return legalFor(S);
+    case G_AMDGPU_CVT_PK_I16_I32:
+      return legalFor(P);
+    case G_AMDGPU_S_MUL_U64_U32:
+    case G_AMDGPU_S_MUL_I64_I32:
+      return legalFor(D);
     case G_AMDGPU_SMED3:
     case G_AMDGPU_UMED3:
     case G_AMDGPU_FMED3:
+    case G_INTRINSIC_FPTRUNC_ROUND:
       return legalFor(H | S);
 
-    case G_FADD:
-    case G_FSUB:
-    case G_FMUL:
-    case G_FMA:
     case G_FNEG:
     case G_FABS:
+      return legalFor(H | S | D | P);
+    case G_FADD:
+    case G_FMUL:
+      return legalFor(half | S | D | pair | with(Feature::PackedF32, Q)).promote();
+    case G_FSUB:
+      return legalFor(half | S).promote().otherwise(&L::lowerOtherFloat).inPairs(pair != 0);
+    case G_FMA:
+      return legalFor(half | S | D | pair | with(Feature::PackedF32, Q))
+          .otherwise(&L::lowerMultiplyAdd);
+    case G_FMAD:
+      return lowered(&L::lowerMultiplyAdd);
     case G_FCANONICALIZE:
     case G_FMINNUM_IEEE:
     case G_FMAXNUM_IEEE:
     case G_AMDGPU_CLAMP:
-      return legalFor(H | S | D | P);
+      return legalFor(half | S | D | pair).promote();
     case G_FCEIL:
     case G_FFLOOR:
     case G_INTRINSIC_TRUNC:
     case G_INTRINSIC_ROUNDEVEN:
-      return legalFor(H | S | D);
+      return legalFor(half | S | since(Generation::Gfx7, D)).promote().otherwise(&L::lowerRounding);
     case G_FRINT:
     case G_FNEARBYINT:
     case G_INTRINSIC_ROUND:
-      return lowered(&L::lowerRounding);
+      return lowered(&L::lowerRounding).promote();
     case G_FMINNUM:
     case G_FMAXNUM:
     case G_FMINIMUMNUM:
     case G_FMAXIMUMNUM:
-      return lowered(&L::lowerFloatMinMax).inPairs();
+      return lowered(&L::lowerFloatMinMax).promote().inPairs(pair != 0);
     case G_FMINIMUM:
     case G_FMAXIMUM:
-      return lowered(&L::lowerFloatMinMax);
+      return legalFor(since(Generation::Gfx12, H | S | D | P))
+          .promote()
+          .otherwise(&L::lowerFloatMinMax);
     case G_FCMP:
     case G_IS_FPCLASS:
-    case G_FMAD:
+      return lowered(&L::lowerFloatTest);
     case G_FREM:
-      return lowered(&L::lowerOtherFloat);
+    case G_FMODF:
+      return lowered(&L::lowerOtherFloat).promote();
+    case G_LROUND:
+    case G_LLROUND:
+    case G_INTRINSIC_LRINT:
+    case G_INTRINSIC_LLRINT:
+    case G_STRICT_FADD:
+    case G_STRICT_FSUB:
+    case G_STRICT_FMUL:
+    case G_STRICT_FMA:
+    case G_STRICT_FLDEXP:
+      return whole(&L::lowerOtherFloat);
     case G_FCOPYSIGN:
       return lowered(&L::lowerCopySign);
     case G_FLDEXP:
     case G_FFREXP:
-      return lowered(&L::lowerExponent);
+      return lowered(&L::lowerExponent).promote();
     case G_FDIV:
-      return lowered(&L::lowerFloatDivide);
+      return lowered(&L::lowerFloatDivide).promote();
     case G_FSQRT:
-      return legalFor(H).otherwise(&L::lowerSquareRoot);
+      return legalFor(half).otherwise(&L::lowerSquareRoot);
     case G_FLOG2:
-      return legalFor(H).otherwise(&L::lowerLogarithm);
+      return legalFor(half).otherwise(&L::lowerLogarithm);
     case G_FLOG:
     case G_FLOG10:
       return lowered(&L::lowerLogarithm);
     case G_FEXP2:
-      return legalFor(H).otherwise(&L::lowerExponential);
+      return legalFor(half).otherwise(&L::lowerExponential);
     case G_FEXP:
     case G_FEXP10:
       return lowered(&L::lowerExponential);
@@ -232,20 +287,29 @@ struct Rule {
            : type == s64   ? D
            : type == s16   ? H
            : type == v2s16 ? P
+           : type == v2s32 ? Q
                            : 0;
   }
 };
 
 Results Legalizer::build(const Operation& operation) {
-  Rule rule = Rule::of(operation.opcode);
+  Rule rule = Rule::of(operation.opcode, target_);
   Type resultType = operation.type;
   if ((rule.legal & Rule::classify(resultType)) != 0)
     return emit(operation);
-  if (resultType.isVector() && !rule.takesVectors && !(resultType == v2s16 && rule.lowersPairs))
-    return splitVector(operation, resultType.element() == s16 &&
-                                      (rule.lowersPairs || (rule.legal & Rule::P) != 0));
-  if (rule.widenWith != None && resultType.bits() % 32 != 0)
+  if (resultType.isVector() && !rule.takesVectors) {
+    Type pair = resultType.withCount(2);
+    bool lowersPair =
+        (pair == v2s16 && rule.lowersPairs) ||
+        (pair == v2s32 && operation.opcode == G_FSUB && target_.has(Feature::PackedF32));
+    if (resultType != pair || !lowersPair)
+      return splitVector(operation, lowersPair || (rule.legal & Rule::classify(pair)) != 0);
+  } else if (rule.widenWith == G_FPEXT) {
+    if (resultType == s16 && !has16Bits_)
+      return promote(operation);
+  } else if (rule.widenWith != None && resultType.bits() % 32 != 0) {
     return widen(operation, rule.widenWith);
+  }
   if (!rule.lower)
     unsupported(operation);
   return (this->*rule.lower)(operation);
@@ -282,6 +346,18 @@ Results Legalizer::widen(const Operation& operation, Opcode extension) {
                            operation.secondType ? wide : Type()});
   return {cast(results.first, operation.type),
           operation.secondType ? cast(results.second, operation.secondType) : Value()};
+}
+
+Results Legalizer::promote(const Operation& operation, Type wider) {
+  bool endsInInteger = operation.opcode == G_FLDEXP || operation.opcode == G_FPOWI;
+  SmallVector<Operand, 4> sources(operation.sources);
+  for (unsigned i = 0; i + endsInInteger < sources.size(); ++i)
+    sources[i] = build(G_FPEXT, wider, {sources[i]});
+  bool hasTwoFloats = operation.opcode == G_FMODF;
+  Results results = build({operation.opcode, wider, sources, operation.flags,
+                           hasTwoFloats ? wider : operation.secondType});
+  return {build(G_FPTRUNC, s16, {results.first}),
+          hasTwoFloats ? build(G_FPTRUNC, s16, {results.second}) : results.second};
 }
 
 Results Legalizer::withCarry(Opcode opcode, Value a, Value b, Value carry) {

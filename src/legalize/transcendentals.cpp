@@ -25,12 +25,9 @@ SplitConstant split(double value) {
 Value Legalizer::viaSingle(const Operation& operation) {
   if (operation.type != s16)
     unsupported(operation);
-  SmallVector<Operand, 2> sources(operation.sources);
-  for (unsigned i = 0; i < (operation.opcode == G_FPOW ? 2 : 1); ++i)
-    sources[i] = build(G_FPEXT, s32, {sources[i]});
-  return build(
-      G_FPTRUNC, s16,
-      {build(operation.opcode, s32, sources, operation.flags | InstFlag::ApproximateFunctions)});
+  return promote({operation.opcode, s16, operation.sources,
+                  operation.flags | InstFlag::ApproximateFunctions})
+      .first;
 }
 
 Results Legalizer::lowerLogarithm(const Operation& operation) {
@@ -125,11 +122,14 @@ Results Legalizer::lowerPower(const Operation& operation) {
   return select(bitAnd(isClass(x, kNegativeFinite), bitNot(isWhole(y))), number(x, NAN), result);
 }
 
-/// The instructions take an angle in turns.
+/// The instructions take an angle in turns: before GFX9, of at most 256. As in LLVM, an f64 one
+/// passes here and is refused at selection.
 Results Legalizer::lowerTrigonometric(const Operation& operation) {
-  if (operation.type != s32)
+  if (operation.type == s16)
     return viaSingle(operation);
   Value turns = fmul(operation[0], number(operation[0], 0.5 * std::numbers::inv_pi));
+  if (!target_.atLeast(Generation::Gfx9))
+    turns = intrinsic(Intrinsic::Fract, turns);
   return intrinsic(operation.opcode == G_FSIN ? Intrinsic::Sin : Intrinsic::Cos, turns);
 }
 

@@ -16,11 +16,11 @@ unsigned tupleDwords(unsigned dwords) {
 } // namespace
 
 bool isRegisterType(Type type) {
-  constexpr unsigned kWidestTuple = 1024;
+
   unsigned bits = type.bits();
   if (bits <= 32 && !type.isVector())
     return bits == 32 || bits == 16 || bits == 1;
-  return bits % 32 == 0 && bits <= kWidestTuple && tupleDwords(bits / 32) == bits / 32 &&
+  return bits % 32 == 0 && bits <= kWidestTupleBits && tupleDwords(bits / 32) == bits / 32 &&
          (type.elementBits() % 32 == 0 || type.elementBits() == 16);
 }
 
@@ -40,6 +40,16 @@ SmallVector<Type, 8> Legalizer::partsOf(Type type) {
   SmallVector<Type, 8> parts(type.bits() / 32, bits == 16 ? v2s16 : s32);
   if (type.bits() % 32 != 0)
     parts.push_back(Type::scalar(type.bits() % 32));
+  return parts;
+}
+
+SmallVector<Type, 8> Legalizer::tuplesOf(Type type) {
+  if (type.bits() <= kWidestTupleBits)
+    return {type};
+  SmallVector<Type, 8> parts(type.bits() / kWidestTupleBits,
+                             Type::vector(kWidestTupleBits / 32, s32));
+  if (unsigned rest = type.bits() % kWidestTupleBits)
+    parts.push_back(rest % 32 == 0 ? Type::vector(rest / 32, s32) : Type::scalar(rest));
   return parts;
 }
 
@@ -80,8 +90,11 @@ void Legalizer::append(Bits& bits, Value value, unsigned offset, unsigned width,
     case G_INTTOPTR:
     case G_TRUNC:
     case G_ANYEXT:
-      if (type(value) == s1)
-        push(value, 0, 1);
+      if (type(value) == s1 ||
+          (def.opcode == G_TRUNC && type(value).isVector() && offset / 16 != (end - 1) / 16))
+        push(value, offset, end - offset);
+      else if (def.opcode == G_TRUNC && type(value).isVector())
+        append(bits, def.source(0), offset / 16 * 32 + offset % 16, end - offset, depth + 1);
       else
         append(bits, def.source(0), offset, end - offset, depth + 1);
       break;
@@ -139,23 +152,30 @@ Value Legalizer::legal(Value value) {
   return materialize(container, bits, 0);
 }
 
-Value Legalizer::dwordOf(Value source, unsigned index) {
-  Type sourceType = type(source);
-  if (sourceType.bits() <= 32)
-    return sourceType == s32 ? source
-                             : emit(sourceType == s1         ? G_ZEXT
-                                    : sourceType == s16      ? G_ANYEXT
-                                    : sourceType.isPointer() ? G_PTRTOINT
-                                                             : G_BITCAST,
-                                    s32, {source});
-  InstId& entry = numbered(G_UNMERGE_VALUES, s32, {source});
+Value Legalizer::unmerged(Value source, Type part, unsigned index) {
+  InstId& entry = numbered(G_UNMERGE_VALUES, part, {source});
   if (!entry) {
     SmallVector<Operand, 16> parts;
-    for (unsigned i = 0; i < sourceType.dwords(); ++i)
-      parts.push_back(function_.addValue(s32));
+    for (unsigned i = 0; i < bitsOf(source) / part.bits(); ++i)
+      parts.push_back(function_.addValue(part));
     entry = function_.values[builder_.emit(G_UNMERGE_VALUES, parts, {source}).result()].def;
   }
   return function_[entry].result(index);
+}
+
+/// A boolean gives 0 or 1, unless it was cut from a dword, which then comes back whole.
+Value Legalizer::dwordOf(Value source, unsigned index) {
+  Type sourceType = type(source);
+  if (sourceType.bits() > 32)
+    return unmerged(source, s32, index);
+  if (const Inst* whole = sourceType == s1 ? match(source, G_TRUNC) : nullptr)
+    return whole->source(0);
+  return sourceType == s32 ? source
+                           : emit(sourceType == s1         ? G_ZEXT
+                                  : sourceType == s16      ? G_ANYEXT
+                                  : sourceType.isPointer() ? G_PTRTOINT
+                                                           : G_BITCAST,
+                                  s32, {source});
 }
 
 /// Up to 32 bits, with junk above them.
@@ -180,6 +200,9 @@ Value Legalizer::composeDword(std::span<const Segment> bits, unsigned offset, un
     definedBits = at + count;
     if (std::optional<uint64_t> value = function_.constantOf(segment->source))
       constantBits |= (*value >> from & lowBits(count)) << at;
+    else if (at == 0 && type(segment->source) == s1 && !match(segment->source, G_TRUNC) &&
+             (width == 1 || (!segment[1].source && segment[1].width + 1 >= width)))
+      return emit(G_ANYEXT, s32, {segment->source});
     else
       fields.push_back({dwordOf(segment->source, from / 32), from % 32, at, count});
   }
@@ -225,7 +248,17 @@ Value Legalizer::materialize(Type resultType, std::span<const Segment> bits, uns
                                           : G_BITCAST,
                   resultType, {first.source});
   }
-  if (resultType.isVector() && !(resultType == v2s16 && isOneSegment && !isConstant)) {
+  if (isOneSegment && !isConstant) {
+    // An element comes out in its own type where that saves a cast or a shift.
+    unsigned from = first.offset + offset - first.start;
+    Type whole = type(first.source);
+    if (resultType.isPointer() && whole.element() == resultType && from % width == 0)
+      return unmerged(first.source, resultType, from / width);
+    if (resultType == s16 && from % 32 == 16 && target_.generation() == Generation::Gfx11)
+      return unmerged(dwordOf(first.source, from / 32), s16, 1);
+  }
+  bool packsHalves = target_.has(Feature::PackedMath) && !(isOneSegment && !isConstant);
+  if (resultType.isVector() && (resultType != v2s16 || packsHalves)) {
     Type part = resultType.elementBits() == 16 && width > 32 ? v2s16 : resultType.element();
     SmallVector<Operand, 16> parts;
     for (unsigned at = 0; at < width; at += part.bits())
@@ -234,7 +267,8 @@ Value Legalizer::materialize(Type resultType, std::span<const Segment> bits, uns
   }
   if (width <= 32) {
     Value dword = composeDword(bits, offset, width);
-    if (std::optional<uint64_t> value = function_.constantOf(dword))
+    if (std::optional<uint64_t> value = function_.constantOf(dword);
+        value && !resultType.isVector())
       return function_.constant(resultType, *value);
     return resultType == s32 ? dword
                              : emit(width < 32               ? G_TRUNC
@@ -278,6 +312,21 @@ Legalizer::Values Legalizer::dwords(Value value) {
   return parts;
 }
 
+Value Legalizer::signExtendedDword(Value value) {
+  unsigned width = bitsOf(value);
+  if (width == 32)
+    return value;
+  if (width == 1 && !match(value, G_TRUNC))
+    return emit(G_SEXT, s32, {value});
+  Bits bits;
+  append(bits, value);
+  if (const Segment& only = bits[0]; bits.size() == 1 && only.source &&
+                                     only.offset % 32 + width == 32 &&
+                                     !function_.constantOf(only.source))
+    return ashr(dwordOf(only.source, only.offset / 32), 32 - width);
+  return emit(G_SEXT_INREG, s32, {cast(value, s32), imm(width)});
+}
+
 Value Legalizer::resize(Opcode extension, Value value, Type resultType) {
   unsigned from = bitsOf(value);
   unsigned to = resultType.bits();
@@ -290,9 +339,7 @@ Value Legalizer::resize(Opcode extension, Value value, Type resultType) {
     return fromBits(resultType, bits);
   }
   unsigned whole = (from - 1) / 32 * 32;
-  Value top = from == 1 ? emit(G_SEXT, s32, {legal(value)}) : extract(value, whole, s32);
-  if (from > 1 && from % 32 != 0)
-    top = emit(G_SEXT_INREG, s32, {top, imm(from % 32)});
+  Value top = signExtendedDword(extract(value, whole, Type::scalar(from - whole)));
   append(bits, value, 0, whole);
   append(bits, top, 0, std::min(32u, to - whole));
   if (to > whole + 32)
@@ -339,14 +386,14 @@ std::optional<uint64_t> Legalizer::constantOf(Value value) {
 }
 
 Known Legalizer::known(Value value) {
-  if (!function_.optimizing() || bitsOf(value) > 64 || type(value).isVector())
+  if (bitsOf(value) > 64 || type(value).isVector())
     return {~lowBits(bitsOf(value)), 0};
   Known result = known_[legal(value)];
   return {result.zero | ~lowBits(bitsOf(value)), result.one & lowBits(bitsOf(value))};
 }
 
 unsigned Legalizer::signedBits(Value value) {
-  if (!function_.optimizing() || !isRegisterType(type(value)))
+  if (!isRegisterType(type(value)))
     return bitsOf(value);
   if (type(value) == s64 && isVirtual(value)) {
     Values halves = dwords(value);
@@ -355,6 +402,34 @@ unsigned Legalizer::signedBits(Value value) {
       return known_.signedBits(halves[0]);
   }
   return known_.signedBits(legal(value));
+}
+
+/// Only an undefined value can differ between its uses: poison is whatever the hardware gave. When
+/// optimizing, each dword is frozen alone so that the constant ones stay constants. Otherwise a
+/// value is frozen whole, in the type that LLVM widens it to.
+Results Legalizer::lowerFreeze(const Operation& operation) {
+  constexpr unsigned kWidestOddScalar = 256;
+  Value value = operation[0];
+  Type whole = operation.type;
+  bool inParts = function_.optimizing();
+  if (!inParts && whole.isVector() && whole.elementBits() < 16) {
+    bool pads = whole.elementBits() > 1 && whole.count() % 2 != 0;
+    Value wide = cast(build(G_ANYEXT, whole.withElement(s32), {value}),
+                      Type::vector(whole.count() + pads, s32));
+    return build(G_TRUNC, whole, {cast(unary(G_FREEZE, wide), whole.withElement(s32))});
+  }
+  Bits bits;
+  for (unsigned offset = 0; Type part : inParts ? partsOf(whole) : tuplesOf(whole)) {
+    Type container = containerOf(part);
+    if (part.isScalar() && (container != part || part.bits() > kWidestOddScalar))
+      container = Type::scalar(std::bit_ceil(container.bits()));
+    Value frozen = legal(cast(extract(value, offset, part), container));
+    append(bits,
+           inParts && function_.constantOf(frozen) ? frozen : emit(G_FREEZE, container, {frozen}),
+           0, part.bits());
+    offset += part.bits();
+  }
+  return fromBits(whole, bits);
 }
 
 Results Legalizer::regroup(const Operation& operation) {
@@ -367,32 +442,37 @@ Results Legalizer::regroup(const Operation& operation) {
     return function_.undefined(operation.type);
   case COPY:
   case G_BITCAST:
+  case G_ASSERT_SEXT:
+  case G_ASSERT_ZEXT:
+  case G_ASSERT_ALIGN:
+  case G_CONSTANT_FOLD_BARRIER:
     return cast(operation[0], operation.type);
+  case G_EXTRACT_SUBVECTOR:
+    return extract(operation[0], operation.sources[1].immediate() * operation.type.elementBits(),
+                   operation.type);
   case G_EXTRACT:
     return extract(operation[0], operation.sources[1].immediate(), operation.type);
-  case G_INSERT: {
-    unsigned offset = operation.sources[2].immediate();
+  case G_INSERT:
+  case G_INSERT_SUBVECTOR: {
+    unsigned offset = operation.sources[2].immediate() *
+                      (operation.opcode == G_INSERT ? 1 : operation.type.elementBits());
     unsigned end = offset + bitsOf(operation[1]);
     append(bits, operation[0], 0, offset);
     append(bits, operation[1]);
     append(bits, operation[0], end, operation.bits() - end);
     return fromBits(operation.type, bits);
   }
-  case G_FREEZE:
-    // Only an undefined value can differ between its uses: poison is whatever the hardware gave.
-    for (unsigned offset = 0; Type part : partsOf(operation.type)) {
-      Value frozen = legal(extract(operation[0], offset, part));
-      append(bits, function_.constantOf(frozen) ? frozen : emit(G_FREEZE, type(frozen), {frozen}),
-             0, part.bits());
-      offset += part.bits();
-    }
-    return fromBits(operation.type, bits);
   case G_TRUNC:
   case G_ANYEXT:
   case G_SEXT:
   case G_ZEXT:
   case G_PTRTOINT:
   case G_INTTOPTR:
+    // With no instruction that packs two halves, LLVM keeps this form whole.
+    if (operation.opcode == G_TRUNC && operation.type.element() == s16 &&
+        operation.type.isVector() && type(operation[0]).element() == s32 &&
+        !target_.has(Feature::PackedMath))
+      return operation.type == v2s16 ? emit(operation) : splitVector(operation, true);
     if (operation.type.isVector())
       return splitVector(operation, false);
     return resize(operation.opcode == G_SEXT || operation.opcode == G_ANYEXT ? operation.opcode

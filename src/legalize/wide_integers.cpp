@@ -77,6 +77,15 @@ Results Legalizer::narrowLogic(const Operation& operation) {
       (operation.type.isVector() && operation.type.elementBits() <= 16 &&
        operation.type.elementBits() != 8))
     return splitVector(operation, operation.type.element() == s16);
+  // Splitting helps the patterns that join 32-bit operations.
+  if (!function_.optimizing() && operation.bits() % 64 == 0) {
+    Values parts;
+    for (unsigned offset = 0; offset < operation.bits(); offset += 64)
+      parts.push_back(
+          emit(operation.opcode, s64,
+               {extract(operation[0], offset, s64), extract(operation[1], offset, s64)}));
+    return merge(operation.type, parts);
+  }
   Values a = dwords(operation[0]);
   Values b = dwords(operation[1]);
   for (unsigned i = 0; i < a.size(); ++i)
@@ -127,8 +136,9 @@ Results Legalizer::lowerShift(const Operation& operation) {
   std::optional<uint64_t> fixed = constantOf(operation[1]);
   if (fixed && *fixed >= bits)
     return constant(operation.type, 0);
-  Value amount = zext(operation[1], bits == 16 ? s16 : s32);
-  if (bits == 16 || bits == 32)
+  bool isHalf = bits == 16 && has16Bits_;
+  Value amount = zext(operation[1], isHalf ? s16 : s32);
+  if (isHalf || bits == 32)
     return emit(opcode, operation.type, {value, amount}, operation.flags);
   if (bits == 64) {
     unsigned most = std::min<uint64_t>(fixed.value_or(known(amount).maximum()), 63);
@@ -168,7 +178,7 @@ Results Legalizer::lowerCompare(const Operation& operation) {
         (predicate == Slt || predicate == Sgt))
       return compare(predicate, dwords(a)[1], dwords(b)[1]);
   }
-  if (bits == 16 || bits == 32 || bits == 64)
+  if ((bits == 16 && has16Bits_) || bits == 32 || bits == 64)
     return emit(operation);
   if (bits % 32 != 0) {
     Type wide = Type::scalar(alignUp(bits, 32));
@@ -209,9 +219,8 @@ Results Legalizer::lowerSelect(const Operation& operation) {
       return *fixed ? bitOr(condition, b) : bitAnd(bitNot(condition), b);
     return bitOr(bitAnd(condition, a), bitAnd(bitNot(condition), b));
   }
-  if (isRegisterType(operation.type) &&
-      (operation.bits() <= 32 || operation.bits() == operation.type.elementBits()) &&
-      operation.bits() <= 64)
+  if (isRegisterType(operation.type) && operation.bits() <= 64 &&
+      (operation.bits() == 32 || !operation.type.isVector() || !function_.optimizing()))
     return emit(operation);
   Bits bits;
   for (unsigned offset = 0; Type part : partsOf(operation.type)) {

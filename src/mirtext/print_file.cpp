@@ -231,6 +231,8 @@ private:
     for (size_t i = 0; i < insts.size(); ++i) {
       printRemarks(i);
       const Inst& first = function_[insts[i]];
+      if (first.has(InstFlag::Implied) && first.block.index + 1 == function_.blocks.size())
+        continue;
       bool isPair = first.has(InstFlag::DualWithNext);
       const Inst& last = isPair ? function_[insts[++i]] : first;
       std::string line = isPair ? writer_.writePair(first, last) : writer_.write(first);

@@ -49,8 +49,7 @@ private:
       return false;
     if (loopPhisAreVector_ && inst.isPhi() && loops_.isHeader(inst.block))
       return false;
-    return inst.opcode == G_INTRINSIC || inst.opcode == G_FPTOSI || inst.opcode == G_FPTOUI ||
-           inst.opcode == G_DYN_STACKALLOC || sourcesAreScalar(inst);
+    return mayReadLanes(inst) || sourcesAreScalar(inst);
   }
 
   void assign(const Inst& inst) {
@@ -68,9 +67,13 @@ private:
             function_.type(inst.result(i)) == s1 ? Bank::Vcc : constraints[i].bank;
       return;
     }
-    bool scalar = isScalar(inst);
+    // A machine instruction's results have their banks already.
+    if (info(inst.opcode).format != Format::Pseudo && function_.bank(inst.result()) != Bank::None)
+      return;
+    bool scalar = function_.bank(inst.result()) <= Bank::Sgpr && isScalar(inst);
     for (Operand def : inst.defs())
-      function_.values[def.value()].bank = scalar ? Bank::Sgpr : vectorBank(def.value());
+      if (def.isValue())
+        function_.values[def.value()].bank = scalar ? Bank::Sgpr : vectorBank(def.value());
   }
 
   /// A phi reads its input at the end of the predecessor, which may still be in the loop.
@@ -143,12 +146,11 @@ private:
 } // namespace
 
 void selectRegisterBanks(Function& function) {
-  for (bool mayNeedWaterfalls = true;; mayNeedWaterfalls = false) {
-    LoopForest loops(function);
-    Uniformity uniformity(function, loops);
-    if (!mayNeedWaterfalls || !insertWaterfallLoops(function, uniformity))
-      return BankSelector(function, loops, uniformity).run();
-  }
+  LoopForest loops(function);
+  Uniformity uniformity(function, loops);
+  std::vector<Waterfall> waterfalls = findWaterfalls(function, uniformity);
+  BankSelector(function, loops, uniformity).run();
+  insertWaterfallLoops(function, waterfalls);
 }
 
 } // namespace swell

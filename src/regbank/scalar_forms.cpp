@@ -1,5 +1,6 @@
 #include "regbank/scalar_forms.h"
 
+#include "mir/buffer_access.h"
 #include "target/intrinsics.h"
 
 namespace swell {
@@ -7,11 +8,13 @@ namespace {
 
 using enum Opcode;
 
-/// The scalar cache is not coherent with vector stores, and ignores an address's low two bits.
-bool isScalarLoad(const MemoryOperand& memory) {
+/// The scalar cache is not coherent with vector stores, and a load rounds its address down to its
+/// size: a dword, or from GFX12 a byte or two.
+bool isScalarLoad(const Subtarget& target, const MemoryOperand& memory) {
   bool isConstant =
       memory.space == AddressSpace::Constant || memory.space == AddressSpace::Constant32Bit;
-  if (memory.isAtomic() || memory.alignment() < 4)
+  unsigned alignment = target.atLeast(Generation::Gfx12) ? std::min(memory.bytes(), 4u) : 4;
+  if (memory.isAtomic() || memory.alignment() < alignment)
     return false;
   return isConstant || (memory.space == AddressSpace::Global && memory.isSimple() &&
                         memory.flags.hasAny({MemoryFlag::Invariant, MemoryFlag::NoClobber}));
@@ -20,6 +23,7 @@ bool isScalarLoad(const MemoryOperand& memory) {
 } // namespace
 
 bool hasScalarForm(const Function& function, const Inst& inst) {
+  const Subtarget& target = function.target;
   Type type = function.type(inst.result());
   switch (inst.opcode) {
   case COPY:
@@ -27,6 +31,14 @@ bool hasScalarForm(const Function& function, const Inst& inst) {
   case G_IMPLICIT_DEF:
   case G_PHI:
   case G_FREEZE:
+  case G_ASSERT_SEXT:
+  case G_ASSERT_ZEXT:
+  case G_ASSERT_ALIGN:
+  case G_CONSTANT_FOLD_BARRIER:
+  case G_AMDGPU_WAVE_ADDRESS:
+  case G_AMDGPU_S_MUL_U64_U32:
+  case G_AMDGPU_S_MUL_I64_I32:
+  case G_AMDGPU_S_BUFFER_LOAD:
   case G_FRAME_INDEX:
   case G_GLOBAL_VALUE:
   case G_MERGE_VALUES:
@@ -97,12 +109,39 @@ bool hasScalarForm(const Function& function, const Inst& inst) {
     // scalar, which is most of a division.
     return true;
   case G_ICMP:
-    return function.type(inst.source(1)).bits() <= 32 || inst[1].predicate() == Predicate::Eq ||
-           inst[1].predicate() == Predicate::Ne;
+    return function.type(inst.source(1)).bits() <= 32 ||
+           ((inst[1].predicate() == Predicate::Eq || inst[1].predicate() == Predicate::Ne) &&
+            target.atLeast(Generation::Gfx8));
+  case G_FADD:
+  case G_FSUB:
+  case G_FMUL:
+  case G_FMA:
+  case G_FMINNUM_IEEE:
+  case G_FMAXNUM_IEEE:
+  case G_FMINIMUM:
+  case G_FMAXIMUM:
+  case G_FCANONICALIZE:
+  case G_FCEIL:
+  case G_FFLOOR:
+  case G_INTRINSIC_TRUNC:
+  case G_INTRINSIC_ROUNDEVEN:
+  case G_FPEXT:
+  case G_FPTRUNC:
+  case G_FCMP:
+    return target.has(Feature::ScalarFloat) && type.isScalar() && type.bits() <= 32 &&
+           function.type(inst.uses().back().value()).bits() <= 32;
+  case G_SITOFP:
+  case G_UITOFP:
+    return target.has(Feature::ScalarFloat) && type == s32;
+  case G_AMDGPU_S_BUFFER_LOAD_UBYTE:
+  case G_AMDGPU_S_BUFFER_LOAD_SBYTE:
+  case G_AMDGPU_S_BUFFER_LOAD_USHORT:
+  case G_AMDGPU_S_BUFFER_LOAD_SSHORT:
+    return target.atLeast(Generation::Gfx12);
   case G_LOAD:
   case G_ZEXTLOAD:
   case G_SEXTLOAD:
-    return isScalarLoad(function.memory(inst));
+    return isScalarLoad(target, function.memory(inst));
   case G_INTRINSIC:
     return has(inst.intrinsic(), IntrinsicFlag::Uniform) ||
            inst.isIntrinsic(Intrinsic::SBufferLoad);
@@ -111,16 +150,19 @@ bool hasScalarForm(const Function& function, const Inst& inst) {
   }
 }
 
+bool mayReadLanes(const Inst& inst) {
+  return inst.opcode == G_INTRINSIC || inst.opcode == G_FPTOSI || inst.opcode == G_FPTOUI ||
+         inst.opcode == G_DYN_STACKALLOC || inst.opcode == G_AMDGPU_S_BUFFER_LOAD;
+}
+
 SmallVector<unsigned, 2> scalarOnlyOperands(const Function& function, const Inst& inst) {
   SmallVector<unsigned, 2> positions;
   if (inst.opcode == G_SI_CALL) {
     positions.push_back(inst.defCount);
-  } else if (inst.isIntrinsic(Intrinsic::SBufferLoad)) {
-    positions.push_back(inst.defCount + 1);
-  } else if (inst.opcode == G_INTRINSIC && has(inst.intrinsic(), IntrinsicFlag::Buffer)) {
-    // The descriptor and the scalar offset.
-    positions = {inst.operandCount - (isStructuredBuffer(inst.intrinsic()) ? 5 : 4),
-                 inst.operandCount - 2};
+  } else if (std::optional<BufferAccess> access = bufferAccess(function, inst)) {
+    positions.push_back(access->descriptor);
+    if (access->scalarOffset != 0)
+      positions.push_back(access->scalarOffset);
   } else if (inst.opcode == G_INTRINSIC && has(inst.intrinsic(), IntrinsicFlag::Image)) {
     // The descriptors are the only arguments this wide, apart from a store's data.
     for (unsigned i = inst.defCount + 2; i < inst.operandCount; ++i)

@@ -12,175 +12,155 @@ namespace {
 
 using enum Opcode;
 
-/// The first active lane's value. `matches` is narrowed to the lanes that have the same.
-Value readFirstLane(Builder& builder, Value value, Value& matches) {
-  Function& function = builder.function;
-  Type type = function.type(value);
-  SmallVector<Operand> parts;
-  for (unsigned i = 0; i < type.dwords(); ++i)
-    parts.push_back(function.addValue(s32));
-  builder.emit(parts.size() == 1 ? G_BITCAST : G_UNMERGE_VALUES, parts, {value});
-  SmallVector<Operand> firsts;
-  for (Operand part : parts)
-    firsts.push_back(builder.build(G_INTRINSIC, s32, {Intrinsic::Readfirstlane, part}));
-  for (unsigned i = 0; i < parts.size(); i += 2) {
-    auto pair = [&](const SmallVector<Operand>& list) {
-      return i + 1 < list.size() ? builder.build(G_MERGE_VALUES, s64, {list[i], list[i + 1]})
-                                 : list[i];
-    };
-    Value same = builder.build(G_ICMP, s1, {Predicate::Eq, pair(firsts), pair(parts)});
-    matches = matches ? builder.build(G_AND, s1, {matches, same}) : same;
-  }
-  return builder.build(parts.size() == 1 ? G_BITCAST
-                       : type.isVector() ? G_BUILD_VECTOR
-                                         : G_MERGE_VALUES,
-                       type, firsts);
-}
-
-/// The instructions that go in the loop: a call takes its argument and result copies along.
-std::pair<size_t, size_t> extent(const Function& function, std::span<const InstId> insts,
-                                 size_t position) {
-  size_t first = position;
-  size_t last = position;
-  if (function[insts[position]].opcode == G_SI_CALL) {
-    while (function[insts[first]].opcode != ADJCALLSTACKUP)
-      --first;
-    while (function[insts[last]].opcode != ADJCALLSTACKDOWN)
-      ++last;
-  }
-  return {first, last + 1};
-}
-
-class WaterfallInserter {
+class WaterfallInserter : Builder {
 public:
-  WaterfallInserter(Function& function, const Uniformity& uniformity)
-      : function_(function), uniformity_(uniformity), builder_(function) {}
+  using Builder::Builder;
 
-  bool run() {
-    // Decide first: the analysis knows only the blocks as they are now.
-    IndexedVector<BlockId, std::vector<Job>> jobs(function_.blocks.size());
-    bool any = false;
-    for (BlockId block : jobs.ids()) {
-      const auto& insts = function_[block].insts;
-      for (size_t i = 0; i < insts.size(); ++i) {
-        const Inst& inst = function_[insts[i]];
-        if (inst.opcode != G_INTRINSIC && inst.opcode != G_SI_CALL)
-          continue;
-        Job job{i, {}};
-        for (unsigned position : scalarOnlyOperands(function_, inst))
-          if (uniformity_.isDivergentAt(inst[position].value(), block))
-            job.operands.push_back(position);
-        if (!job.operands.empty())
-          jobs[block].push_back(std::move(job));
+  void run(std::span<const Waterfall> waterfalls) {
+    for (BlockId original : function.blocks.ids()) {
+      order_.push_back(original);
+      auto isHere = [&] {
+        return !waterfalls.empty() && function[waterfalls[0].inst].block == original;
+      };
+      if (!isHere())
+        continue;
+      std::vector<InstId> insts = rewrite(original);
+      auto next = insts.begin();
+      for (; isHere(); waterfalls = waterfalls.subspan(1)) {
+        auto first = std::find(next, insts.end(), waterfalls[0].inst);
+        auto last = first;
+        // A call takes the copies of its arguments and results along.
+        if (function[*first].opcode == G_SI_CALL) {
+          while (function[*first].opcode != ADJCALLSTACKUP)
+            --first;
+          while (function[*last].opcode != ADJCALLSTACKDOWN)
+            ++last;
+        }
+        for (; next != first; ++next)
+          append(*next);
+        next = last + 1;
+        wrap(waterfalls[0], {first, next});
       }
-      any |= !jobs[block].empty();
+      for (; next != insts.end(); ++next)
+        append(*next);
     }
-    if (!any)
-      return false;
-    for (BlockId block : jobs.ids()) {
-      order_.push_back(block);
-      if (!jobs[block].empty())
-        rewrite(block, jobs[block]);
-    }
-    reorderBlocks(function_, order_);
-    return true;
+    reorderBlocks(function, order_);
   }
 
 private:
-  struct Job {
-    size_t position;
-    SmallVector<unsigned, 2> operands;
-  };
-
-  BlockId addBlock() { return order_.emplace_back(function_.addBlock()); }
-
-  void branch(Value condition, BlockId taken, BlockId otherwise) {
-    if (condition) {
-      builder_.emit(G_BRCOND, {}, {condition, taken});
-      addEdge(function_, builder_.block, taken);
-    }
-    builder_.emit(G_BR, {}, {otherwise});
-    addEdge(function_, builder_.block, otherwise);
+  Opcode forWave(Opcode wave32, Opcode wave64) const {
+    return function.target.waveSize() == 32 ? wave32 : wave64;
   }
 
-  void rewrite(BlockId block, std::span<const Job> jobs) {
-    std::vector<InstId> insts = builder_.rewrite(block);
-    size_t next = 0;
-    for (const Job& job : jobs) {
-      auto [first, end] = extent(function_, insts, job.position);
-      for (; next < first; ++next)
-        builder_.append(insts[next]);
-      wrap(function_[insts[job.position]], job, std::span(insts).subspan(first, end - first));
-      next = end;
-    }
-    for (; next < insts.size(); ++next)
-      builder_.append(insts[next]);
+  void continueIn(BlockId next) {
+    emit(G_BR, {}, {next});
+    addEdge(function, block, next);
+    block = order_.emplace_back(next);
   }
 
-  void wrap(Inst& inst, const Job& job, std::span<const InstId> contents) {
-    BlockId header = addBlock();
-    BlockId body = addBlock();
-    BlockId latch = addBlock();
-    BlockId rest = addBlock();
-    moveSuccessors(function_, builder_.block, rest);
-    builder_.location = inst.location;
-    // What only prepares the operands may lie in a call's sequence; it goes before the loop.
-    auto needed = contents.begin();
-    for (unsigned position : job.operands)
-      if (auto def = std::find(contents.begin(), contents.end(),
-                               function_.values[inst[position].value()].def);
-          def != contents.end())
-        needed = std::max(needed, def + 1);
+  /// The first active lane's value. `matches` is narrowed to the lanes that have the same.
+  Value readFirstLane(Value value, Value& matches) {
+    Type type = function.type(value);
+    SmallVector<Operand> parts;
+    for (unsigned i = 0; i < type.dwords(); ++i)
+      parts.push_back(type == s32 ? value : function.addValue(s32, Bank::Vgpr));
+    if (type != s32)
+      emit(parts.size() == 1 ? G_PTRTOINT : G_UNMERGE_VALUES, parts, {value});
+    SmallVector<Operand> firsts;
+    for (Operand part : parts)
+      firsts.push_back(build(G_INTRINSIC, s32, Bank::Sgpr, {Intrinsic::Readfirstlane, part}));
+    for (unsigned i = 0; i < parts.size(); i += 2) {
+      auto pair = [&](const SmallVector<Operand>& list, Bank bank) {
+        return i + 1 < list.size() ? build(G_MERGE_VALUES, s64, bank, {list[i], list[i + 1]})
+                                   : list[i];
+      };
+      Operand first = pair(firsts, Bank::Sgpr);
+      Value same = build(G_ICMP, s1, Bank::Vcc, {Predicate::Eq, first, pair(parts, Bank::Vgpr)});
+      matches = matches ? build(G_AND, s1, Bank::Vcc, {matches, same}) : same;
+    }
+    if (type == s32)
+      return firsts[0].value();
+    return build(parts.size() == 1 ? G_INTTOPTR
+                 : type.isVector() ? G_BUILD_VECTOR
+                                   : G_MERGE_VALUES,
+                 type, Bank::Sgpr, firsts);
+  }
+
+  void wrap(const Waterfall& waterfall, std::span<const InstId> contents) {
+    Inst& inst = function[waterfall.inst];
+    location = inst.location;
+    // What only computes a value stays outside: a lane mask made inside would hold one trip's
+    // lanes.
     std::vector<InstId> inside;
-    for (auto id = contents.begin(); id != contents.end(); ++id) {
-      if (id < needed && function_[*id].defCount > 0 && function_[*id][0].isValue())
-        builder_.append(*id);
+    std::vector<InstId> after;
+    bool isPast = false;
+    for (InstId id : contents) {
+      const Inst& each = function[id];
+      bool computes = id != waterfall.inst && each.defCount > 0 && each[0].isValue();
+      if (computes && !isPast)
+        append(id);
+      else if (computes && !each.memory && !each[1].isRegister() &&
+               (function.bank(each.result()) == Bank::Vcc || !after.empty()))
+        after.push_back(id);
       else
-        inside.push_back(*id);
+        inside.push_back(id);
+      isPast |= id == waterfall.inst;
     }
-    branch({}, {}, header);
 
-    builder_.block = header;
+    Operand exec = physical(reg::kExecLo, function.target.laneMaskDwords());
+    Type mask = Type::scalar(function.target.waveSize());
+    BlockId header = function.addBlock();
+    BlockId body = function.addBlock();
+    BlockId restore = function.addBlock();
+    BlockId rest = function.addBlock();
+    moveSuccessors(function, block, rest);
+    Value saved = build(forWave(S_MOV_B32, S_MOV_B64), mask, Bank::Sgpr, {exec});
+    continueIn(header);
     Value matches;
-    for (unsigned position : job.operands)
-      inst[position] = readFirstLane(builder_, inst[position].value(), matches);
-    branch(matches, body, latch);
-
-    builder_.block = body;
+    for (unsigned position : waterfall.operands)
+      inst[position] = readFirstLane(inst[position].value(), matches);
+    Value remaining =
+        build(forWave(S_AND_SAVEEXEC_B32, S_AND_SAVEEXEC_B64), mask, Bank::Sgpr, {matches});
+    continueIn(body);
     for (InstId id : inside)
-      builder_.append(id);
-    branch({}, {}, latch);
-
-    // Each result gets a new name in the body, and its old one as a phi.
-    builder_.block = latch;
-    std::vector<std::pair<Operand, Operand>> renamed;
-    for (InstId id : inside) {
-      for (Operand& use : function_[id].uses())
-        for (auto [old, name] : renamed)
-          use = use == old ? name : use;
-      for (Operand& def : function_[id].defs()) {
-        if (!def.isValue())
-          continue;
-        Type type = function_.type(def.value());
-        Value inner = function_.values.add({type, id});
-        builder_.emit(G_PHI, {def}, {inner, body, function_.undefined(type), header});
-        renamed.emplace_back(std::exchange(def, inner), inner);
-      }
-    }
-    branch(matches, rest, header);
-    builder_.block = rest;
+      append(id);
+    emit(forWave(S_XOR_B32_term, S_XOR_B64_term), {exec}, {exec, remaining});
+    emit(SI_WATERFALL_LOOP, {}, {header});
+    addEdge(function, body, header);
+    continueIn(restore);
+    emit(forWave(S_MOV_B32_term, S_MOV_B64_term), {exec}, {saved});
+    continueIn(rest);
+    for (InstId id : after)
+      append(id);
   }
 
-  Function& function_;
-  const Uniformity& uniformity_;
-  Builder builder_;
   std::vector<BlockId> order_;
 };
 
 } // namespace
 
-bool insertWaterfallLoops(Function& function, const Uniformity& uniformity) {
-  return WaterfallInserter(function, uniformity).run();
+std::vector<Waterfall> findWaterfalls(const Function& function, const Uniformity& uniformity) {
+  std::vector<Waterfall> waterfalls;
+  for (const Block& block : function.blocks) {
+    for (InstId id : block.insts) {
+      const Inst& inst = function[id];
+      if (inst.opcode != G_INTRINSIC && inst.opcode != G_SI_CALL && !inst.memory)
+        continue;
+      Waterfall waterfall{id, {}};
+      for (unsigned position : scalarOnlyOperands(function, inst))
+        if (inst[position].isValue() &&
+            uniformity.isDivergentAt(inst[position].value(), inst.block))
+          waterfall.operands.push_back(position);
+      if (!waterfall.operands.empty())
+        waterfalls.push_back(std::move(waterfall));
+    }
+  }
+  return waterfalls;
+}
+
+void insertWaterfallLoops(Function& function, std::span<const Waterfall> waterfalls) {
+  if (!waterfalls.empty())
+    WaterfallInserter(function).run(waterfalls);
 }
 
 } // namespace swell

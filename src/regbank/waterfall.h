@@ -1,12 +1,25 @@
-// Waterfall loops, for an operand that must be in SGPRs but differs between lanes.
+// Waterfall loops, for an instruction that needs in SGPRs a value that differs between lanes.
+// Each trip takes the first remaining lane's value, and runs the instruction for the lanes that
+// share it. The loop manages EXEC itself, in LLVM's shape:
+//
+//   before:  saved = S_MOV $exec
+//   header:  first = readfirstlane value;  remaining = S_AND_SAVEEXEC (first == value)
+//   body:    the instruction;  $exec = S_XOR_term $exec, remaining;  SI_WATERFALL_LOOP header
+//   restore: $exec = S_MOV_term saved
 #pragma once
 
 #include "analysis/uniformity.h"
 
 namespace swell {
 
-/// Wraps each such instruction in a loop that runs it once for each distinct value, with the lanes
-/// that have that value. Returns whether there was any; the function stays in canonical form.
-bool insertWaterfallLoops(Function& function, const Uniformity& uniformity);
+struct Waterfall {
+  InstId inst;
+  SmallVector<unsigned, 2> operands;
+};
+
+/// The instructions that need a loop, in order.
+std::vector<Waterfall> findWaterfalls(const Function& function, const Uniformity& uniformity);
+/// Call it once values have their banks.
+void insertWaterfallLoops(Function& function, std::span<const Waterfall> waterfalls);
 
 } // namespace swell

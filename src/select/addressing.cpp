@@ -1,16 +1,28 @@
 // Addressing modes: how much of an address an instruction's own fields can hold.
 #include "select/selector.h"
 
+#include "target/memory_opcodes.h"
+
 namespace swell {
 namespace {
 
 using enum Opcode;
 
-// GFX11's offset fields.
-constexpr unsigned kGlobalOffsetBits = 13;
-constexpr unsigned kScalarOffsetBits = 21;
-constexpr int64_t kMaxFlatOffset = 4095;
 constexpr uint32_t kMaxLocalOffset = 65535;
+constexpr int64_t kMaxBufferOffset = 4095;
+
+/// With the sign.
+unsigned globalOffsetBits(const Subtarget& target) {
+  return target.atLeast(Generation::Gfx12)          ? 24
+         : target.generation() == Generation::Gfx10 ? 12
+                                                    : 13;
+}
+
+int64_t maxFlatOffset(const Subtarget& target) {
+  return target.has(Feature::GlobalInsts) && !target.has(Feature::Gfx10_1Bugs)
+             ? lowBits(globalOffsetBits(target) - 1)
+             : 0;
+}
 
 } // namespace
 
@@ -52,11 +64,9 @@ Operand Selector::widePointer(Value pointer) {
 }
 
 MemoryFields Selector::globalAddress(Value pointer, int64_t extra) {
-  if (type(pointer).bits() == 32)
-    return {.vectorAddress = widePointer(pointer), .offset = static_cast<int32_t>(extra)};
   auto [base, offset, staysInObject] = splitAddress(pointer, extra);
-  int64_t near =
-      fitsSigned(offset, kGlobalOffsetBits) ? offset : offset & lowBits(kGlobalOffsetBits - 1);
+  unsigned bits = globalOffsetBits(target_);
+  int64_t near = fitsSigned(offset, bits) ? offset : offset & lowBits(bits - 1);
   int64_t far = offset - near;
   MemoryFields fields{.variant = Variant::Saddr, .offset = static_cast<int32_t>(near)};
   if (isScalar(base)) {
@@ -79,9 +89,45 @@ MemoryFields Selector::globalAddress(Value pointer, int64_t extra) {
 /// The register alone decides which aperture an access goes to.
 MemoryFields Selector::flatAddress(Value pointer, int64_t extra) {
   auto [base, offset, staysInObject] = splitAddress(pointer, extra);
-  if (!staysInObject || offset < 0 || offset > kMaxFlatOffset)
+  int64_t limit = maxFlatOffset(target_);
+  if (staysInObject && offset >= 0 && offset <= limit)
+    return {.vectorAddress = base, .offset = static_cast<int32_t>(offset)};
+  if (extra <= limit)
     return {.vectorAddress = pointer, .offset = static_cast<int32_t>(extra)};
-  return {.vectorAddress = base, .offset = static_cast<int32_t>(offset)};
+  return {.vectorAddress = offsetPointer(base, offset, Bank::Vgpr)};
+}
+
+/// A buffer with no bounds, whose descriptor holds the uniform part of the address.
+MemoryFields Selector::addr64Address(Value pointer, int64_t extra) {
+  constexpr uint32_t kDwordFormat = 0xf000;
+  constexpr uint32_t kTranslatedAddress = 1 << 24;
+  constexpr uint64_t kDetail = ~uint64_t{2};
+  auto [base, offset, staysInObject] = splitAddress(pointer, extra);
+  if (offset < 0 || offset > INT32_MAX) {
+    base = pointer;
+    offset = extra;
+  }
+  MemoryFields fields{.variant = Variant::Addr64,
+                      .vectorAddress = base,
+                      .scalarOffset = imm(offset & ~kMaxBufferOffset),
+                      .offset = static_cast<int32_t>(offset & kMaxBufferOffset)};
+  Operand start = imm(0);
+  if (isScalar(base)) {
+    fields.variant = Variant::Offset;
+    start = base;
+  } else if (const Inst* sum = match(base, G_PTR_ADD);
+             sum && isScalar(sum->source(0)) && sum->has(InstFlag::InBounds)) {
+    start = sum->source(0);
+    fields.vectorAddress = sum->source(1);
+  }
+  if (!isRecent(memoFor(start, kDetail), start, kDetail)) {
+    Operand flags = imm(kDwordFormat | (target_.os == Os::Hsa ? kTranslatedAddress : 0));
+    Operand descriptor =
+        tuple(OperandList{piece(start), piece(start, 1), imm(-1), flags}, Bank::Sgpr);
+    memoFor(start, kDetail) = {start, kDetail, descriptor, builder_.block, function_.instCount()};
+  }
+  fields.scalarAddress = memoFor(start, kDetail).value;
+  return fields;
 }
 
 MemoryFields Selector::localAddress(Value pointer, int64_t extra, uint32_t limit) {
@@ -93,53 +139,34 @@ MemoryFields Selector::localAddress(Value pointer, int64_t extra, uint32_t limit
     base = sum->source(1);
     offset += *start;
   }
-  if (offset < 0)
+  // GFX6 checks the register alone against the bounds, so that must not be negative.
+  if (offset < 0 || (!target_.atLeast(Generation::Gfx7) && !known_.isNonNegative(base)))
     return {.vectorAddress = offsetPointer(pointer, extra, Bank::Vgpr)};
   int64_t near = offset <= limit ? offset : offset % std::bit_floor(limit + 1);
   return {.vectorAddress = offsetPointer(base, offset - near, Bank::Vgpr),
           .offset = static_cast<int32_t>(near)};
 }
 
-MemoryFields Selector::scalarAddress(Value pointer, int64_t extra) {
-  MemoryFields fields{
-      .variant = Variant::Imm, .scalarAddress = pointer, .offset = static_cast<int32_t>(extra)};
-  if (type(pointer).bits() == 32) {
-    fields.scalarAddress = widePointer(pointer);
-    return fields;
-  }
-  // Each part of the address is rounded down to a dword by itself, so each must be aligned.
-  auto [base, offset, staysInObject] = splitAddress(pointer, extra);
-  if (offset < 0 || offset % 4 != 0 || !fitsSigned(offset, kScalarOffsetBits))
-    return fields;
-  fields.scalarAddress = base;
-  fields.offset = static_cast<int32_t>(offset);
-  if (const Inst* sum = match(base, G_PTR_ADD)) {
-    Known index = known_[sum->source(1)];
-    if (index.activeBits() <= 32 && index.trailingZeros() >= 2) {
-      fields.variant = Variant::SgprImm;
-      fields.scalarAddress = sum->source(0);
-      fields.scalarOffset = piece(sum->source(1));
-    }
-  }
-  return fields;
-}
-
 MemoryFields Selector::address(Value pointer, AddressSpace space, int64_t extra) {
-  switch (space) {
-  case AddressSpace::Flat:
-    return flatAddress(pointer, extra);
-  case AddressSpace::Local:
+  // ROCm gives a kernel no GDS, and the latest processors have none.
+  bool lacksGds = target_.os == Os::Hsa || target_.atLeast(Generation::Gfx12) ||
+                  target_.has(Feature::Gfx90aInsts);
+  if (space == AddressSpace::Private || type(pointer).bits() > 64 ||
+      (space == AddressSpace::Region && lacksGds) ||
+      (space == AddressSpace::Flat && !target_.has(Feature::FlatAddressSpace)))
+    fail(builder_.location, "memory in address space {} is not supported on {}",
+         static_cast<unsigned>(space), target_.processor->name);
+  Format format = accessFormat(space, target_);
+  if (format == Format::Ds)
     return localAddress(pointer, extra, kMaxLocalOffset);
-  case AddressSpace::Private:
-  case AddressSpace::Region:
-  case AddressSpace::BufferFatPointer:
-  case AddressSpace::BufferResource:
-  case AddressSpace::BufferStridedPointer:
-    fail(builder_.location, "memory in address space {} is not supported",
-         static_cast<unsigned>(space));
-  default:
-    return globalAddress(pointer, extra);
+  if (type(pointer).bits() == 32) {
+    if (format != Format::Global)
+      fail(builder_.location, "a 32-bit constant pointer must be widened before selection");
+    return {.vectorAddress = widePointer(pointer), .offset = static_cast<int32_t>(extra)};
   }
+  return format == Format::Global ? globalAddress(pointer, extra)
+         : format == Format::Flat ? flatAddress(pointer, extra)
+                                  : addr64Address(pointer, extra);
 }
 
 } // namespace swell

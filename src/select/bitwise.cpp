@@ -5,6 +5,31 @@ namespace swell {
 
 using enum Opcode;
 
+namespace {
+
+struct ShiftRow {
+  Opcode scalar, scalarWide;
+  OpcodesByType vector;
+};
+constexpr ShiftRow kLeft = {
+    S_LSHL_B32,
+    S_LSHL_B64,
+    {V_LSHLREV_B32_e64, V_LSHLREV_B32_e64, V_LSHLREV_B64_e64, V_PK_LSHLREV_B16}};
+constexpr ShiftRow kRight = {
+    S_LSHR_B32,
+    S_LSHR_B64,
+    {V_LSHRREV_B16_e64, V_LSHRREV_B32_e64, V_LSHRREV_B64_e64, V_PK_LSHRREV_B16}};
+constexpr ShiftRow kArithmetic = {
+    S_ASHR_I32,
+    S_ASHR_I64,
+    {V_ASHRREV_I16_e64, V_ASHRREV_I32_e64, V_ASHRREV_I64_e64, V_PK_ASHRREV_I16}};
+
+const ShiftRow& shiftRow(Opcode generic) {
+  return generic == G_SHL ? kLeft : generic == G_LSHR ? kRight : kArithmetic;
+}
+
+} // namespace
+
 Operand Selector::logicPiece(Opcode opcode, Operand a, Operand b) {
   if (a.isImmediate())
     std::swap(a, b);
@@ -87,9 +112,7 @@ Value Selector::matchVectorLogic(const Inst& inst) {
   for (const Fusion& fusion : kFusions) {
     for (unsigned i = 0; i < 2 && fusion.outer == inst.opcode; ++i) {
       const Inst* inner = matchOnlyUse(inst.source(i), fusion.inner);
-      Operand selected = piece(inst.source(i));
-      if (inner && selected.isValue() &&
-          function_.def(selected.value()).opcode == fusion.plainInner)
+      if (inner && can(fusion.fused) && isMadeBy(inst.source(i), fusion.plainInner))
         return emit(fusion.fused, {(*inner)[1], (*inner)[2], inst.source(1 - i)});
     }
   }
@@ -99,7 +122,7 @@ Value Selector::matchVectorLogic(const Inst& inst) {
     if (!complemented || isScalar(complemented))
       continue;
     if (inst.opcode == G_XOR)
-      return emit(V_XNOR_B32_e64, {complemented, other});
+      return can(V_XNOR_B32_e64) ? emit(V_XNOR_B32_e64, {complemented, other}) : Value();
     return inst.opcode == G_AND ? emit(V_BFI_B32_e64, {complemented, imm(0), other})
                                 : emit(V_BFI_B32_e64, {complemented, other, imm(-1)});
   }
@@ -131,23 +154,7 @@ void Selector::selectLogic(const Inst& inst) {
 }
 
 void Selector::selectShift(const Inst& inst) {
-  struct Row {
-    Opcode scalar, scalarWide;
-    OpcodesByType vector;
-  };
-  static constexpr Row kLeft = {
-      S_LSHL_B32,
-      S_LSHL_B64,
-      {V_LSHLREV_B32_e64, V_LSHLREV_B32_e64, V_LSHLREV_B64_e64, V_PK_LSHLREV_B16}};
-  static constexpr Row kRight = {
-      S_LSHR_B32,
-      S_LSHR_B64,
-      {V_LSHRREV_B16_e64, V_LSHRREV_B32_e64, V_LSHRREV_B64_e64, V_PK_LSHRREV_B16}};
-  static constexpr Row kArithmetic = {
-      S_ASHR_I32,
-      S_ASHR_I64,
-      {V_ASHRREV_I16_e64, V_ASHRREV_I32_e64, V_ASHRREV_I64_e64, V_PK_ASHRREV_I16}};
-  const Row& row = inst.opcode == G_SHL ? kLeft : inst.opcode == G_LSHR ? kRight : kArithmetic;
+  const ShiftRow& row = shiftRow(inst.opcode);
   Value result = inst.result();
   Value shifted = inst.source(0);
   Value amount = inst.source(1);
@@ -168,7 +175,7 @@ void Selector::selectShift(const Inst& inst) {
       return define(
           result, extractBits(piece(left->source(0)), down - up, 32 - down, inst.opcode == G_ASHR));
   }
-  if (isScalar(result)) {
+  if (isScalar(result) && !resultType.isVector()) {
     Operand source = resultType == s16 && inst.opcode != G_SHL
                          ? extended(shifted, inst.opcode == G_ASHR)
                          : shifted;
@@ -178,18 +185,36 @@ void Selector::selectShift(const Inst& inst) {
   if (const Inst* sum = inst.opcode == G_SHL && resultType == s32 && !isScalar(shifted)
                             ? matchOnlyUse(shifted, G_ADD)
                             : nullptr)
-    if (piece(shifted).isValue() && function_.def(piece(shifted).value()).opcode == V_ADD_U32_e64)
+    if (isMadeBy(shifted, V_ADD_U32_e64))
       return define(result, emit(V_ADD_LSHL_U32_e64, {(*sum)[1], (*sum)[2], count}));
   define(result, emit(row.vector[resultType], {count, shifted}));
+}
+
+Value Selector::shiftWide(Opcode generic, Operand value, Operand amount, bool scalar) {
+  const ShiftRow& row = shiftRow(generic);
+  return scalar ? emit(row.scalarWide, {value, amount}) : emit(row.vector.wide, {amount, value});
 }
 
 void Selector::selectBitfield(const Inst& inst) {
   Value result = inst.result();
   bool isSigned = inst.opcode == G_SBFX;
-  if (type(result) != s32)
+  if (type(result) != s32 && type(result) != s64)
     cannotSelect(inst);
   Operand offset = piece(inst[2]);
   Operand width = piece(inst[3]);
+  bool scalar = isScalar(result);
+  if (type(result) == s64 && scalar)
+    return define(result, emit(isSigned ? S_BFE_I64 : S_BFE_U64, {inst[1], pack(offset, width)}));
+  if (type(result) == s64) {
+    // The field goes to the top and comes back. That fails for an empty one, as a shift by 64 is
+    // one by 0.
+    Operand spare = emit(V_SUB_U32_e64, {imm(64), width});
+    Value atTop = shiftWide(G_SHL, inst[1], emit(V_SUB_U32_e64, {spare, offset}), false);
+    Value field = shiftWide(isSigned ? G_ASHR : G_LSHR, atTop, spare, false);
+    Value isEmpty = emit(V_CMP_EQ_U32_e64, {imm(0), width});
+    return defineAs(result, {emit(V_CNDMASK_B32_e64, {piece(field), imm(0), isEmpty}),
+                             emit(V_CNDMASK_B32_e64, {piece(field, 1), imm(0), isEmpty})});
+  }
   if (offset.isImmediate() && width.isImmediate() && width.payload > 0)
     return define(result,
                   extractBits(piece(inst[1]), offset.payload % 32, width.payload, isSigned));
@@ -229,6 +254,11 @@ void Selector::selectBitCount(const Inst& inst) {
 void Selector::selectBitOrder(const Inst& inst) {
   Value result = inst.result();
   Type resultType = type(result);
+  if (inst.opcode == G_BSWAP && resultType == s32 && !can(V_PERM_B32_e64)) {
+    Value left = emit(V_ALIGNBIT_B32_e64, {inst[1], inst[1], imm(24)});
+    Value right = emit(V_ALIGNBIT_B32_e64, {inst[1], inst[1], imm(8)});
+    return define(result, emit(V_BFI_B32_e64, {imm(0x00ff00ff), left, right}));
+  }
   if (inst.opcode == G_BSWAP && resultType.dwords() == 1) {
     uint32_t selectors = resultType.elementBits() == 32 ? 0x00010203 : 0x02030001;
     return define(result, emit(V_PERM_B32_e64, {imm(0), inst[1], imm(selectors)}));

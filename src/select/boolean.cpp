@@ -23,6 +23,25 @@ constexpr Opcode kScalarCompares[] = {S_CMP_EQ_U32, S_CMP_LG_U32, S_CMP_GT_U32, 
                                       S_CMP_LT_U32, S_CMP_LE_U32, S_CMP_GT_I32, S_CMP_GE_I32,
                                       S_CMP_LT_I32, S_CMP_LE_I32};
 
+#define SWELL_SIZES(name) {S_CMP_##name##_F16, S_CMP_##name##_F32}
+constexpr OpcodesByType kScalarFloatCompares[] = {{},
+                                                  SWELL_SIZES(EQ),
+                                                  SWELL_SIZES(GT),
+                                                  SWELL_SIZES(GE),
+                                                  SWELL_SIZES(LT),
+                                                  SWELL_SIZES(LE),
+                                                  SWELL_SIZES(LG),
+                                                  SWELL_SIZES(O),
+                                                  SWELL_SIZES(U),
+                                                  SWELL_SIZES(NLG),
+                                                  SWELL_SIZES(NLE),
+                                                  SWELL_SIZES(NLT),
+                                                  SWELL_SIZES(NGE),
+                                                  SWELL_SIZES(NGT),
+                                                  SWELL_SIZES(NEQ),
+                                                  {}};
+#undef SWELL_SIZES
+
 unsigned integerIndex(Predicate predicate) {
   return static_cast<unsigned>(predicate) - static_cast<unsigned>(Predicate::Eq);
 }
@@ -30,20 +49,40 @@ unsigned integerIndex(Predicate predicate) {
 } // namespace
 
 Value Selector::vectorCompare(Predicate predicate, Operand a, Operand b, Type compared) {
+  // GFX12 has no compares that are always true or false.
+  if (predicate == Predicate::False || predicate == Predicate::True)
+    return emit(predicate == Predicate::True ? V_CMP_EQ_U32_e64 : V_CMP_NE_U32_e64,
+                {imm(0), imm(0)});
+  if (compared == s16 && !target_.has(Feature::Insts16Bit)) {
+    for (Operand* source : {&a, &b})
+      *source = predicate >= Predicate::Eq ? extended(source->value(), predicate >= Predicate::Sgt)
+                                           : emit(V_CVT_F32_F16_e64, {*source});
+    compared = s32;
+  }
   Opcode opcode =
       (predicate >= Predicate::Eq ? kIntegerCompares[integerIndex(predicate)]
                                   : kFloatCompares[static_cast<unsigned>(predicate)])[compared];
   if (opcode == None)
-    fail(builder_.location, "{} cannot compare values of type {}", function_.target.processor->name,
+    fail(builder_.location, "{} cannot compare values of type {}", target_.processor->name,
          toString(compared));
   return emit(opcode, {a, b});
 }
 
-void Selector::scalarCompare(const Inst& inst) {
+/// Sets SCC, or returns false if the scalar unit has no such compare.
+bool Selector::scalarCompare(const Inst& inst) {
   Predicate predicate = inst[1].predicate();
   Value a = inst.source(1);
   Value b = inst.source(2);
   bool isEquality = predicate == Predicate::Eq || predicate == Predicate::Ne;
+  if (inst.opcode == G_FCMP) {
+    Opcode opcode = kScalarFloatCompares[static_cast<unsigned>(predicate)][type(a)];
+    if (opcode == None || !can(opcode))
+      return false;
+    emit(opcode, {a, b});
+    return true;
+  }
+  if (type(a).bits() == 64 && (!isEquality || !can(S_CMP_EQ_U64)))
+    return false;
   const Inst* test =
       isEquality && type(a) == s32 && function_.isConstant(b, 0) ? matchOnlyUse(a, G_AND) : nullptr;
   if (uint64_t bit = test ? constantOf(test->source(1)).value_or(0) : 0; std::has_single_bit(bit)) {
@@ -55,28 +94,55 @@ void Selector::scalarCompare(const Inst& inst) {
     bool isSigned = predicate >= Predicate::Sgt;
     emit(kScalarCompares[integerIndex(predicate)], {extended(a, isSigned), extended(b, isSigned)});
   }
+  return true;
 }
 
 void Selector::selectCompare(const Inst& inst) {
   Type compared = type(inst.source(1));
   if (compared.isVector() || compared == s1)
     cannotSelect(inst);
-  if (!isScalar(inst.result()))
-    return define(inst.result(), vectorCompare(inst[1].predicate(), inst[2], inst[3], compared));
-  scalarCompare(inst);
-  defineFromScc(inst.result());
+  if (isScalar(inst.result()) && scalarCompare(inst))
+    return defineFromScc(inst.result());
+  defineFromMask(inst.result(), vectorCompare(inst[1].predicate(), inst[2], inst[3], compared));
 }
 
 void Selector::defineFromScc(Value generic) {
   if (useCounts_[generic] > 0)
-    define(generic, emitInto(forWave(S_CSELECT_B32, S_CSELECT_B64), {newValue(1, Bank::Vcc)},
-                             {imm(-1), imm(0)}));
+    define(generic, type(generic) != s1 ? emit(S_CSELECT_B32, {imm(1), imm(0)})
+                                        : emitInto(forWave(S_CSELECT_B32, S_CSELECT_B64),
+                                                   {newValue(1, Bank::Vcc)}, {imm(-1), imm(0)}));
   inScc_ = generic;
+}
+
+void Selector::defineFromMask(Value generic, Operand mask) {
+  if (!isScalar(generic))
+    return define(generic,
+                  type(generic) == s1 ? mask : emit(V_CNDMASK_B32_e64, {imm(0), imm(1), mask}));
+  testMask(mask);
+  defineFromScc(generic);
+}
+
+void Selector::testMask(Operand mask) {
+  if (Opcode compare = forWave(S_CMP_LG_U32, S_CMP_LG_U64); can(compare))
+    emit(compare, {mask, imm(0)});
+  else
+    emit(S_OR_B64, {mask, imm(0)});
+}
+
+/// A boolean as the number 1, or -1.
+Operand Selector::bitOf(Value condition, bool isSigned) {
+  Operand set = imm(isSigned ? -1 : 1);
+  Operand clear = imm(0);
+  if (!isScalar(condition))
+    return emit(V_CNDMASK_B32_e64, {clear, set, condition});
+  if (!setScc(condition))
+    std::swap(set, clear);
+  return emit(S_CSELECT_B32, {set, clear});
 }
 
 bool Selector::setScc(Value condition) {
   bool isPositive = true;
-  while (condition != inScc_ && matchNot(condition)) {
+  while (condition != inScc_ && type(condition) == s1 && matchNot(condition)) {
     condition = matchNot(condition);
     isPositive = !isPositive;
   }
@@ -84,11 +150,13 @@ bool Selector::setScc(Value condition) {
     return isPositive;
   // Comparing again is no dearer than testing the mask, and the mask may then be dead.
   const Inst* compare = match(condition, G_ICMP);
-  if (compare && type(compare->source(1)).bits() >= 32 &&
-      (compare->block == builder_.block || constantOf(compare->source(2))))
-    scalarCompare(*compare);
-  else
-    emit(forWave(S_CMP_LG_U32, S_CMP_LG_U64), {condition, imm(0)});
+  bool isRepeated = compare && isScalar(condition) && type(compare->source(1)).bits() >= 32 &&
+                    (compare->block == builder_.block || constantOf(compare->source(2))) &&
+                    scalarCompare(*compare);
+  if (!isRepeated && type(condition) != s1)
+    emit(S_CMP_LG_U32, {piece(condition), imm(0)});
+  else if (!isRepeated)
+    testMask(isScalar(condition) ? Operand(condition) : activeLanes(condition));
   inScc_ = condition;
   return isPositive;
 }
@@ -132,20 +200,21 @@ void Selector::selectSelect(const Inst& inst) {
   Value condition = inst.source(0);
   Value whenTrue = inst.source(1);
   Value whenFalse = inst.source(2);
-  if (type(condition) != s1)
+  if (type(condition).isVector())
     cannotSelect(inst);
   if (type(result) == s1) {
+    Operand mask = laneMask(condition);
     Value kept =
-        emitInto(forWave(S_AND_B32, S_AND_B64), {newValue(1, Bank::Vcc)}, {whenTrue, condition});
-    Value rest = emitInto(forWave(S_ANDN2_B32, S_ANDN2_B64), {newValue(1, Bank::Vcc)},
-                          {whenFalse, condition});
+        emitInto(forWave(S_AND_B32, S_AND_B64), {newValue(1, Bank::Vcc)}, {whenTrue, mask});
+    Value rest =
+        emitInto(forWave(S_ANDN2_B32, S_ANDN2_B64), {newValue(1, Bank::Vcc)}, {whenFalse, mask});
     return define(result,
                   emitInto(forWave(S_OR_B32, S_OR_B64), {newValue(1, Bank::Vcc)}, {kept, rest}));
   }
   bool scalar = isScalar(result);
   if (scalar && !setScc(condition))
     std::swap(whenTrue, whenFalse);
-  if (Value complemented = scalar ? Value() : matchNot(condition);
+  if (Value complemented = scalar || type(condition) != s1 ? Value() : matchNot(condition);
       complemented && useCounts_[complemented] > 1) {
     condition = complemented;
     std::swap(whenTrue, whenFalse);

@@ -1,8 +1,9 @@
-// Selects the buffer intrinsics. Their arguments are: any data; the descriptor; a structured
-// buffer's index; the lane's offset; the scalar offset; the cache policy.
+// Selects the vector unit's accesses through buffer descriptors.
 #include "select/selector.h"
 
+#include "mir/buffer_access.h"
 #include "target/intrinsics.h"
+#include "target/memory_opcodes.h"
 
 #include <algorithm>
 
@@ -11,181 +12,168 @@ namespace {
 
 using enum Opcode;
 
-constexpr uint32_t kMaxOffset = 4095;
-constexpr uint32_t kCacheBits = cache::kGlc | cache::kSlc | cache::kDlc;
-constexpr uint32_t kSwizzleBit = 8;
-
 // By the number of dwords, or of channels.
 using OpcodesByCount = std::array<Opcode, 4>;
 constexpr OpcodesByCount kLoads = {BUFFER_LOAD_DWORD_OFFSET, BUFFER_LOAD_DWORDX2_OFFSET,
                                    BUFFER_LOAD_DWORDX3_OFFSET, BUFFER_LOAD_DWORDX4_OFFSET};
 constexpr OpcodesByCount kStores = {BUFFER_STORE_DWORD_OFFSET, BUFFER_STORE_DWORDX2_OFFSET,
                                     BUFFER_STORE_DWORDX3_OFFSET, BUFFER_STORE_DWORDX4_OFFSET};
-#define SWELL_CHANNELS(name)                                                                       \
-  {name##_X_OFFSET, name##_XY_OFFSET, name##_XYZ_OFFSET, name##_XYZW_OFFSET}
-/// By whether it stores, then by whether the channels have 16 bits.
-constexpr OpcodesByCount kFormatted[2][2] = {
-    {SWELL_CHANNELS(BUFFER_LOAD_FORMAT), SWELL_CHANNELS(BUFFER_LOAD_FORMAT_D16)},
-    {SWELL_CHANNELS(BUFFER_STORE_FORMAT), SWELL_CHANNELS(BUFFER_STORE_FORMAT_D16)}};
+/// By whether it is 16 bits wide, then: a store, a load and a signed load.
+constexpr Opcode kNarrow[2][3] = {
+    {BUFFER_STORE_BYTE_OFFSET, BUFFER_LOAD_UBYTE_OFFSET, BUFFER_LOAD_SBYTE_OFFSET},
+    {BUFFER_STORE_SHORT_OFFSET, BUFFER_LOAD_USHORT_OFFSET, BUFFER_LOAD_SSHORT_OFFSET}};
+
+struct FormattedRow {
+  Intrinsic operation;
+  OpcodesByCount dwords, halves, unpackedHalves;
+};
+#define SWELL_CHANNELS(name, end) {name##_X##end, name##_XY##end, name##_XYZ##end, name##_XYZW##end}
+#define SWELL_FORMATTED(operation, name)                                                           \
+  {Intrinsic::operation, SWELL_CHANNELS(name, _OFFSET), SWELL_CHANNELS(name##_D16, _OFFSET),       \
+   SWELL_CHANNELS(name##_D16, _gfx80_OFFSET)}
+constexpr FormattedRow kFormatted[] = {SWELL_FORMATTED(RawBufferLoadFormat, BUFFER_LOAD_FORMAT),
+                                       SWELL_FORMATTED(RawBufferStoreFormat, BUFFER_STORE_FORMAT),
+                                       SWELL_FORMATTED(RawTbufferLoad, TBUFFER_LOAD_FORMAT),
+                                       SWELL_FORMATTED(RawTbufferStore, TBUFFER_STORE_FORMAT)};
+#undef SWELL_FORMATTED
 #undef SWELL_CHANNELS
 
-#define SWELL_ATOMIC(id, name)                                                                     \
-  {                                                                                                \
-    Intrinsic::RawBufferAtomic##id, {                                                              \
-      None, BUFFER_ATOMIC_##name##_OFFSET, BUFFER_ATOMIC_##name##_X2_OFFSET                        \
-    }                                                                                              \
-  }
-constexpr std::pair<Intrinsic, OpcodesByType> kAtomics[] = {
-    SWELL_ATOMIC(Swap, SWAP),
+#define SWELL_ATOMIC(id, name) {Intrinsic::RawBufferAtomic##id, G_ATOMICRMW_##name}
+constexpr std::pair<Intrinsic, Opcode> kAtomics[] = {
+    SWELL_ATOMIC(Swap, XCHG),
     SWELL_ATOMIC(Add, ADD),
     SWELL_ATOMIC(Sub, SUB),
-    SWELL_ATOMIC(Smin, SMIN),
+    SWELL_ATOMIC(Smin, MIN),
     SWELL_ATOMIC(Umin, UMIN),
-    SWELL_ATOMIC(Smax, SMAX),
+    SWELL_ATOMIC(Smax, MAX),
     SWELL_ATOMIC(Umax, UMAX),
     SWELL_ATOMIC(And, AND),
     SWELL_ATOMIC(Or, OR),
     SWELL_ATOMIC(Xor, XOR),
-    SWELL_ATOMIC(Inc, INC),
-    SWELL_ATOMIC(Dec, DEC),
-    SWELL_ATOMIC(Cmpswap, CMPSWAP),
-    {Intrinsic::RawBufferAtomicFadd, {None, BUFFER_ATOMIC_ADD_F32_OFFSET}},
-    {Intrinsic::RawBufferAtomicFmin, {None, BUFFER_ATOMIC_FMIN_OFFSET}},
-    {Intrinsic::RawBufferAtomicFmax, {None, BUFFER_ATOMIC_FMAX_OFFSET}}};
+    SWELL_ATOMIC(Inc, UINC_WRAP),
+    SWELL_ATOMIC(Dec, UDEC_WRAP),
+    SWELL_ATOMIC(Fadd, FADD),
+    SWELL_ATOMIC(Fmin, FMIN),
+    SWELL_ATOMIC(Fmax, FMAX),
+    SWELL_ATOMIC(CondSub, USUB_COND),
+    SWELL_ATOMIC(SubClamp, USUB_SAT),
+    {Intrinsic::RawBufferAtomicCmpswap, G_ATOMIC_CMPXCHG}};
 #undef SWELL_ATOMIC
 
 } // namespace
 
 /// The range check sees the two parts of the offset added without wrapping, so a constant leaves
 /// the register only if the sum cannot wrap.
-MemoryFields Selector::bufferAddress(Value descriptor, Value index, Value offset, uint32_t extra) {
-  Operand lane = piece(offset);
-  uint32_t fixed = extra;
-  const Inst* sum = match(offset, G_ADD);
+MemoryFields Selector::bufferAddress(const Inst& inst, const BufferAccess& access, uint32_t extra) {
+  bool isRecent = target_.atLeast(Generation::Gfx12);
+  uint32_t maxOffset = lowBits(isRecent ? 23 : 12);
+  uint32_t swizzleBit = isRecent ? 0x40 : 0x8;
+  Operand lane = piece(access.offset);
+  uint32_t fixed = access.fixedOffset + extra;
+  const Inst* sum = match(access.offset, G_ADD);
   if (lane.isImmediate()) {
     fixed += std::exchange(lane, imm(0)).payload;
   } else if (uint64_t addend = sum ? constantOf(sum->source(1)).value_or(UINT32_MAX) : UINT32_MAX;
-             addend + extra <= kMaxOffset &&
+             addend + fixed <= maxOffset &&
              (sum->has(InstFlag::NoUnsignedWrap) || known_.isNonNegative(sum->source(0)))) {
     lane = piece(sum->source(0));
     fixed += addend;
   }
-  lane = add(lane, imm(fixed & ~kMaxOffset));
-  MemoryFields fields{.scalarAddress = descriptor,
-                      .scalarOffset = imm(0),
-                      .offset = static_cast<int32_t>(fixed & kMaxOffset)};
+  MemoryFields fields{.scalarAddress = inst[access.descriptor],
+                      .scalarOffset =
+                          access.scalarOffset ? piece(inst[access.scalarOffset]) : imm(0),
+                      .offset = static_cast<int32_t>(fixed & maxOffset),
+                      .cachePolicy = access.policy & cache::knownBits(target_),
+                      .isSwizzled = access.scalarOffset != 0 && (access.policy & swizzleBit) != 0,
+                      .bufferFormat = access.format};
+  // Before GFX8 a scalar offset escapes the range check.
+  if (access.scalarOffset == 0 && target_.atLeast(Generation::Gfx8))
+    fields.scalarOffset = imm(fixed & ~maxOffset);
+  else
+    lane = add(lane, imm(fixed & ~maxOffset));
   if (lane == imm(0)) {
-    fields.variant = index ? Variant::Idxen : Variant::Offset;
-    fields.vectorAddress = index;
+    fields.variant = access.index ? Variant::Idxen : Variant::Offset;
+    fields.vectorAddress = access.index;
   } else {
-    fields.variant = index ? Variant::Bothen : Variant::Offen;
-    fields.vectorAddress = index ? tuple(OperandList{piece(index), lane}, Bank::Vgpr) : lane;
+    fields.variant = access.index ? Variant::Bothen : Variant::Offen;
+    fields.vectorAddress =
+        access.index ? tuple(OperandList{piece(access.index), lane}, Bank::Vgpr) : lane;
   }
   return fields;
 }
 
-void Selector::selectBuffer(const Inst& inst) {
-  Intrinsic operation = rawBufferForm(inst.intrinsic());
-  unsigned count = inst.uses().size() - 1;
-  auto fromEnd = [&](unsigned position) { return inst.source(count - position); };
-  bool isStructured = isStructuredBuffer(inst.intrinsic());
-  uint32_t policy = constantArgument(inst, count - 1);
+/// For GFX8's 16-bit formats, which have a dword for each channel.
+Operand Selector::unpackedHalves(Value data, unsigned count) {
+  Pieces parts;
+  for (unsigned i = 0; i < count; ++i)
+    parts.push_back(shiftRight(piece(data, i / 2), i % 2 * 16));
+  return tuple(parts, Bank::Vgpr);
+}
+
+Selector::Pieces Selector::packedHalves(Operand channels) {
+  Pieces parts;
+  for (unsigned i = 0, count = pieceCount(channels); i < count; i += 2)
+    parts.push_back(pack(piece(channels, i), i + 1 < count ? piece(channels, i + 1) : Operand()));
+  return parts;
+}
+
+void Selector::selectBuffer(const Inst& inst, const BufferAccess& access) {
+  if (access.operation == Intrinsic::SBufferLoad && isScalar(inst.result()))
+    return selectScalarBufferLoad(inst, access);
   MemoryOperand memory = function_.memory(inst);
-  auto emitAt = [&](Opcode opcode, unsigned byteOffset, unsigned bits, Operand data,
-                    bool returnsValue) {
-    MemoryFields fields = bufferAddress(
-        fromEnd(isStructured ? 4 : 3), isStructured ? fromEnd(3) : Value(), fromEnd(2), byteOffset);
-    fields.scalarOffset = piece(fromEnd(1));
+  auto emitAt = [&](Opcode opcode, unsigned byteOffset, unsigned bits, Operand data) {
+    MemoryFields fields = bufferAddress(inst, access, byteOffset);
     fields.data = data;
-    fields.cachePolicy = policy & kCacheBits & ~(has(opcode, OpcodeFlag::Atomic) ? cache::kGlc : 0);
-    fields.isSwizzled = (policy & kSwizzleBit) != 0;
+    fields.cachePolicy &= ~(has(opcode, OpcodeFlag::Atomic) ? cache::kGlc : 0);
     return emitMemory(opcode, fields, function_.memoryOperands.add(memory.part(byteOffset, bits)),
-                      returnsValue);
+                      has(opcode, OpcodeFlag::AtomicReturn));
   };
 
   bool stores = inst.defCount == 0;
-  Value data =
-      stores || has(operation, IntrinsicFlag::WritesMemory) ? inst.source(1) : inst.result();
+  unsigned firstSource = inst.defCount + (inst.opcode == G_INTRINSIC ? 1 : 0);
+  Value data = firstSource < access.descriptor ? inst[firstSource].value() : inst.result();
   Pieces loaded;
   if (const auto* atomic =
-          std::ranges::find(kAtomics, operation, &std::pair<Intrinsic, OpcodesByType>::first);
+          std::ranges::find(kAtomics, access.operation, &std::pair<Intrinsic, Opcode>::first);
       atomic != std::end(kAtomics)) {
-    Opcode opcode = atomic->second[type(data)];
-    if (opcode == None || memory.bits != type(data).bits())
+    Opcode opcode = atomicOpcode(atomic->second, atomicData(inst, type(data)), Format::Mubuf,
+                                 useCounts_[inst.result()] > 0, target_);
+    if (opcode == None)
       cannotSelect(inst);
     Pieces operands = pieces(data);
-    if (operation == Intrinsic::RawBufferAtomicCmpswap)
-      operands.append(pieces(inst.source(2)));
-    if (Value old = emitAt(opcode, 0, memory.bits, tuple(operands, Bank::Vgpr),
-                           useCounts_[inst.result()] > 0))
+    if (atomic->second == G_ATOMIC_CMPXCHG)
+      operands.append(pieces(inst[firstSource + 1]));
+    if (Value old = emitAt(opcode, 0, memory.bits, tuple(operands, Bank::Vgpr)))
       loaded.push_back(old);
-  } else if (operation == Intrinsic::RawBufferLoadFormat ||
-             operation == Intrinsic::RawBufferStoreFormat) {
+  } else if (const FormattedRow* row =
+                 std::ranges::find(kFormatted, access.operation, &FormattedRow::operation);
+             row != std::end(kFormatted)) {
     unsigned channelBits = type(data).elementBits();
-    if ((channelBits != 16 && channelBits != 32) || memory.bits % channelBits != 0 ||
-        memory.bits > 4 * channelBits)
+    unsigned count = memory.bits / channelBits;
+    if ((channelBits != 16 && channelBits != 32) || memory.bits % channelBits != 0 || count > 4)
       cannotSelect(inst);
-    loaded.push_back(emitAt(kFormatted[stores][channelBits == 16][memory.bits / channelBits - 1], 0,
-                            memory.bits, data, false));
+    if (channelBits == 32 || !target_.has(Feature::UnpackedD16))
+      loaded.push_back(
+          emitAt((channelBits == 32 ? row->dwords : row->halves)[count - 1], 0, memory.bits, data));
+    else if (Value channels = emitAt(row->unpackedHalves[count - 1], 0, memory.bits,
+                                     stores ? unpackedHalves(data, count) : Operand()))
+      loaded = packedHalves(channels);
   } else {
-    if ((memory.bits % 16 != 0 && memory.bits != 8) ||
-        (operation != Intrinsic::RawBufferLoad && operation != Intrinsic::RawBufferStore))
+    if (memory.bits % 16 != 0 && memory.bits != 8)
       cannotSelect(inst);
     for (unsigned done = 0, bits = 0; done < memory.bits; done += bits) {
       bits = memory.bits - done < 32 ? memory.bits - done
                                      : std::min((memory.bits - done) / 32 * 32, 128u);
-      Opcode opcode = bits == 8 ? (stores ? BUFFER_STORE_BYTE_OFFSET : BUFFER_LOAD_UBYTE_OFFSET)
-                      : bits == 16
-                          ? (stores ? BUFFER_STORE_SHORT_OFFSET : BUFFER_LOAD_USHORT_OFFSET)
-                          : (stores ? kStores : kLoads)[bits / 32 - 1];
+      if (bits == 96 && !target_.atLeast(Generation::Gfx7))
+        bits = 64;
+      Opcode opcode = bits < 32 ? kNarrow[bits == 16][stores ? 0 : 1 + access.isSigned]
+                                : (stores ? kStores : kLoads)[bits / 32 - 1];
       loaded.push_back(emitAt(opcode, done / 8, bits,
-                              Operand(data).part(done / 32, divideRoundingUp(bits, 32)), false));
+                              Operand(data).part(done / 32, divideRoundingUp(bits, 32))));
     }
   }
   if (!stores)
     defineAs(inst.result(), loaded);
-}
-
-/// With an offset that differs between lanes, the vector unit does the load.
-void Selector::selectScalarBufferLoad(const Inst& inst) {
-  constexpr Opcode kScalarLoads[] = {S_BUFFER_LOAD_DWORD_IMM, S_BUFFER_LOAD_DWORDX2_IMM,
-                                     S_BUFFER_LOAD_DWORDX4_IMM, S_BUFFER_LOAD_DWORDX8_IMM,
-                                     S_BUFFER_LOAD_DWORDX16_IMM};
-  constexpr uint32_t kMaxScalarOffset = (1 << 20) - 1;
-  MemoryOperand memory = function_.memory(inst);
-  memory.flags.set(MemoryFlag::Invariant);
-  unsigned dwords = memory.bits / 32;
-  if (memory.bits % 32 != 0 || dwords > 16)
-    cannotSelect(inst);
-  Value offset = inst.source(2);
-  uint32_t policy = constantArgument(inst, 2) & (cache::kGlc | cache::kDlc);
-  if (isScalar(inst.result())) {
-    MemoryFields fields{.variant = Variant::SgprImm,
-                        .scalarAddress = inst.source(1),
-                        .scalarOffset = offset,
-                        .cachePolicy = policy};
-    const Inst* sum = match(offset, G_ADD);
-    if (uint64_t fixed = constantOf(offset).value_or(UINT32_MAX); fixed <= kMaxScalarOffset) {
-      fields.variant = Variant::Imm;
-      fields.offset = static_cast<int32_t>(fixed);
-    } else if (uint64_t addend = sum ? constantOf(sum->source(1)).value_or(UINT32_MAX) : UINT32_MAX;
-               addend <= kMaxScalarOffset && addend % 4 == 0 &&
-               sum->has(InstFlag::NoUnsignedWrap)) {
-      fields.scalarOffset = sum->source(0);
-      fields.offset = static_cast<int32_t>(addend);
-    }
-    return define(inst.result(), emitMemory(kScalarLoads[std::bit_width(dwords - 1)], fields,
-                                            function_.memoryOperands.add(memory)));
-  }
-  Pieces loaded;
-  for (unsigned done = 0; done < dwords; done += 4) {
-    unsigned count = std::min(dwords - done, 4u);
-    MemoryFields fields = bufferAddress(inst.source(1), {}, offset, 4 * done);
-    fields.cachePolicy = policy;
-    loaded.push_back(emitMemory(kLoads[count - 1], fields,
-                                function_.memoryOperands.add(memory.part(4 * done, 32 * count))));
-  }
-  defineAs(inst.result(), loaded);
 }
 
 } // namespace swell

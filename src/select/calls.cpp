@@ -11,6 +11,7 @@ void Selector::selectCall(const Inst& inst) {
   Pieces sources(inst.uses());
   sources[0] = inBank(sources[0], Bank::Sgpr);
   builder_.emit(SI_CALL, inst.defs(), sources);
+  resetM0();
   inScc_ = {};
 }
 
@@ -21,7 +22,7 @@ void Selector::selectInlineAssembly(const Inst& inst) {
   for (unsigned i = 0; i < inst.defCount; ++i) {
     Type output = type(inst.result(i));
     if (constraints[i].bank == Bank::Agpr)
-      fail(inst.location, "{} has no AGPRs", function_.target.processor->name);
+      fail(inst.location, "{} has no AGPRs", target_.processor->name);
     defs.push_back(newValue(output.dwords(), output == s1 && constraints[i].bank != Bank::Vgpr
                                                  ? Bank::Vcc
                                                  : constraints[i].bank));
@@ -33,7 +34,7 @@ void Selector::selectInlineAssembly(const Inst& inst) {
     if (!source.isValue())
       continue;
     if (bank == Bank::Agpr)
-      fail(inst.location, "{} has no AGPRs", function_.target.processor->name);
+      fail(inst.location, "{} has no AGPRs", target_.processor->name);
     if (type(source.value()) != s1)
       source = inBank(source, bank);
     else
@@ -41,6 +42,7 @@ void Selector::selectInlineAssembly(const Inst& inst) {
           bank == Bank::Vgpr ? emit(V_CNDMASK_B32_e64, {imm(0), imm(1), source}) : laneMask(source);
   }
   builder_.emit(INLINEASM, defs, sources, inst.flags);
+  resetM0();
   inScc_ = {};
   for (unsigned i = 0; i < inst.defCount; ++i) {
     bool isBit = type(inst.result(i)) == s1 && constraints[i].bank == Bank::Vgpr;

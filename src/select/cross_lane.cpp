@@ -1,6 +1,7 @@
 // Selects ballots, and the intrinsics that move data between lanes.
 #include "select/selector.h"
 
+#include "target/inline_constants.h"
 #include "target/intrinsics.h"
 
 namespace swell {
@@ -9,7 +10,7 @@ using enum Opcode;
 
 void Selector::selectBallot(const Inst& inst) {
   Value result = inst.result();
-  unsigned dwords = function_.target.laneMaskDwords();
+  unsigned dwords = target_.laneMaskDwords();
   if (type(inst.isIntrinsic(Intrinsic::InverseBallot) ? inst.source(1) : result).dwords() < dwords)
     fail(inst.location, "{} needs a mask of {} bits at this wave size", info(inst.intrinsic()).name,
          32 * dwords);
@@ -51,7 +52,7 @@ void Selector::selectLaneMove(const Inst& inst) {
   // The lane select has no room for a literal, and only its low bits count.
   auto lane = [&](unsigned position) {
     Operand index = piece(inst.source(position + 1));
-    return index.isImmediate() ? imm(index.payload % function_.target.waveSize()) : index;
+    return index.isImmediate() ? imm(index.payload % target_.waveSize()) : index;
   };
   Pieces parts;
   for (unsigned i = 0; i < type(result).dwords(); ++i) {
@@ -65,9 +66,21 @@ void Selector::selectLaneMove(const Inst& inst) {
       parts.push_back(bankOf(source) == Bank::Sgpr ? source
                                                    : emit(V_READLANE_B32, {source, lane(1)}));
       break;
-    case Intrinsic::Writelane:
-      parts.push_back(emit(V_WRITELANE_B32, {source, lane(1), dword(2)}));
-      break;
+    case Intrinsic::Writelane: {
+      // With one slot on the constant bus, a second SGPR can only be M0.
+      Operand index = lane(1);
+      if (!source.isImmediate() || !isInlineConstant(source.payload, OperandType::I32, target_))
+        source = inBank(source, Bank::Sgpr);
+      if (target_.constantBusLimit() > 1 || source.isImmediate() || index.isImmediate()) {
+        parts.push_back(emit(V_WRITELANE_B32, {source, index, dword(2)}));
+        break;
+      }
+      Operand old = inBank(dword(2), Bank::Vgpr);
+      emitInto(S_MOV_B32, {physical(reg::kM0)}, {index});
+      parts.push_back(builder_.emit(V_WRITELANE_B32, {newValue(1, Bank::Vgpr)},
+                                    {source, physical(reg::kM0), old})[0]);
+      resetM0();
+    } break;
     case Intrinsic::MovDpp:
       parts.push_back(emit(V_MOV_B32_dpp,
                            {source, source, constant(1), constant(2), constant(3), constant(4)}));
@@ -92,8 +105,7 @@ void Selector::selectLaneMove(const Inst& inst) {
       break;
     }
     case Intrinsic::Permlane64:
-      parts.push_back(function_.target.waveSize() == 32 ? source
-                                                        : emit(V_PERMLANE64_B32, {source}));
+      parts.push_back(target_.waveSize() == 32 ? source : emit(V_PERMLANE64_B32, {source}));
       break;
     case Intrinsic::DsSwizzle:
       parts.push_back(

@@ -11,10 +11,25 @@ struct SimpleRow {
   OpcodesByType opcodes;
 };
 
+constexpr OpcodesByType kProduct = {V_MUL_F16_e64, V_MUL_F32_e64, V_MUL_F64_e64, V_PK_MUL_F16};
+
 // By the type of the first source.
 constexpr SimpleRow kSimple[] = {
-    {G_FMUL, {V_MUL_F16_e64, V_MUL_F32_e64, V_MUL_F64_e64, V_PK_MUL_F16}},
+    {G_FMUL, kProduct},
+    {G_STRICT_FMUL, kProduct},
     {G_FLDEXP, {V_LDEXP_F16_e64, V_LDEXP_F32_e64, V_LDEXP_F64_e64}},
+    {G_STRICT_FLDEXP, {V_LDEXP_F16_e64, V_LDEXP_F32_e64, V_LDEXP_F64_e64}},
+    {G_FMAD, {V_MAD_F16_e64, V_MAD_F32_e64}},
+    {G_FMINIMUM, {V_MINIMUM_F16_e64, V_MINIMUM_F32_e64, V_MINIMUM_F64_e64, V_PK_MINIMUM_F16}},
+    {G_FMAXIMUM, {V_MAXIMUM_F16_e64, V_MAXIMUM_F32_e64, V_MAXIMUM_F64_e64, V_PK_MAXIMUM_F16}},
+    {G_AMDGPU_FMIN_LEGACY, {None, V_MIN_LEGACY_F32_e64}},
+    {G_AMDGPU_FMAX_LEGACY, {None, V_MAX_LEGACY_F32_e64}},
+    {G_AMDGPU_CVT_F32_UBYTE0, {None, V_CVT_F32_UBYTE0_e64}},
+    {G_AMDGPU_CVT_F32_UBYTE1, {None, V_CVT_F32_UBYTE1_e64}},
+    {G_AMDGPU_CVT_F32_UBYTE2, {None, V_CVT_F32_UBYTE2_e64}},
+    {G_AMDGPU_CVT_F32_UBYTE3, {None, V_CVT_F32_UBYTE3_e64}},
+    {G_AMDGPU_CVT_PK_I16_I32, {None, V_CVT_PK_I16_I32_e64}},
+    {G_FNEARBYINT, {V_RNDNE_F16_e64, V_RNDNE_F32_e64, V_RNDNE_F64_e64}},
     {G_FCEIL, {V_CEIL_F16_e64, V_CEIL_F32_e64, V_CEIL_F64_e64}},
     {G_FFLOOR, {V_FLOOR_F16_e64, V_FLOOR_F32_e64, V_FLOOR_F64_e64}},
     {G_INTRINSIC_TRUNC, {V_TRUNC_F16_e64, V_TRUNC_F32_e64, V_TRUNC_F64_e64}},
@@ -46,13 +61,23 @@ uint64_t one(Type type) {
 
 } // namespace
 
+/// The unfused instructions give what a product and a sum would, if denormals are flushed.
+bool Selector::canMultiplyAdd(Type resultType) const {
+  const FloatMode& mode = function_.info.mode;
+  return resultType == s32
+             ? can(V_MAD_F32_e64) && !mode.denormals32
+             : resultType == s16 && can(V_MAD_LEGACY_F16_e64) && !mode.denormals16And64;
+}
+
 Value Selector::fusedMultiplyAdd(Type resultType, Operand a, Operand b, Operand c) {
+  if (resultType == v2s32)
+    return emit(V_PK_FMA_F32, {a, b, c});
   Operand sources[] = {a, b, c};
   auto widened = [&](Operand source) {
     const Inst* extension = match(source.value(), G_FPEXT);
     return extension && type(extension->source(0)) == s16 ? extension : nullptr;
   };
-  if (resultType == s32 && (widened(a) || widened(b) || widened(c)) &&
+  if (resultType == s32 && can(V_FMA_MIX_F32) && (widened(a) || widened(b) || widened(c)) &&
       function_.info.mode.denormals16And64) {
     for (Operand& source : sources)
       if (const Inst* extension = widened(source))
@@ -74,10 +99,20 @@ void Selector::selectFloat(const Inst& inst) {
     cannotSelect(inst);
   Value result = inst.result();
   Type source = type(inst.source(0));
-  if (kMaximum[source] == None)
+  if (kMaximum[source] == None && source != v2s32)
     cannotSelect(inst);
-  if (inst.opcode == G_FMA)
+  if (inst.opcode == G_FMA || inst.opcode == G_STRICT_FMA)
     return define(result, fusedMultiplyAdd(source, inst[1], inst[2], inst[3]));
+  if (source == v2s32 && inst.opcode == G_FMUL)
+    return define(result, emit(V_PK_MUL_F32, inst.uses()));
+  if (source == v2s32)
+    cannotSelect(inst);
+  // Before GFX9 a maximum does not flush denormals.
+  if (inst.opcode == G_FCANONICALIZE && !target_.atLeast(Generation::Gfx9))
+    return define(result, emit(kProduct[source],
+                               {source == s64 ? Operand(OperandKind::HighImmediate, one(s64) >> 32)
+                                              : imm(one(source)),
+                                inst[1]}));
   if (inst.opcode == G_FCANONICALIZE)
     return define(result, emit(kMaximum[source], {inst[1], inst[1]}));
   if (inst.opcode == G_AMDGPU_CLAMP)
@@ -93,7 +128,9 @@ void Selector::defineClamped(const Inst& inst, Value source) {
   Opcode generic = function_.def(source).opcode;
   bool isArithmetic =
       generic == G_FADD || generic == G_FSUB || generic == G_FMUL || generic == G_FMA;
-  if (isArithmetic && matchOnlyUse(source, generic)) {
+  if (isArithmetic && matchOnlyUse(source, generic) &&
+      function_.def(piece(source).value()).is(OpcodeFlag::HasClamp) &&
+      info(function_.def(piece(source).value()).opcode).variant != Variant::E32) {
     function_.def(piece(source).value()).flags.set(InstFlag::Clamp);
     return define(inst.result(), source);
   }
@@ -103,16 +140,28 @@ void Selector::defineClamped(const Inst& inst, Value source) {
 void Selector::selectFloatAdd(const Inst& inst) {
   Value result = inst.result();
   Type resultType = type(result);
-  if (kMaximum[resultType] == None)
+  if (kMaximum[resultType] == None && resultType != v2s32)
     cannotSelect(inst);
-  bool subtracts = inst.opcode == G_FSUB;
+  bool subtracts = inst.opcode == G_FSUB || inst.opcode == G_STRICT_FSUB;
   Operand terms[] = {inst[1], subtracts ? negated(inst[2], resultType) : inst[2]};
-  for (unsigned i = 0; i < 2 && inst.has(InstFlag::AllowContract); ++i) {
+  bool mayFuse =
+      inst.has(InstFlag::AllowContract) && (resultType != s32 || target_.has(Feature::FastFmaF32));
+  // Where both will do, the one with a 32-bit encoding is better.
+  bool usesMad = canMultiplyAdd(resultType) && (inst.opcode == G_FADD || inst.opcode == G_FSUB) &&
+                 !(mayFuse && can(V_FMAC_F32_e32));
+  for (unsigned i = 0; i < 2 && (mayFuse || usesMad); ++i) {
     const Inst* product = matchOnlyUse(inst.source(i), G_FMUL);
-    if (product && product->has(InstFlag::AllowContract))
-      return define(result, fusedMultiplyAdd(resultType, (*product)[1].with(terms[i].flags),
-                                             (*product)[2], terms[1 - i]));
+    if (!product)
+      continue;
+    Operand factor = (*product)[1].with(terms[i].flags);
+    if (usesMad)
+      return define(result, emit(resultType == s32 ? V_MAD_F32_e64 : V_MAD_F16_e64,
+                                 {factor, (*product)[2], terms[1 - i]}));
+    if (product->has(InstFlag::AllowContract))
+      return define(result, fusedMultiplyAdd(resultType, factor, (*product)[2], terms[1 - i]));
   }
+  if (resultType == v2s32)
+    return define(result, emit(V_PK_ADD_F32, terms));
   // A subtraction has a 32-bit encoding, which an addition with a negated source lacks.
   if (Opcode subtraction = OpcodesByType{V_SUB_F16_e64, V_SUB_F32_e64}[resultType];
       subtraction != None) {
@@ -143,12 +192,12 @@ void Selector::selectFloatMinMax(const Inst& inst) {
   Opcode afterOpposite =
       (isMinimum ? OpcodesByType{V_MAXMIN_F16_e64, V_MAXMIN_F32_e64}
                  : OpcodesByType{V_MINMAX_F16_e64, V_MINMAX_F32_e64})[resultType];
-  for (unsigned i = 0; i < 2 && ofThree != None; ++i) {
+  for (unsigned i = 0; i < 2 && ofThree != None && can(ofThree); ++i) {
     Value inner = inst.source(i);
     Value other = inst.source(1 - i);
     const Inst* same = matchOnlyUse(inner, inst.opcode);
     const Inst* reverse = matchOnlyUse(inner, opposite);
-    if (!same && !reverse)
+    if ((!same && !reverse) || isScalar(inner))
       continue;
     if (const Inst& selected = function_.def(piece(inner).value());
         selected.operandCount != 3 || selected.has(InstFlag::Clamp))
@@ -160,7 +209,7 @@ void Selector::selectFloatMinMax(const Inst& inst) {
         constantOf(isMinimum ? other : reverse->source(1)) == one(resultType) &&
         constantOf(isMinimum ? reverse->source(1) : other) == 0)
       return defineClamped(inst, reverse->source(0));
-    if (isAvailable(afterOpposite, function_.target))
+    if (can(afterOpposite))
       return define(result, emit(afterOpposite, {(*reverse)[1], (*reverse)[2], other}));
   }
   define(result, emit(plain, inst.uses()));

@@ -38,8 +38,15 @@ constexpr ImageRow kImages[] = {
     {Intrinsic::ImageGather4CLz, IMAGE_GATHER4_C_LZ},
 };
 
-/// Separate address registers that GFX11's NSA encoding holds. The last may start a tuple.
-constexpr unsigned kMaxAddressOperands = 5;
+/// How many address operands an instruction can have. From GFX11 the last may start a tuple;
+/// before, addresses that do not each get one all go in a tuple.
+unsigned addressOperands(const Subtarget& target, unsigned addresses, bool samples) {
+  if (!target.has(Feature::NonSequentialAddresses))
+    return 1;
+  if (target.atLeast(Generation::Gfx11))
+    return std::min(addresses, samples && target.atLeast(Generation::Gfx12) ? 4u : 5u);
+  return addresses <= (target.has(Feature::Gfx10_3Insts) ? 13 : 5) ? addresses : 1;
+}
 
 unsigned gradientsPerDirection(ImageDimension dimension) {
   return dimension == ImageDimension::D3                                           ? 3
@@ -53,7 +60,7 @@ void Selector::selectImage(const Inst& inst) {
   const ImageRow* row =
       std::find_if(std::begin(kImages), std::end(kImages),
                    [&](const ImageRow& r) { return r.intrinsic == inst.intrinsic(); });
-  if (row == std::end(kImages) || !function_.target.has(Feature::Images))
+  if (row == std::end(kImages) || !target_.has(Feature::Images))
     cannotSelect(inst);
   Opcode opcode = row->opcode;
   bool stores = has(opcode, OpcodeFlag::MayStore);
@@ -76,7 +83,8 @@ void Selector::selectImage(const Inst& inst) {
   if (dmask == 0 && !stores)
     return defineAs(data, {});
   unsigned channels = has(opcode, OpcodeFlag::Gather) ? 4 : std::max(std::popcount(dmask), 1);
-  unsigned dataDwords = isD16 ? divideRoundingUp(channels, 2) : channels;
+  bool isUnpacked = isD16 && target_.has(Feature::UnpackedD16);
+  unsigned dataDwords = isD16 && !isUnpacked ? divideRoundingUp(channels, 2) : channels;
 
   unsigned first = stores ? 2 : 1;
   unsigned end = descriptor;
@@ -93,6 +101,9 @@ void Selector::selectImage(const Inst& inst) {
       cannotSelect(inst);
     opcode = IMAGE_SAMPLE_D_G16;
   }
+  if ((isA16 && !target_.atLeast(Generation::Gfx9)) || !can(opcode) ||
+      (isD16 && !target_.has(Feature::Insts16Bit)))
+    cannotSelect(inst);
   Pieces addresses;
   for (unsigned i = first; i < end; ++i) {
     Operand part = piece(argument(i));
@@ -106,7 +117,8 @@ void Selector::selectImage(const Inst& inst) {
   for (const OperandInfo& operand : operandInfo(opcode).subspan(stores ? 0 : 1)) {
     switch (operand.role) {
     case OperandRole::Vdata:
-      sources.push_back(inBank(Operand(data).part(0, dataDwords), Bank::Vgpr));
+      sources.push_back(isUnpacked ? unpackedHalves(data, channels)
+                                   : inBank(Operand(data).part(0, dataDwords), Bank::Vgpr));
       break;
     case OperandRole::Sbase:
       sources.push_back(inBank(argument(descriptor), Bank::Sgpr));
@@ -124,8 +136,7 @@ void Selector::selectImage(const Inst& inst) {
       sources.push_back(imm(samples ? constantArgument(inst, descriptor + 2) : 1));
       break;
     case OperandRole::CachePolicy:
-      sources.push_back(
-          imm(constantArgument(inst, count - 1) & (cache::kGlc | cache::kSlc | cache::kDlc)));
+      sources.push_back(imm(constantArgument(inst, count - 1) & cache::knownBits(target_)));
       break;
     case OperandRole::A16:
       sources.push_back(imm(isA16));
@@ -138,18 +149,18 @@ void Selector::selectImage(const Inst& inst) {
       break;
     }
   }
-  for (unsigned i = 0; i < std::min(addresses.size(), kMaxAddressOperands); ++i) {
-    bool isTail = i + 1 == kMaxAddressOperands;
-    sources.push_back(isTail ? tuple(std::span(addresses).subspan(i), Bank::Vgpr)
-                             : inBank(addresses[i], Bank::Vgpr));
-  }
+  for (unsigned i = 0, last = addressOperands(target_, addresses.size(), samples) - 1; i <= last;
+       ++i)
+    sources.push_back(i == last && i + 1 < addresses.size()
+                          ? tuple(std::span(addresses).subspan(i), Bank::Vgpr)
+                          : inBank(addresses[i], Bank::Vgpr));
   Operand result = stores ? Operand() : newValue(dataDwords, Bank::Vgpr);
   builder_.emit(opcode, OperandList(&result, stores ? 0 : 1), sources).memory =
       inst.memory ? inst.memory
                   : function_.memoryOperands.add(
                         {.bits = dataDwords * 32, .space = AddressSpace::BufferResource});
   if (!stores)
-    define(data, result);
+    defineAs(data, isUnpacked ? packedHalves(result) : Pieces{result});
 }
 
 } // namespace swell

@@ -39,7 +39,7 @@ Value Selector::vectorAdd(Value first, Value second) {
         return emit(fit < 0 ? V_MAD_I32_I24_e64 : V_MAD_U32_U24_e64,
                     {(*product)[1], (*product)[2], b});
     }
-    if (const Inst* shift = inner(a, G_SHL))
+    if (const Inst* shift = inner(a, G_SHL); shift && can(V_LSHL_ADD_U32_e64))
       return emit(V_LSHL_ADD_U32_e64, {(*shift)[1], (*shift)[2], b});
     if (const Inst* count = inner(a, G_CTPOP); count && type(count->source(0)) == s32)
       return emit(V_BCNT_U32_B32_e64, {(*count)[1], b});
@@ -48,16 +48,13 @@ Value Selector::vectorAdd(Value first, Value second) {
         return emit(extension == G_ZEXT ? V_ADDC_U32_e64 : V_SUBB_U32_e64, {b, imm(0), (*bit)[1]});
   }
   // An inner sum that has already absorbed an operation would lose it.
-  auto isPlain = [&](Value value, Opcode opcode) {
-    Operand selected = piece(value);
-    return selected.isValue() && function_.def(selected.value()).opcode == opcode;
-  };
   for (auto [a, b] : orders)
     for (Opcode opcode : {G_ADD, G_PTR_ADD})
-      if (const Inst* sum = inner(a, opcode); sum && isPlain(a, V_ADD_U32_e64))
+      if (const Inst* sum = inner(a, opcode); sum && isMadeBy(a, V_ADD_U32_e64))
         return emit(V_ADD3_U32_e64, {(*sum)[1], (*sum)[2], b});
   for (auto [a, b] : orders)
-    if (const Inst* bits = inner(a, G_XOR); bits && isPlain(a, V_XOR_B32_e64))
+    if (const Inst* bits = inner(a, G_XOR);
+        bits && can(V_XAD_U32_e64) && isMadeBy(a, V_XOR_B32_e64))
       return emit(V_XAD_U32_e64, {(*bits)[1], (*bits)[2], b});
   return emit(V_ADD_U32_e64, {first, second});
 }
@@ -75,7 +72,7 @@ void Selector::selectAdd(const Inst& inst) {
   constexpr Opcode kShiftedAdds[] = {S_LSHL1_ADD_U32, S_LSHL2_ADD_U32, S_LSHL3_ADD_U32,
                                      S_LSHL4_ADD_U32};
   for (auto [shifted, other] : {std::pair(a, b), std::pair(b, a)})
-    if (const Inst* shift = matchOnlyUse(shifted, G_SHL))
+    if (const Inst* shift = matchOnlyUse(shifted, G_SHL); shift && can(S_LSHL1_ADD_U32))
       if (uint64_t index = constantOf(shift->source(1)).value_or(0) - 1;
           index < std::size(kShiftedAdds))
         return define(result, emit(kShiftedAdds[index], {(*shift)[1], other}));
@@ -88,6 +85,13 @@ void Selector::selectSubtract(const Inst& inst) {
   Value b = inst.source(1);
   if (type(result) == v2s16)
     return define(result, emit(V_PK_SUB_U16, {a, b}));
+  if (type(result) == s64) {
+    bool scalar = isScalar(result);
+    Value low = emit(scalar ? S_SUB_U32 : V_SUB_CO_U32_e64, {piece(a), piece(b)});
+    return defineAs(
+        result, {low, scalar ? emit(S_SUBB_U32, {piece(a, 1), piece(b, 1)})
+                             : emit(V_SUBB_U32_e64, {piece(a, 1), piece(b, 1), last_->result(1)})});
+  }
   if (type(result).dwords() != 1)
     cannotSelect(inst);
   if (const Inst* bit = matchOnlyUse(b, G_ZEXT); bit && !isScalar(b) && type(bit->source(0)) == s1)
@@ -95,10 +99,54 @@ void Selector::selectSubtract(const Inst& inst) {
   define(result, emitEither(isScalar(result), S_SUB_I32, V_SUB_U32_e64, a, b));
 }
 
+/// The one-instruction sum, if the processor has it and nothing needs copying for it.
+Value Selector::addPairs(std::array<Operand, 2> a, std::array<Operand, 2> b, bool scalar) {
+  if (!can(scalar ? S_ADD_U64 : V_LSHL_ADD_U64_e64))
+    return {};
+  auto isConstant = [](std::array<Operand, 2> pair) {
+    return pair[0].isImmediate() && pair[1].isImmediate();
+  };
+  auto copies = [&](std::array<Operand, 2> pair) {
+    return !isConstant(pair) &&
+           (!pair[0].isValue() || !pair[1].isValue() || bankOf(pair[0]) != bankOf(pair[1]));
+  };
+  if (copies(a) || copies(b))
+    return {};
+  auto whole = [&](std::array<Operand, 2> pair) {
+    if (isConstant(pair) && pair[1] == imm(pair[0].immediate() >> 31))
+      return pair[0];
+    return tuple(pair, bankOf(pair[0]));
+  };
+  Operand first = whole(a);
+  Operand second = whole(b);
+  return scalar ? emit(S_ADD_U64, {first, second})
+                : emit(V_LSHL_ADD_U64_e64, {first, imm(0), second});
+}
+
+/// A sum of 64 bits that the legalizer split, at its high half.
+bool Selector::matchWideSum(const Inst& inst) {
+  const Inst* low = inst.opcode == G_UADDE && useCounts_[inst.result(1)] == 0
+                        ? matchOnlyUse(inst.source(2), G_UADDO)
+                        : nullptr;
+  if (!low || lastSelected_ != low || isScalar(low->result()) != isScalar(inst.result()))
+    return false;
+  Value sum = addPairs({piece((*low)[2]), piece(inst[2])}, {piece((*low)[3]), piece(inst[3])},
+                       isScalar(inst.result()));
+  if (sum) {
+    define(low->result(), piece(sum));
+    define(inst.result(), piece(sum, 1));
+  }
+  return bool(sum);
+}
+
 std::array<Operand, 2> Selector::addWide(Operand a, Operand low, Operand high) {
   if (low == imm(0))
     return {piece(a), add(piece(a, 1), high)};
-  if (std::max({bankOf(piece(a)), bankOf(piece(a, 1)), bankOf(low), bankOf(high)}) == Bank::Sgpr) {
+  bool scalar =
+      std::max({bankOf(piece(a)), bankOf(piece(a, 1)), bankOf(low), bankOf(high)}) == Bank::Sgpr;
+  if (Value sum = addPairs({piece(a), piece(a, 1)}, {low, high}, scalar))
+    return {piece(sum), piece(sum, 1)};
+  if (scalar) {
     Value sum = emit(S_ADD_U32, {piece(a), low});
     return {sum, emit(S_ADDC_U32, {piece(a, 1), high})};
   }
@@ -111,7 +159,12 @@ std::array<Operand, 2> Selector::addWide(Operand a, Operand low, Operand high) {
 Value Selector::matchScaledIndex(Value base, Value offset) {
   constexpr unsigned kMaxUsers = 2;
   const Inst& def = function_.def(offset);
-  if (useCounts_[offset] > kMaxUsers || def.block != builder_.block || !function_.optimizing())
+  constexpr unsigned kMaxAddShift = 4;
+  if (uint64_t shift = def.opcode == G_SHL ? constantOf(def.source(1)).value_or(64) : 64;
+      shift <= kMaxAddShift && can(V_LSHL_ADD_U64_e64))
+    return emit(V_LSHL_ADD_U64_e64, {def[1], imm(shift), base});
+  if (useCounts_[offset] > kMaxUsers || def.block != builder_.block || !function_.optimizing() ||
+      !can(V_MAD_U64_U32_e64))
     return {};
   if ((def.opcode == G_AMDGPU_MAD_U64_U32 || def.opcode == G_AMDGPU_MAD_I64_I32) &&
       function_.isConstant(def.source(2), 0))
@@ -143,6 +196,8 @@ void Selector::selectPointerAdd(const Inst& inst) {
 
 void Selector::selectMultiply(const Inst& inst) {
   Value result = inst.result();
+  if (type(result) == s64 && isScalar(result))
+    return define(result, emit(S_MUL_U64, inst.uses()));
   Opcode opcode =
       OpcodesByType{V_MUL_U32_U24_e64, V_MUL_LO_U32_e64, None, V_PK_MUL_LO_U16}[type(result)];
   if (opcode == None)
@@ -152,26 +207,34 @@ void Selector::selectMultiply(const Inst& inst) {
   define(result, emitEither(isScalar(result), S_MUL_I32, opcode, inst[1], inst[2]));
 }
 
+/// Before GFX9 only the vector unit has it.
+Operand Selector::multiplyHigh(Operand a, Operand b, bool isSigned) {
+  bool scalar = bankOf(piece(a)) == Bank::Sgpr && bankOf(piece(b)) == Bank::Sgpr;
+  if (scalar && can(S_MUL_HI_U32))
+    return emit(isSigned ? S_MUL_HI_I32 : S_MUL_HI_U32, {a, b});
+  Value high = emit(isSigned ? V_MUL_HI_I32_e64 : V_MUL_HI_U32_e64, {a, b});
+  return scalar ? copyPiece(high, Bank::Sgpr) : high;
+}
+
 void Selector::selectMultiplyHigh(const Inst& inst) {
   Value result = inst.result();
   bool isSigned = inst.opcode == G_SMULH;
   if (type(result) != s32)
     cannotSelect(inst);
-  Opcode opcode = isSigned ? V_MUL_HI_I32_e64 : V_MUL_HI_U32_e64;
   if (int fit = isScalar(result) ? 0 : fits24Bits(inst.source(0), inst.source(1));
       fit > 0 || (fit < 0 && isSigned))
-    opcode = fit > 0 ? V_MUL_HI_U32_U24_e64 : V_MUL_HI_I32_I24_e64;
-  define(result, emitEither(isScalar(result), isSigned ? S_MUL_HI_I32 : S_MUL_HI_U32, opcode,
-                            inst[1], inst[2]));
+    return define(result, emit(fit > 0 ? V_MUL_HI_U32_U24_e64 : V_MUL_HI_I32_I24_e64, inst.uses()));
+  define(result, multiplyHigh(inst[1], inst[2], isSigned));
 }
 
 void Selector::selectWideMultiplyAdd(const Inst& inst) {
   bool isSigned = inst.opcode == G_AMDGPU_MAD_I64_I32;
   Value result = inst.result();
   Value carry = inst.result(1);
-  if (isScalar(inst.source(0)) && isScalar(inst.source(1)) && useCounts_[carry] == 0) {
-    Value low = emit(S_MUL_I32, {inst[2], inst[3]});
-    Value high = emit(isSigned ? S_MUL_HI_I32 : S_MUL_HI_U32, {inst[2], inst[3]});
+  bool scalar = isScalar(inst.source(0)) && isScalar(inst.source(1));
+  if ((scalar || !can(V_MAD_U64_U32_e64)) && useCounts_[carry] == 0) {
+    Value low = emitEither(scalar, S_MUL_I32, V_MUL_LO_U32_e64, inst[2], inst[3]);
+    Operand high = multiplyHigh(inst[2], inst[3], isSigned);
     if (function_.isConstant(inst.source(2), 0))
       return defineAs(result, {low, high});
     return defineAs(result, addWide(inst[4], low, high));
@@ -179,10 +242,43 @@ void Selector::selectWideMultiplyAdd(const Inst& inst) {
   Value sum = emit(isSigned ? V_MAD_I64_I32_e64 : V_MAD_U64_U32_e64, inst.uses());
   Value carried = last_->result(1);
   defineFromVector(result, sum);
-  if (!isScalar(carry))
-    return define(carry, carried);
-  emit(forWave(S_AND_B32, S_AND_B64), {carried, exec()});
-  defineFromScc(carry);
+  if (useCounts_[carry] > 0)
+    defineFromMask(carry, carried);
+}
+
+/// The sum overflows if its sign is neither addend's.
+void Selector::selectSignedCarry(const Inst& inst) {
+  Value result = inst.result();
+  Value overflow = inst.result(1);
+  bool adds = inst.opcode == G_SADDO || inst.opcode == G_SADDE;
+  bool hasCarryIn = inst.uses().size() == 3;
+  bool scalar = isScalar(result);
+  if (type(result) != s32)
+    cannotSelect(inst);
+  if (scalar && !hasCarryIn) {
+    define(result, emit(adds ? S_ADD_I32 : S_SUB_I32, inst.uses()));
+    return defineFromScc(overflow);
+  }
+  if (scalar)
+    setCarry(inst.source(2));
+  Value sum = scalar       ? emit(adds ? S_ADDC_U32 : S_SUBB_U32, {inst[2], inst[3]})
+              : hasCarryIn ? emit(adds ? V_ADDC_U32_e64 : V_SUBB_U32_e64, inst.uses())
+                           : emit(adds ? V_ADD_U32_e64 : V_SUB_U32_e64, inst.uses());
+  define(result, sum);
+  Operand first = logicPiece(G_XOR, piece(inst[2]), sum);
+  Operand both =
+      logicPiece(G_AND, first, logicPiece(G_XOR, piece(inst[3]), adds ? sum : piece(inst[2])));
+  if (!scalar)
+    return defineFromMask(overflow, emit(V_CMP_GT_I32_e64, {imm(0), both}));
+  emit(S_CMP_LT_I32, {both, imm(0)});
+  defineFromScc(overflow);
+}
+
+void Selector::setCarry(Value carry) {
+  if (!setScc(carry)) {
+    testMask(carry);
+    inScc_ = carry;
+  }
 }
 
 void Selector::selectCarry(const Inst& inst) {
@@ -190,6 +286,8 @@ void Selector::selectCarry(const Inst& inst) {
   Value carry = inst.result(1);
   if (type(result) != s32)
     cannotSelect(inst);
+  if (matchWideSum(inst))
+    return;
   bool adds = inst.opcode == G_UADDO || inst.opcode == G_UADDE;
   bool hasCarryIn = inst.opcode == G_UADDE || inst.opcode == G_USUBE;
   if (!isScalar(result)) {
@@ -199,10 +297,10 @@ void Selector::selectCarry(const Inst& inst) {
       return define(result, adds ? vectorAdd(inst.source(0), inst.source(1))
                                  : emit(V_SUB_U32_e64, inst.uses()));
     define(result, emit(opcode, inst.uses()));
-    return define(carry, last_->result(1));
+    return defineFromMask(carry, last_->result(1));
   }
-  if (hasCarryIn && !setScc(inst.source(2)))
-    emit(forWave(S_CMP_LG_U32, S_CMP_LG_U64), {inst[4], imm(0)});
+  if (hasCarryIn)
+    setCarry(inst.source(2));
   define(result,
          emit(hasCarryIn ? (adds ? S_ADDC_U32 : S_SUBB_U32) : (adds ? S_ADD_U32 : S_SUB_U32),
               {inst[2], inst[3]}));
@@ -248,7 +346,7 @@ void Selector::selectMinMax(const Inst& inst) {
   Type resultType = type(result);
   if (row->vector[resultType] == None)
     cannotSelect(inst);
-  if (isScalar(result)) {
+  if (isScalar(result) && !resultType.isVector()) {
     bool isSigned = inst.opcode == G_SMIN || inst.opcode == G_SMAX;
     return define(result, emit(row->scalar, {extended(inst.source(0), isSigned),
                                              extended(inst.source(1), isSigned)}));
@@ -258,11 +356,11 @@ void Selector::selectMinMax(const Inst& inst) {
     if (isScalar(inner) || resultType.isVector() || !piece(inner).isValue() ||
         function_.def(piece(inner).value()).operandCount != 3)
       continue;
-    if (const Inst* same = matchOnlyUse(inner, inst.opcode))
+    if (const Inst* same = matchOnlyUse(inner, inst.opcode); same && can(row->ofThree[resultType]))
       return define(result,
                     emit(row->ofThree[resultType], {(*same)[1], (*same)[2], inst.source(1 - i)}));
     if (const Inst* other = matchOnlyUse(inner, row->opposite);
-        other && resultType == s32 && isAvailable(row->afterOpposite, function_.target))
+        other && resultType == s32 && can(row->afterOpposite))
       return define(result,
                     emit(row->afterOpposite, {(*other)[1], (*other)[2], inst.source(1 - i)}));
   }

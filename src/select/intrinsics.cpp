@@ -36,6 +36,10 @@ constexpr SimpleRow kSimple[] = {
     {Intrinsic::Fmed3, {V_MED3_F16_e64, V_MED3_F32_e64}},
     {Intrinsic::DivFixup, {V_DIV_FIXUP_F16_e64, V_DIV_FIXUP_F32_e64, V_DIV_FIXUP_F64_e64}},
     {Intrinsic::TrigPreop, {None, None, V_TRIG_PREOP_F64_e64}},
+    {Intrinsic::RcpLegacy, {None, V_RCP_LEGACY_F32_e64}},
+    {Intrinsic::RsqLegacy, {None, V_RSQ_LEGACY_F32_e64}},
+    {Intrinsic::RsqClamp, {None, V_RSQ_CLAMP_F32_e64, V_RSQ_CLAMP_F64_e64}},
+    {Intrinsic::FmadFtz, {V_MAD_F16_e64, V_MAD_F32_e64}},
     {Intrinsic::FmulLegacy, always(V_MUL_LEGACY_F32_e64)},
     {Intrinsic::FmaLegacy, always(V_FMA_LEGACY_F32_e64)},
     {Intrinsic::Cubeid, always(V_CUBEID_F32_e64)},
@@ -70,20 +74,6 @@ constexpr SimpleRow kSimple[] = {
     {Intrinsic::MbcntHi, always(V_MBCNT_HI_U32_B32_e64)},
 };
 
-// Instructions with at most one operand, a constant.
-constexpr std::pair<Intrinsic, Opcode> kControls[] = {
-    {Intrinsic::SSleep, S_SLEEP},
-    {Intrinsic::SNop, S_NOP},
-    {Intrinsic::SSetprio, S_SETPRIO},
-    {Intrinsic::SWaitcnt, S_WAITCNT},
-    {Intrinsic::SSethalt, S_SETHALT},
-    {Intrinsic::SIncperflevel, S_INCPERFLEVEL},
-    {Intrinsic::SDecperflevel, S_DECPERFLEVEL},
-    {Intrinsic::SDcacheInv, S_DCACHE_INV},
-    {Intrinsic::SGetreg, S_GETREG_B32},
-    {Intrinsic::SGetpc, S_GETPC_B64},
-};
-
 } // namespace
 
 bool Selector::selectSimpleIntrinsic(const Inst& inst) {
@@ -91,20 +81,11 @@ bool Selector::selectSimpleIntrinsic(const Inst& inst) {
     if (row.intrinsic != inst.intrinsic())
       continue;
     Opcode opcode = row.opcodes[type(inst.source(1))];
-    if (opcode == None || !isAvailable(opcode, function_.target))
+    if (opcode == None)
       cannotSelect(inst);
     Value result = emit(opcode, inst.uses().subspan(1));
     bool widens = opcode == V_FREXP_EXP_I16_F16_e64 && type(inst.result()) == s32;
     define(inst.result(), widens ? extractBits(result, 0, 16, true) : result);
-    return true;
-  }
-  for (auto [intrinsic, opcode] : kControls) {
-    if (intrinsic != inst.intrinsic())
-      continue;
-    Value result = inst.uses().size() > 1 ? emit(opcode, {imm(constantArgument(inst, 0) & 0xffff)})
-                                          : emit(opcode, {});
-    if (result)
-      define(inst.result(), result);
     return true;
   }
   return false;
@@ -114,13 +95,17 @@ bool Selector::selectSimpleIntrinsic(const Inst& inst) {
 void Selector::selectDotProduct(const Inst& inst) {
   Intrinsic id = inst.intrinsic();
   bool isMixed = id == Intrinsic::Sudot4 || id == Intrinsic::Sudot8;
-  bool isSigned = id == Intrinsic::Sdot4 || id == Intrinsic::Sdot8;
-  Opcode opcode = id == Intrinsic::Fdot2                              ? V_DOT2_F32_F16
-                  : id == Intrinsic::Fdot2F32Bf16                     ? V_DOT2_F32_BF16
-                  : id == Intrinsic::Udot4                            ? V_DOT4_U32_U8
-                  : id == Intrinsic::Udot8                            ? V_DOT8_U32_U4
-                  : id == Intrinsic::Sudot4 || id == Intrinsic::Sdot4 ? V_DOT4_I32_IU8
-                                                                      : V_DOT8_I32_IU4;
+  // From GFX11 the signed forms are the mixed ones.
+  bool isSigned = (id == Intrinsic::Sdot4 || id == Intrinsic::Sdot8) && can(V_DOT4_I32_IU8);
+  constexpr std::pair<Intrinsic, Opcode> kProducts[] = {
+      {Intrinsic::Fdot2, V_DOT2_F32_F16},  {Intrinsic::Fdot2F32Bf16, V_DOT2_F32_BF16},
+      {Intrinsic::Udot2, V_DOT2_U32_U16},  {Intrinsic::Sdot2, V_DOT2_I32_I16},
+      {Intrinsic::Udot4, V_DOT4_U32_U8},   {Intrinsic::Udot8, V_DOT8_U32_U4},
+      {Intrinsic::Sdot4, V_DOT4_I32_I8},   {Intrinsic::Sdot8, V_DOT8_I32_I4},
+      {Intrinsic::Sudot4, V_DOT4_I32_IU8}, {Intrinsic::Sudot8, V_DOT8_I32_IU4}};
+  Opcode opcode =
+      isSigned ? (id == Intrinsic::Sdot4 ? V_DOT4_I32_IU8 : V_DOT8_I32_IU4)
+               : std::ranges::find(kProducts, id, &std::pair<Intrinsic, Opcode>::first)->second;
   unsigned last = inst.uses().size() - 2;
   Operand a = inst.source(isMixed ? 2 : 1);
   Operand b = inst.source(isMixed ? 4 : 2);
@@ -145,7 +130,7 @@ bool Selector::selectMatrixProduct(const Inst& inst) {
   };
   const auto* row =
       std::ranges::find(kProducts, inst.intrinsic(), &std::pair<Intrinsic, Opcode>::first);
-  if (row == std::end(kProducts) || function_.target.waveSize() != 32)
+  if (row == std::end(kProducts) || target_.waveSize() != 32)
     return false;
   bool isInteger = has(row->second, OpcodeFlag::HasClamp);
   Operand a = inst.source(isInteger ? 2 : 1);
@@ -161,40 +146,11 @@ bool Selector::selectMatrixProduct(const Inst& inst) {
   return true;
 }
 
-void Selector::selectSystem(const Inst& inst) {
-  constexpr unsigned kTrapId = 2;
-  constexpr unsigned kDebugTrapId = 3;
-  constexpr unsigned kShaderCycles = 29 | (20 - 1) << 11; // A register and its size, for s_getreg.
-  constexpr unsigned kMessageInterrupt = 1;
-  constexpr unsigned kMessageDoorbell = 128;
-  constexpr unsigned kMessageRealTime = 131;
-  if (inst.opcode == G_READCYCLECOUNTER)
-    return defineAs(inst.result(), {emit(S_GETREG_B32, {imm(kShaderCycles)}), imm(0)});
-  if (inst.opcode == G_READSTEADYCOUNTER)
-    return define(inst.result(), emit(S_SENDMSG_RTN_B64, {imm(kMessageRealTime)}));
-  emit(S_TRAP, {imm(inst.opcode == G_TRAP ? kTrapId : kDebugTrapId)});
-  if (inst.opcode == G_TRAP && function_.target.has(Feature::PrivilegedTrapBug)) {
-    // A privileged wave ignores the trap, so it reports the abort to its queue itself, and halts.
-    constexpr unsigned kDoorbellMask = 0x3ff;
-    constexpr unsigned kWaveAbort = 0x400;
-    constexpr unsigned kFatalHalt = 5;
-    Value doorbell =
-        emit(S_AND_B32, {emit(S_SENDMSG_RTN_B32, {imm(kMessageDoorbell)}), imm(kDoorbellMask)});
-    emitInto(S_OR_B32, {physical(reg::kM0)}, {doorbell, imm(kWaveAbort)});
-    emit(S_SENDMSG, {imm(kMessageInterrupt)});
-    emit(S_SETHALT, {imm(kFatalHalt)});
-  }
-}
-
 void Selector::selectIntrinsic(const Inst& inst) {
   Intrinsic id = inst.intrinsic();
   auto argument = [&](unsigned position) { return inst.source(position + 1); };
   if (has(id, IntrinsicFlag::Image))
     return selectImage(inst);
-  if (has(id, IntrinsicFlag::Buffer))
-    return selectBuffer(inst);
-  if (id == Intrinsic::SBufferLoad)
-    return selectScalarBufferLoad(inst);
   switch (id) {
   case Intrinsic::Ballot:
   case Intrinsic::InverseBallot:
@@ -216,6 +172,8 @@ void Selector::selectIntrinsic(const Inst& inst) {
     return selectLaneMove(inst);
   case Intrinsic::Fdot2:
   case Intrinsic::Fdot2F32Bf16:
+  case Intrinsic::Udot2:
+  case Intrinsic::Sdot2:
   case Intrinsic::Udot4:
   case Intrinsic::Udot8:
   case Intrinsic::Sdot4:
@@ -234,14 +192,17 @@ void Selector::selectIntrinsic(const Inst& inst) {
   case Intrinsic::DivScale: {
     // The first source says which of the other two to scale.
     Operand scaled = argument(constantArgument(inst, 2) ? 0 : 1);
+    Operand sources[] = {scaled, argument(1), argument(0)};
+    // The first must be in the same register as its twin, which one slot of the bus cannot promise.
+    for (Operand& source : sources)
+      if (target_.constantBusLimit() < 2)
+        source = inBank(source, Bank::Vgpr);
     define(inst.result(),
-           emit(type(inst.result()) == s32 ? V_DIV_SCALE_F32_e64 : V_DIV_SCALE_F64_e64,
-                {scaled, argument(1), argument(0)}));
+           emit(type(inst.result()) == s32 ? V_DIV_SCALE_F32_e64 : V_DIV_SCALE_F64_e64, sources));
     return define(inst.result(1), last_->result(1));
   }
   case Intrinsic::DivFmas:
-    builder_.emit(COPY, {physical(reg::kVccLo, function_.target.laneMaskDwords())},
-                  {laneMask(argument(3))});
+    builder_.emit(COPY, {physical(reg::kVccLo, target_.laneMaskDwords())}, {laneMask(argument(3))});
     return define(inst.result(),
                   emit(type(inst.result()) == s32 ? V_DIV_FMAS_F32_e64 : V_DIV_FMAS_F64_e64,
                        {argument(0), argument(1), argument(2)}));
@@ -251,47 +212,25 @@ void Selector::selectIntrinsic(const Inst& inst) {
       return defineClamped(inst, argument(0));
     break;
   case Intrinsic::MbcntHi:
-    if (function_.target.waveSize() == 32)
+    if (target_.waveSize() == 32)
       return define(inst.result(), argument(1));
     break;
-  case Intrinsic::SBarrier:
-    // The lanes of a single wave already run in step.
-    builder_.emit(function_.optimizing() &&
-                          function_.info.maxFlatWorkGroupSize <= function_.target.waveSize()
-                      ? WAVE_BARRIER
-                      : S_BARRIER,
-                  {}, {});
+  case Intrinsic::EndCf:
+    builder_.emit(SI_END_CF, {}, {inBank(argument(0), Bank::Sgpr)});
+    inScc_ = {};
     return;
-  case Intrinsic::WaveBarrier:
-    builder_.emit(WAVE_BARRIER, {}, {});
-    return;
-  case Intrinsic::SchedBarrier:
-    builder_.emit(SCHED_BARRIER, {}, {imm(constantArgument(inst, 0))});
-    return;
-  case Intrinsic::SchedGroupBarrier:
-  case Intrinsic::IglpOpt:
-    return; // Hints for LLVM's own scheduler.
-  case Intrinsic::SSendmsg:
-  case Intrinsic::SSendmsghalt:
-    emitInto(S_MOV_B32, {physical(reg::kM0)}, {argument(1)});
-    emit(id == Intrinsic::SSendmsg ? S_SENDMSG : S_SENDMSGHALT, {imm(constantArgument(inst, 0))});
-    return;
-  case Intrinsic::SSendmsgRtn:
+  case Intrinsic::IfBreak:
+    inScc_ = {};
     return define(inst.result(),
-                  emit(type(inst.result()) == s64 ? S_SENDMSG_RTN_B64 : S_SENDMSG_RTN_B32,
-                       {imm(constantArgument(inst, 0))}));
-  case Intrinsic::SSetreg:
-    emit(S_SETREG_B32, {inBank(argument(1), Bank::Sgpr), imm(constantArgument(inst, 0) & 0xffff)});
-    return;
-  case Intrinsic::Endpgm:
-    builder_.emit(END_WAVE, {}, {});
-    return;
+                  builder_.emit(SI_IF_BREAK, {newValue(type(inst.result()).dwords(), Bank::Sgpr)},
+                                {laneMask(argument(0)), inBank(argument(1), Bank::Sgpr)})[0]);
   default:
     break;
   }
-  if (!selectSimpleIntrinsic(inst) && !selectMatrixProduct(inst))
-    fail(inst.location, "{} is not supported on {}", info(id).name,
-         function_.target.processor->name);
+  if (has(id, IntrinsicFlag::Unlisted))
+    cannotSelect(inst);
+  if (!selectSimpleIntrinsic(inst) && !selectSystemIntrinsic(inst) && !selectMatrixProduct(inst))
+    fail(inst.location, "{} is not supported on {}", info(id).name, target_.processor->name);
 }
 
 } // namespace swell

@@ -2,6 +2,7 @@
 #include "select/selector.h"
 
 #include "target/inline_constants.h"
+#include "target/memory_opcodes.h"
 
 #include <algorithm>
 
@@ -10,18 +11,10 @@ namespace {
 
 using enum Opcode;
 
-struct OpcodesBySpace {
-  Opcode flat = None, global = None, local = None;
-
-  Opcode operator[](AddressSpace space) const {
-    return space == AddressSpace::Flat ? flat : space == AddressSpace::Local ? local : global;
-  }
-};
-
-#define SWELL_SPACES(name, local) {FLAT_##name, GLOBAL_##name, local}
+#define SWELL_SPACES(name, local) {FLAT_##name, GLOBAL_##name, BUFFER_##name##_OFFSET, local}
 struct AccessRow {
   unsigned bits;
-  OpcodesBySpace load, store, signedLoad, storeHighHalf;
+  OpcodesByFormat load, store, signedLoad, storeHighHalf;
 };
 constexpr AccessRow kAccesses[] = {
     {32, SWELL_SPACES(LOAD_DWORD, DS_READ_B32), SWELL_SPACES(STORE_DWORD, DS_WRITE_B32)},
@@ -35,68 +28,37 @@ constexpr AccessRow kAccesses[] = {
 };
 #undef SWELL_SPACES
 
-struct AtomicOpcodes {
-  Opcode flat = None, global = None, local = None, localReturning = None;
-};
-struct AtomicRow {
-  Opcode generic;
-  AtomicOpcodes single, wide;
-};
-#define SWELL_ATOMIC(generic, name, local, kind)                                                   \
-  {G_ATOMICRMW_##generic,                                                                          \
-   {FLAT_ATOMIC_##name, GLOBAL_ATOMIC_##name, DS_##local##_##kind##32,                             \
-    DS_##local##_RTN_##kind##32},                                                                  \
-   {FLAT_ATOMIC_##name##_X2, GLOBAL_ATOMIC_##name##_X2, DS_##local##_##kind##64,                   \
-    DS_##local##_RTN_##kind##64}}
-constexpr AtomicOpcodes kCompareSwap = {FLAT_ATOMIC_CMPSWAP, GLOBAL_ATOMIC_CMPSWAP, DS_CMPSTORE_B32,
-                                        DS_CMPSTORE_RTN_B32};
-constexpr AtomicOpcodes kWideCompareSwap = {FLAT_ATOMIC_CMPSWAP_X2, GLOBAL_ATOMIC_CMPSWAP_X2,
-                                            DS_CMPSTORE_B64, DS_CMPSTORE_RTN_B64};
-constexpr AtomicRow kAtomics[] = {
-    SWELL_ATOMIC(ADD, ADD, ADD, U),
-    SWELL_ATOMIC(SUB, SUB, SUB, U),
-    SWELL_ATOMIC(AND, AND, AND, B),
-    SWELL_ATOMIC(OR, OR, OR, B),
-    SWELL_ATOMIC(XOR, XOR, XOR, B),
-    SWELL_ATOMIC(MAX, SMAX, MAX, I),
-    SWELL_ATOMIC(MIN, SMIN, MIN, I),
-    SWELL_ATOMIC(UMAX, UMAX, MAX, U),
-    SWELL_ATOMIC(UMIN, UMIN, MIN, U),
-    SWELL_ATOMIC(UINC_WRAP, INC, INC, U),
-    SWELL_ATOMIC(UDEC_WRAP, DEC, DEC, U),
-    {G_ATOMICRMW_XCHG,
-     {FLAT_ATOMIC_SWAP, GLOBAL_ATOMIC_SWAP, None, DS_WRXCHG_RTN_B32},
-     {FLAT_ATOMIC_SWAP_X2, GLOBAL_ATOMIC_SWAP_X2, None, DS_WRXCHG_RTN_B64}},
-    {G_ATOMIC_CMPXCHG, kCompareSwap, kWideCompareSwap},
-    {G_AMDGPU_ATOMIC_CMPXCHG, kCompareSwap, kWideCompareSwap},
-    {G_ATOMICRMW_FADD,
-     {FLAT_ATOMIC_ADD_F32, GLOBAL_ATOMIC_ADD_F32, DS_ADD_F32, DS_ADD_RTN_F32},
-     {}},
-    {G_ATOMICRMW_FMIN,
-     {FLAT_ATOMIC_FMIN, GLOBAL_ATOMIC_FMIN, DS_MIN_F32, DS_MIN_RTN_F32},
-     {None, None, DS_MIN_F64, DS_MIN_RTN_F64}},
-    {G_ATOMICRMW_FMAX,
-     {FLAT_ATOMIC_FMAX, GLOBAL_ATOMIC_FMAX, DS_MAX_F32, DS_MAX_RTN_F32},
-     {None, None, DS_MAX_F64, DS_MAX_RTN_F64}},
-};
-#undef SWELL_ATOMIC
-
 constexpr unsigned kWidestVectorAccess = 128;
 
 /// The bits of the next access, of what remains. LDS needs 96 and 128 bits aligned to 16 bytes,
 /// though two halves that are each aligned can go in one instruction.
-unsigned nextAccessBits(const MemoryOperand& remaining) {
+unsigned nextAccessBits(const MemoryOperand& remaining, const Subtarget& target) {
   unsigned bits = std::min<unsigned>(alignUp(remaining.bits, 8), kWidestVectorAccess);
-  if (remaining.space == AddressSpace::Local && bits > 64 &&
-      remaining.alignment() < (bits == 128 ? 8 : 16))
+  bool isLocal = accessFormat(remaining.space, target) == Format::Ds;
+  if (!target.atLeast(Generation::Gfx7) && (bits == 96 || (isLocal && bits > 64)))
     return 64;
-  return bits;
+  return isLocal && bits > 64 && remaining.alignment() < (bits == 128 ? 8 : 16) ? 64 : bits;
 }
 
 } // namespace
 
+/// Only a buffer access before GFX12 takes a constant here, and only an inline one.
+Operand Selector::scalarOffset(Opcode opcode, Operand offset) {
+  if (isVectorMemory(info(opcode).format) && offset.isImmediate()) {
+    if (!target_.atLeast(Generation::Gfx12) &&
+        isInlineConstant(offset.payload, OperandType::I32, target_))
+      return offset;
+    if (offset == imm(0))
+      return physical(reg::kNull);
+  }
+  return inBank(offset, Bank::Sgpr);
+}
+
 Value Selector::emitMemory(Opcode opcode, const MemoryFields& fields, MemoryId memory,
                            bool returnsValue) {
+  // M0 has the base and the size of the GDS that an instruction can reach.
+  constexpr uint32_t kWholeGds = 0xffff;
+  bool isGds = memory && function_.memoryOperands[memory].space == AddressSpace::Region;
   if (info(opcode).format != Format::Ds)
     opcode = withVariant(opcode, fields.variant, returnsValue);
   SWELL_CHECK(opcode != None);
@@ -111,14 +73,16 @@ Value Selector::emitMemory(Opcode opcode, const MemoryFields& fields, MemoryId m
       sources.push_back(inBank(fields.scalarAddress, Bank::Sgpr));
       break;
     case OperandRole::Soffset:
-      // Only a buffer access takes a constant here, and only an inline one.
-      sources.push_back(isVectorMemory(info(opcode).format) && fields.scalarOffset.isImmediate() &&
-                                isInlineConstant(fields.scalarOffset.payload, OperandType::I32)
-                            ? fields.scalarOffset
-                            : inBank(fields.scalarOffset, Bank::Sgpr));
+      sources.push_back(scalarOffset(opcode, fields.scalarOffset));
       break;
     case OperandRole::CachePolicy:
       sources.push_back(imm(fields.cachePolicy));
+      break;
+    case OperandRole::BufferFormat:
+      sources.push_back(imm(fields.bufferFormat));
+      break;
+    case OperandRole::Gds:
+      sources.push_back(imm(isGds));
       break;
     case OperandRole::Swizzle:
       sources.push_back(imm(fields.isSwizzled));
@@ -141,8 +105,13 @@ Value Selector::emitMemory(Opcode opcode, const MemoryFields& fields, MemoryId m
       break;
     }
   }
-  Value result = emit(opcode, sources);
+  Value result = isGds ? emitWithM0(imm(kWholeGds), opcode, sources) : emit(opcode, sources);
   last_->memory = memory;
+  if (isGds && !keepsM0_) {
+    Pieces operands(last_->operands());
+    operands.push_back(implicitUse(physical(reg::kM0)));
+    function_.setOperands(*last_, operands);
+  }
   return result;
 }
 
@@ -157,8 +126,8 @@ Value Selector::access(const Inst& inst, Value pointer, unsigned byteOffset, uns
                                       [&](const AccessRow& r) { return r.bits == bits; });
   if (row == std::end(kAccesses))
     cannotSelect(inst);
-  if (memory.space == AddressSpace::Local && bits >= 64 && bits != 96 &&
-      memory.alignment() * 8 < bits) {
+  Format format = accessFormat(memory.space, target_);
+  if (format == Format::Ds && bits >= 64 && bits != 96 && memory.alignment() * 8 < bits) {
     constexpr unsigned kMaxPairOffset = 254;
     unsigned unit = bits / 16;
     MemoryFields fields = localAddress(pointer, byteOffset, kMaxPairOffset * unit);
@@ -177,11 +146,11 @@ Value Selector::access(const Inst& inst, Value pointer, unsigned byteOffset, uns
   MemoryFields fields = address(pointer, memory.space, byteOffset);
   if (!stores)
     return emitMemory(
-        (inst.opcode == G_SEXTLOAD && bits < 32 ? row->signedLoad : row->load)[memory.space],
-        fields, memoryId);
-  data = bits < 32 ? foldHighHalf(piece(data)) : data;
+        (inst.opcode == G_SEXTLOAD && bits < 32 ? row->signedLoad : row->load)[format], fields,
+        memoryId);
+  data = bits < 32 && can(row->storeHighHalf[format]) ? foldHighHalf(piece(data)) : data;
   fields.data = data.withoutModifiers();
-  return emitMemory((data.has(OperandFlag::OpSel) ? row->storeHighHalf : row->store)[memory.space],
+  return emitMemory((data.has(OperandFlag::OpSel) ? row->storeHighHalf : row->store)[format],
                     fields, memoryId);
 }
 
@@ -194,7 +163,7 @@ void Selector::selectLoad(const Inst& inst) {
     return selectScratchAccess(inst);
   Pieces parts;
   for (unsigned done = 0, bits = 0; done < memory.bits; done += bits) {
-    bits = nextAccessBits(memory.part(done / 8, memory.bits - done));
+    bits = nextAccessBits(memory.part(done / 8, memory.bits - done), target_);
     parts.push_back(access(inst, inst.source(0), done / 8, bits, {}));
   }
   defineAs(inst.result(), parts);
@@ -207,64 +176,43 @@ void Selector::selectStore(const Inst& inst) {
   if (memory.space == AddressSpace::Private)
     return selectScratchAccess(inst);
   for (unsigned done = 0, bits = 0; done < memory.bits; done += bits) {
-    bits = nextAccessBits(memory.part(done / 8, memory.bits - done));
+    bits = nextAccessBits(memory.part(done / 8, memory.bits - done), target_);
     access(inst, inst.source(1), done / 8, bits,
            inst[0].part(done / 32, divideRoundingUp(bits, 32)));
   }
 }
 
-/// A narrow load reads its whole dword, which its alignment keeps within the page.
-void Selector::selectScalarLoad(const Inst& inst) {
-  constexpr Opcode kLoads[] = {S_LOAD_DWORD_IMM, S_LOAD_DWORDX2_IMM, S_LOAD_DWORDX4_IMM,
-                               S_LOAD_DWORDX8_IMM, S_LOAD_DWORDX16_IMM};
-  MemoryOperand memory = function_.memory(inst);
-  unsigned total = divideRoundingUp(memory.bits, 32);
-  if (type(inst.result()) == s1 || total != type(inst.result()).dwords())
+AtomicData Selector::atomicData(const Inst& inst, Type data) const {
+  if (data != v2s16 && (data.isVector() || (data.bits() != 32 && data.bits() != 64)))
     cannotSelect(inst);
-  Pieces parts;
-  for (unsigned done = 0, dwords = 0; done < total; done += dwords) {
-    dwords = std::min(std::bit_ceil(total - done), 16u);
-    if (dwords > total - done && memory.part(done * 4, 0).alignment() < dwords * 4)
-      dwords /= 2;
-    MemoryId part = dwords * 32 == memory.bits
-                        ? inst.memory
-                        : function_.memoryOperands.add(memory.part(done * 4, dwords * 32));
-    parts.push_back(emitMemory(kLoads[std::countr_zero(dwords)],
-                               scalarAddress(inst.source(0), done * 4), part));
-  }
-  if (inst.opcode != G_LOAD && memory.bits < 32)
-    parts[0] = extractBits(parts[0], 0, memory.bits, inst.opcode == G_SEXTLOAD);
-  defineAs(inst.result(), parts);
+  return data == v2s16       ? AtomicData::Halves
+         : data.bits() == 32 ? AtomicData::Single
+                             : AtomicData::Wide;
 }
 
 void Selector::selectAtomic(const Inst& inst) {
-  const AtomicRow* row = std::find_if(std::begin(kAtomics), std::end(kAtomics),
-                                      [&](const AtomicRow& r) { return r.generic == inst.opcode; });
   MemoryOperand memory = function_.memory(inst);
-  if (row == std::end(kAtomics) || (memory.bits != 32 && memory.bits != 64) ||
-      memory.space == AddressSpace::Private ||
-      (type(inst.result()).isVector() && inst.opcode != G_ATOMICRMW_XCHG))
+  if (inst.defCount != 1 || memory.bits != type(inst.result()).bits())
     cannotSelect(inst);
-  const AtomicOpcodes& opcodes = memory.bits == 32 ? row->single : row->wide;
-  bool returnsValue = useCounts_[inst.result()] > 0;
-  bool isLocal = memory.space == AddressSpace::Local;
-  Opcode opcode =
-      isLocal ? (returnsValue || opcodes.local == None ? opcodes.localReturning : opcodes.local)
-      : memory.space == AddressSpace::Flat ? opcodes.flat
-                                           : opcodes.global;
+  Format format = accessFormat(memory.space, target_);
+  Type data = inst.opcode == G_ATOMICRMW_XCHG ? Type::scalar(memory.bits) : type(inst.result());
+  Opcode opcode = atomicOpcode(inst.opcode, atomicData(inst, data), format,
+                               useCounts_[inst.result()] > 0, target_);
   if (opcode == None)
     cannotSelect(inst);
   MemoryFields fields = address(inst.source(0), memory.space);
   fields.data = inst[2];
-  if (inst.opcode == G_ATOMIC_CMPXCHG && isLocal) {
-    fields.data = inst[3];
-    fields.secondData = inst[2];
+  if (inst.opcode == G_ATOMIC_CMPXCHG && format == Format::Ds) {
+    // GFX11 changed the order.
+    fields.secondData = inst[3];
+    if (can(DS_CMPSTORE_B32))
+      std::swap(fields.data, fields.secondData);
   } else if (inst.opcode == G_ATOMIC_CMPXCHG) {
     Pieces both = pieces(inst[3]);
     both.append(pieces(inst[2]));
     fields.data = tuple(both, Bank::Vgpr);
   }
-  if (Value old = emitMemory(opcode, fields, inst.memory, returnsValue))
+  if (Value old = emitMemory(opcode, fields, inst.memory, has(opcode, OpcodeFlag::AtomicReturn)))
     define(inst.result(), old);
 }
 

@@ -27,15 +27,33 @@ uint64_t constantBits(Operand constant) {
 
 /// A 64-bit constant as one operand, if it can be. An integer literal is extended with its sign by
 /// some instructions and with zeros by others; a float one is the high half.
-Operand wideConstant(Operand low, Operand high, OperandType type) {
+Operand wideConstant(Operand low, Operand high, OperandType type, const Subtarget& target) {
   uint64_t bits = low.payload | uint64_t{high.payload} << 32;
-  bool isInline = isInlineConstant(bits, type);
+  bool isInline = isInlineConstant(bits, type, target);
   if (fitsSigned(bits, 32) && (isInline || (high.payload == 0 && type != OperandType::F64)))
     return imm(low.payload);
   if (low.payload == 0 && (isInline || type == OperandType::F64))
     return {OperandKind::HighImmediate, high.payload};
   return {};
 }
+
+/// What older processors have in an instruction's place. It may have a second result.
+struct OlderForm {
+  Opcode opcode, older;
+  bool swapsSources = false;
+};
+constexpr OlderForm kOlderForms[] = {
+    {V_ADD_U32_e64, V_ADD_CO_U32_e64},
+    {V_SUB_U32_e64, V_SUB_CO_U32_e64},
+    {V_ADD_NC_U16_e64, V_ADD_U16_e64},
+    {V_SUB_NC_U16_e64, V_SUB_U16_e64},
+    {V_FMA_F16_e64, V_FMA_LEGACY_F16_e64},
+    {V_MAD_F16_e64, V_MAD_LEGACY_F16_e64},
+    {V_DIV_FIXUP_F16_e64, V_DIV_FIXUP_LEGACY_F16_e64},
+    {V_LSHLREV_B64_e64, V_LSHL_B64_e64, true},
+    {V_LSHRREV_B64_e64, V_LSHR_B64_e64, true},
+    {V_ASHRREV_I64_e64, V_ASHR_I64_e64, true},
+};
 
 /// The SGPRs and literals that one instruction reads.
 class ConstantBus {
@@ -155,7 +173,10 @@ Operand Selector::copyPiece(Operand piece, Bank bank) {
 
 Operand Selector::tuple(std::span<const Operand> parts, Bank bank) {
   Operand first = parts[0];
-  unsigned alignment = bank == Bank::Vgpr || parts.size() == 1 ? 1 : parts.size() == 2 ? 2 : 4;
+  unsigned alignment = parts.size() == 1    ? 1
+                       : bank == Bank::Vgpr ? (target_.has(Feature::Gfx90aInsts) ? 2 : 1)
+                       : parts.size() == 2  ? 2
+                                            : 4;
   bool isWhole = first.isValue() && bankOf(first) == bank && first.offset % alignment == 0;
   for (unsigned i = 1; isWhole && i < parts.size(); ++i)
     isWhole = parts[i] == first.part(i);
@@ -191,6 +212,8 @@ Operand Selector::inBank(Operand operand, Bank bank) {
 }
 
 Operand Selector::laneMask(Operand operand) {
+  if (isGeneric(operand) && type(operand.value()) != s1)
+    return emit(V_CMP_NE_U32_e64, {imm(0), piece(operand)});
   Operand mask = operand.isRegister() || !isGeneric(operand) ? operand : piece(operand);
   if (mask.isValue() || mask.isRegister())
     return mask;
@@ -209,11 +232,11 @@ Operand Selector::registerOrConstant(Operand operand, const OperandInfo& wanted)
       low.payload &= 0xffff;
     return low.with(modifiers);
   }
-  if (operand.isRegister())
+  if (operand.isRegister() || wanted.type == OperandType::V2F32)
     return operand;
   Operand high = piece(operand, 1);
   if (wanted.dwords == 2 && low.isImmediate() && high.isImmediate()) {
-    if (Operand constant = wideConstant(low, high, wanted.type); !constant.isNone())
+    if (Operand constant = wideConstant(low, high, wanted.type, target_); !constant.isNone())
       return constant.with(modifiers);
     if (operand.isConstant())
       return tuple(OperandList{low, high}, Bank::Sgpr).with(modifiers);
@@ -255,7 +278,48 @@ Operand Selector::foldPackedHalves(Operand operand, OperandType operandType) {
   return operand.with(OperandFlag::OpSelHi);
 }
 
+/// Each lane of a packed f32 instruction reads either dword of a pair of registers, or a constant
+/// that both share.
+Operand Selector::foldPackedDwords(Operand operand) {
+  Operand::Modifiers modifiers = operand.flags;
+  std::array<Operand, 2> lanes = {piece(operand), piece(operand, 1)};
+  if (const Inst* vector = isGeneric(operand) ? match(operand.value(), G_BUILD_VECTOR) : nullptr) {
+    for (unsigned i = 0; i < 2; ++i) {
+      if (const Inst* negation = match(vector->source(i), G_FNEG)) {
+        lanes[i] = piece((*negation)[1]);
+        modifiers.toggle(i == 0 ? OperandFlag::Neg : OperandFlag::Abs);
+      }
+    }
+  }
+  auto& [low, high] = lanes;
+  if (low.isNone() || high.isNone())
+    low = high = !low.isNone() ? low : !high.isNone() ? high : imm(0);
+  if (low == high && low.isImmediate() && isInlineConstant(low.payload, OperandType::F32, target_))
+    return low.with(modifiers);
+  if (low.isValue() && high.isValue() && low.value() == high.value() &&
+      low.offset / 2 == high.offset / 2 &&
+      low.offset / 2 * 2u + 2 <= function_.dwords(low.value())) {
+    modifiers.set(OperandFlag::OpSel, low.offset % 2 != 0);
+    modifiers.set(OperandFlag::OpSelHi, high.offset % 2 != 0);
+    Operand first = Operand(low.value()).part(low.offset / 2 * 2);
+    return tuple(OperandList{first, first.part(1)}, bankOf(low)).with(modifiers);
+  }
+  Bank bank = std::max(bankOf(low), bankOf(high));
+  if (low != high && lanes[0] == piece(operand) && lanes[1] == piece(operand, 1))
+    return inBank(operand.withoutModifiers(), bank).with(modifiers | OperandFlag::OpSelHi);
+  if (low != high)
+    return tuple(lanes, bank).with(modifiers | OperandFlag::OpSelHi);
+  constexpr uint64_t kDetail = ~uint64_t{1};
+  if (!isRecent(memoFor(low, kDetail), low, kDetail)) {
+    Operand pair = tuple(OperandList{low, Operand()}, bank);
+    memoFor(low, kDetail) = {low, kDetail, pair, builder_.block, function_.instCount()};
+  }
+  return memoFor(low, kDetail).value.with(modifiers);
+}
+
 Operand Selector::foldModifiers(Operand operand, Opcode opcode, const OperandInfo& wanted) {
+  if (wanted.type == OperandType::V2F32)
+    return foldPackedDwords(operand);
   bool packed = isPacked(wanted.type);
   // A select takes the modifiers of a 32-bit float too.
   bool takesSign = wanted.takesModifiers && (isFloat(wanted.type) || opcode == V_CNDMASK_B32_e64);
@@ -287,12 +351,21 @@ Operand Selector::foldModifiers(Operand operand, Opcode opcode, const OperandInf
     return packed && wanted.role != OperandRole::TiedInput && mnemonic(opcode).starts_with("v_pk")
                ? foldPackedHalves(operand, wanted.type)
                : operand.with(OperandFlag::OpSelHi);
-  if (wanted.is16Bit() && has(opcode, OpcodeFlag::HalfRegisters))
+  if (wanted.is16Bit() &&
+      has(opcode,
+          target_.atLeast(Generation::Gfx11) ? OpcodeFlag::HalfRegisters : OpcodeFlag::HasOpSel) &&
+      !has(opcode, OpcodeFlag::Dot))
     return foldHighHalf(piece(operand)).with(operand.flags);
   return operand;
 }
 
 Value Selector::emit(Opcode opcode, OperandList sources, InstFlags flags) {
+  if (!can(opcode)) {
+    const OlderForm* form = std::ranges::find(kOlderForms, opcode, &OlderForm::opcode);
+    if (form != std::end(kOlderForms))
+      return form->swapsSources ? emit(form->older, {sources[1], sources[0]}, flags)
+                                : emit(form->older, sources, flags);
+  }
   SmallVector<Operand, 2> defs;
   for (const OperandInfo& def : operandInfo(opcode).first(info(opcode).defCount)) {
     OperandClass kind = def.operandClass;
@@ -303,22 +376,56 @@ Value Selector::emit(Opcode opcode, OperandList sources, InstFlags flags) {
   return emitInto(opcode, defs, sources, flags);
 }
 
+/// Before GFX10 only a 32-bit encoding takes a literal: as its first source, with a VGPR second.
+bool Selector::shortenForLiteral(Opcode& opcode, std::span<Operand> sources) {
+  if (info(opcode).variant != Variant::E64 || info(opcode).defCount != 1 || sources.empty() ||
+      sources.size() > 2 || operandInfo(opcode)[0].operandClass != OperandClass::Vgpr)
+    return false;
+  std::span<const OperandInfo> wanted = operandInfo(opcode).subspan(1);
+  auto isLiteral = [&](unsigned i) {
+    if (wanted[i].dwords != 1 || wanted[i].operandClass != OperandClass::VectorSource)
+      return false;
+    Operand source = registerOrConstant(sources[i], wanted[i]);
+    return source.isImmediate() && !isInlineConstant(source.payload, wanted[i].type, target_);
+  };
+  bool swaps = sources.size() == 2 && !isLiteral(0);
+  Opcode wide = swaps ? info(opcode).commuted : opcode;
+  if (!isLiteral(swaps ? 1 : 0) || wide == None || !hasShortForm(wide, target_) ||
+      std::ranges::any_of(sources, [](Operand source) { return !source.flags.empty(); }) ||
+      (sources.size() == 2 && bankOf(piece(sources[swaps ? 0 : 1])) != Bank::Vgpr))
+    return false;
+  if (swaps)
+    std::swap(sources[0], sources[1]);
+  opcode = info(wide).e32;
+  return true;
+}
+
 Value Selector::emitInto(Opcode opcode, OperandList defs, OperandList sources, InstFlags flags) {
+  if (!can(opcode))
+    fail(builder_.location, "{} has no {}, which this operation needs", target_.processor->name,
+         mnemonic(opcode));
   std::span<const OperandInfo> wanted = operandInfo(opcode).subspan(defs.size());
   SWELL_CHECK(wanted.size() == sources.size());
-  const Subtarget& target = function_.target;
   bool isVector = has(opcode, OpcodeFlag::Valu);
+  SmallVector<Operand> legal(sources);
+  for (unsigned i = 0; isVector && i < legal.size(); ++i)
+    if (wanted[i].operandClass < OperandClass::LaneMask)
+      legal[i] = foldModifiers(legal[i], opcode, wanted[i]);
+  bool takesLiteral = !isVector || target_.has(Feature::Vop3Literal);
+  if (!takesLiteral && flags.empty() && shortenForLiteral(opcode, legal)) {
+    takesLiteral = true;
+    wanted = operandInfo(opcode).subspan(1);
+  }
   bool isWideShift =
       opcode == V_LSHLREV_B64_e64 || opcode == V_LSHRREV_B64_e64 || opcode == V_ASHRREV_I64_e64;
   ConstantBus bus(!isVector     ? UINT32_MAX
                   : isWideShift ? 1
-                                : target.constantBusLimit(),
-                  !isVector || target.has(Feature::Vop3Literal));
+                                : target_.constantBusLimit(),
+                  takesLiteral);
   if (has(opcode, OpcodeFlag::ReadsVcc))
     bus.take(physical(reg::kVccLo));
 
   // Lane masks have nowhere else to be, so they take the bus first.
-  SmallVector<Operand> legal(sources);
   for (unsigned i = legal.size(); i-- > 0;)
     if (wanted[i].operandClass == OperandClass::LaneMask)
       bus.take(legal[i] = laneMask(legal[i]));
@@ -328,8 +435,6 @@ Value Selector::emitInto(Opcode opcode, OperandList defs, OperandList sources, I
     OperandClass kind = wanted[i].operandClass;
     if (kind >= OperandClass::LaneMask)
       continue;
-    if (isVector)
-      source = foldModifiers(source, opcode, wanted[i]);
     if (kind == OperandClass::Vgpr || kind == OperandClass::Sgpr) {
       source = inBank(source, kind == OperandClass::Vgpr ? Bank::Vgpr : Bank::Sgpr);
       continue;
@@ -340,7 +445,7 @@ Value Selector::emitInto(Opcode opcode, OperandList defs, OperandList sources, I
         bus.take(source = inBank(source, Bank::Sgpr));
       continue;
     }
-    if (source.isConstant() && isInlineConstant(constantBits(source), wanted[i].type))
+    if (source.isConstant() && isInlineConstant(constantBits(source), wanted[i].type, target_))
       continue;
     bool wasReadBack =
         kind == OperandClass::VectorSource && source.isValue() &&
@@ -352,12 +457,15 @@ Value Selector::emitInto(Opcode opcode, OperandList defs, OperandList sources, I
     Operand copied = wanted[i].dwords == 1 ? source : original;
     if (source.isConstant() &&
         (kind == OperandClass::ScalarSource || bus.take(physical(reg::kNone - i))))
-      source = copied.isConstant() && wanted[i].dwords > 1
-                   ? tuple(OperandList{piece(copied), piece(copied, 1)}, Bank::Sgpr)
-                   : inBank(copied, Bank::Sgpr);
+      source =
+          copied.isConstant() && wanted[i].dwords > 1
+              ? tuple(OperandList{piece(copied), piece(copied, 1)}, Bank::Sgpr).with(copied.flags)
+              : inBank(copied, Bank::Sgpr);
     else
       source = inBank(copied, Bank::Vgpr);
   }
+  if (keepsM0_ && (has(opcode, OpcodeFlag::BoundedByM0) || info(opcode).format == Format::Flat))
+    legal.push_back(implicitUse(physical(reg::kM0)));
   last_ = &builder_.emit(opcode, defs, legal, flags);
   if (has(opcode, OpcodeFlag::WritesScc))
     inScc_ = {};

@@ -52,11 +52,13 @@ private:
     const Form* form = std::ranges::find(kForms, inst.opcode, &Form::single);
     const MemoryOperand* memory = inst.memory ? &function_.memory(inst) : nullptr;
     bool stores = inst.is(OpcodeFlag::MayStore);
-    if (form == std::end(kForms) || !memory->isSimple() || memory->alignment() < form->bytes) {
+    if (form == std::end(kForms) || !memory || memory->space != AddressSpace::Local ||
+        !memory->isSimple() || memory->alignment() < form->bytes) {
       bool touchesLds =
           memory && (memory->space == AddressSpace::Local || memory->space == AddressSpace::Flat);
       if (inst.is(OpcodeFlag::SideEffects) || inst.opcode == INLINEASM ||
-          (memory && !memory->isSimple()) || (touchesLds && stores))
+          (inst.defCount > 0 && inst[0] == physical(reg::kM0)) || (memory && !memory->isSimple()) ||
+          (touchesLds && stores))
         open_.clear();
       else if (touchesLds)
         std::erase_if(open_, [](const Candidate& earlier) { return earlier.stores; });
@@ -85,6 +87,14 @@ private:
     builder_.append(id);
   }
 
+  /// It keeps the implicit use of M0 that older processors need.
+  void emitPair(Opcode opcode, OperandList defs, OperandList sources, const Inst& single,
+                const MemoryOperand& memory) {
+    SmallVector<Operand> uses(sources);
+    uses.append(single.operands().subspan(info(single.opcode).operandCount));
+    builder_.emit(opcode, defs, uses).memory = function_.memoryOperands.add(memory);
+  }
+
   bool join(const Candidate& first, const Candidate& second, const Inst& later) {
     unsigned unit = first.form->bytes;
     if (std::max(first.offset, second.offset) > kMaxOffset * unit)
@@ -101,15 +111,13 @@ private:
     memory.object = memory.object == function_.memory(later).object ? memory.object : 0;
     builder_.location = earlier.location;
     if (first.stores) {
-      builder_
-          .emit(opcode, {}, {first.address, earlier[1], later[1], offsets[0], offsets[1], imm(0)})
-          .memory = function_.memoryOperands.add(memory);
+      emitPair(opcode, {}, {first.address, earlier[1], later[1], offsets[0], offsets[1], imm(0)},
+               later, memory);
       insts[first.position] = {};
       return true;
     }
     Operand both = function_.addValue(Type::scalar(memory.bits), Bank::Vgpr);
-    builder_.emit(opcode, {both}, {first.address, offsets[0], offsets[1], imm(0)}).memory =
-        function_.memoryOperands.add(memory);
+    emitPair(opcode, {both}, {first.address, offsets[0], offsets[1], imm(0)}, later, memory);
     insts[first.position] = insts.back();
     insts.pop_back();
     unsigned dwords = first.form->bytes / 4;

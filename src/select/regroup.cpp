@@ -16,48 +16,92 @@ void Selector::selectConstant(const Inst& inst) {
   defineAs(inst.result(), {imm(bits), imm(bits >> 32)});
 }
 
-void Selector::selectCopy(const Inst& inst) {
-  if (inst[0].isRegister()) {
-    Bank bank = reg::isVector(inst[0].reg()) ? Bank::Vgpr : Bank::Sgpr;
-    Operand source = type(inst.source(0)) == s1 && bank == Bank::Sgpr
-                         ? laneMask(inst[1])
-                         : tuple(pieces(inst[1]), bank);
-    builder_.emit(COPY, {inst[0]}, {source});
+/// A boolean is a mask in VCC or EXEC, or if it is divergent in SGPRs. Elsewhere it is a number.
+void Selector::copyToRegister(Operand destination, Value source) {
+  Register first = destination.reg();
+  Bank bank = reg::isVector(first) ? Bank::Vgpr : Bank::Sgpr;
+  if (first == reg::kScc) {
+    // The compare must stay, though MIR may not show who reads it.
+    emit(S_CMP_LG_U32, {type(source) == s1 ? bitOf(source, false) : piece(source), imm(0)},
+         InstFlag::SideEffects);
     return;
   }
-  Value result = inst.result();
-  Bank bank = function_.bank(result);
-  if (inst[1].isRegister()) {
-    Register source = inst[1].reg();
-    Value copy = newValue(inst[1].dwords, type(result) == s1      ? Bank::Vcc
-                                          : reg::isVector(source) ? Bank::Vgpr
-                                                                  : Bank::Sgpr);
-    bool isSpecial =
-        !reg::isVector(source) && (source >= reg::kVccLo || source == reg::kStackPointer);
-    builder_.emit(!isSpecial            ? COPY
-                  : inst[1].dwords == 1 ? S_MOV_B32
-                                        : S_MOV_B64,
-                  {copy}, {inst[1]});
-    return define(result, copy);
+  Pieces parts = pieces(source);
+  if (type(source) == s1) {
+    bool isMask = bank == Bank::Sgpr && (function_.bank(source) == Bank::Vcc ||
+                                         first == reg::kVccLo || first == reg::kExecLo);
+    if (isMask && destination.dwords == target_.laneMaskDwords()) {
+      builder_.emit(COPY, {destination}, {laneMask(source)});
+      return;
+    }
+    parts = {isMask ? builder_.emit(COPY, {newValue(target_.laneMaskDwords(), Bank::Sgpr)},
+                                    {laneMask(source)})[0]
+                    : bitOf(source, false)};
+    parts = pieces(parts[0]);
+    parts.resize(destination.dwords, imm(0));
   }
+  builder_.emit(COPY, {destination}, {tuple(parts, bank)});
+}
+
+void Selector::copyFromRegister(Value result, Operand source) {
+  Register first = source.reg();
+  if (first == reg::kScc)
+    return defineFromScc(result);
+  bool isMask =
+      type(result) == s1 && !reg::isVector(first) &&
+      (function_.bank(result) == Bank::Vcc || first == reg::kVccLo || first == reg::kExecLo) &&
+      source.dwords >= target_.laneMaskDwords();
+  if (isMask)
+    source.dwords = target_.laneMaskDwords();
+  Value copy = newValue(source.dwords, isMask                 ? Bank::Vcc
+                                       : reg::isVector(first) ? Bank::Vgpr
+                                                              : Bank::Sgpr);
+  bool isSpecial = !reg::isVector(first) && source.dwords <= 2 &&
+                   (first >= reg::kVccLo || first == reg::kStackPointer);
+  builder_.emit(!isSpecial ? COPY : source.dwords == 1 ? S_MOV_B32 : S_MOV_B64, {copy}, {source});
+  if (type(result) != s1 || isMask)
+    return define(result, copy);
+  defineFromMask(result, emit(V_CMP_NE_U32_e64, {imm(0), extractBits(piece(copy), 0, 1, false)}));
+}
+
+void Selector::selectCopy(const Inst& inst) {
+  if (inst[0].isRegister())
+    return inst[1].isValue() ? copyToRegister(inst[0], inst.source(0)) : keepInstruction(inst);
+  Value result = inst.result();
+  if (inst[1].isRegister())
+    return copyFromRegister(result, inst[1]);
+  Bank bank = function_.bank(result);
   Value source = inst.source(0);
-  if (inst.opcode == COPY && type(result) == s1 && bank == Bank::Sgpr && !isScalar(source)) {
+  if (type(source) == s1 && bank == Bank::Sgpr && !isScalar(source)) {
     if (Operand active = activeLanes(source); active == piece(source) || !last_ ||
                                               last_->opcode != forWave(S_AND_B32, S_AND_B64) ||
                                               (*last_)[0] != active)
-      emit(forWave(S_CMP_LG_U32, S_CMP_LG_U64), {active, imm(0)});
+      testMask(active);
     return defineFromScc(result);
   }
-  if (inst.opcode == COPY && bank == Bank::Vcc) {
+  if ((type(source) == s1) != (type(result) == s1)) {
+    if (type(result) == s1)
+      return define(
+          result,
+          inst.opcode == G_AMDGPU_COPY_VCC_SCC
+              ? laneMask(source)
+              : builder_.emit(forWave(S_MOV_B32, S_MOV_B64), {newValue(1, Bank::Vcc)},
+                              {inBank(inst[1].part(0, target_.laneMaskDwords()), Bank::Sgpr)})[0]);
+    return define(result, bitOf(source, false));
+  }
+  // What leaves a divergent loop is copied inside it. Any other copy can wait for its users.
+  bool mayLeaveLoop = inst.opcode == COPY && loops_.loopOf(builder_.block);
+  if (mayLeaveLoop && type(result) == s1 && bank != Bank::Sgpr) {
     // Control-flow lowering makes this copy keep the bits of lanes that have left the loop.
     inScc_ = {};
     return define(result, builder_.emit(COPY, {newValue(1, Bank::Vcc)}, {laneMask(source)})[0]);
   }
-  Pieces parts = pieces(source);
+  Pieces parts = pieces(inst[1]);
   for (Operand& part : parts) {
     if (inst.opcode == G_FREEZE && part.isNone())
       part = imm(0);
-    else if (inst.opcode == COPY && (part.isValue() || part.isRegister()) && bankOf(part) != bank)
+    else if (type(result) != s1 && (mayLeaveLoop || bank == Bank::Sgpr) &&
+             (part.isValue() || part.isRegister()) && bankOf(part) != bank)
       part = copyPiece(part, bank);
   }
   defineAs(result, parts);
@@ -110,8 +154,15 @@ Operand Selector::pack(Operand low, Operand high) {
     return imm((low.payload & 0xffff) | high.payload << 16);
   if (high == imm(0))
     return extractBits(low, 0, 16, false);
-  if (bankOf(low) == Bank::Sgpr && bankOf(high) == Bank::Sgpr)
+  bool scalar = bankOf(low) == Bank::Sgpr && bankOf(high) == Bank::Sgpr;
+  if (scalar && can(S_PACK_LL_B32_B16))
     return emit(S_PACK_LL_B32_B16, {low, high});
+  if (scalar || !can(V_PERM_B32_e64))
+    return logicPiece(G_OR, extractBits(low, 0, 16, false),
+                      high.isImmediate() ? imm(high.payload << 16)
+                      : bankOf(high) == Bank::Sgpr
+                          ? emit(S_LSHL_B32, {high, imm(16)})
+                          : Operand(emit(V_LSHLREV_B32_e64, {imm(16), high})));
   low = foldHighHalf(low);
   high = foldHighHalf(high);
   bool lowIsHigh = low.has(OperandFlag::OpSel);
@@ -174,6 +225,8 @@ void Selector::selectTruncate(const Inst& inst) {
   if (type(result) != s1)
     return define(result, source);
   if (isScalar(result)) {
+    if (source == inScc_)
+      return defineFromScc(result);
     emit(S_BITCMP1_B32, {piece(source), imm(0)});
     return defineFromScc(result);
   }
@@ -193,12 +246,7 @@ void Selector::selectExtend(const Inst& inst) {
   Pieces parts = pieces(source);
   parts.resize(divideRoundingUp(bits, 32));
   if (type(source) == s1) {
-    Operand set = imm(isSigned ? -1 : 1);
-    Operand clear = imm(0);
-    if (isScalar(source) && !setScc(source))
-      std::swap(set, clear);
-    parts[0] = isScalar(source) ? emit(S_CSELECT_B32, {set, clear})
-                                : emit(V_CNDMASK_B32_e64, {clear, set, source});
+    parts[0] = bitOf(source, isSigned);
   } else if (bits % 32 != 0 && inst.opcode != G_ANYEXT) {
     const Inst* shift = bits < 32 && type(source) == s32 ? matchOnlyUse(source, G_LSHR) : nullptr;
     uint64_t offset = shift ? constantOf(shift->source(1)).value_or(32) : 32;

@@ -1,27 +1,43 @@
 // The selector's walk: the choice of a family for each instruction, phis and branches.
 #include "select/select.h"
 
+#include "mir/buffer_access.h"
 #include "mir/cfg.h"
 #include "mir/dead_code.h"
 #include "mir/printer.h"
 #include "select/selector.h"
 #include "target/intrinsics.h"
 
+#include <algorithm>
+
 namespace swell {
 
 using enum Opcode;
 
 Selector::Selector(Function& function)
-    : function_(function), builder_(function), dominators_(function), loops_(function),
-      known_(function), frame_(frameRegisters(function)), useCounts_(countUses(function)),
-      genericCount_(function.values.size()), firstPiece_(genericCount_),
-      genericPhis_(function.blocks.size()), memos_(256) {
+    : function_(function), target_(function.target), builder_(function), dominators_(function),
+      loops_(function), known_(function), frame_(frameRegisters(function)),
+      useCounts_(countUses(function)), genericCount_(function.values.size()),
+      firstPiece_(genericCount_), genericPhis_(function.blocks.size()), memos_(256) {
   pieces_.reserve(genericCount_ * 3 / 2);
   function.values.reserve(genericCount_ * 2);
 }
 
 void Selector::run() {
   layOutFrame(function_);
+  keepsM0_ = target_.has(Feature::LdsNeedsM0) &&
+             std::ranges::any_of(function_.blocks, [&](const Block& block) {
+               return std::ranges::any_of(block.insts, [&](InstId id) {
+                 const Inst& inst = function_[id];
+                 return inst.memory && inst.opcode != G_FENCE &&
+                        (function_.memory(inst).space == AddressSpace::Local ||
+                         function_.memory(inst).space == AddressSpace::Flat);
+               });
+             });
+  // The allocator alone decides what goes in AGPRs.
+  for (ValueInfo& value : function_.values)
+    if (value.bank == Bank::Agpr)
+      value.bank = Bank::Vgpr;
   for (Value value : function_.pooledValues())
     if (useCounts_[value] > 0)
       selectConstant(function_.def(value));
@@ -31,9 +47,12 @@ void Selector::run() {
     std::vector<InstId> insts = builder_.rewrite(block);
     inScc_ = {};
     createPhis(block);
+    if (block.index == 0)
+      resetM0();
     for (InstId id : std::span(insts).subspan(genericPhis_[block].size())) {
       builder_.location = function_[id].location;
       select(function_[id]);
+      lastSelected_ = &function_[id];
     }
   }
   for (BlockId block : function_.blocks.ids())
@@ -80,6 +99,52 @@ void Selector::selectBranch(const Inst& inst) {
   builder_.emit(SI_NON_UNIFORM_BRCOND_PSEUDO, {}, {laneMask(condition), inst[1]});
 }
 
+/// For an instruction that is not generic, and may name generic values.
+void Selector::keepInstruction(const Inst& inst) {
+  constexpr unsigned kWidestTuple = 32;
+  constexpr unsigned kWidestOddTuple = 12;
+  std::span<const OperandInfo> wanted = operandInfo(inst.opcode);
+  Pieces operands;
+  SmallVector<std::array<Value, 2>, 2> results;
+  for (unsigned i = 0; i < inst.operandCount; ++i) {
+    Operand operand = inst[i];
+    if (!operand.isValue()) {
+      operands.push_back(operand);
+      continue;
+    }
+    Value value = operand.value();
+    Bank bank = type(value) == s1 ? Bank::Vcc : function_.bank(value);
+    if (i < wanted.size() && bank != Bank::Vcc && wanted[i].operandClass <= OperandClass::Sgpr)
+      bank = wanted[i].operandClass == OperandClass::Vgpr ? Bank::Vgpr : Bank::Sgpr;
+    if (i < inst.defCount || operand.has(OperandFlag::ImplicitDef)) {
+      Value result = newValue(type(value).dwords(), bank);
+      operands.push_back(Operand(result).with(operand.flags));
+      results.push_back({value, result});
+    } else if (bank == Bank::Vcc) {
+      operands.push_back(laneMask(value).with(operand.flags));
+    } else {
+      // An implicit use of more than a tuple holds becomes several.
+      Pieces parts = pieces(operand);
+      for (std::span<const Operand> rest = parts; !rest.empty();) {
+        size_t count = rest.size() <= kWidestOddTuple
+                           ? rest.size()
+                           : std::min<size_t>(std::bit_floor(rest.size()), kWidestTuple);
+        operands.push_back(tuple(rest.first(count), bank).with(operand.flags));
+        rest = rest.subspan(count);
+      }
+    }
+  }
+  Inst& kept = builder_.emit(inst.opcode, std::span(operands).first(inst.defCount),
+                             std::span(operands).subspan(inst.defCount), inst.flags);
+  kept.memory = inst.memory;
+  for (auto [generic, result] : results) {
+    function_.values[result].def = function_[builder_.block].insts.back();
+    define(generic, result);
+  }
+  if (inst.is(OpcodeFlag::WritesScc))
+    inScc_ = {};
+}
+
 Value Selector::matchNot(Value value) const {
   const Inst* def = match(value, G_XOR);
   return def && function_.isConstant(def->source(1), -1) ? def->source(0) : Value();
@@ -94,14 +159,14 @@ uint32_t Selector::constantArgument(const Inst& inst, unsigned position) const {
 }
 
 void Selector::cannotSelect(const Inst& inst) const {
-  fail(inst.location, "{} has no instruction for this operation: {}",
-       function_.target.processor->name, toString(function_, inst));
+  fail(inst.location, "{} has no instruction for this operation: {}", target_.processor->name,
+       toString(function_, inst));
 }
 
 void Selector::select(const Inst& inst) {
+  if (target_.has(Feature::ScalarFloat) && selectScalarFloat(inst))
+    return;
   switch (inst.opcode) {
-  case COPY:
-    return selectCopy(inst);
   case G_CONSTANT:
   case G_IMPLICIT_DEF:
     return selectConstant(inst);
@@ -109,6 +174,14 @@ void Selector::select(const Inst& inst) {
   case G_PTRTOINT:
   case G_INTTOPTR:
   case G_FREEZE:
+  case COPY:
+  case G_ASSERT_SEXT:
+  case G_ASSERT_ZEXT:
+  case G_ASSERT_ALIGN:
+  case G_CONSTANT_FOLD_BARRIER:
+  case G_AMDGPU_READANYLANE:
+  case G_AMDGPU_COPY_SCC_VCC:
+  case G_AMDGPU_COPY_VCC_SCC:
     return selectCopy(inst);
   case G_MERGE_VALUES:
   case G_BUILD_VECTOR:
@@ -136,6 +209,8 @@ void Selector::select(const Inst& inst) {
   case G_SUB:
     return selectSubtract(inst);
   case G_MUL:
+  case G_AMDGPU_S_MUL_U64_U32:
+  case G_AMDGPU_S_MUL_I64_I32:
     return selectMultiply(inst);
   case G_UMULH:
   case G_SMULH:
@@ -148,6 +223,11 @@ void Selector::select(const Inst& inst) {
   case G_UADDE:
   case G_USUBE:
     return selectCarry(inst);
+  case G_SADDO:
+  case G_SSUBO:
+  case G_SADDE:
+  case G_SSUBE:
+    return selectSignedCarry(inst);
   case G_PTR_ADD:
     return selectPointerAdd(inst);
   case G_SMIN:
@@ -194,6 +274,8 @@ void Selector::select(const Inst& inst) {
 
   case G_FADD:
   case G_FSUB:
+  case G_STRICT_FADD:
+  case G_STRICT_FSUB:
     return selectFloatAdd(inst);
   case G_FMINNUM:
   case G_FMAXNUM:
@@ -217,6 +299,8 @@ void Selector::select(const Inst& inst) {
     return isScalar(inst.result()) ? selectScalarLoad(inst) : selectLoad(inst);
   case G_STORE:
     return selectStore(inst);
+  case G_PREFETCH:
+    return; // Only a hint.
   case G_FENCE:
     builder_.emit(ATOMIC_FENCE, {}, {}).memory = inst.memory;
     return;
@@ -238,22 +322,25 @@ void Selector::select(const Inst& inst) {
   case G_STACKSAVE:
   case G_STACKRESTORE:
     return selectStack(inst);
+  case G_AMDGPU_WAVE_ADDRESS:
+    return define(inst.result(), shiftRight(inst[1].isValue() ? piece(inst[1]) : inst[1],
+                                            std::countr_zero(target_.waveSize())));
   case G_TRAP:
   case G_DEBUGTRAP:
+    return selectTrap(inst);
   case G_READCYCLECOUNTER:
   case G_READSTEADYCOUNTER:
-    return selectSystem(inst);
-  case G_INTRINSIC:
-    return selectIntrinsic(inst);
+    return selectClock(inst);
   default:
     break;
   }
-  if (inst.is(OpcodeFlag::Generic))
-    return inst.memory ? selectAtomic(inst) : selectFloat(inst);
-  for (Operand operand : inst.operands())
-    if (operand.isValue())
-      fail(inst.location, "{} with a generic register is not supported", opcodeName(inst.opcode));
-  builder_.emit(inst.opcode, inst.defs(), inst.uses(), inst.flags).memory = inst.memory;
+  if (!inst.is(OpcodeFlag::Generic))
+    return keepInstruction(inst);
+  if (std::optional<BufferAccess> access = bufferAccess(function_, inst))
+    return inst.memory ? selectBuffer(inst, *access) : cannotSelect(inst);
+  if (inst.opcode == G_INTRINSIC)
+    return selectIntrinsic(inst);
+  inst.memory ? selectAtomic(inst) : selectFloat(inst);
 }
 
 void selectInstructions(Function& function) {

@@ -4,7 +4,7 @@
 // piece is a constant, part of a machine value, or nothing if it is undefined. So regrouping bits
 // costs no instruction, and a tuple is formed only where an instruction needs one. A value of
 // fewer than 32 bits has junk above them. A boolean is always a lane mask; a uniform one is 0 or
-// -1.
+// -1. (In MIR from LLVM, a uniform one can also be an s32 that is 0 or 1.)
 //
 // A pattern that folds a definition leaves it selected, for dead-code removal to delete.
 #pragma once
@@ -15,6 +15,9 @@
 #include "mir/frame.h"
 
 namespace swell {
+
+struct BufferAccess;
+enum class AtomicData : uint8_t;
 
 /// One operation's opcodes for 16, 32 and 64 bits, and for two halves.
 struct OpcodesByType {
@@ -45,6 +48,7 @@ struct MemoryFields {
   Operand secondData;
   uint32_t cachePolicy = 0;
   bool isSwizzled = false;
+  uint32_t bufferFormat = 0;
 };
 
 class Selector {
@@ -60,7 +64,9 @@ private:
   void createPhis(BlockId block);
   void completePhis(BlockId block);
   void selectBranch(const Inst& inst);
+  void keepInstruction(const Inst& inst);
   [[noreturn]] void cannotSelect(const Inst& inst) const;
+  bool can(Opcode opcode) const { return isAvailable(opcode, target_); }
   Type type(Value value) const { return function_.type(value); }
   bool isScalar(Value value) const { return function_.bank(value) == Bank::Sgpr; }
   std::optional<uint64_t> constantOf(Value value) const { return function_.constantOf(value); }
@@ -75,6 +81,11 @@ private:
     return def && useCounts_[value] == 1 && def->block == builder_.block && function_.optimizing()
                ? def
                : nullptr;
+  }
+  /// Did the value's one piece come from a form of that instruction?
+  bool isMadeBy(Value value, Opcode opcode) const {
+    Operand selected = piece(value);
+    return selected.isValue() && info(function_.def(selected.value()).opcode).base == opcode;
   }
   /// The value that this one is the complement of, if any.
   Value matchNot(Value value) const;
@@ -100,7 +111,9 @@ private:
   Operand registerOrConstant(Operand operand, const OperandInfo& wanted);
   Operand foldModifiers(Operand operand, Opcode opcode, const OperandInfo& wanted);
   Operand foldPackedHalves(Operand operand, OperandType operandType);
+  Operand foldPackedDwords(Operand operand);
   Operand foldHighHalf(Operand piece) const;
+  bool shortenForLiteral(Opcode& opcode, std::span<Operand> sources);
   /// Emits a machine instruction, with its sources made legal. Returns its first result.
   Value emit(Opcode opcode, OperandList sources, InstFlags flags = {});
   Value emitInto(Opcode opcode, OperandList defs, OperandList sources, InstFlags flags = {});
@@ -108,9 +121,9 @@ private:
   Value newValue(unsigned dwords, Bank bank) {
     return function_.addValue(bank == Bank::Vcc ? s1 : Type::scalar(32 * dwords), bank);
   }
-  Operand exec() const { return physical(reg::kExecLo, function_.target.laneMaskDwords()); }
+  Operand exec() const { return physical(reg::kExecLo, target_.laneMaskDwords()); }
   Opcode forWave(Opcode wave32, Opcode wave64) const {
-    return function_.target.waveSize() == 32 ? wave32 : wave64;
+    return target_.waveSize() == 32 ? wave32 : wave64;
   }
 
   /// Remembers copies and other values that the selector itself makes, to make them once.
@@ -127,6 +140,8 @@ private:
 
   // regroup.cpp
   void selectCopy(const Inst& inst);
+  void copyToRegister(Operand destination, Value source);
+  void copyFromRegister(Value result, Operand source);
   void selectConstant(const Inst& inst);
   void selectMerge(const Inst& inst);
   void selectUnmerge(const Inst& inst);
@@ -152,6 +167,11 @@ private:
   void selectMinMax(const Inst& inst);
   void selectAbsolute(const Inst& inst);
   void selectSaturating(const Inst& inst);
+  void selectSignedCarry(const Inst& inst);
+  void setCarry(Value carry);
+  bool matchWideSum(const Inst& inst);
+  Value addPairs(std::array<Operand, 2> a, std::array<Operand, 2> b, bool scalar);
+  Operand multiplyHigh(Operand a, Operand b, bool isSigned);
   Value vectorAdd(Value a, Value b);
   Value matchScaledIndex(Value base, Value offset);
   /// 1 if both fit 24 bits as unsigned numbers, -1 if they do as signed ones, otherwise 0.
@@ -167,6 +187,7 @@ private:
   Value matchBitfieldInsert(const Inst& inst);
   Operand matchBitfieldExtract(const Inst& inst);
   void selectShift(const Inst& inst);
+  Value shiftWide(Opcode generic, Operand value, Operand amount, bool scalar);
   void selectBitfield(const Inst& inst);
   void selectBitCount(const Inst& inst);
   void selectBitOrder(const Inst& inst);
@@ -174,12 +195,17 @@ private:
   // boolean.cpp
   void selectCompare(const Inst& inst);
   Value vectorCompare(Predicate predicate, Operand a, Operand b, Type compared);
-  void scalarCompare(const Inst& inst);
+  bool scalarCompare(const Inst& inst);
   void selectMaskLogic(const Inst& inst);
   void selectSelect(const Inst& inst);
   /// Makes SCC a uniform boolean or, if this returns false, its complement.
   bool setScc(Value condition);
   void defineFromScc(Value generic);
+  /// Sets SCC if the mask has any lane.
+  void testMask(Operand mask);
+  /// Defines a boolean from the lanes that a vector instruction found it true in.
+  void defineFromMask(Value generic, Operand mask);
+  Operand bitOf(Value condition, bool isSigned);
   Operand activeLanes(Value condition);
 
   // float.cpp
@@ -188,8 +214,12 @@ private:
   void selectFloatMinMax(const Inst& inst);
   void selectFloatSign(const Inst& inst);
   void selectConversion(const Inst& inst);
+  bool canMultiplyAdd(Type resultType) const;
   Value fusedMultiplyAdd(Type resultType, Operand a, Operand b, Operand c);
   void defineClamped(const Inst& inst, Value source);
+
+  // scalar_float.cpp
+  bool selectScalarFloat(const Inst& inst);
 
   // addressing.cpp
   struct BaseAndOffset {
@@ -201,17 +231,20 @@ private:
   MemoryFields address(Value pointer, AddressSpace space, int64_t extra = 0);
   MemoryFields globalAddress(Value pointer, int64_t extra);
   MemoryFields flatAddress(Value pointer, int64_t extra);
+  MemoryFields addr64Address(Value pointer, int64_t extra);
   MemoryFields localAddress(Value pointer, int64_t extra, uint32_t limit);
-  MemoryFields scalarAddress(Value pointer, int64_t extra);
+
   Operand offsetPointer(Value pointer, int64_t offset, Bank bank);
   Operand widePointer(Value pointer);
 
   // memory.cpp
   void selectLoad(const Inst& inst);
-  void selectScalarLoad(const Inst& inst);
+
   void selectStore(const Inst& inst);
   void selectAtomic(const Inst& inst);
+  AtomicData atomicData(const Inst& inst, Type data) const;
   Value access(const Inst& inst, Value pointer, unsigned byteOffset, unsigned bits, Operand data);
+  Operand scalarOffset(Opcode opcode, Operand offset);
   Value emitMemory(Opcode opcode, const MemoryFields& fields, MemoryId memory,
                    bool returnsValue = false);
 
@@ -223,10 +256,16 @@ private:
   Operand laneAddress(Operand waveAddress);
   Operand waveMaximum(Value value);
 
+  // scalar_memory.cpp
+  void selectScalarLoad(const Inst& inst);
+  void selectScalarBufferLoad(const Inst& inst, const BufferAccess& access);
+  MemoryFields scalarAddress(Value pointer, int64_t extra, unsigned unit);
+
   // buffer.cpp
-  void selectBuffer(const Inst& inst);
-  void selectScalarBufferLoad(const Inst& inst);
-  MemoryFields bufferAddress(Value descriptor, Value index, Value offset, uint32_t extra);
+  void selectBuffer(const Inst& inst, const BufferAccess& access);
+  MemoryFields bufferAddress(const Inst& inst, const BufferAccess& access, uint32_t extra);
+  Operand unpackedHalves(Value data, unsigned count);
+  Pieces packedHalves(Operand channels);
 
   // image.cpp
   void selectImage(const Inst& inst);
@@ -236,7 +275,13 @@ private:
   bool selectSimpleIntrinsic(const Inst& inst);
   void selectDotProduct(const Inst& inst);
   bool selectMatrixProduct(const Inst& inst);
-  void selectSystem(const Inst& inst);
+
+  // system.cpp
+  bool selectSystemIntrinsic(const Inst& inst);
+  void selectClock(const Inst& inst);
+  void selectTrap(const Inst& inst);
+  void resetM0();
+  Value emitWithM0(Operand m0, Opcode opcode, OperandList sources);
 
   // cross_lane.cpp
   void selectBallot(const Inst& inst);
@@ -248,6 +293,7 @@ private:
   void selectGlobalAddress(const Inst& inst);
 
   Function& function_;
+  const Subtarget& target_;
   Builder builder_;
   DominatorTree dominators_;
   LoopForest loops_;
@@ -259,6 +305,8 @@ private:
   std::vector<Operand> pieces_;
   IndexedVector<BlockId, std::vector<InstId>> genericPhis_;
   std::vector<Memo> memos_;
+  bool keepsM0_ = false;
+  const Inst* lastSelected_ = nullptr;
   Inst* last_ = nullptr; ///< What `emit` made last.
   Value inScc_;          ///< The generic boolean that SCC holds.
 };
