@@ -54,7 +54,8 @@ bool Uniformity::visit(BlockId block) {
     } else if (inst.defCount > 0 && inst[0].isValue() && !divergent_[inst.result()] &&
                computeDivergence(inst)) {
       for (Operand def : inst.defs())
-        if (def.isValue()) divergent_[def.value()] = true;
+        if (def.isValue())
+          divergent_[def.value()] = true;
     }
   }
   return branchIsDivergent;

@@ -7,6 +7,7 @@
 #include "frontend/inputs.h"
 #include "frontend/structured_flow.h"
 #include "legalize/legalize.h"
+#include "mir/cfg.h"
 #include "prepare/prepare.h"
 #include "regalloc/regalloc.h"
 #include "regbank/regbank.h"
@@ -38,13 +39,25 @@ void plain(State& state) {
 }
 
 void legalizeWithInputs(State& state) {
-  if (state.isFromElsewhere)
+  if (state.isFromElsewhere) {
     lowerInputIntrinsics(state.function);
+    // LLVM has already made loops of the atomics that the memory might not support.
+    for (MemoryOperand& memory : state.function.memoryOperands)
+      if (memory.isAtomic())
+        memory.flags |= {MemoryFlag::NoFineGrainedMemory, MemoryFlag::IgnoreDenormalMode,
+                         MemoryFlag::NotPrivate};
+  }
   legalize(state.function);
   loadApertures(state.function);
   passQueueToTraps(state.function);
   if (state.isFromElsewhere)
     joinStructuredBranches(state.function);
+}
+
+void select(State& state) {
+  if (state.isFromElsewhere)
+    sortBlocks(state.function);
+  selectInstructions(state.function);
 }
 
 void lowerBranches(State& state) {
@@ -84,7 +97,7 @@ constexpr Pass kPasses[] = {
     {"legalizer", legalizeWithInputs},
     {"canonicalize-cfg", plain<canonicalizeControlFlow>},
     {"regbankselect", plain<selectRegisterBanks>},
-    {"instruction-select", plain<selectInstructions>},
+    {"instruction-select", select},
     {"si-load-store-opt", plain<pairLdsAccesses>, true},
     {"lower-branches", lowerBranches},
     {"live-units", analyseRegisters},
@@ -170,15 +183,24 @@ void requireStage(const Function& function, const FunctionDocument& document, si
     fail(document.location, "'{}' takes a function that is {}, and '{}' is {}",
          kPasses[position].name, kStageNames[static_cast<size_t>(wanted)], function.name(),
          kStageNames[static_cast<size_t>(document.stage)]);
-  // The selector and the allocator take fewer forms than LLVM's do.
-  if (position >= kSelector && position <= kAllocator && document.lastPass.empty())
+  // The allocator takes fewer forms than LLVM's does.
+  if (position >= kBranchLowering && position <= kAllocator && document.lastPass.empty())
     fail(document.location, "'{}' is supported only on a function that swell's legalizer has had",
          kPasses[position].name);
 }
 
-void verifyAfter(std::string_view pass, const Function& function, Stage stage) {
+/// LLVM's own tests call much legal that is not, so only what swell legalized is held to its rules.
+void verifyDocument(const Function& function, const FunctionDocument& document) {
+  verify(function, document.stage, !document.lastPass.empty());
+  if (!document.lastPass.empty() &&
+      (document.stage == Stage::Legal || document.stage == Stage::Banked))
+    verifyLegality(function);
+}
+
+void verifyAfter(std::string_view pass, const Function& function,
+                 const FunctionDocument& document) {
   try {
-    verify(function, stage);
+    verifyDocument(function, document);
   } catch (const Error& error) {
     fail(error.location(), "after {}: {}", pass, error.what());
   }
@@ -226,13 +248,16 @@ std::vector<Register> Pipeline::run(Function& function, FunctionDocument& docume
   State state{function, document.lastPass.empty()};
   size_t first = selection_.starts() ? 0 : resumePosition(document);
   if (selection_.verify)
-    verify(function, document.stage);
+    verifyDocument(function, document);
   if (state.isFromElsewhere && selection_.only.empty() && document.stage <= Stage::Legal)
     removeStructuredFlow(function);
   for (size_t position : passes_) {
     if (position < first)
       continue;
     const Pass& pass = kPasses[position];
+    // MIR from elsewhere may have nothing generic left in a function that says it is not selected.
+    if (position == kSelector && document.stage >= Stage::Selected && state.isFromElsewhere)
+      continue;
     requireStage(function, document, position);
     if (!pass.isOptimization || function.optimizing() || !selection_.only.empty())
       pass.run(state);
@@ -242,7 +267,7 @@ std::vector<Register> Pipeline::run(Function& function, FunctionDocument& docume
     if (observer)
       observer(pass.name, function);
     if (selection_.verify && isPrintableBefore(position + 1))
-      verifyAfter(pass.name, function, document.stage);
+      verifyAfter(pass.name, function, document);
   }
   if (!selection_.stops() && document.stage != Stage::Allocated)
     fail(document.location, "'{}' cannot be emitted before its registers are allocated",

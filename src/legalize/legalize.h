@@ -10,6 +10,8 @@ constexpr unsigned kWidestTupleBits = 1024;
 
 /// Does the type fill a register or a tuple that exists, with elements that instructions can reach?
 bool isRegisterType(Type type);
+/// Throws at the first instruction that the legalizer would not leave.
+void verifyLegality(const Function& function);
 
 void legalize(Function& function);
 

@@ -33,6 +33,13 @@ struct Results {
 
 struct BufferAccess;
 
+/// What the table of rules says of an operation with this result: that it is legal, that it is
+/// lowered, or nothing if there is no rule.
+std::optional<bool> legalityByRule(Opcode opcode, Type type, const Subtarget& target);
+/// The bits of the next access, of what remains.
+unsigned nextAccessBits(const Subtarget& target, const MemoryOperand& remaining, bool isLoad,
+                        SourceLocation location);
+
 class Legalizer {
 public:
   explicit Legalizer(Function& function);
@@ -247,7 +254,7 @@ private:
   void legalizeLoad(InstId id);
   Value load(Opcode opcode, Type resultType, Value pointer, MemoryOperand memory);
   void store(Value value, Value pointer, MemoryOperand memory);
-  unsigned nextAccessBits(const MemoryOperand& remaining, bool isLoad) const;
+
   Value offsetPointer(Value pointer, unsigned bytes);
   Value legalPointer(Value pointer);
   Results lowerPointerAdd(const Operation& operation);

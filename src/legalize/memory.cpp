@@ -51,25 +51,25 @@ unsigned widestAccess(const Subtarget& target, const MemoryOperand& memory, bool
 
 } // namespace
 
-unsigned Legalizer::nextAccessBits(const MemoryOperand& remaining, bool isLoad) const {
+unsigned nextAccessBits(const Subtarget& target, const MemoryOperand& remaining, bool isLoad,
+                        SourceLocation location) {
   if (remaining.isAtomic()) {
     if (remaining.bits > 64 || !std::has_single_bit(remaining.bits) ||
         remaining.alignment() < remaining.bytes())
-      fail(builder_.location,
-           "an atomic access must be of 8, 16, 32 or 64 bits, and aligned to its size");
+      fail(location, "an atomic access must be of 8, 16, 32 or 64 bits, and aligned to its size");
     return remaining.bits;
   }
   uint64_t alignedBits = 8 * remaining.alignment();
   unsigned bits = remaining.bits;
   // An aligned load can read a little too much, since it cannot cross into another page.
-  bool hasThreeDwords = target_.atLeast(Generation::Gfx7);
+  bool hasThreeDwords = target.atLeast(Generation::Gfx7);
   if (isLoad && remaining.isSimple() && alignedBits >= std::bit_ceil(bits) &&
       (bits < 64 || (bits < 128 && (bits != 96 || !hasThreeDwords))))
     bits = std::bit_ceil(bits);
-  bits = std::min(bits, widestAccess(target_, remaining, isLoad));
+  bits = std::min(bits, widestAccess(target, remaining, isLoad));
   bool takesThree =
       hasThreeDwords && (remaining.space != AddressSpace::Local || alignedBits >= 128 ||
-                         allowsUnaligned(target_, remaining.space));
+                         allowsUnaligned(target, remaining.space));
   return bits >= 96 && bits < 128 && takesThree ? 96 : std::bit_floor(bits);
 }
 
@@ -90,7 +90,7 @@ void Legalizer::legalizeLoad(InstId id) {
   Value result = inst.result();
   MemoryOperand memory = function_.memory(inst);
   if (memory.bits >= 32 && memory.bits == bitsOf(result) && isRegisterType(type(result)) &&
-      nextAccessBits(memory, true) == memory.bits) {
+      nextAccessBits(target_, memory, true, builder_.location) == memory.bits) {
     inst[1] = legalPointer(inst.source(0));
     return builder_.append(id);
   }
@@ -102,7 +102,7 @@ Value Legalizer::load(Opcode opcode, Type resultType, Value pointer, MemoryOpera
   unsigned total = alignUp(memory.bits, 8);
   Bits bits;
   for (unsigned done = 0, size = 0; done < total; done += size) {
-    size = nextAccessBits(memory.part(done / 8, total - done), true);
+    size = nextAccessBits(target_, memory.part(done / 8, total - done), true, builder_.location);
     Value address = offsetPointer(pointer, done / 8);
     Value part = function_.addValue(Type::vector(divideRoundingUp(size, 32), s32));
     bool isSigned = opcode == G_SEXTLOAD && size == memory.bits;
@@ -128,7 +128,7 @@ void Legalizer::store(Value value, Value pointer, MemoryOperand memory) {
   if (total != memory.bits)
     value = zext(cast(value, Type::scalar(memory.bits)), Type::scalar(total));
   for (unsigned done = 0, size = 0; done < total; done += size) {
-    size = nextAccessBits(memory.part(done / 8, total - done), false);
+    size = nextAccessBits(target_, memory.part(done / 8, total - done), false, builder_.location);
     bool isWhole = size >= 32 && size == bitsOf(value) && isRegisterType(type(value));
     Type partType = isWhole     ? type(value)
                     : size < 32 ? Type::scalar(size)

@@ -292,6 +292,13 @@ struct Rule {
   }
 };
 
+std::optional<bool> legalityByRule(Opcode opcode, Type type, const Subtarget& target) {
+  Rule rule = Rule::of(opcode, target);
+  if ((rule.legal & Rule::classify(type)) != 0)
+    return true;
+  return rule.legal != 0 || rule.lower ? std::optional(false) : std::nullopt;
+}
+
 Results Legalizer::build(const Operation& operation) {
   Rule rule = Rule::of(operation.opcode, target_);
   Type resultType = operation.type;

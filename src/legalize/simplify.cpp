@@ -40,7 +40,9 @@ Results Legalizer::emit(const Operation& operation) {
     return simpler;
 
   InstId unshared;
-  InstId& entry = changesMode_ ? unshared : numbered(operation.opcode, operation.type, sources);
+  // Two freezes of an undefined value need not agree, and at -O0 each stays.
+  bool isShared = !changesMode_ && (operation.opcode != G_FREEZE || function_.optimizing());
+  InstId& entry = !isShared ? unshared : numbered(operation.opcode, operation.type, sources);
   if (entry) {
     function_[entry].flags = function_[entry].flags & operation.flags;
   } else if (reusable_ &&

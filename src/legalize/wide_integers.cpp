@@ -117,9 +117,12 @@ Value Legalizer::shiftWide(Opcode opcode, Value value, Value amount) {
     for (unsigned i = 0; i < parts.size(); ++i)
       parts[i] = select(moves, from(i + step), parts[i]);
   }
+  Value within = bitAnd(amount, constant(s32, 31));
   for (unsigned i = 0; i < parts.size(); ++i)
-    parts[i] = opcode == G_SHL ? build(G_FSHL, s32, {parts[i], from(i + 1), amount})
-                               : build(G_FSHR, s32, {from(i + 1), parts[i], amount});
+    parts[i] = opcode != G_SHL ? build(G_FSHR, s32, {from(i + 1), parts[i], amount})
+               : i + 1 == parts.size()
+                   ? binary(G_SHL, parts[i], within)
+                   : dwords(binary(G_SHL, merge64(parts[i + 1], parts[i]), within))[1];
   if (opcode == G_SHL)
     std::reverse(parts.begin(), parts.end());
   return merge(type(value), parts);

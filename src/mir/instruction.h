@@ -42,6 +42,8 @@ enum class InstFlag : uint8_t {
   BundledWithNext,
   /// The return of a function whose MIR text just ends. It is not printed either.
   Implied,
+  /// A constant that MIR text wrote as G_FCONSTANT, and that is printed so.
+  Float,
 };
 using InstFlags = Flags<InstFlag>;
 

@@ -217,6 +217,8 @@ void BodyReader::numberValues() {
     each.replacement = !each.isPooled  ? function_.addValue(each.type, each.bank)
                        : each.constant ? function_.constant(each.type, *each.constant)
                                        : function_.undefined(each.type);
+    if (each.isPooled && each.isFloat)
+      function_.def(each.replacement.value()).flags.set(InstFlag::Float);
   };
   for (size_t number = 0; number < byNumber.size(); ++number) {
     if (byNumber[number] != kNone)
@@ -241,7 +243,10 @@ void BodyReader::resolveOperands() {
           operand.payload = blocks_[operand.payload].id.index;
         if (!operand.isValue())
           continue;
-        const VirtualRegister& source = registers_[operand.payload];
+        const VirtualRegister& source =
+            registers_[registers_[operand.payload].original.value_or(operand.payload)];
+        if (source.original)
+          fail(inst.location, "%{} stands for another inline register", source.name);
         bool isDef = i < inst.defCount || operand.has(OperandFlag::ImplicitDef);
         if (isDef && (source.isPooled || source.isStandIn))
           fail(inst.location, "%{} is defined twice", source.name);

@@ -57,8 +57,10 @@ private:
     bool isDefined = false;
     bool isPooled = false;
     std::optional<uint64_t> constant; ///< If it is pooled, and not undefined.
+    bool isFloat = false;
     bool isStandIn = false;
-    bool isTruncated = false; ///< G_TRUNC defines it.
+    std::optional<uint32_t> original; ///< For a stand-in that is another register by another name.
+    bool isTruncated = false;         ///< G_TRUNC defines it.
     Operand replacement;
   };
 

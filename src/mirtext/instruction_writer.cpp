@@ -41,6 +41,17 @@ std::string symbolText(const Module& module, const Symbol& symbol) {
                            : fmt::format("{} - {}", text, -bits);
 }
 
+/// LLVM writes an f32 as the f64 with the same value, or for a NaN the same leading bits.
+std::string floatText(uint64_t bits, unsigned width) {
+  if (width == 16)
+    return fmt::format("half 0xH{:04X}", bits);
+  if (width == 32 && (bits & 0x7f800000) == 0x7f800000)
+    bits = bits >> 31 << 63 | uint64_t{0x7ff} << 52 | (bits & lowBits(23)) << 29;
+  else if (width == 32)
+    bits = std::bit_cast<uint64_t>(double{std::bit_cast<float>(static_cast<uint32_t>(bits))});
+  return fmt::format("{} 0x{:016X}", width == 32 ? "float" : "double", bits);
+}
+
 std::string subregisterName(unsigned first, unsigned dwords) {
   std::string name;
   for (unsigned i = 0; i < dwords; ++i)
@@ -99,6 +110,8 @@ InstructionWriter::InstructionWriter(const Function& function, Stage stage,
 
 std::string InstructionWriter::registerText(Operand operand, bool isDef) const {
   Value value = operand.value();
+  if (auto alias = std::ranges::find(aliases_, value, &Alias::value); alias != aliases_.end())
+    return alias->text;
   const ValueInfo& info = function_.values[value];
   std::string text = fmt::format("%{}", value.index);
   if (operand.dwords != 0 && operand.dwords != function_.dwords(value))
@@ -184,6 +197,8 @@ void InstructionWriter::add(std::string_view operand) {
 
 std::string InstructionWriter::name(const Inst& inst) const {
   std::string result(mirName(inst.opcode, function_.target));
+  if (inst.has(InstFlag::Float))
+    return "G_FCONSTANT";
   if (inst.opcode == G_INTRINSIC) {
     using enum IntrinsicFlag;
     Flags<IntrinsicFlag> flags = info(inst.intrinsic()).flags;
@@ -211,7 +226,10 @@ void InstructionWriter::addMachineOperands(const Inst& inst) {
         operand.flags.bits &= ~kSlotModifierBits;
       if (operandInfo(inst.opcode)[position].role == OperandRole::CachePolicy)
         operand.payload = effectiveCachePolicy(inst.opcode, operand.payload);
-      add(text(operand));
+      // LLVM's selector leaves a buffer's scalar offset in a register.
+      bool needsRegister = stage_ == Stage::Selected &&
+                           operandInfo(inst.opcode)[position].role == OperandRole::Soffset;
+      add(needsRegister ? inRegister(operand, Bank::Sgpr) : text(operand));
       continue;
     }
     case Slot::Kind::Addresses:
@@ -286,6 +304,8 @@ void InstructionWriter::addPseudoOperands(const Inst& inst) {
     return addAssemblyOperands(inst);
   case G_CONSTANT: {
     unsigned bits = function_.type(inst.result()).bits();
+    if (inst.has(InstFlag::Float))
+      return add(floatText(inst[1].payload | uint64_t{inst[2].payload} << 32, bits));
     return add(fmt::format("i{} {}", bits,
                            signExtend(inst[1].payload | uint64_t{inst[2].payload} << 32, bits)));
   }

@@ -17,6 +17,9 @@ public:
   std::string write(const Remark& remark) const;
   std::string writePair(const Inst& x, const Inst& y);
 
+  /// The same, with the lines that LLVM needs round it once values have banks.
+  std::string writeInBanks(const Inst& inst);
+
   /// Where LLVM needs a register and the instruction has a constant or nothing, the line names a
   /// new register. These lines define them.
   std::vector<std::string> standIns;
@@ -47,6 +50,13 @@ private:
   IndexedVector<Value, uint8_t> exists_;
   /// In a generic function, the values that a machine instruction names.
   IndexedVector<Value, uint8_t> needsClass_;
+  /// The names that stand for values in the instruction that is being written.
+  struct Alias {
+    Value value;
+    std::string text;
+  };
+  std::vector<Alias> aliases_;
+  unsigned aliasCount_ = 0;
   std::string operands_;
 };
 

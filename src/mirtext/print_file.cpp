@@ -235,7 +235,9 @@ private:
         continue;
       bool isPair = first.has(InstFlag::DualWithNext);
       const Inst& last = isPair ? function_[insts[++i]] : first;
-      std::string line = isPair ? writer_.writePair(first, last) : writer_.write(first);
+      std::string line = isPair                             ? writer_.writePair(first, last)
+                         : document_.stage == Stage::Banked ? writer_.writeInBanks(first)
+                                                            : writer_.write(first);
       bool continues = last.has(InstFlag::BundledWithNext);
       if (!continues && bundle.empty()) {
         out_ += fmt::format("    {}\n", line);

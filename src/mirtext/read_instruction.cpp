@@ -339,17 +339,27 @@ bool BodyReader::absorb(const Draft& draft, bool isStandIn) {
   bool isPooled = isConstant || (draft.opcode == G_IMPLICIT_DEF && draft.uses.empty());
   if ((!isPooled && !isStandIn) || draft.defs.size() != 1 || !draft.defs[0].isValue())
     return false;
+  if (isStandIn && draft.uses.size() == 1 && draft.uses[0].isValue()) {
+    bool namesResult = draft.opcode == G_TRUNC;
+    VirtualRegister& alias = registers_[(namesResult ? draft.uses : draft.defs)[0].payload];
+    if (std::exchange(alias.isStandIn, true))
+      fail(location_, "%{} is defined twice", alias.name);
+    alias.original = (namesResult ? draft.defs : draft.uses)[0].payload;
+    return true;
+  }
   VirtualRegister& result = registers_[draft.defs[0].payload];
   if (std::exchange(result.isDefined, true))
     fail(location_, "%{} is defined twice", result.name);
   if (isStandIn) {
     if (!draft.uses.empty() && !draft.uses[0].isConstant())
-      fail(location_, "only a constant can be inline");
+      fail(location_, "only a constant or a copy can be inline");
     result.isStandIn = true;
     result.replacement = draft.uses.empty() ? Operand() : draft.uses[0];
     return true;
   }
   result.isPooled = result.bank <= Bank::Sgpr;
+  result.isFloat = opcodeName_ == "G_FCONSTANT" &&
+                   (result.type == s16 || result.type == s32 || result.type == s64);
   if (isConstant)
     result.constant = draft.uses[0].payload | uint64_t{draft.uses[1].payload} << 32;
   return result.isPooled;

@@ -4,6 +4,7 @@
 #include "mir/module.h"
 #include "mirtext/syntax.h"
 #include "object/encoder.h"
+#include "regbank/scalar_forms.h"
 
 #include <algorithm>
 
@@ -39,13 +40,13 @@ public:
     checkSingleAssignment();
   }
 
-  void checkPromises() const {
+  void checkPromises(bool isOurs) const {
     for (const Block& block : function_.blocks) {
       for (InstId id : block.insts) {
         const Inst& inst = function_[id];
         if (stage_ == Stage::Legal || stage_ == Stage::Banked)
           checkLegal(inst);
-        if (stage_ == Stage::Banked)
+        if (stage_ == Stage::Banked && (isOurs || (inst.opcode != COPY && !inst.isPhi())))
           checkBanks(inst);
         if (stage_ == Stage::Selected && inst.is(OpcodeFlag::Valu))
           checkConstantBus(inst);
@@ -252,10 +253,8 @@ private:
       if (operand.isValue() && function_.bank(operand.value()) == Bank::Vcc)
         require(function_.type(operand.value()) == s1, inst, "only s1 can be in the vcc bank");
     // These can bring a uniform value back from a VGPR.
-    bool mayReadLane = inst.opcode == G_INTRINSIC || inst.opcode == INLINEASM ||
-                       inst.opcode == G_FPTOSI || inst.opcode == G_FPTOUI ||
-                       inst.opcode == G_DYN_STACKALLOC;
-    if (mayReadLane || inst.defCount == 0 || !inst[0].isValue() ||
+    if (mayReadLanes(inst) || inst.opcode == INLINEASM ||
+        info(inst.opcode).format != Format::Pseudo || inst.defCount == 0 || !inst[0].isValue() ||
         function_.bank(inst.result()) != Bank::Sgpr)
       return;
     for (Operand use : inst.uses())
@@ -297,10 +296,10 @@ void verifyStructure(const Function& function, Stage stage) {
   Verifier(function, stage).checkStructure();
 }
 
-void verify(const Function& function, Stage stage) {
+void verify(const Function& function, Stage stage, bool isOurs) {
   Verifier verifier(function, stage);
   verifier.checkStructure();
-  verifier.checkPromises();
+  verifier.checkPromises(isOurs);
 }
 
 } // namespace swell

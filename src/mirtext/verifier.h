@@ -12,7 +12,8 @@ enum class Stage : uint8_t { Generic, Legal, Banked, Selected, Allocated };
 void verifyStructure(const Function& function, Stage stage);
 
 /// The structure, and what the stage promises: lowered operations, banks and the constant bus.
-void verify(const Function& function, Stage stage);
+/// LLVM lets a copy take a VGPR to an SGPR, which `isOurs` forbids.
+void verify(const Function& function, Stage stage, bool isOurs = true);
 
 /// The operands and types of a generic or pseudo instruction.
 void verifyShape(const Function& function, const Inst& inst);

@@ -36,6 +36,8 @@ bool hasScalarForm(const Function& function, const Inst& inst) {
   case G_ASSERT_ALIGN:
   case G_CONSTANT_FOLD_BARRIER:
   case G_AMDGPU_WAVE_ADDRESS:
+  case G_AMDGPU_READANYLANE:
+  case G_AMDGPU_COPY_SCC_VCC:
   case G_AMDGPU_S_MUL_U64_U32:
   case G_AMDGPU_S_MUL_I64_I32:
   case G_AMDGPU_S_BUFFER_LOAD:
@@ -152,7 +154,8 @@ bool hasScalarForm(const Function& function, const Inst& inst) {
 
 bool mayReadLanes(const Inst& inst) {
   return inst.opcode == G_INTRINSIC || inst.opcode == G_FPTOSI || inst.opcode == G_FPTOUI ||
-         inst.opcode == G_DYN_STACKALLOC || inst.opcode == G_AMDGPU_S_BUFFER_LOAD;
+         inst.opcode == G_DYN_STACKALLOC || inst.opcode == G_AMDGPU_S_BUFFER_LOAD ||
+         inst.opcode == G_AMDGPU_READANYLANE;
 }
 
 SmallVector<unsigned, 2> scalarOnlyOperands(const Function& function, const Inst& inst) {

@@ -248,7 +248,13 @@ IndexedVector<BlockId, Pressure> scheduleInstructions(Function& function,
     }
     affordable = std::max(affordable, roundUp(needed));
   }
-  Pressure budget = {limit.scalar - std::min(limit.scalar, 2 * kSlack), affordable};
+  // Before GFX10, SGPRs can cost waves too. VCC and its kin come out of the same share.
+  constexpr uint32_t kSpecialSgprs = 6;
+  uint32_t sgprs = target.sgprsForWaves(target.wavesForVgprs(affordable)) - kSpecialSgprs;
+  for (Pressure pressure : pressures)
+    sgprs = std::max(sgprs, pressure.scalar);
+  sgprs = std::min(sgprs, limit.scalar);
+  Pressure budget = {sgprs - std::min(sgprs, 2 * kSlack), affordable};
   budget.vector -= std::min(budget.vector, kSlack);
   for (BlockId block : function.blocks.ids())
     if (function[block].insts.size() > 3)

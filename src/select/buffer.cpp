@@ -71,10 +71,10 @@ MemoryFields Selector::bufferAddress(const Inst& inst, const BufferAccess& acces
   Operand lane = piece(access.offset);
   uint32_t fixed = access.fixedOffset + extra;
   const Inst* sum = match(access.offset, G_ADD);
+  uint64_t addend = sum ? constantOf(sum->source(1)).value_or(UINT32_MAX) : UINT32_MAX;
   if (lane.isImmediate()) {
     fixed += std::exchange(lane, imm(0)).payload;
-  } else if (uint64_t addend = sum ? constantOf(sum->source(1)).value_or(UINT32_MAX) : UINT32_MAX;
-             addend + fixed <= maxOffset &&
+  } else if (addend + fixed <= maxOffset &&
              (sum->has(InstFlag::NoUnsignedWrap) || known_.isNonNegative(sum->source(0)))) {
     lane = piece(sum->source(0));
     fixed += addend;
@@ -86,8 +86,13 @@ MemoryFields Selector::bufferAddress(const Inst& inst, const BufferAccess& acces
                       .cachePolicy = access.policy & cache::knownBits(target_),
                       .isSwizzled = access.scalarOffset != 0 && (access.policy & swizzleBit) != 0,
                       .bufferFormat = access.format};
-  // Before GFX8 a scalar offset escapes the range check.
-  if (access.scalarOffset == 0 && target_.atLeast(Generation::Gfx8))
+  // What a scalar load would have added up can go in the scalar offset. Before GFX8 that escapes
+  // the range check, so as in LLVM only a base with a small constant goes there.
+  bool isFree = access.scalarOffset == 0;
+  if (isFree && !lane.isImmediate() && isScalar(access.offset) &&
+      addend <= (target_.atLeast(Generation::Gfx8) ? INT32_MAX : maxOffset))
+    fields.scalarOffset = std::exchange(lane, imm(0));
+  else if (isFree && target_.atLeast(Generation::Gfx8))
     fields.scalarOffset = imm(fixed & ~maxOffset);
   else
     lane = add(lane, imm(fixed & ~maxOffset));

@@ -322,9 +322,6 @@ void Selector::select(const Inst& inst) {
   case G_STACKSAVE:
   case G_STACKRESTORE:
     return selectStack(inst);
-  case G_AMDGPU_WAVE_ADDRESS:
-    return define(inst.result(), shiftRight(inst[1].isValue() ? piece(inst[1]) : inst[1],
-                                            std::countr_zero(target_.waveSize())));
   case G_TRAP:
   case G_DEBUGTRAP:
     return selectTrap(inst);
