@@ -53,6 +53,7 @@ DualProfile dualProfile(const Inst& inst, const Subtarget& target) {
     return {};
   DualProfile profile;
   profile.canLead = row.dualNumber < kFirstDualNumberOnlyForY;
+  profile.isFreeMove = inst.opcode == Opcode::V_MOV_B32_e32 && target.atLeast(Generation::Gfx12);
   Operand source0 = inst[1];
   Operand source1 = row.format == Format::Vop1 ? Operand() : inst[2];
   Operand source2 = row.operandCount > 3 ? inst[3] : Operand();
@@ -88,7 +89,8 @@ std::optional<DualPlan> planDual(const Inst& first, const DualProfile& firstProf
   for (unsigned forms = 0; forms < 4; ++forms) {
     uint16_t a = firstProfile.ports[forms >> 1];
     uint16_t b = secondProfile.ports[forms & 1];
-    if (a == 0 || b == 0 || (a & b) != 0)
+    bool areMoves = firstProfile.isFreeMove && secondProfile.isFreeMove;
+    if (a == 0 || b == 0 || (a & b) >> (areMoves ? kResultPorts : 0) != 0)
       continue;
     bool secondLeads = !firstProfile.canLead;
     if (!fitsConstantBus(firstProfile, secondProfile) || feeds(first, second) ||

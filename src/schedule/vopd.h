@@ -12,6 +12,8 @@ struct DualProfile {
   /// Zero if it cannot pair in that form.
   uint16_t ports[2] = {};
   bool canLead = false;
+  /// From GFX12, the second of two moves reads through another port, so their banks do not matter.
+  bool isFreeMove = false;
   uint8_t scalarCount = 0;
   Register scalars[2] = {};
   Operand literal;

@@ -62,40 +62,57 @@ constexpr std::pair<Intrinsic, Opcode> kAtomics[] = {
 
 } // namespace
 
-/// The range check sees the two parts of the offset added without wrapping, so a constant leaves
-/// the register only if the sum cannot wrap.
+/// The hardware adds the register and the instruction's offset in 32 bits, as the IR does.
 MemoryFields Selector::bufferAddress(const Inst& inst, const BufferAccess& access, uint32_t extra) {
   bool isRecent = target_.atLeast(Generation::Gfx12);
   uint32_t maxOffset = lowBits(isRecent ? 23 : 12);
   uint32_t swizzleBit = isRecent ? 0x40 : 0x8;
+  // A scalar load that the vector unit does has no scalar offset of its own. Each of its parts
+  // must have room in the instruction, and all must be addressed alike.
+  bool isFree = access.scalarOffset == 0;
+  uint32_t bytes = function_.memory(inst).bytes();
+  uint32_t room = isFree && bytes > 16 ? maxOffset + 1 - bytes : maxOffset;
+  auto addendOf = [&](const Inst* sum) {
+    return sum ? constantOf(sum->source(1)).value_or(UINT32_MAX) : UINT32_MAX;
+  };
+
   Operand lane = piece(access.offset);
-  uint32_t fixed = access.fixedOffset + extra;
+  Operand scalar = isFree ? imm(0) : piece(inst[access.scalarOffset]);
+  uint32_t fixed = access.fixedOffset;
   const Inst* sum = match(access.offset, G_ADD);
-  uint64_t addend = sum ? constantOf(sum->source(1)).value_or(UINT32_MAX) : UINT32_MAX;
   if (lane.isImmediate()) {
     fixed += std::exchange(lane, imm(0)).payload;
-  } else if (addend + fixed <= maxOffset &&
-             (sum->has(InstFlag::NoUnsignedWrap) || known_.isNonNegative(sum->source(0)))) {
-    lane = piece(sum->source(0));
-    fixed += addend;
+  } else if (addendOf(sum) + fixed <= room) {
+    // A scalar offset is added without wrapping, so it gets the whole sum.
+    if (isFree && isScalar(access.offset)) {
+      scalar = std::exchange(lane, imm(0));
+    } else {
+      fixed += addendOf(sum);
+      lane = piece(sum->source(0));
+    }
+  } else if (sum && useCounts_[access.offset] == 1) {
+    for (unsigned i = 0; i < 2; ++i) {
+      if (const Inst* inner = match(sum->source(i), G_ADD); addendOf(inner) + fixed <= room) {
+        fixed += addendOf(inner);
+        lane = add(piece(inner->source(0)), piece(sum->source(1 - i)));
+        break;
+      }
+    }
   }
+  uint32_t excess = fixed <= room ? 0 : (fixed & maxOffset) <= room ? fixed & ~maxOffset : fixed;
+  // Before GFX8 a scalar offset escapes the range check, and on GFX12 it cannot be a constant.
+  if (isFree && target_.atLeast(Generation::Gfx8) && !isRecent && excess != 0)
+    scalar = imm(excess);
+  else
+    lane = add(lane, imm(excess));
+  fixed += extra - excess;
+  lane = add(lane, imm(fixed & ~maxOffset));
   MemoryFields fields{.scalarAddress = inst[access.descriptor],
-                      .scalarOffset =
-                          access.scalarOffset ? piece(inst[access.scalarOffset]) : imm(0),
+                      .scalarOffset = scalar,
                       .offset = static_cast<int32_t>(fixed & maxOffset),
                       .cachePolicy = access.policy & cache::knownBits(target_),
                       .isSwizzled = access.scalarOffset != 0 && (access.policy & swizzleBit) != 0,
                       .bufferFormat = access.format};
-  // What a scalar load would have added up can go in the scalar offset. Before GFX8 that escapes
-  // the range check, so as in LLVM only a base with a small constant goes there.
-  bool isFree = access.scalarOffset == 0;
-  if (isFree && !lane.isImmediate() && isScalar(access.offset) &&
-      addend <= (target_.atLeast(Generation::Gfx8) ? INT32_MAX : maxOffset))
-    fields.scalarOffset = std::exchange(lane, imm(0));
-  else if (isFree && target_.atLeast(Generation::Gfx8))
-    fields.scalarOffset = imm(fixed & ~maxOffset);
-  else
-    lane = add(lane, imm(fixed & ~maxOffset));
   if (lane == imm(0)) {
     fields.variant = access.index ? Variant::Idxen : Variant::Offset;
     fields.vectorAddress = access.index;
