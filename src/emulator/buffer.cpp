@@ -154,13 +154,19 @@ std::optional<Place> Buffer::place(const BufferAddress& address, unsigned skippe
   const uint64_t offset = uint64_t{address.offset} + skipped;
   if (!inRange(address, index, offset + size))
     return std::nullopt;
+  // ADDR64 takes only the base from the descriptor, and its sum wraps as the base's bits do.
+  if (address.pointer)
+    return Place{Space::Global,
+                 (get(kBase) + *address.pointer + address.scalarOffset + offset) &
+                     lowBits(kBase.width),
+                 address.lane};
   uint64_t position = index * stride() + offset;
   if (const uint64_t element = elementSize(); element != 0) {
     const uint64_t indices = uint64_t{kSmallestIndexStride} << get(kIndexStride);
     position = (index / indices * stride() + offset / element * element) * indices +
                index % indices * element + offset % element;
   }
-  position += get(kBase) + address.scalarOffset + address.pointer.value_or(0);
+  position += get(kBase) + address.scalarOffset;
   if (get(kBase) - kScratchBacking <= UINT32_MAX)
     return scratchPlace(position - kScratchBacking, address.lane, size);
   return Place{Space::Global, position, address.lane};
