@@ -20,20 +20,24 @@ public:
 
   std::string write(std::span<const EmittedFunction> functions,
                     std::span<const EmittedKernel> kernels) {
-    line("\t.amdgcn_target \"{}\"", targetId(module_));
-    line("\t.amdhsa_code_object_version {}", module_.codeObjectVersion);
+    bool isHsa = module_.target.os == Os::Hsa;
+    if (isHsa) {
+      line("\t.amdgcn_target \"{}\"", targetId(module_));
+      line("\t.amdhsa_code_object_version {}", module_.codeObjectVersion);
+    }
+    CodeEnd end = codeEnd(module_.target);
     for (GlobalId id : undefinedReferences(module_, functions))
       declare(module_.globals[id]);
     std::vector<std::string_view> codeSections;
     for (const EmittedFunction& function : functions) {
       writeFunction(function);
-      if (std::ranges::find(codeSections, current_) == codeSections.end())
+      if (end.count != 0 && std::ranges::find(codeSections, current_) == codeSections.end())
         codeSections.push_back(current_);
     }
     for (std::string_view name : codeSections) {
       switchTo({name, SectionKind::Text});
-      line("\t.p2alignl {}, {:#x}", kInstructionCacheLineLog2, kCodeEndWord);
-      line("\t.fill {}, 4, {:#x}", kCodeEndWords, kCodeEndWord);
+      line("\t.p2alignl {}, {:#x}", end.lineLog2, end.word);
+      line("\t.fill {}, 4, {:#x}", end.count, end.word);
     }
     for (const EmittedKernel& kernel : kernels)
       writeDescriptor(kernel);
@@ -45,7 +49,8 @@ public:
         writeAlias(id);
     }
     line("\n\t.section \".note.GNU-stack\",\"\",@progbits");
-    line("\t.amdgpu_metadata\n{}\t.end_amdgpu_metadata", metadataYaml(module_, kernels));
+    if (isHsa)
+      line("\t.amdgpu_metadata\n{}\t.end_amdgpu_metadata", metadataYaml(module_, kernels));
     return std::move(out_);
   }
 

@@ -5,7 +5,6 @@
 
 namespace swell {
 
-constexpr uint8_t kOsAbiAmdgpuHsa = 64;
 
 uint32_t StringTable::add(std::string_view text) {
   const auto offset = static_cast<uint32_t>(bytes_.size());
@@ -92,7 +91,7 @@ std::string ElfBuilder::finish(const ObjectFile& object, std::span<const Elf64_P
   const bool loadable = !segments.empty();
   const Elf64_Ehdr header{
       .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
-                  kOsAbiAmdgpuHsa, object.abiVersion},
+                  object.osAbi, object.abiVersion},
       .e_type = static_cast<uint16_t>(loadable ? ET_DYN : ET_REL),
       .e_machine = EM_AMDGPU,
       .e_version = EV_CURRENT,

@@ -11,6 +11,8 @@ struct RegisterUsage {
   uint32_t vgprs = 0; ///< One more than the highest number.
   uint32_t sgprs = 0;
   bool usesVcc = false;
+  bool usesFlatScratch = false; ///< The registers of that name.
+  uint32_t agprs = 0;
   bool operator==(const RegisterUsage&) const = default;
 };
 

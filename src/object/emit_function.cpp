@@ -4,6 +4,7 @@
 #include "mir/module.h"
 #include "object/encoder.h"
 #include "object/instruction_printer.h"
+#include "object/wait_fields.h"
 
 #include <algorithm>
 
@@ -78,12 +79,16 @@ private:
       if (!operand.isRegister())
         continue;
       uint32_t end = operand.payload + operand.dwords;
-      if (operand.payload >= reg::kVgpr0)
+      if (operand.payload >= reg::kAgpr0)
+        usage.agprs = std::max(usage.agprs, end - reg::kAgpr0);
+      else if (operand.payload >= reg::kVgpr0)
         usage.vgprs = std::max(usage.vgprs, end - reg::kVgpr0);
       else if (operand.payload < reg::kVccLo)
         usage.sgprs = std::max(usage.sgprs, end);
       else if (operand.payload <= reg::kVccHi)
         usage.usesVcc = true;
+      else if (operand.payload == reg::kFlatScratchLo || operand.payload == reg::kFlatScratchHi)
+        usage.usesFlatScratch = true;
     }
     usage.usesVcc |= info(inst.opcode).flags.hasAny({OpcodeFlag::ReadsVcc, OpcodeFlag::WritesVcc});
   }
@@ -147,6 +152,13 @@ private:
     emit(inst, Opcode::S_GETPC_B64, {inst[0]});
     size_t base = result.code.size();
     for (unsigned half = 0; half < 2; ++half) {
+      // GFX12's s_getpc does not extend the address's sign. No pass sees inside this sequence, so
+      // it always waits for its own writes, in case a VALU has read these SGPRs.
+      if (function_.target.atLeast(Generation::Gfx12)) {
+        emit(inst, Opcode::S_WAITCNT_DEPCTR, {imm(depctr::kSaluSgprWrites.with(depctr::kNoWait, 0))});
+        if (half == 0)
+          emit(inst, Opcode::S_SEXT_I32_I16, {inst[0].part(1), inst[0].part(1)});
+      }
       constexpr Relocation kHalves[2][2] = {{Relocation::Rel32Lo, Relocation::Rel32Hi},
                                             {Relocation::GotPcRel32Lo, Relocation::GotPcRel32Hi}};
       size_t literal = result.code.size() + 1;

@@ -24,6 +24,19 @@ constexpr RelocationType kRelocationTypes[] = {
     RelocationType::Relative32High,   RelocationType::GotRelative32Low,
     RelocationType::GotRelative32High};
 
+// By Os.
+constexpr uint8_t kOsAbis[] = {64, 65, 66, 0};
+
+uint32_t elfFlags(const Subtarget& target) {
+  constexpr uint32_t kGenericVersion = 1 << 24;
+  uint32_t flags = target.processor->elfMachine;
+  // Only HSA tells "any" from "on". Setting has the values of its two fields.
+  if (target.os != Os::Hsa)
+    return flags | uint32_t{target.has(Feature::Xnack)} << 8 | uint32_t{target.has(Feature::SramEcc)} << 9;
+  return flags | static_cast<uint32_t>(target.xnack) << 8 | static_cast<uint32_t>(target.sramEcc) << 10 |
+         (target.has(Feature::GenericTarget) ? kGenericVersion : 0);
+}
+
 class ObjectAssembler {
 public:
   explicit ObjectAssembler(const Module& module)
@@ -32,8 +45,10 @@ public:
 
   ObjectFile assemble(std::span<const EmittedFunction> functions,
                       std::span<const EmittedKernel> kernels) {
-    object_.flags = module_.target.processor->elfMachine;
-    object_.abiVersion = module_.codeObjectVersion - 2; // ELFABIVERSION_AMDGPU_HSA_V2 is 0.
+    bool isHsa = module_.target.os == Os::Hsa;
+    object_.flags = elfFlags(module_.target);
+    object_.osAbi = kOsAbis[static_cast<unsigned>(module_.target.os)];
+    object_.abiVersion = isHsa ? module_.codeObjectVersion - 2 : 0; // ELFABIVERSION_AMDGPU_HSA_V2 is 0.
     for (GlobalId id : undefinedReferences(module_, functions))
       addSymbol(id, STT_NOTYPE, {});
     for (const EmittedFunction& function : functions)
@@ -49,8 +64,10 @@ public:
       if (module_.globals[id].kind == GlobalKind::Alias)
         addAlias(id);
     addRelocations(functions);
-    std::string note = metadataNote(module_, kernels);
-    place({".note", SectionKind::Note}, 2, note, note.size());
+    if (isHsa) {
+      std::string note = metadataNote(module_, kernels);
+      place({".note", SectionKind::Note}, 2, note, note.size());
+    }
     return std::move(object_);
   }
 
@@ -91,10 +108,11 @@ private:
     return {index, offset, size};
   }
 
-  static void endCode(ObjectSection& section) {
-    constexpr uint64_t kLine = 1 << kInstructionCacheLineLog2;
-    section.alignment = std::max(section.alignment, kLine);
-    padCode(section, alignUp(section.size, kLine) + kCodeEndWords * sizeof(uint32_t), kCodeEndWord);
+  void endCode(ObjectSection& section) const {
+    CodeEnd end = codeEnd(module_.target);
+    uint64_t line = uint64_t{1} << end.lineLog2;
+    section.alignment = std::max(section.alignment, line);
+    padCode(section, alignUp(section.size, line) + end.count * sizeof(uint32_t), end.word);
   }
 
   void addSymbol(GlobalId id, uint8_t type, Place where) {
@@ -203,7 +221,11 @@ std::vector<EmittedKernel> findKernels(const Module& module,
 
 std::string writeModule(const Module& module, std::span<const EmittedFunction> functions,
                         OutputKind kind) {
-  std::vector<EmittedKernel> kernels = findKernels(module, functions);
+  bool isHsa = module.target.os == Os::Hsa;
+  if (isHsa && module.target.has(Feature::GenericTarget) && module.codeObjectVersion < 6)
+    fail("{} needs code object version 6", module.target.processor->name);
+  // Only HSA has kernel descriptors and metadata.
+  std::vector<EmittedKernel> kernels = isHsa ? findKernels(module, functions) : std::vector<EmittedKernel>();
   if (kind == OutputKind::Assembly)
     return writeAssembly(module, functions, kernels);
   ObjectFile object = ObjectAssembler(module).assemble(functions, kernels);

@@ -8,7 +8,11 @@ namespace swell {
 /// What a kernel asks the hardware for, with its callees and its preloaded registers counted.
 struct KernelResources {
   RegisterUsage registers;
-  uint32_t allocatedVgprs = 0; ///< At least the count in use; more to cap the occupancy.
+  uint32_t totalVgprs = 0; ///< With the AGPRs.
+  uint32_t totalSgprs = 0; ///< With VCC, FLAT_SCRATCH and XNACK_MASK.
+  // At least those totals; more to cap the occupancy.
+  uint32_t allocatedVgprs = 0;
+  uint32_t allocatedSgprs = 0;
   uint32_t scratchBytes = 0;
   bool hasDynamicStack = false;
 };

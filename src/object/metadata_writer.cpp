@@ -68,6 +68,8 @@ void describeKernel(Node& map, const Module& module, const EmittedKernel& kernel
   const Subtarget& target = kernel.function->target;
   const RegisterUsage& registers = kernel.resources.registers;
   const Global& global = module.globals[kernel.function->global];
+  if (target.has(Feature::Matrix))
+    map.addNumber(".agpr_count", registers.agprs);
   Node& arguments = map.add(".args", Node::List);
   arguments.children.reserve(info.arguments.size());
   for (const KernelArgument& argument : info.arguments)
@@ -81,16 +83,17 @@ void describeKernel(Node& map, const Module& module, const EmittedKernel& kernel
   map.addText(".name", global.name);
   map.addNumber(".private_segment_fixed_size", kernel.resources.scratchBytes);
   map.addNumbers(".reqd_workgroup_size", info.requiredWorkGroupSize);
-  map.addNumber(".sgpr_count", registers.sgprs + (registers.usesVcc ? 2 : 0));
+  map.addNumber(".sgpr_count", kernel.resources.totalSgprs);
   map.addNumber(".sgpr_spill_count", info.spilledSgprs);
   map.addText(".symbol", symbolName(global) + ".kd");
   map.addNonZero(".uniform_work_group_size", info.uniformWorkGroupSize);
   map.add(".uses_dynamic_stack", Node::Boolean).number = kernel.resources.hasDynamicStack;
   map.addText(".vec_type_hint", info.vectorTypeHint);
-  map.addNumber(".vgpr_count", registers.vgprs);
+  map.addNumber(".vgpr_count", kernel.resources.totalVgprs);
   map.addNumber(".vgpr_spill_count", info.spilledVgprs);
   map.addNumber(".wavefront_size", target.waveSize());
-  map.addNumber(".workgroup_processor_mode", !target.has(Feature::CuMode));
+  if (target.atLeast(Generation::Gfx10))
+    map.addNumber(".workgroup_processor_mode", !target.has(Feature::CuMode));
   map.addNumbers(".workgroup_size_hint", info.workGroupSizeHint);
 }
 
@@ -195,7 +198,12 @@ void printYaml(std::string& out, const Node& node, unsigned indent) {
 } // namespace
 
 std::string targetId(const Module& module) {
-  return fmt::format("amdgcn-amd-amdhsa--{}", module.target.processor->name);
+  const Subtarget& target = module.target;
+  std::string id = fmt::format("amdgcn-amd-amdhsa--{}", target.processor->name);
+  for (auto [name, setting] : {std::pair("sramecc", target.sramEcc), std::pair("xnack", target.xnack)})
+    if (setting == Setting::On || setting == Setting::Off)
+      id += fmt::format(":{}{}", name, setting == Setting::On ? '+' : '-');
+  return id;
 }
 
 std::string metadataNote(const Module& module, std::span<const EmittedKernel> kernels) {

@@ -56,6 +56,7 @@ struct ObjectSymbol {
 
 struct ObjectFile {
   uint32_t flags = 0; // e_flags
+  uint8_t osAbi = 0;
   uint8_t abiVersion = 0;
   std::vector<ObjectSection> sections;
   std::vector<ObjectSymbol> symbols;

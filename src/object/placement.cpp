@@ -55,6 +55,18 @@ IndexedVector<GlobalId, SectionChoice> chooseSections(const Module& module) {
   return choices;
 }
 
+CodeEnd codeEnd(const Subtarget& target) {
+  constexpr uint32_t kCodeEndWord = 0xbf9f0000;
+  // Mesa's loader adds its own.
+  if (target.os != Os::Hsa && target.os != Os::Pal)
+    return {};
+  if (target.has(Feature::Gfx90aInsts))
+    return {kNopWord, 6, 256};
+  if (target.atLeast(Generation::Gfx11))
+    return {kCodeEndWord, 7, 96};
+  return target.atLeast(Generation::Gfx10) ? CodeEnd{kCodeEndWord, 6, 48} : CodeEnd{};
+}
+
 unsigned codeAlignLog2(const Global& global, const FunctionInfo& info) {
   return std::max<unsigned>(global.alignLog2,
                             info.isEntry() ? kKernelAlignLog2 : kInstructionAlignLog2);

@@ -8,11 +8,14 @@
 namespace swell {
 
 constexpr uint32_t kNopWord = 0xbf800000;
-/// Instruction prefetch runs up to three cache lines past the last instruction, so the code ends
-/// with that many lines of s_code_end.
-constexpr uint32_t kCodeEndWord = 0xbf9f0000;
-constexpr unsigned kInstructionCacheLineLog2 = 7;
-constexpr unsigned kCodeEndWords = 96;
+
+/// Instruction prefetch runs past the last instruction, so whole cache lines of filler follow it.
+struct CodeEnd {
+  uint32_t word = 0;
+  unsigned lineLog2 = 0;
+  unsigned count = 0; ///< Zero if the processor needs none.
+};
+CodeEnd codeEnd(const Subtarget& target);
 
 struct SectionChoice {
   std::string_view name;

@@ -78,6 +78,8 @@ public:
       const ResourceUsage& other = usage[callee];
       merged.registers.vgprs = std::max(merged.registers.vgprs, other.registers.vgprs);
       merged.registers.sgprs = std::max(merged.registers.sgprs, other.registers.sgprs);
+      merged.registers.agprs = std::max(merged.registers.agprs, other.registers.agprs);
+      merged.registers.usesFlatScratch |= other.registers.usesFlatScratch;
       merged.registers.usesVcc |= other.registers.usesVcc;
       merged.hasDynamicStack |= other.hasDynamicStack;
       merged.callsExternal |= other.callsExternal;

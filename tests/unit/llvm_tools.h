@@ -30,11 +30,11 @@ public:
     return read("out");
   }
 
-  void assemble(std::string_view text, std::string_view object, std::string_view flags = "") const {
+  void assemble(std::string_view text, std::string_view object, std::string_view flags = "",
+                std::string_view processor = "gfx1100",
+                std::string_view triple = "amdgcn-amd-amdhsa") const {
     write("in.s", text);
-    run(fmt::format(
-        "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx1100 -filetype=obj {} in.s -o {}", flags,
-        object));
+    run(fmt::format("llvm-mc-22 -triple={} -mcpu={} -filetype=obj {} in.s -o {}", triple, processor, flags, object));
   }
 
   std::string section(std::string_view object, std::string_view name) const {

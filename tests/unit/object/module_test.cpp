@@ -137,12 +137,58 @@ TEST_F(CodeObject, AssemblyGivesTheSameObject) {
   }
 }
 
+TEST_F(CodeObject, AndDoesForEveryProcessorAndSystem) {
+  auto expectSame = [&](const Subtarget& target, std::string_view triple, std::string_view features) {
+    module = Module();
+    module.target = target;
+    module.target.applyFeatures(features);
+    GlobalId data = variable("data", "x");
+    for (unsigned i = 0; i < 4; ++i) {
+      Function& kernel = function(fmt::format("kernel{}", i), true, 13 * i, {data});
+      Builder builder(kernel, BlockId(0));
+      builder.emit(Opcode::S_MOV_B32, {physical(reg::sgpr(20 + 21 * i))}, {imm(0)});
+      if (i == 1 && target.has(Feature::FlatAddressSpace) && !target.atLeast(Generation::Gfx10))
+        builder.emit(Opcode::S_MOV_B32, {physical(reg::kFlatScratchLo)}, {imm(0)});
+      if (i == 1 && target.has(Feature::Matrix))
+        builder.emit(Opcode::V_ACCVGPR_WRITE_B32_e64, {physical(reg::agpr(40))}, {imm(0)});
+      kernel.info.maxFlatWorkGroupSize = 64;
+      kernel.info.maxWaves = i == 2 ? 5 : 0;
+      kernel.info.frameBytes = 16 * i;
+      kernel.info.kernargBytes = 16;
+      kernel.info.userSgprCount = 8;
+      kernel.info.kernargPreloadDwords = target.has(Feature::KernargPreload) ? i : 0;
+      kernel.info.callees.assign(i == 3, data); // It has no code here.
+    }
+    workspace.write("ours.o", write(OutputKind::Relocatable));
+    workspace.assemble(write(OutputKind::Assembly), "theirs.o",
+                       fmt::format("-mattr={}", features), target.processor->name, triple);
+    SCOPED_TRACE(fmt::format("{} {} {}", triple, target.processor->name, features));
+    expectSameOutput("llvm-readelf-22 -h -x .text -x .rodata -x .note {} | grep -E 'ABI|Flags|^0x'", "ours.o", "theirs.o");
+  };
+  for (const Processor& processor : processors())
+    expectSame(Subtarget(processor), "amdgcn-amd-amdhsa", "");
+  expectSame(Subtarget(findProcessor("gfx90a")), "amdgcn-amd-amdhsa", "-xnack,+sramecc");
+  expectSame(Subtarget(findProcessor("gfx1030")), "amdgcn-amd-amdhsa", "+wavefrontsize64,+cumode");
+  for (const char* name : {"tahiti", "gfx906", "gfx1200"}) {
+    expectSame(Subtarget(findProcessor(name), Os::Pal), "amdgcn--amdpal", "");
+    expectSame(Subtarget(findProcessor(name), Os::Mesa), "amdgcn-mesa-mesa3d", "");
+    expectSame(Subtarget(findProcessor(name), Os::None), "amdgcn", "");
+  }
+}
+
 TEST_F(CodeObject, LoadableIsWhatLldLinks) {
   addEverything();
   expectLinksAsLldDoes();
 }
 
 TEST_F(CodeObject, SoIsTheSmallestOne) {
+  function("kernel", true, 0);
+  expectLinksAsLldDoes();
+}
+
+TEST_F(CodeObject, SoIsOneWithNoMetadata) {
+  module.target = Subtarget(findProcessor("gfx900"), Os::Pal);
+  module.globals[variable("table", "x")].isConstant = true;
   function("kernel", true, 0);
   expectLinksAsLldDoes();
 }
