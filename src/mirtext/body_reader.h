@@ -138,6 +138,8 @@ private:
   int64_t takeNumber(int64_t least, int64_t greatest);
   Operand takeOperand(bool isWide = false);
   void takeMachineOperands(Draft& draft);
+  void mergeAccesses();
+  void chooseHalfOfAccess(Draft& draft);
   void takeIntrinsicOperands(Draft& draft);
   void takeAssemblyOperands(Draft& draft);
   Value addConstant(Type type, uint64_t bits);

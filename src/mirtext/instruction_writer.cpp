@@ -3,6 +3,8 @@
 #include "analysis/register_access.h"
 #include "frontend/intrinsic_table.h"
 #include "mir/spelling.h"
+#include "mirtext/machine_syntax.h"
+#include "object/assembly_syntax.h"
 #include "object/encoder.h"
 
 #include <algorithm>
@@ -69,10 +71,6 @@ std::span<const Operand> explicitUses(const Inst& inst) {
   return uses;
 }
 
-std::span<const Operand> imageAddresses(const Inst& inst) {
-  return explicitUses(inst).subspan(info(inst.opcode).operandCount - inst.defCount);
-}
-
 /// The flags that are printed as words before the opcode.
 InstFlags wordFlags(const Inst& inst) {
   InstFlags flags = inst.flags;
@@ -119,9 +117,10 @@ std::string InstructionWriter::registerText(Operand operand, bool isDef) const {
   if (!isDef && !operand.has(OperandFlag::Undef))
     return text;
   if (stage_ >= Stage::Selected)
-    return text + ":" + className(info.bank, function_.dwords(value));
+    return text + ":" + className(info.bank, function_.dwords(value), function_.target);
   if (needsClass_[value])
-    return fmt::format("{}:{}({})", text, className(info.bank, function_.dwords(value)),
+    return fmt::format("{}:{}({})", text,
+                       className(info.bank, function_.dwords(value), function_.target),
                        toString(info.type));
   Bank bank = stage_ < Stage::Banked && info.bank == Bank::Sgpr && info.def &&
                       (function_.constantOf(value) || function_.isUndefined(value))
@@ -185,8 +184,9 @@ std::string InstructionWriter::inRegister(Operand operand, Bank bank) {
     definition = bank == Bank::Vgpr ? fmt::format("V_MOV_B32_e32 {}, implicit $exec", text(operand))
                                     : fmt::format("S_MOV_B{} {}", dwords * 32, text(operand));
   std::string standIn = fmt::format("%inline{}", standIns.size());
-  standIns.push_back(fmt::format("{}:{} = {} {} inline", standIn, className(bank, dwords),
-                                 definition, kNotePrefix));
+  standIns.push_back(fmt::format("{}:{} = {} {} inline", standIn,
+                                 className(bank, dwords, function_.target), definition,
+                                 kNotePrefix));
   return standIn;
 }
 
@@ -196,9 +196,11 @@ void InstructionWriter::add(std::string_view operand) {
 }
 
 std::string InstructionWriter::name(const Inst& inst) const {
-  std::string result(mirName(inst.opcode, function_.target));
   if (inst.has(InstFlag::Float))
     return "G_FCONSTANT";
+  if (info(inst.opcode).format != Format::Pseudo)
+    return machineName(function_, inst);
+  std::string result(opcodeName(inst.opcode));
   if (inst.opcode == G_INTRINSIC) {
     using enum IntrinsicFlag;
     Flags<IntrinsicFlag> flags = info(inst.intrinsic()).flags;
@@ -206,41 +208,53 @@ std::string InstructionWriter::name(const Inst& inst) const {
     flags.set(SideEffects, flags.has(SideEffects) && !inst.isIntrinsic(Intrinsic::SGetpc));
     result += flags.has(Convergent) ? "_CONVERGENT" : "";
     result += flags.hasAny({SideEffects, ReadsMemory, WritesMemory}) ? "_W_SIDE_EFFECTS" : "";
-  } else if (info(inst.opcode).format == Format::Mimg) {
-    unsigned addressDwords = 0;
-    for (Operand address : imageAddresses(inst))
-      addressDwords += function_.dwords(address);
-    result += fmt::format("_V{}_V{}{}_gfx11", function_.dwords(inst[0]), addressDwords,
-                          imageAddresses(inst).size() > 1 ? "_nsa" : "");
   }
   return result;
 }
 
+/// In the `_t16` form, a VGPR's name says which half is meant.
+std::string InstructionWriter::machineText(const Inst& inst, unsigned position,
+                                           Operand operand) const {
+  bool isDef = position < inst.defCount;
+  if (!isVgpr(operand) || !operandInfo(inst.opcode)[position].is16Bit() ||
+      !usesTrue16(function_, inst))
+    return text(operand, isDef);
+  operand.flags.clear(OperandFlag::OpSel);
+  return text(operand, isDef) + (inst[position].has(OperandFlag::OpSel) ? "_hi16" : "_lo16");
+}
+
 void InstructionWriter::addMachineOperands(const Inst& inst) {
-  for (auto [kind, position] : sourceSlots(inst.opcode)) {
+  bool true16 = usesTrue16(function_, inst);
+  uint8_t held = 0; // The flags that the slot before has taken.
+  for (auto [kind, position] : sourceSlots(inst.opcode, function_.target, true16)) {
     unsigned number = 0;
     switch (kind) {
     case Slot::Kind::Operand: {
       Operand operand = inst[position];
-      if (operandInfo(inst.opcode)[position].hasModifierSlot)
-        operand.flags.bits &= ~kSlotModifierBits;
+      operand.flags.bits &= ~std::exchange(held, 0);
       if (operandInfo(inst.opcode)[position].role == OperandRole::CachePolicy)
         operand.payload = effectiveCachePolicy(inst.opcode, operand.payload);
+      if (isDpp8Fetch(inst.opcode, position))
+        operand.payload += source::kDpp8;
       // LLVM's selector leaves a buffer's scalar offset in a register.
       bool needsRegister = stage_ == Stage::Selected &&
                            operandInfo(inst.opcode)[position].role == OperandRole::Soffset;
-      add(needsRegister ? inRegister(operand, Bank::Sgpr) : text(operand));
+      add(needsRegister ? inRegister(operand, Bank::Sgpr) : machineText(inst, position, operand));
       continue;
     }
     case Slot::Kind::Addresses:
-      for (Operand address : imageAddresses(inst))
+      for (Operand address : listedAddresses(function_, inst))
         add(text(address));
       continue;
+    case Slot::Kind::IsArray:
+      number = isArrayDimension(inst[position].payload);
+      break;
     case Slot::Kind::Modifiers: {
       Operand::Modifiers modifiers = inst[position].flags;
-      if (holdsResultHalf(inst.opcode, position))
+      if (holdsResultHalf(inst.opcode, position, true16))
         modifiers.set(OperandFlag::OpSelHi, inst[0].has(OperandFlag::OpSel));
-      number = modifiers.bits & kSlotModifierBits;
+      held = slotModifierBits(inst.opcode);
+      number = modifiers.bits & held;
       break;
     }
     case Slot::Kind::Clamp:
@@ -356,7 +370,8 @@ void InstructionWriter::addPseudoOperands(const Inst& inst) {
 
 void InstructionWriter::addImplicitOperands(const Inst& inst, OpcodeFlags implied) {
   for (Operand operand : inst.uses().subspan(explicitUses(inst).size()))
-    if (!isImplied(implied, operand))
+    if (!isImplied(implied, operand) &&
+        text(implicitUse(operand)) != extraImplicitOperand(inst.opcode))
       add(text(implicitUse(operand)));
 }
 
@@ -435,9 +450,11 @@ std::string InstructionWriter::write(const Inst& inst) {
     Operand def = inst[i];
     if (int source = operandIndex(inst.opcode, OperandRole::Src0);
         i == 0 && source >= 0 && operandInfo(inst.opcode)[source].hasModifierSlot &&
-        holdsResultHalf(inst.opcode, source))
+        holdsResultHalf(inst.opcode, source, false))
       def.flags.clear(OperandFlag::OpSel);
-    line += text(def, true) + (i + 1 < inst.defCount ? ", " : " = ");
+    line +=
+        info(inst.opcode).format == Format::Pseudo ? text(def, true) : machineText(inst, i, def);
+    line += i + 1 < inst.defCount ? ", " : " = ";
   }
   InstFlags flags = wordFlags(inst);
   for (unsigned i = 0; i < std::size(kFlagNames); ++i)
@@ -461,15 +478,15 @@ std::string InstructionWriter::write(const Inst& inst) {
     line += name(inst);
     format == Format::Pseudo ? addPseudoOperands(inst) : addMachineOperands(inst);
   }
-  OpcodeFlags implied = impliedFlags(inst.opcode);
+  OpcodeFlags implied = impliedFlags(inst.opcode, function_.target);
   for (const ImpliedRegister& row : kImpliedRegisters) {
     if (!implied.has(row.flag))
       continue;
     add(row.first == reg::kScc && !row.isWritten ? text(implicitUse(physical(reg::kScc)))
                                                  : std::string(row.text));
   }
-  if (format == Format::Flat || format == Format::Scratch)
-    add("implicit $flat_scr");
+  if (std::string_view extra = extraImplicitOperand(inst.opcode); !extra.empty())
+    add(extra);
   addImplicitOperands(inst, implied);
   addDebugLocation(inst);
   return line + operands_ + memoryText(inst) + note(inst);
@@ -496,16 +513,18 @@ std::string InstructionWriter::writePair(const Inst& x, const Inst& y) {
   operands_.clear();
   addMachineOperands(x);
   addMachineOperands(y);
-  OpcodeFlags implied = impliedFlags(x.opcode) | impliedFlags(y.opcode);
+  OpcodeFlags implied =
+      impliedFlags(x.opcode, function_.target) | impliedFlags(y.opcode, function_.target);
   for (const ImpliedRegister& row : kImpliedRegisters)
     if (implied.has(row.flag))
       add(row.text);
   addImplicitOperands(x, implied);
   addImplicitOperands(y, implied);
   addDebugLocation(x);
-  return fmt::format("{}, {} = V_DUAL_{}_X_{}_gfx11{}{}", text(x[0], true), text(y[0], true),
+  return fmt::format("{}, {} = V_DUAL_{}_X_{}_gfx{}{}{}", text(x[0], true), text(y[0], true),
                      mirName(x.opcode, function_.target).substr(kPrefix),
-                     mirName(y.opcode, function_.target).substr(kPrefix), operands_, note(x));
+                     mirName(y.opcode, function_.target).substr(kPrefix),
+                     function_.target.atLeast(Generation::Gfx12) ? 12 : 11, operands_, note(x));
 }
 
 } // namespace swell

@@ -35,6 +35,7 @@ private:
   std::string memoryText(const Inst& inst) const;
   std::string accessText(const MemoryOperand& memory, bool loads, bool stores) const;
   std::string note(const Inst& inst) const;
+  std::string machineText(const Inst& inst, unsigned position, Operand operand) const;
   void addMachineOperands(const Inst& inst);
   void addIntrinsicOperands(const Inst& inst);
   void addAssemblyOperands(const Inst& inst);

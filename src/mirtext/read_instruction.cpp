@@ -2,6 +2,9 @@
 #include "mir/builder.h"
 #include "mir/spelling.h"
 #include "mirtext/body_reader.h"
+#include "mirtext/machine_syntax.h"
+#include "object/assembly_syntax.h"
+#include "target/inline_constants.h"
 #include "target/intrinsics.h"
 
 #include <algorithm>
@@ -24,7 +27,7 @@ constexpr std::string_view kTrue16 = "_t16";
 
 /// Its 16-bit operands are halves of registers, such as `$vgpr0_hi16`.
 bool isTrue16(std::string_view name) {
-  return name.starts_with("V_") && name.find(kTrue16) != std::string_view::npos;
+  return name.find(kTrue16) != std::string_view::npos || name == "V_SWAP_B16";
 }
 
 std::string_view withoutSuffix(std::string_view name, std::string_view suffix) {
@@ -39,16 +42,15 @@ std::string_view tableName(std::string_view name) {
   name = withoutSuffix(name, "_exact");
   if (name.starts_with("G_INTRINSIC_"))
     return withoutSuffix(withoutSuffix(name, "_W_SIDE_EFFECTS"), "_CONVERGENT");
-  return name.starts_with("IMAGE_") && name.ends_with("_gfx11") ? name.substr(0, name.find("_V"))
-                                                                : name;
+  return name;
 }
 
 } // namespace
 
 Opcode BodyReader::findOpcode(std::string_view name, SourceLocation location) const {
   uint32_t number = names_.opcodes.find(tableName(name));
-  if (size_t at = name.find(kTrue16); number == NameTable::kAbsent && isTrue16(name))
-    number = names_.opcodes.find(std::string(name).replace(at, kTrue16.size(), "_fake16"));
+  if (number == NameTable::kAbsent)
+    number = names_.opcodes.find(plainMachineName(name));
   auto opcode = static_cast<Opcode>(number);
   if (number == NameTable::kAbsent || std::ranges::count(kTransientOpcodes, opcode) != 0)
     fail(location, "the opcode '{}' is not supported", opcodeName_);
@@ -89,7 +91,10 @@ void BodyReader::takeMachineOperands(Draft& draft) {
   if (draft.defs.size() != row.defCount)
     fail(location_, "{} has {} results, not {}", opcodeName_, row.defCount, draft.defs.size());
   draft.uses.assign(row.operandCount - row.defCount, imm(0));
-  SmallVector<Slot, 24> slots = sourceSlots(draft.opcode, isTrue16(opcodeName_));
+  bool true16 = isTrue16(opcodeName_);
+  SmallVector<Slot, 24> slots = sourceSlots(draft.opcode, function_.target, true16);
+  if (row.defCount != 0 && operandInfo(draft.opcode).back().tied)
+    draft.uses.back() = draft.defs[0].withoutModifiers(); // Unless the text has it.
   Operand::Modifiers modifiers;
   for (auto [kind, position] : slots) {
     switch (kind) {
@@ -104,9 +109,13 @@ void BodyReader::takeMachineOperands(Draft& draft) {
       for (size_t count = slots.size(); count < tokens_.size(); ++count)
         draft.uses.push_back(takeOperand());
       break;
+    case Slot::Kind::IsArray:
+      draft.uses[position - row.defCount] =
+          imm(takeNumber(-1, 1) != 0 ? kArrayDimension : kPlainDimension);
+      break;
     case Slot::Kind::Modifiers:
-      modifiers = Operand::Modifiers::fromBits(takeNumber(0, kSlotModifierBits));
-      if (holdsResultHalf(draft.opcode, position) && modifiers.has(OperandFlag::OpSelHi)) {
+      modifiers = Operand::Modifiers::fromBits(takeNumber(0, slotModifierBits(draft.opcode)));
+      if (holdsResultHalf(draft.opcode, position, true16) && modifiers.has(OperandFlag::OpSelHi)) {
         modifiers.clear(OperandFlag::OpSelHi);
         draft.defs[0].flags.set(OperandFlag::OpSel);
       }
@@ -120,10 +129,33 @@ void BodyReader::takeMachineOperands(Draft& draft) {
         draft.flags.set(kOutputModifiers[number - 1]);
       break;
     case Slot::Kind::Zero:
-      takeNumber(-1, kSlotModifierBits);
+      takeNumber(-1, slotModifierBits(draft.opcode));
       break;
     }
   }
+  if (true16 && !row.flags.has(OpcodeFlag::Valu))
+    chooseHalfOfAccess(draft);
+  // LLVM's one-bit fields are -1 when set.
+  for (size_t i = row.defCount; i < row.operandCount; ++i) {
+    OperandRole role = operandInfo(draft.opcode)[i].role;
+    if (role >= OperandRole::Unnormalized && draft.uses[i - row.defCount] == imm(-1))
+      draft.uses[i - row.defCount] = imm(1);
+    if (isDpp8Fetch(draft.opcode, i))
+      draft.uses[i - row.defCount] =
+          imm(draft.uses[i - row.defCount] == imm(source::kDpp8FetchInactive));
+  }
+}
+
+/// A load or store of a high half is another opcode.
+void BodyReader::chooseHalfOfAccess(Draft& draft) {
+  int data = operandIndex(draft.opcode, OperandRole::Vdata);
+  if (draft.defs.empty() && data < 0)
+    return;
+  Operand& half = draft.defs.empty() ? draft.uses[data] : draft.defs[0];
+  if (!half.has(OperandFlag::OpSel))
+    return;
+  half.flags.clear(OperandFlag::OpSel);
+  draft.opcode = findOpcode(highHalfName(draft.opcode), location_);
 }
 
 /// An immediate becomes a constant of the type in the signature.
@@ -282,8 +314,14 @@ void BodyReader::takeImplicitOperands(Draft& draft, OpcodeFlags implied) {
   if (nextToken_ < tokens_.size())
     fail(tokens_[nextToken_].location, "{} has too many operands", opcodeName_);
   for (const Token& token : implicitTokens_)
-    if (token.kind == Token::Kind::Operand && !isImplied(implied, token.operand))
-      draft.uses.push_back(token.operand);
+    if (Operand operand = token.operand; token.kind == Token::Kind::Operand &&
+                                         !isImplied(implied, operand) &&
+                                         operand != implicitUse(physical(reg::kFlatScratchLo, 2))) {
+      operand.flags.clear(OperandFlag::OpSel);
+      draft.uses.push_back(operand);
+    }
+  if (has(draft.opcode, OpcodeFlag::BoundedByM0) && implied.has(OpcodeFlag::ReadsM0))
+    draft.uses.push_back(implicitUse(physical(reg::kM0)));
 }
 
 /// Returns whether the instruction only stands in for an operand.
@@ -421,8 +459,8 @@ void BodyReader::readInstruction() {
       return findOpcode("V_" + std::string(name), nameLocation);
     };
     draft.opcode = half(opcodeName_.substr(kPairPrefix.size(), infix - kPairPrefix.size()));
-    second.emplace().opcode =
-        half(withoutSuffix(opcodeName_.substr(infix + kPairInfix.size()), "_gfx11"));
+    second.emplace().opcode = half(withoutSuffix(
+        withoutSuffix(opcodeName_.substr(infix + kPairInfix.size()), "_gfx11"), "_gfx12"));
     if (draft.defs.size() != 2)
       fail(location_, "a VOPD pair has two results");
     second->defs = {draft.defs[1]};
@@ -492,26 +530,40 @@ void BodyReader::readOperandList() {
     readMemoryOperand();
 }
 
+/// A machine instruction that joins plain accesses gets one, of unknown size, that covers them all.
+void BodyReader::mergeAccesses() {
+  for (; accesses_.size() > 1 && accesses_.back().memory.isSimple(); accesses_.pop_back()) {
+    MemoryOperand& all = accesses_[0].memory;
+    const MemoryOperand& last = accesses_.back().memory;
+    if (!all.isSimple())
+      return;
+    all = {.space = all.space == last.space ? all.space : AddressSpace::Flat,
+           .alignLog2 = std::min(all.alignLog2, last.alignLog2)};
+  }
+}
+
 void BodyReader::finishInstruction(Draft& draft, std::optional<Draft>& second) {
   if (namesHalf_ && !isTrue16(opcodeName_))
-    fail(location_, "half of a register is supported only in a vector ALU's _t16 instruction");
+    fail(location_, "half of a register is supported only in a _t16 instruction");
   bool copies = copiesMemory(draft.opcode);
   if (copies && accesses_.size() != 2)
     fail(location_, "{} needs two memory operands", opcodeName_);
   if (copies && accesses_[0].loads)
     std::swap(accesses_[0], accesses_[1]);
+  if (info(draft.opcode).format != Format::Pseudo)
+    mergeAccesses();
   if (!copies && accesses_.size() > 1)
     fail(location_, "more than one memory operand is not supported");
   if (!accesses_.empty())
     draft.memory = accesses_[0].memory;
-  OpcodeFlags implied = impliedFlags(draft.opcode);
+  OpcodeFlags implied = impliedFlags(draft.opcode, function_.target);
   if (info(draft.opcode).format == Format::Pseudo)
     takePseudoOperands(draft);
   else
     takeMachineOperands(draft);
   if (second) {
     takeMachineOperands(*second);
-    implied |= impliedFlags(second->opcode);
+    implied |= impliedFlags(second->opcode, function_.target);
   }
   takeImplicitOperands(draft, implied);
   undefineSelfUses(draft);

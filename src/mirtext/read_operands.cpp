@@ -61,7 +61,7 @@ void BodyReader::setClass(VirtualRegister& target, std::string_view name, Source
     }
     if (bits == 0 || bits % 32 != 0 || bits > kWidestRegisterBits)
       fail(location, "the register class or bank '{}' is not supported", name);
-    if (name == className(Bank::Vcc, function_.target.laneMaskDwords()))
+    if (name == className(Bank::Vcc, function_.target.laneMaskDwords(), function_.target))
       bank = Bank::Vcc;
   }
   if (bank == Bank::Agpr)
@@ -284,7 +284,7 @@ void BodyReader::readBareToken(Token& token) {
     token.operand = findRegister(isHalf ? name.substr(0, name.rfind('_')) : name);
     token.operand.flags.set(OperandFlag::OpSel, isHalf && name.ends_with("_hi16"));
     token.isHalf = isHalf;
-    if (name == "mode" || name == "flat_scr")
+    if (name == "mode")
       token.kind = Kind::Other;
     else if (token.operand.isNone() && name != "noreg")
       fail(token.location, "the register '${}' is not supported", name);

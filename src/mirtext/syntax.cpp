@@ -10,28 +10,8 @@ namespace swell {
 namespace {
 
 using enum OpcodeFlag;
-using Kind = Slot::Kind;
 
 constexpr std::string_view kOneAddressSpace = "one-as";
-
-bool isSource(const OperandInfo& operand) {
-  return operand.role >= OperandRole::Src0 && operand.role <= OperandRole::Src2;
-}
-
-SmallVector<Slot, 24> imageSlots(Opcode opcode) {
-  std::string_view name = opcodeName(opcode);
-  bool hasD16 = !has(opcode, Atomic) && !name.starts_with("IMAGE_GET_") &&
-                name.find("_PCK") == std::string_view::npos;
-  SmallVector<Slot, 24> slots;
-  for (uint8_t i = info(opcode).defCount; i < info(opcode).operandCount; ++i) {
-    OperandRole role = operandInfo(opcode)[i].role;
-    if (role == OperandRole::Sbase)
-      slots.push_back({Kind::Addresses});
-    if (role != OperandRole::D16 || hasD16)
-      slots.push_back({Kind::Operand, i});
-  }
-  return slots;
-}
 
 /// LLVM does not list the work-group IDs that are in trap registers.
 void addInputFields(const Function& function, std::vector<InfoField>& fields) {
@@ -53,46 +33,11 @@ void addInputFields(const Function& function, std::vector<InfoField>& fields) {
 
 } // namespace
 
-SmallVector<Slot, 24> sourceSlots(Opcode opcode, bool isTrue16) {
-  const OpcodeInfo& row = info(opcode);
-  if (row.format == Format::Mimg)
-    return imageSlots(opcode);
-  std::span<const OperandInfo> operands = operandInfo(opcode);
-  SmallVector<Slot, 24> slots;
-  uint8_t next = row.defCount;
-  bool selectsHalves = isTrue16 && row.format == Format::Vop3;
-  auto takeOperand = [&] {
-    if (operands[next].hasModifierSlot || (selectsHalves && isSource(operands[next]) &&
-                                           operands[next].operandClass != OperandClass::LaneMask))
-      slots.push_back({Kind::Modifiers, next});
-    slots.push_back({Kind::Operand, next++});
-  };
-  while (std::ranges::any_of(operands.subspan(next), isSource))
-    takeOperand();
-  if (row.flags.has(HasClamp))
-    slots.push_back({Kind::Clamp});
-  if (row.flags.has(HasOutputModifier))
-    slots.push_back({Kind::OutputModifier});
-  if (next < operands.size() && operands[next].role == OperandRole::TiedInput)
-    takeOperand();
-  for (OpcodeFlag flag : {HasOpSel, HasOpSelHi, HasNegLoHi, HasNegLoHi})
-    if (row.flags.has(flag) || (selectsHalves && flag == HasOpSel))
-      slots.push_back({Kind::Zero});
-  while (next < operands.size())
-    takeOperand();
-  return slots;
-}
-
-bool holdsResultHalf(Opcode opcode, unsigned operand) {
-  return info(opcode).format == Format::Vop3 && info(opcode).defCount > 0 &&
-         has(opcode, HasOpSel) && operandInfo(opcode)[operand].role == OperandRole::Src0;
-}
-
-OpcodeFlags impliedFlags(Opcode opcode) {
+OpcodeFlags impliedFlags(Opcode opcode, const Subtarget& target) {
   if (opcode == Opcode::ADJCALLSTACKUP || opcode == Opcode::ADJCALLSTACKDOWN)
     return WritesScc;
   return opcode == Opcode::INLINEASM || opcode == Opcode::SI_CALL ? OpcodeFlags()
-                                                                  : info(opcode).flags;
+                                                                  : opcodeFlags(opcode, target);
 }
 
 bool isImplied(OpcodeFlags flags, Operand operand) {
@@ -156,13 +101,13 @@ std::string preservedMask(const Function& function, const Inst& call) {
       kNames[function.info.callsGraphicsFunction][function.target.has(Feature::Gfx90aInsts)]);
 }
 
-std::string className(Bank bank, unsigned dwords) {
+std::string className(Bank bank, unsigned dwords, const Subtarget& target) {
   if (bank == Bank::Vcc)
     return dwords == 1 ? "sreg_32_xm0_xexec" : "sreg_64_xexec";
   if (bank == Bank::Sgpr)
     return fmt::format("sgpr_{}", dwords * 32);
-  return fmt::format("{}{}_{}", bank == Bank::Agpr ? 'a' : 'v', dwords == 1 ? "gpr" : "reg",
-                     dwords * 32);
+  return fmt::format("{}{}_{}{}", bank == Bank::Agpr ? 'a' : 'v', dwords == 1 ? "gpr" : "reg",
+                     dwords * 32, dwords > 1 && target.has(Feature::Gfx90aInsts) ? "_align2" : "");
 }
 
 bool endsFlow(const Inst& inst) {

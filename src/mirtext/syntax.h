@@ -9,27 +9,6 @@ namespace swell {
 
 constexpr std::string_view kNotePrefix = "; swell:";
 
-/// One explicit operand in the text of a machine instruction.
-struct Slot {
-  enum class Kind : uint8_t {
-    Operand,
-    Modifiers, ///< srcN_modifiers.
-    Clamp,
-    OutputModifier,
-    Zero,      ///< op_sel and its kin, whose bits LLVM keeps in srcN_modifiers.
-    Addresses, ///< All of an image instruction's.
-  };
-  Kind kind = Kind::Operand;
-  uint8_t operand = 0;
-};
-
-/// The slots after the opcode, in order. A `_t16` spelling has more than a `_fake16` one.
-SmallVector<Slot, 24> sourceSlots(Opcode opcode, bool isTrue16 = false);
-
-/// Does bit 3 of this operand's modifiers select the result's high half?
-bool holdsResultHalf(Opcode opcode, unsigned operand);
-
-constexpr uint8_t kSlotModifierBits = 0xf;
 constexpr InstFlag kOutputModifiers[] = {InstFlag::Multiply2, InstFlag::Multiply4,
                                          InstFlag::Divide2};
 
@@ -54,7 +33,7 @@ constexpr ImpliedRegister kImpliedRegisters[] = {
 };
 
 /// The flags that give an opcode's implicit operands in text.
-OpcodeFlags impliedFlags(Opcode opcode);
+OpcodeFlags impliedFlags(Opcode opcode, const Subtarget& target);
 /// Is this implicit operand one that those flags already give?
 bool isImplied(OpcodeFlags flags, Operand operand);
 
@@ -106,7 +85,7 @@ constexpr bool copiesMemory(Opcode opcode) {
 }
 
 /// The class of a selected value. Lane masks have classes of their own.
-std::string className(Bank bank, unsigned dwords);
+std::string className(Bank bank, unsigned dwords, const Subtarget& target);
 
 /// Does control never go on to the next block after this instruction?
 bool endsFlow(const Inst& inst);

@@ -71,7 +71,12 @@ private:
   bool isVector(Operand operand) const {
     if (operand.isRegister())
       return reg::isVector(operand.reg());
-    return operand.isValue() && function_.bank(operand.value()) == Bank::Vgpr;
+    return operand.isValue() && (function_.bank(operand.value()) == Bank::Vgpr || isAgpr(operand));
+  }
+
+  bool isAgpr(Operand operand) const {
+    return operand.isValue() ? function_.bank(operand.value()) == Bank::Agpr
+                             : operand.isRegister() && operand.reg() >= reg::kAgpr0;
   }
 
   void checkInstruction(const Inst& inst, const Inst* next) const {
@@ -107,22 +112,26 @@ private:
     }
   }
 
-  bool fits(Operand operand, const OperandInfo& wanted) const {
+  bool fits(Opcode opcode, Operand operand, const OperandInfo& wanted) const {
     using enum OperandClass;
     OperandClass accepts = wanted.operandClass;
     if (accepts == Label)
       return operand.isBlock() || operand.isImmediate();
     if (!operand.isValue() && !operand.isRegister())
-      return accepts != Vgpr && accepts != Sgpr &&
+      return (accepts != Vgpr || (wanted.tied && has(opcode, OpcodeFlag::Matrix))) &&
+             accepts != Sgpr && accepts != Agpr &&
              (operand.isConstant() || operand.isSymbol() || operand.isBlock());
     if (accepts == Field)
       return false;
     if (stage_ < Stage::Selected)
       return true;
+    if (isAgpr(operand) ? !takesAgpr(opcode, wanted, function_.target)
+                        : needsAgpr(opcode, wanted, function_.target))
+      return false;
     unsigned dwords = accepts == LaneMask ? function_.target.laneMaskDwords() : wanted.dwords;
     bool isNull = operand.isRegister() && operand.reg() == reg::kNull;
     return (dwords == 0 || isNull || dwords == function_.dwords(operand)) &&
-           (accepts == VectorSource || isVector(operand) == (accepts == Vgpr));
+           (accepts == VectorSource || isVector(operand) == (accepts == Vgpr || accepts == Agpr));
   }
 
   void checkMachineOperands(const Inst& inst) const {
@@ -130,7 +139,7 @@ private:
     require(inst.operandCount >= wanted.size(), inst, "it has too few operands");
     for (size_t i = 0; i < inst.operandCount; ++i) {
       bool isRegister = inst[i].isValue() || inst[i].isRegister();
-      if (i < wanted.size() ? !fits(inst[i], wanted[i]) : !isRegister)
+      if (i < wanted.size() ? !fits(inst.opcode, inst[i], wanted[i]) : !isRegister)
         require(false, inst, fmt::format("operand {} has the wrong kind, bank or size", i + 1));
     }
   }
@@ -273,14 +282,19 @@ private:
       bool isFree =
           isField ? wanted[i].role != OperandRole::Literal
           : operand.isConstant()
-              ? isInlineConstant(constantBits(inst[i]), constantType(inst[i], wanted[i]))
+              ? isInlineConstant(constantBits(inst[i]), constantType(inst[i], wanted[i]),
+                                 function_.target)
               : isVector(operand) || (operand.isRegister() && operand.reg() == reg::kNull);
+      isFree |= inst.opcode == V_WRITELANE_B32 && operand == physical(reg::kM0);
       if (isFree || reads.contains(operand))
         continue;
       reads.push_back(operand);
       literals += operand.isValue() || operand.isRegister() ? 0 : 1;
     }
     require(literals <= 1, inst, "it has more than one literal");
+    require(literals == 0 || info(inst.opcode).format < Format::Vop3 ||
+                function_.target.has(Feature::Vop3Literal),
+            inst, "this processor's 64-bit encodings take no literal");
     require(reads.size() + inst.is(OpcodeFlag::ReadsVcc) <=
                 constantBusLimit(inst.opcode, function_.target),
             inst, "it reads more SGPRs and literals than the constant bus carries");

@@ -5,7 +5,6 @@
 
 namespace swell {
 
-
 uint32_t StringTable::add(std::string_view text) {
   const auto offset = static_cast<uint32_t>(bytes_.size());
   bytes_ += text;

@@ -155,7 +155,8 @@ private:
       // GFX12's s_getpc does not extend the address's sign. No pass sees inside this sequence, so
       // it always waits for its own writes, in case a VALU has read these SGPRs.
       if (function_.target.atLeast(Generation::Gfx12)) {
-        emit(inst, Opcode::S_WAITCNT_DEPCTR, {imm(depctr::kSaluSgprWrites.with(depctr::kNoWait, 0))});
+        emit(inst, Opcode::S_WAITCNT_DEPCTR,
+             {imm(depctr::kSaluSgprWrites.with(depctr::kNoWait, 0))});
         if (half == 0)
           emit(inst, Opcode::S_SEXT_I32_I16, {inst[0].part(1), inst[0].part(1)});
       }

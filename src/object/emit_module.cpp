@@ -32,8 +32,10 @@ uint32_t elfFlags(const Subtarget& target) {
   uint32_t flags = target.processor->elfMachine;
   // Only HSA tells "any" from "on". Setting has the values of its two fields.
   if (target.os != Os::Hsa)
-    return flags | uint32_t{target.has(Feature::Xnack)} << 8 | uint32_t{target.has(Feature::SramEcc)} << 9;
-  return flags | static_cast<uint32_t>(target.xnack) << 8 | static_cast<uint32_t>(target.sramEcc) << 10 |
+    return flags | uint32_t{target.has(Feature::Xnack)} << 8 |
+           uint32_t{target.has(Feature::SramEcc)} << 9;
+  return flags | static_cast<uint32_t>(target.xnack) << 8 |
+         static_cast<uint32_t>(target.sramEcc) << 10 |
          (target.has(Feature::GenericTarget) ? kGenericVersion : 0);
 }
 
@@ -48,7 +50,8 @@ public:
     bool isHsa = module_.target.os == Os::Hsa;
     object_.flags = elfFlags(module_.target);
     object_.osAbi = kOsAbis[static_cast<unsigned>(module_.target.os)];
-    object_.abiVersion = isHsa ? module_.codeObjectVersion - 2 : 0; // ELFABIVERSION_AMDGPU_HSA_V2 is 0.
+    object_.abiVersion =
+        isHsa ? module_.codeObjectVersion - 2 : 0; // ELFABIVERSION_AMDGPU_HSA_V2 is 0.
     for (GlobalId id : undefinedReferences(module_, functions))
       addSymbol(id, STT_NOTYPE, {});
     for (const EmittedFunction& function : functions)
@@ -225,7 +228,8 @@ std::string writeModule(const Module& module, std::span<const EmittedFunction> f
   if (isHsa && module.target.has(Feature::GenericTarget) && module.codeObjectVersion < 6)
     fail("{} needs code object version 6", module.target.processor->name);
   // Only HSA has kernel descriptors and metadata.
-  std::vector<EmittedKernel> kernels = isHsa ? findKernels(module, functions) : std::vector<EmittedKernel>();
+  std::vector<EmittedKernel> kernels =
+      isHsa ? findKernels(module, functions) : std::vector<EmittedKernel>();
   if (kind == OutputKind::Assembly)
     return writeAssembly(module, functions, kernels);
   ObjectFile object = ObjectAssembler(module).assemble(functions, kernels);

@@ -90,10 +90,12 @@ std::vector<Field> fields(const EmittedFunction& kernel, const KernelResources& 
   bool isRdna = target.atLeast(Generation::Gfx10);
   bool isUnified = target.has(Gfx90aInsts);
   bool setsUpScratch = !target.has(ArchitectedFlatScratch);
-  uint32_t vgprBlocks = divideRoundingUp(resources.allocatedVgprs, target.has(Wave64) && !isUnified ? 4 : 8) - 1;
+  uint32_t vgprBlocks =
+      divideRoundingUp(resources.allocatedVgprs, target.has(Wave64) && !isUnified ? 4 : 8) - 1;
   uint32_t sgprBlocks = divideRoundingUp(resources.allocatedSgprs, kSgprEncodingGranule) - 1;
   // GFX6 has no directive that stops llvm-mc from adding FLAT_SCRATCH.
-  uint32_t extra = extraSgprs(target.has(FlatAddressSpace) ? registers : RegisterUsage{.usesFlatScratch = true}, target);
+  uint32_t extra = extraSgprs(
+      target.has(FlatAddressSpace) ? registers : RegisterUsage{.usesFlatScratch = true}, target);
   constexpr uint32_t kLineBytes = 128;
   uint32_t lines = divideRoundingUp(kernel.code.size() * sizeof(uint32_t), kLineBytes);
   uint32_t mostLines = lowBits(target.atLeast(Generation::Gfx12) ? 8 : 6);
@@ -103,13 +105,15 @@ std::vector<Field> fields(const EmittedFunction& kernel, const KernelResources& 
       {"private_segment_fixed_size", PrivateSize, 0, resources.scratchBytes},
       {"kernarg_size", KernargSize, 0, info.kernargBytes},
       {"user_sgpr_count", Rsrc2, 1, info.userSgprCount},
-      {"user_sgpr_private_segment_buffer", Properties, 0, uses(Input::PrivateSegmentBuffer), setsUpScratch},
+      {"user_sgpr_private_segment_buffer", Properties, 0, uses(Input::PrivateSegmentBuffer),
+       setsUpScratch},
       {"user_sgpr_dispatch_ptr", Properties, 1, uses(Input::DispatchPointer)},
       {"user_sgpr_queue_ptr", Properties, 2, uses(Input::QueuePointer)},
       {"user_sgpr_kernarg_segment_ptr", Properties, 3, uses(Input::KernargSegmentPointer)},
       {"user_sgpr_dispatch_id", Properties, 4, uses(Input::DispatchId)},
       {"user_sgpr_flat_scratch_init", Properties, 5, uses(Input::FlatScratchInit), setsUpScratch},
-      {"user_sgpr_kernarg_preload_length", Properties, 16, info.kernargPreloadDwords, target.has(KernargPreload)},
+      {"user_sgpr_kernarg_preload_length", Properties, 16, info.kernargPreloadDwords,
+       target.has(KernargPreload)},
       {"wavefront_size32", Properties, 10, !target.has(Wave64), isRdna},
       {"uses_dynamic_stack", Properties, 11, resources.hasDynamicStack},
       {setsUpScratch ? "system_sgpr_private_segment_wavefront_offset" : "enable_private_segment",
@@ -125,7 +129,8 @@ std::vector<Field> fields(const EmittedFunction& kernel, const KernelResources& 
       {"next_free_sgpr", NoWord, 0, std::max(resources.allocatedSgprs, extra) - extra},
       {"accum_offset", NoWord, 0, accumulatorOffset(registers), isUnified},
       {"reserve_vcc", NoWord, 0, registers.usesVcc},
-      {"reserve_flat_scratch", NoWord, 0, registers.usesFlatScratch, setsUpScratch && target.has(FlatAddressSpace)},
+      {"reserve_flat_scratch", NoWord, 0, registers.usesFlatScratch,
+       setsUpScratch && target.has(FlatAddressSpace)},
       {"float_denorm_mode_32", Rsrc1, 16, info.mode.denormals32 ? kKeepDenormals : 0},
       {"float_denorm_mode_16_64", Rsrc1, 18, info.mode.denormals16And64 ? kKeepDenormals : 0},
       {"dx10_clamp", Rsrc1, 21, info.mode.dx10Clamp, target.has(IeeeMode)},
@@ -140,11 +145,13 @@ std::vector<Field> fields(const EmittedFunction& kernel, const KernelResources& 
 /// Code that we cannot see may use every register that the kernel can be given.
 void assumeAllUsed(RegisterUsage& registers, uint32_t launchable, const Subtarget& target) {
   registers.usesVcc = true;
-  registers.usesFlatScratch |= target.has(Feature::FlatAddressSpace) && !target.atLeast(Generation::Gfx10);
+  registers.usesFlatScratch |=
+      target.has(Feature::FlatAddressSpace) && !target.atLeast(Generation::Gfx10);
   uint32_t extra = extraSgprs(registers, target);
   registers.sgprs = mostSgprs(extra, target) - extra;
   if (target.has(Feature::Gfx90aInsts)) {
-    registers.agprs = std::max(registers.agprs, launchable - std::min(launchable, kArchitecturalVgprs));
+    registers.agprs =
+        std::max(registers.agprs, launchable - std::min(launchable, kArchitecturalVgprs));
     registers.vgprs = launchable - alignUp(registers.agprs, kAccumulatorGranule);
   } else {
     registers.vgprs = launchable;
@@ -165,7 +172,8 @@ KernelResources kernelResources(const EmittedFunction& kernel, const ResourceUsa
                             .hasDynamicStack = usage.hasDynamicStack};
 
   RegisterUsage& registers = resources.registers;
-  uint32_t launchable = totalVgprsForWaves(target.wavesForWorkGroup(info.maxFlatWorkGroupSize), target);
+  uint32_t launchable =
+      totalVgprsForWaves(target.wavesForWorkGroup(info.maxFlatWorkGroupSize), target);
   if (totalVgprs(registers, target) > launchable)
     fail("with its callees it needs {} VGPRs, and a work-group of {} can have {}",
          totalVgprs(registers, target), info.maxFlatWorkGroupSize, launchable);
@@ -185,7 +193,8 @@ KernelResources kernelResources(const EmittedFunction& kernel, const ResourceUsa
     uint32_t capping = std::min(totalVgprsForWaves(info.maxWaves + 1, target) + 1, launchable);
     resources.allocatedVgprs = std::max(resources.allocatedVgprs, capping);
     if (!target.atLeast(Generation::Gfx10))
-      resources.allocatedSgprs = std::max(resources.allocatedSgprs, cappingSgprs(info.maxWaves, target));
+      resources.allocatedSgprs =
+          std::max(resources.allocatedSgprs, cappingSgprs(info.maxWaves, target));
   }
   return resources;
 }

@@ -59,8 +59,9 @@ private:
   bool hasData() const { return has(SectionKind::Data) || has(SectionKind::Zeroed); }
 
   size_t segmentCount() const {
-    constexpr size_t kAlways = 7; // the headers, two loads, dynamic, relro, stack and note
-    return kAlways + (has(SectionKind::Text) ? 1 : 0) + (hasData() ? 1 : 0);
+    constexpr size_t kAlways = 6; // the headers, two loads, dynamic, relro and stack
+    return kAlways + (has(SectionKind::Note) ? 1 : 0) + (has(SectionKind::Text) ? 1 : 0) +
+           (hasData() ? 1 : 0);
   }
 
   void orderDynamicSymbols() {
@@ -337,7 +338,8 @@ private:
     relro_.p_align = 1;
     all.push_back(relro_);
     all.push_back({PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 0, 0, 0});
-    all.push_back(segment(PT_NOTE, PF_R, elf_.header(note_), 4));
+    if (has(SectionKind::Note))
+      all.push_back(segment(PT_NOTE, PF_R, elf_.header(note_), 4));
     return all;
   }
 

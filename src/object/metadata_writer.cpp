@@ -200,7 +200,8 @@ void printYaml(std::string& out, const Node& node, unsigned indent) {
 std::string targetId(const Module& module) {
   const Subtarget& target = module.target;
   std::string id = fmt::format("amdgcn-amd-amdhsa--{}", target.processor->name);
-  for (auto [name, setting] : {std::pair("sramecc", target.sramEcc), std::pair("xnack", target.xnack)})
+  for (auto [name, setting] :
+       {std::pair("sramecc", target.sramEcc), std::pair("xnack", target.xnack)})
     if (setting == Setting::On || setting == Setting::Off)
       id += fmt::format(":{}{}", name, setting == Setting::On ? '+' : '-');
   return id;

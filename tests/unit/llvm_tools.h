@@ -34,7 +34,8 @@ public:
                 std::string_view processor = "gfx1100",
                 std::string_view triple = "amdgcn-amd-amdhsa") const {
     write("in.s", text);
-    run(fmt::format("llvm-mc-22 -triple={} -mcpu={} -filetype=obj {} in.s -o {}", triple, processor, flags, object));
+    run(fmt::format("llvm-mc-22 -triple={} -mcpu={} -filetype=obj {} in.s -o {}", triple, processor,
+                    flags, object));
   }
 
   std::string section(std::string_view object, std::string_view name) const {

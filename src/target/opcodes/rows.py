@@ -466,7 +466,7 @@ def families(row: Opcode) -> list[list[Opcode]]:
         return [[row]]
     if row.format == "Smem":
         return [scalar_memory_forms(row)]
-    row = with_agprs(row)
+    row = row if "alwaysgds" in row.flags else with_agprs(row)
     if row.format == "Flat":
         keys = {flag.partition(":")[0] for flag in row.flags}
         return [flat_forms(row, segment) for segment in FLAT_ADDRESSES if segment in keys]

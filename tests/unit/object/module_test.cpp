@@ -138,13 +138,16 @@ TEST_F(CodeObject, AssemblyGivesTheSameObject) {
 }
 
 TEST_F(CodeObject, AndDoesForEveryProcessorAndSystem) {
-  auto expectSame = [&](const Subtarget& target, std::string_view triple, std::string_view features) {
+  auto expectSame = [&](const Subtarget& target, std::string_view triple,
+                        std::string_view features) {
     module = Module();
     module.target = target;
     module.target.applyFeatures(features);
     GlobalId data = variable("data", "x");
     for (unsigned i = 0; i < 4; ++i) {
-      Function& kernel = function(fmt::format("kernel{}", i), true, 13 * i, {data});
+      // Except for HSA, llvm-mc keeps a relocation's addend in the code.
+      std::vector<GlobalId> used(target.os == Os::Hsa, data);
+      Function& kernel = function(fmt::format("kernel{}", i), true, 13 * i, used);
       Builder builder(kernel, BlockId(0));
       builder.emit(Opcode::S_MOV_B32, {physical(reg::sgpr(20 + 21 * i))}, {imm(0)});
       if (i == 1 && target.has(Feature::FlatAddressSpace) && !target.atLeast(Generation::Gfx10))
@@ -160,10 +163,11 @@ TEST_F(CodeObject, AndDoesForEveryProcessorAndSystem) {
       kernel.info.callees.assign(i == 3, data); // It has no code here.
     }
     workspace.write("ours.o", write(OutputKind::Relocatable));
-    workspace.assemble(write(OutputKind::Assembly), "theirs.o",
-                       fmt::format("-mattr={}", features), target.processor->name, triple);
+    workspace.assemble(write(OutputKind::Assembly), "theirs.o", fmt::format("-mattr={}", features),
+                       target.processor->name, triple);
     SCOPED_TRACE(fmt::format("{} {} {}", triple, target.processor->name, features));
-    expectSameOutput("llvm-readelf-22 -h -x .text -x .rodata -x .note {} | grep -E 'ABI|Flags|^0x'", "ours.o", "theirs.o");
+    expectSameOutput("llvm-readelf-22 -h -x .text -x .rodata -x .note {} | grep -E 'ABI|Flags|^0x'",
+                     "ours.o", "theirs.o");
   };
   for (const Processor& processor : processors())
     expectSame(Subtarget(processor), "amdgcn-amd-amdhsa", "");
