@@ -138,7 +138,8 @@ private:
 } // namespace
 
 void insertAluDelays(Function& function) {
-  DelayInserter(function).run();
+  if (isAvailable(Opcode::S_DELAY_ALU, function.target))
+    DelayInserter(function).run();
 }
 
 } // namespace swell

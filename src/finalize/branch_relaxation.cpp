@@ -6,6 +6,7 @@
 #include "mir/builder.h"
 #include "mir/cfg.h"
 #include "object/emit.h"
+#include "object/wait_fields.h"
 
 #include <algorithm>
 
@@ -15,8 +16,8 @@ namespace {
 using enum Opcode;
 
 constexpr int64_t kReachWords = INT16_MAX;
-constexpr uint32_t kMaxGrowthWords = 8;
-constexpr uint32_t kMaxInstructionWords = 5; ///< SI_PC_ADD_REL_OFFSET.
+constexpr uint32_t kMaxGrowthWords = 18;
+constexpr uint32_t kMaxInstructionWords = 9; ///< SI_PC_ADD_REL_OFFSET.
 
 constexpr std::pair<Opcode, Opcode> kOpposites[] = {{S_CBRANCH_SCC0, S_CBRANCH_SCC1},
                                                     {S_CBRANCH_VCCZ, S_CBRANCH_VCCNZ},
@@ -142,22 +143,59 @@ void emitLongBranch(Builder& builder, BlockId target) {
   Operand high = pair.part(1);
   // SCC travels in the address's lowest bit, which is otherwise zero.
   bool keepsScc = mayReadScc(function, target);
+  // GFX12 does not extend the address's sign, and may not interlock these registers.
+  bool isRecent = function.target.atLeast(Generation::Gfx12);
+  auto settle = [&](InstFlags flags = {}) {
+    if (isRecent)
+      builder.emit(S_WAITCNT_DEPCTR, {}, {imm(depctr::kSaluSgprWrites.with(depctr::kNoWait, 0))},
+                   flags);
+  };
   builder.emit(S_GETPC_B64, {pair}, {}, InstFlag::BundledWithNext);
+  settle(InstFlag::BundledWithNext);
   builder.emit(keepsScc ? S_ADDC_U32 : S_ADD_U32, {low}, {low, target});
+  if (isRecent)
+    builder.emit(S_SEXT_I32_I16, {high}, {high});
+  settle();
   builder.emit(S_ADDC_U32, {high}, {high, imm(target <= builder.block ? -1 : 0)});
+  // The distance counts from the addition, and a wait lies between that and the address.
+  if (isRecent) {
+    settle();
+    builder.emit(S_ADD_U32, {low}, {low, imm(sizeof(uint32_t))});
+    builder.emit(S_ADDC_U32, {high}, {high, imm(0)});
+    settle();
+  }
   if (keepsScc) {
     builder.emit(S_BITCMP1_B32, {}, {low, imm(0)});
     builder.emit(S_BITSET0_B32, {low}, {imm(0), low});
   }
+  settle();
   builder.emit(S_SETPC_B64, {}, {pair});
 }
 
-} // namespace
+/// GFX10.1 mishandles a branch over exactly 63 words, so such a one is made to skip another.
+void avoidFaultyOffset(Function& function) {
+  constexpr int64_t kFaultyOffset = 0x3f;
+  for (bool changed = true; std::exchange(changed, false);) {
+    std::vector<uint32_t> offsets = blockOffsets(function);
+    for (BlockId block : function.blocks.ids()) {
+      const std::vector<InstId>& insts = function[block].insts;
+      for (InstId id : branchesOf(function, block)) {
+        // All that follows a branch in its block takes one word.
+        int64_t after = insts.end() - std::ranges::find(insts, id) - 1;
+        if (int64_t{offsets[function[id][0].payload]} - offsets[block.index + 1] + after !=
+            kFaultyOffset)
+          continue;
+        Builder builder(function, BlockId(block.index + 1));
+        builder.emit(S_NOP, {}, {imm(0)});
+        std::vector<InstId>& padded = function[builder.block].insts;
+        std::rotate(padded.begin(), padded.end() - 1, padded.end());
+        changed = true;
+      }
+    }
+  }
+}
 
-void relaxBranches(Function& function) {
-  std::vector<InstId> far = findFarBranches(function);
-  if (far.empty())
-    return;
+void lengthenBranches(Function& function, std::span<const InstId> far) {
   isolateFarBranches(function, far);
   rebuildEdges(function);
   Builder builder(function);
@@ -169,6 +207,15 @@ void relaxBranches(Function& function) {
     function[branch.block].insts.pop_back();
     emitLongBranch(builder, branch[0].block());
   }
+}
+
+} // namespace
+
+void relaxBranches(Function& function) {
+  if (std::vector<InstId> far = findFarBranches(function); !far.empty())
+    lengthenBranches(function, far);
+  if (function.target.has(Feature::Gfx10_1Bugs))
+    avoidFaultyOffset(function);
 }
 
 } // namespace swell

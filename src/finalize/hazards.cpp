@@ -1,11 +1,12 @@
-// Separates instructions that GFX11 does not interlock. Each row of kRules is one hazard: an
-// instruction opens it on some registers, it lapses as others pass, and one that runs into it
-// while it is open gets a remedy. Open hazards flow along every edge.
+// Separates the instructions that the hardware does not interlock, by the rules in hazard_table.h.
+// Open hazards flow along every edge.
 #include "finalize/passes.h"
 
 #include "analysis/register_access.h"
 #include "finalize/dataflow.h"
-#include "mir/builder.h"
+#include "finalize/hazard_table.h"
+#include "finalize/wait.h"
+#include "object/emit.h"
 #include "object/wait_fields.h"
 
 #include <algorithm>
@@ -13,64 +14,25 @@
 namespace swell {
 namespace {
 
-enum class Hazard : uint8_t {
-  /// A VALU instruction reads a transcendental's result too soon.
-  TranscendentalUse,
-  /// A lane permutation directly follows v_cmpx.
-  PermuteAfterCompare,
-  /// A WMMA's result is the next one's A or B.
-  MatrixChain,
-  /// Wave64: a VALU instruction reads two fresh VGPRs, and EXEC was written after one of them.
-  PartialForwarding,
-  /// Wave64: an SGPR that was read as a lane mask is written, and may then be read again.
-  MaskWrite,
-};
+using enum Opcode;
 
-enum class Remedy : uint8_t { WaitForVgprs, WaitForSgprs, MoveSourceToItself, VectorNop };
-
-constexpr uint8_t kNever = UINT8_MAX;
-
-struct Rule {
-  uint8_t lapsesAfterValu;
-  uint8_t lapsesAfterTranscendentals;
-  bool endsWithVgprWait; ///< Memory instructions imply that wait.
-  Remedy remedy;
-};
-
-// By Hazard.
-constexpr Rule kRules[] = {
-    {6, 2, true, Remedy::WaitForVgprs},
-    {1, kNever, false, Remedy::MoveSourceToItself},
-    {1, kNever, false, Remedy::VectorNop},
-    {9, kNever, true, Remedy::WaitForVgprs},
-    {kNever, kNever, false, Remedy::WaitForSgprs},
-};
-
-const Rule& ruleFor(Hazard hazard) {
-  return kRules[static_cast<unsigned>(hazard)];
-}
-
-struct OpenHazard {
-  Hazard hazard;
-  uint8_t dwords;
-  Register first;
-  uint8_t valu = 0; ///< How many have passed since it opened.
-  uint8_t transcendentals = 0;
-  bool execChanged = false;
-};
+constexpr unsigned kLongestNop = 8;
+/// A jump to another function, and the wait at its top, take at least this many wait states.
+constexpr unsigned kCallWaitStates = 5;
 
 struct OpenHazards {
   SmallVector<OpenHazard, 4> list;
 
   bool add(OpenHazard added) {
     for (OpenHazard& open : list) {
-      if (open.hazard != added.hazard || open.first != added.first || open.dwords != added.dwords)
+      if (open.rule != added.rule || open.first != added.first || open.dwords != added.dwords ||
+          open.trigger != added.trigger)
         continue;
-      bool isWorse = added.valu < open.valu || added.transcendentals < open.transcendentals ||
-                     added.execChanged > open.execChanged;
-      open.valu = std::min(open.valu, added.valu);
+      bool isWorse = added.remaining > open.remaining ||
+                     added.transcendentals < open.transcendentals || added.isArmed > open.isArmed;
+      open.remaining = std::max(open.remaining, added.remaining);
       open.transcendentals = std::min(open.transcendentals, added.transcendentals);
-      open.execChanged |= added.execChanged;
+      open.isArmed |= added.isArmed;
       return isWorse;
     }
     list.push_back(added);
@@ -86,27 +48,34 @@ struct OpenHazards {
 
   template <class Test>
   void closeIf(Test test) {
-    list.erase(std::remove_if(list.begin(), list.end(), test), list.end());
+    OpenHazard* kept = list.begin();
+    for (OpenHazard& open : list)
+      if (!test(open))
+        *kept++ = open;
+    list.erase(kept, list.end());
   }
 };
 
-bool isPermutation(Opcode opcode) {
-  return opcode == Opcode::V_PERMLANE16_B32_e64 || opcode == Opcode::V_PERMLANEX16_B32_e64 ||
-         opcode == Opcode::V_PERMLANE64_B32;
+bool waitsFor(const Inst& inst, const ImmediateField& field) {
+  return inst.opcode == S_WAITCNT_DEPCTR && field.get(inst[0].payload) == 0;
 }
 
-bool isVectorNop(Opcode opcode) {
-  return info(opcode).base == Opcode::V_NOP_e64;
+bool writesPart(const Inst& inst) {
+  if (int select = operandIndex(inst.opcode, OperandRole::SdwaResult); select >= 0)
+    return inst[select].payload != sdwa::kDword;
+  // These keep the rest of the register, as the narrow conversions and the mixes do.
+  return inst[0].has(OperandFlag::OpSel) ||
+         (inst.is(OpcodeFlag::HasOpSel) && operandInfo(inst.opcode).back().tied);
 }
 
 class HazardFixer {
 public:
   explicit HazardFixer(Function& function)
-      : function_(function), isWave64_(function.target.has(Feature::Wave64)),
-        hasTranscendentalHazard_(function.target.has(Feature::ValuTransUseHazard)),
+      : function_(function), target_(function.target), rules_(hazardRules()),
         fixes_(function.blocks.size()) {}
 
   void run() {
+    chooseRules();
     solveForward<OpenHazards>(function_,
                               [&](BlockId block, const OpenHazards& state) -> const OpenHazards& {
                                 open_ = state;
@@ -122,11 +91,44 @@ private:
   struct Fix {
     uint32_t position; ///< It goes before the instruction that is here now.
     Remedy remedy;
+    uint8_t count = 0;
   };
 
+  /// Nearly every instruction triggers some rules, so those whose use is rare are left out of a
+  /// function that has no such use.
+  void chooseRules() {
+    constexpr Use kRare[] = {Use::DppReads,      Use::MatrixReads,      Use::MatrixFactors,
+                             Use::LaneReadReads, Use::PermutationReads, Use::M0User};
+    for (uint8_t i = 0; i < rules_.size(); ++i) {
+      const HazardRule& rule = rules_[i];
+      if (!rule.appliesTo(target_))
+        continue;
+      bool isShort = rule.remedy == Remedy::Nops && rule.distance != 0;
+      if (isShort && std::ranges::count(kRare, rule.use) != 0 && !occurs(rule.use))
+        continue;
+      if (rule.use == Use::MemoryReads && !occurs(Use::MatrixReads))
+        continue;
+      triggers_.set(rule.trigger);
+      chosen_.push_back(i);
+    }
+  }
+
+  bool occurs(Use use) {
+    if (samples_.empty()) {
+      // One instruction of each opcode stands for the rest, except for LDS, whose operands matter.
+      std::vector<bool> isSeen(kOpcodeCount);
+      for (const Block& block : function_.blocks)
+        for (InstId id : block.insts)
+          if (auto opcode = static_cast<unsigned>(function_[id].opcode);
+              !isSeen[opcode] || info(function_[id].opcode).format == Format::Ds) {
+            isSeen[opcode] = true;
+            samples_.push_back(id);
+          }
+    }
+    return std::ranges::any_of(samples_, [&](InstId id) { return mayBeUse(use, function_[id]); });
+  }
+
   void plan(BlockId block) {
-    constexpr OpcodeFlags kMayOpen{OpcodeFlag::Transcendental, OpcodeFlag::WritesExec,
-                                   OpcodeFlag::Matrix};
     std::vector<Fix>& fixes = fixes_[block];
     fixes.clear();
     const std::vector<InstId>& insts = function_[block].insts;
@@ -134,140 +136,258 @@ private:
       const Inst& inst = function_[insts[i]];
       if (i == 0 || !isJoinedToNext(function_[insts[i - 1]]))
         groupStart = i;
-      bool definesExec = inst.defCount != 0 && (inst[0].payload | 1) == reg::kExecHi;
-      if (open_.list.empty() && !isWave64_ && !definesExec &&
-          !info(inst.opcode).flags.hasAny(kMayOpen))
-        continue;
-      for (size_t k = 0; k < open_.list.size();) {
-        if (!runsInto(inst, open_.list[k])) {
-          ++k;
-          continue;
-        }
-        // Code that the compiler emits as a unit takes the wait before it, the rest after the
-        // write.
-        Remedy remedy = ruleFor(open_.list[k].hazard).remedy;
-        bool goesAfter = remedy == Remedy::WaitForSgprs && !isJoinedToNext(inst) &&
-                         groupStart == i && !inst.is(OpcodeFlag::Terminator) &&
-                         (inst.is(OpcodeFlag::Salu) || inst.is(OpcodeFlag::Valu));
-        fixes.push_back({goesAfter ? i + 1 : groupStart, remedy});
-        applyToState(remedy);
-        k = 0;
+      if (!open_.list.empty() && !emitsNothing(inst.opcode)) {
+        remedy(inst, i, groupStart, fixes);
+        age(inst);
       }
-      pass(inst);
+      trigger(inst);
     }
     std::ranges::sort(fixes, {}, [](Fix fix) { return std::pair(fix.position, fix.remedy); });
   }
 
-  bool runsInto(const Inst& inst, const OpenHazard& open) const {
+  void remedy(const Inst& inst, uint32_t position, uint32_t groupStart, std::vector<Fix>& fixes) {
     // The code at the other end of a call or return assumes that nothing is open.
-    if (inst.is(OpcodeFlag::Call) ||
-        (inst.is(OpcodeFlag::Return) && inst.opcode != Opcode::S_ENDPGM))
-      return true;
+    bool leaves =
+        inst.is(OpcodeFlag::Call) || (inst.is(OpcodeFlag::Return) && inst.opcode != S_ENDPGM);
+    unsigned nops = 0;
+    for (size_t k = 0; k < open_.list.size(); ++k) {
+      const OpenHazard& open = open_.list[k];
+      const HazardRule& rule = rules_[open.rule];
+      bool outlasts = leaves && (rule.remedy != Remedy::Nops || open.remaining > kCallWaitStates);
+      if (!outlasts && !runsInto(rule.use, inst, open, open_.list))
+        continue;
+      if (rule.remedy == Remedy::Nops) {
+        nops = std::max<unsigned>(nops, open.remaining);
+        continue;
+      }
+      // Code that the compiler emits as a unit takes the wait before it, the rest after the write.
+      bool goesAfter = rule.remedy == Remedy::WaitForSgprs && !isJoinedToNext(inst) &&
+                       groupStart == position && !inst.is(OpcodeFlag::Terminator) &&
+                       (inst.is(OpcodeFlag::Salu) || inst.is(OpcodeFlag::Valu));
+      fixes.push_back({goesAfter ? position + 1 : groupStart, rule.remedy});
+      open_.closeIf(
+          [&](const OpenHazard& each) { return rules_[each.rule].remedy == rule.remedy; });
+      k = SIZE_MAX;
+    }
+    if (nops == 0)
+      return;
+    fixes.push_back({position, Remedy::Nops, static_cast<uint8_t>(nops)});
+    open_.closeIf([&](OpenHazard& open) {
+      Lapse lapse = rules_[open.rule].lapse;
+      return lapse == Lapse::ClauseEnd || (lapse == Lapse::WaitStates && passes(open, nops));
+    });
+  }
+
+  static bool passes(OpenHazard& open, unsigned count) {
+    open.remaining -= std::min<unsigned>(open.remaining, count);
+    return open.remaining == 0;
+  }
+
+  bool lapses(OpenHazard& open, const Inst& inst) const {
+    constexpr unsigned kTranscendentalsToPass = 2;
+    const HazardRule& rule = rules_[open.rule];
+    Format format = info(inst.opcode).format;
     bool isValu = inst.is(OpcodeFlag::Valu);
-    auto isOpen = [&](Operand operand) {
-      return overlaps(operand.reg(), operand.dwords, open.first, open.dwords);
+    bool countsAsValu = isValu && !inst.has(InstFlag::DualWithNext);
+    auto wait = [&] {
+      return format == Format::Sopp || format == Format::Sopk
+                 ? readWait(inst, target_).value_or(Wait())
+                 : Wait();
     };
-    switch (open.hazard) {
-    case Hazard::TranscendentalUse:
-      return isValu && reads(inst, open.first, open.dwords);
-    case Hazard::PermuteAfterCompare:
-      return isPermutation(inst.opcode);
-    case Hazard::MatrixChain:
-      return inst.is(OpcodeFlag::Matrix) && (isOpen(inst[1]) || isOpen(inst[2]));
-    case Hazard::PartialForwarding:
-      return isValu && open.execChanged && reads(inst, open.first, open.dwords) &&
-             std::ranges::any_of(open_.list, [&](const OpenHazard& other) {
-               return other.hazard == open.hazard && &other != &open &&
-                      reads(inst, other.first, other.dwords);
-             });
-    case Hazard::MaskWrite:
-      return info(inst.opcode).format != Format::Smem && writes(inst, open.first, open.dwords);
+    switch (rule.lapse) {
+    case Lapse::WaitStates:
+      return passes(open, inst.opcode == S_NOP ? inst[0].payload % kLongestNop + 1 : 1);
+    case Lapse::RealValus:
+      return countsAsValu && info(inst.opcode).base != V_NOP_e64 && passes(open, 1);
+    case Lapse::Valus:
+      return countsAsValu && passes(open, 1);
+    case Lapse::ValusUntilWait:
+      if (!isValu) {
+        open.isArmed |= rule.use == Use::ForwardsTwoVgprs && writes(inst, reg::kExecLo, 2);
+        return format >= Format::Ds || waitsFor(inst, depctr::kValuVgprWrites);
+      }
+      open.transcendentals +=
+          rule.trigger == Trigger::TranscendentalWrites && inst.is(OpcodeFlag::Transcendental);
+      return countsAsValu && (passes(open, 1) || open.transcendentals >= kTranscendentalsToPass);
+    case Lapse::ClauseEnd:
+      return info(open.trigger).format == Format::Smem ? format != Format::Smem
+                                                       : !isVectorMemory(format);
+    case Lapse::ValuOrSourceWait:
+      return isValu || waitsFor(inst, depctr::kVectorMemoryReads);
+    case Lapse::SaluOrScalarWait:
+      return format == Format::Sop1 || format == Format::Sop2 || wait().counts[Lds] == 0;
+    case Lapse::ValuSgprWriteOrWait:
+      return (isValu && writes(inst, 0, reg::kExecLo)) || waitsFor(inst, depctr::kSaluSgprWrites);
+    case Lapse::NextAccessOrStoreWait:
+      open.isArmed |= inst.is(OpcodeFlag::Branch);
+      return (format >= Format::Ds && format != Format::Flat) || wait().stores == 0;
+    case Lapse::Never:
+      break;
     }
     return false;
   }
 
-  void applyToState(Remedy remedy) {
-    open_.closeIf([&](const OpenHazard& open) { return ruleFor(open.hazard).remedy == remedy; });
-  }
-
   void age(const Inst& inst) {
-    bool isNop = isVectorNop(inst.opcode);
-    open_.closeIf([&](OpenHazard& open) {
-      const Rule& rule = ruleFor(open.hazard);
-      // The hardware may drop a v_nop before it reaches the permutation.
-      if (rule.lapsesAfterValu == kNever || (isNop && open.hazard == Hazard::PermuteAfterCompare))
-        return false;
-      ++open.valu;
-      open.transcendentals += inst.is(OpcodeFlag::Transcendental) ? 1 : 0;
-      return open.valu >= rule.lapsesAfterValu ||
-             open.transcendentals >= rule.lapsesAfterTranscendentals;
+    open_.closeIf([&](OpenHazard& open) { return lapses(open, inst); });
+  }
+
+  void open(Trigger trigger, const Inst& inst, Register first = 0, unsigned dwords = 0,
+            bool isArmed = false) {
+    if (!triggers_.has(trigger))
+      return;
+    for (uint8_t index : chosen_) {
+      if (rules_[index].trigger != trigger)
+        continue;
+      auto distance = static_cast<uint8_t>(hazardDistance(rules_[index], inst.opcode, target_));
+      // Only these rules tell one trigger's opcode from another's.
+      bool keepsOpcode = rules_[index].lapse == Lapse::ClauseEnd || inst.is(OpcodeFlag::Matrix) ||
+                         trigger == Trigger::DotWrites;
+      open_.add({index, distance, 0, isArmed, first, static_cast<uint16_t>(dwords),
+                 keepsOpcode ? inst.opcode : S_NOP});
+    }
+  }
+
+  void triggerByVector(const Inst& inst) {
+    constexpr Flags<Trigger> kCommon{Trigger::ValuWritesSgpr, Trigger::ValuWritesVgpr,
+                                     Trigger::AnyWritesVgpr, Trigger::PartialWrite,
+                                     Trigger::ValuReadsMask};
+    constexpr OpcodeFlags kSpecial{OpcodeFlag::Transcendental, OpcodeFlag::WritesExec,
+                                   OpcodeFlag::Matrix, OpcodeFlag::Dot};
+    if (!triggers_.hasAny(kCommon) && !info(inst.opcode).flags.hasAny(kSpecial) &&
+        (inst.defCount == 0 || (inst[0].payload | 1) != reg::kExecHi))
+      return;
+    bool isMfma = inst.is(OpcodeFlag::Mfma);
+    forEachWrite(inst, [&](Register first, unsigned dwords) {
+      if (!reg::isVector(first)) {
+        open(Trigger::ValuWritesSgpr, inst, first, dwords);
+        if ((first | 1) == reg::kExecHi)
+          open(Trigger::ValuWritesExec, inst);
+        return;
+      }
+      open(Trigger::AnyWritesVgpr, inst, first, dwords);
+      if (!isMfma)
+        open(Trigger::ValuWritesVgpr, inst, first, dwords);
+      if (inst.is(OpcodeFlag::Transcendental))
+        open(Trigger::TranscendentalWrites, inst, first, dwords);
+      if (inst.is(OpcodeFlag::Dot))
+        open(Trigger::DotWrites, inst, first, dwords);
+      if (inst.is(OpcodeFlag::Matrix))
+        open(Trigger::MatrixWrites, inst, first, dwords,
+             isMfma && matrixPasses(inst.opcode, target_) > 2 && !isDoubleMatrix(inst.opcode));
+      if (triggers_.has(Trigger::PartialWrite) && inst.defCount > 0 && writesPart(inst))
+        open(Trigger::PartialWrite, inst, first, dwords);
     });
-  }
-
-  void openOnResults(Hazard hazard, const Inst& inst) {
-    for (Operand def : inst.defs())
-      if (isVgpr(def))
-        open_.add({hazard, def.dwords, def.reg()});
-  }
-
-  void openOnMasks(const Inst& inst) {
-    if (inst.is(OpcodeFlag::ReadsVcc))
-      open_.add({Hazard::MaskWrite, 2, reg::kVccLo});
-    std::span<const OperandInfo> expected = operandInfo(inst.opcode);
-    for (size_t i = inst.defCount; i < expected.size(); ++i)
-      if (expected[i].operandClass == OperandClass::LaneMask && inst[i].reg() < reg::kTtmp0)
-        open_.add({Hazard::MaskWrite, inst[i].dwords, inst[i].reg()});
-  }
-
-  void passVector(const Inst& inst) {
-    if (!inst.has(InstFlag::DualWithNext))
-      age(inst);
-    if (inst.is(OpcodeFlag::Transcendental) && hasTranscendentalHazard_)
-      openOnResults(Hazard::TranscendentalUse, inst);
-    if (inst.is(OpcodeFlag::Matrix))
-      openOnResults(Hazard::MatrixChain, inst);
-    if (writes(inst, reg::kExecLo, 2))
-      open_.add({Hazard::PermuteAfterCompare, 0, 0});
-    if (isWave64_) {
-      openOnResults(Hazard::PartialForwarding, inst);
-      openOnMasks(inst);
+    if (int index = isMfma ? operandIndex(inst.opcode, OperandRole::Src2) : -1;
+        index >= 0 && isVgpr(inst[index]))
+      open(Trigger::MatrixReadsAccumulator, inst, inst[index].reg(), inst[index].dwords);
+    if (isMfma && isDoubleMatrix(inst.opcode))
+      open(Trigger::DoubleMatrix, inst, 0, reg::kCount);
+    if (triggers_.has(Trigger::ValuReadsMask)) {
+      if (inst.is(OpcodeFlag::ReadsVcc))
+        open(Trigger::ValuReadsMask, inst, reg::kVccLo, 2);
+      std::span<const OperandInfo> expected = operandInfo(inst.opcode);
+      for (size_t i = inst.defCount; i < expected.size(); ++i)
+        if (expected[i].operandClass == OperandClass::LaneMask && inst[i].reg() < reg::kTtmp0)
+          open(Trigger::ValuReadsMask, inst, inst[i].reg(), inst[i].dwords);
     }
   }
 
-  void pass(const Inst& inst) {
+  void triggerByMemory(const Inst& inst) {
+    constexpr unsigned kLongImageAddresses = 6;
     Format format = info(inst.opcode).format;
-    bool isDependencyWait = inst.opcode == Opcode::S_WAITCNT_DEPCTR;
-    if (inst.is(OpcodeFlag::Valu)) {
-      passVector(inst);
-    } else if (format >= Format::Ds ||
-               (isDependencyWait && depctr::kValuVgprWrites.get(inst[0].payload) == 0)) {
-      open_.closeIf([](const OpenHazard& open) { return ruleFor(open.hazard).endsWithVgprWait; });
-    } else if (isWave64_ && writes(inst, reg::kExecLo, 2)) {
-      for (OpenHazard& open : open_.list)
-        open.execChanged |= open.hazard == Hazard::PartialForwarding;
+    bool isScalar = format == Format::Smem;
+    forEachRead(inst, [&](Register first, unsigned dwords) {
+      if (format != Format::Ds)
+        open(isScalar ? Trigger::ScalarClauseReads : Trigger::VectorClauseReads, inst, first,
+             dwords);
+      if (!reg::isVector(first))
+        open(isScalar ? Trigger::ScalarLoadReadsSgpr : Trigger::VectorMemoryReadsSgpr, inst, first,
+             dwords);
+    });
+    forEachWrite(inst, [&](Register first, unsigned dwords) {
+      if (format != Format::Ds)
+        open(isScalar ? Trigger::ScalarClauseWrites : Trigger::VectorClauseWrites, inst, first,
+             dwords, reads(inst, first, dwords));
+      if (!isScalar)
+        open(Trigger::AnyWritesVgpr, inst, first, dwords);
+    });
+    if (isScalar)
+      return;
+    open(Trigger::VectorMemoryReadsSgpr, inst, reg::kExecLo, 2);
+    open(Trigger::NonValuReadsExec, inst, reg::kExecLo, 2);
+    if (format != Format::Flat)
+      open(format == Format::Ds ? Trigger::LdsAccess : Trigger::VectorMemoryAccess, inst);
+    if (format == Format::Mimg &&
+        inst.operandCount >= info(inst.opcode).operandCount + kLongImageAddresses)
+      open(Trigger::LongImage, inst);
+    if (triggers_.has(Trigger::FloatAtomic) && inst.is(OpcodeFlag::Atomic) &&
+        format != Format::Ds && opcodeName(inst.opcode).find("_F") != std::string_view::npos)
+      open(Trigger::FloatAtomic, inst);
+    int data = operandIndex(inst.opcode, OperandRole::Vdata);
+    if (data < 0 || inst[data].dwords <= 2 || format == Format::Ds || format == Format::Mimg)
+      return;
+    int offset = operandIndex(inst.opcode, OperandRole::Soffset);
+    open(offset >= 0 && inst[offset].isRegister() ? Trigger::WideStoreReadsWithSgprOffset
+                                                  : Trigger::WideStoreReads,
+         inst, inst[data].reg(), inst[data].dwords);
+  }
+
+  void trigger(const Inst& inst) {
+    // Rules for GFX11 and later start only from vector ALU instructions.
+    if (inst.is(OpcodeFlag::Valu))
+      return triggerByVector(inst);
+    if (target_.atLeast(Generation::Gfx11))
+      return;
+    if (Format format = info(inst.opcode).format; format == Format::Smem || format >= Format::Ds)
+      return triggerByMemory(inst);
+    if (triggers_.has(Trigger::SaluWritesSgpr))
+      forEachWrite(inst, [&](Register first, unsigned dwords) {
+        if (first != reg::kScc)
+          open(Trigger::SaluWritesSgpr, inst, first, dwords);
+      });
+    if (inst.is(OpcodeFlag::ReadsExec) ||
+        (triggers_.has(Trigger::NonValuReadsExec) && reads(inst, reg::kExecLo, 2)))
+      open(Trigger::NonValuReadsExec, inst, reg::kExecLo, 2);
+    if (mayBeUse(Use::SetsRegister, inst)) {
+      constexpr unsigned kSkipBit = 28;
+      uint32_t field = inst[operandIndex(inst.opcode, OperandRole::Simm16)].payload;
+      unsigned first = field >> 6 & 31;
+      open(Trigger::SetsRegister, inst, hardwareRegisterOf(inst), 1,
+           first <= kSkipBit && kSkipBit <= first + (field >> 11 & 31));
     }
   }
 
-  static void emit(Builder& builder, Remedy remedy, const Inst* next) {
+  static void emit(Builder& builder, const Fix& fix, const Inst* next, InstFlags flags) {
     using namespace depctr;
-    switch (remedy) {
+    auto waitFor = [&](unsigned fields) { builder.emit(S_WAITCNT_DEPCTR, {}, {imm(fields)}); };
+    switch (fix.remedy) {
+    case Remedy::Nops:
+      for (unsigned left = fix.count; left > 0; left -= std::min(left, kLongestNop))
+        builder.emit(S_NOP, {}, {imm(std::min(left, kLongestNop) - 1)}, flags);
+      return;
     case Remedy::WaitForVgprs:
-      builder.emit(Opcode::S_WAITCNT_DEPCTR, {}, {imm(kValuVgprWrites.with(kNoWait, 0))});
-      break;
+      return waitFor(kValuVgprWrites.with(depctr::kNoWait, 0));
     case Remedy::WaitForSgprs:
-      builder.emit(
-          Opcode::S_WAITCNT_DEPCTR, {},
-          {imm(kSaluSgprWrites.with(kValuVccWrites.with(kValuSgprWrites.with(kNoWait, 0), 0), 0))});
-      break;
+      return waitFor(kSaluSgprWrites.with(
+          kValuVccWrites.with(kValuSgprWrites.with(depctr::kNoWait, 0), 0), 0));
+    case Remedy::WaitForSaluWrites:
+      return waitFor(kSaluSgprWrites.with(depctr::kNoWait, 0));
+    case Remedy::WaitForSources:
+      return waitFor(kVectorMemoryReads.with(depctr::kNoWait, 0));
+    case Remedy::WaitForStores:
+      return emitWait(builder, {.stores = 0});
+    case Remedy::MoveToNull:
+      builder.emit(S_MOV_B32, {physical(reg::kNull)}, {imm(0)});
+      return;
     case Remedy::MoveSourceToItself: {
       Operand source =
           isPermutation(next->opcode) ? (*next)[1].withoutModifiers() : physical(reg::kVgpr0);
-      builder.emit(Opcode::V_MOV_B32_e32, {source}, {source});
-      break;
+      builder.emit(V_MOV_B32_e32, {source}, {source});
+      return;
     }
     case Remedy::VectorNop:
-      builder.emit(Opcode::V_NOP_e32, {}, {});
-      break;
+      builder.emit(V_NOP_e32, {}, {});
+      return;
     }
   }
 
@@ -278,23 +398,57 @@ private:
     for (uint32_t i = 0; i <= insts.size(); ++i) {
       const Inst* next = i < insts.size() ? &function_[insts[i]] : nullptr;
       for (; fix != fixes_[block].end() && fix->position == i; ++fix)
-        emit(builder, fix->remedy, next);
+        emit(builder, *fix, next,
+             i > 0 ? function_[insts[i - 1]].flags & InstFlag::BundledWithNext : InstFlags());
       if (next)
         builder.append(insts[i]);
     }
   }
 
   Function& function_;
-  bool isWave64_;
-  bool hasTranscendentalHazard_;
+  const Subtarget& target_;
+  std::span<const HazardRule> rules_;
+  SmallVector<uint8_t, 32> chosen_;
+  Flags<Trigger> triggers_;
+  std::vector<InstId> samples_;
   OpenHazards open_;
   IndexedVector<BlockId, std::vector<Fix>> fixes_;
 };
 
+/// Two faults that need no second instruction to show.
+void fixLoneFaults(Function& function) {
+  const Subtarget& target = function.target;
+  bool losesVccz = !target.atLeast(Generation::Gfx8);
+  bool misreadsShifts = target.has(Feature::Gfx90aInsts) && !target.has(Feature::Gfx940Insts);
+  if (!losesVccz && !misreadsShifts)
+    return;
+  Builder builder(function);
+  for (BlockId block : function.blocks.ids()) {
+    for (InstId id : builder.rewrite(block)) {
+      Inst& inst = function[id];
+      // A scalar load can corrupt VCCZ. Writing VCC, once the load is done, sets it right.
+      if (losesVccz && (inst.opcode == S_CBRANCH_VCCZ || inst.opcode == S_CBRANCH_VCCNZ))
+        builder.emit(S_MOV_B64, {physical(reg::kVccLo, 2)}, {physical(reg::kVccLo, 2)});
+      // A 64-bit shift's amount must not be in the wave's last VGPR, so the next one is claimed.
+      bool isWideShift = inst.opcode == V_LSHLREV_B64_e64 || inst.opcode == V_LSHRREV_B64_e64 ||
+                         inst.opcode == V_ASHRREV_I64_e64;
+      if (misreadsShifts && isWideShift && isVgpr(inst[1]) && inst[1].reg() % 8 == 7) {
+        SmallVector<Operand> operands(inst.operands());
+        operands.push_back(implicitUse(physical(inst[1].reg() + 1)).with(OperandFlag::Undef));
+        function.setOperands(inst, operands);
+      }
+      builder.append(id);
+    }
+  }
+}
+
 } // namespace
 
 void fixHazards(Function& function) {
+  fixLoneFaults(function);
   HazardFixer(function).run();
+  if (function.target.atLeast(Generation::Gfx12))
+    waitForSgprWrites(function);
 }
 
 } // namespace swell

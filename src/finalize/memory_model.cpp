@@ -1,9 +1,9 @@
-// The memory model of AMDGPUUsage for GFX10 and GFX11. Before: orderings and scopes are on memory
+// The memory model of AMDGPUUsage. Before: orderings and scopes are on memory
 // operands, and fences are instructions. After: they are cache bits, soft waits and invalidations.
 #include "finalize/passes.h"
 
-#include "mir/builder.h"
-#include "object/wait_fields.h"
+#include "finalize/cache_control.h"
+#include "finalize/wait.h"
 
 #include <algorithm>
 
@@ -70,7 +70,7 @@ Synchronization describeAccess(const MemoryOperand& memory) {
 class Lowering {
 public:
   explicit Lowering(Function& function)
-      : function_(function), builder_(function), sharesL0_(function.target.has(Feature::CuMode)) {}
+      : function_(function), builder_(function), target_(function.target) {}
 
   void run() {
     auto needsWork = [&](InstId id) { return matters(function_[id]); };
@@ -91,7 +91,8 @@ private:
     if (!inst.memory)
       return false;
     const MemoryOperand& memory = function_.memory(inst);
-    return !memory.isSimple() || memory.has(MemoryFlag::NonTemporal);
+    return !memory.isSimple() || memory.has(MemoryFlag::NonTemporal) ||
+           isSystemStore(inst, target_);
   }
 
   void lower(InstId id) {
@@ -106,38 +107,38 @@ private:
       lowerPlain(id, memory);
   }
 
-  /// Can the waves in that scope be behind different L0 caches? In WGP mode a work-group's can.
-  bool spansCaches(Scope scope) const {
-    return scope > Scope::WorkGroup || (scope == Scope::WorkGroup && !sharesL0_);
-  }
-
   void waitFor(bool loads, bool stores, bool lds) {
-    unsigned counts = waitcnt::kNoWait;
-    counts = loads ? waitcnt::kVectorMemory.with(counts, 0) : counts;
-    counts = lds ? waitcnt::kLdsAndScalar.with(counts, 0) : counts;
-    if (loads || lds)
-      builder_.emit(Opcode::S_WAITCNT_soft, {}, {imm(counts)});
+    Wait wait;
+    if (loads)
+      wait.counts[Loads] = wait.counts[Samples] = 0;
     if (stores)
-      builder_.emit(Opcode::S_WAITCNT_VSCNT_soft, {}, {physical(reg::kNull), imm(0)});
+      wait.needStores(target_);
+    if (lds)
+      wait.need(Lds, 0);
+    emitWait(builder_, wait, true);
   }
 
   void wait(const Synchronization& sync, Spaces spaces, Accesses accesses) {
     if (sync.scope < Scope::WorkGroup)
       return;
-    // A release waits even in CU mode, so that a later one at a wider scope covers these accesses.
-    bool global = spaces.has(Space::Global) && (spansCaches(sync.scope) || releases(sync.ordering));
+    // From GFX10 a release waits even in CU mode, so that a later one at a wider scope covers these
+    // accesses.
+    bool global = spaces.has(Space::Global) &&
+                  (spansCaches(sync.scope, target_) ||
+                   (releases(sync.ordering) && target_.atLeast(Generation::Gfx10)));
     // All waves see LDS accesses in one order, so only another space can overtake them.
     waitFor(global && accesses.has(Access::Load), global && accesses.has(Access::Store),
             spaces.has(Space::Lds) && sync.crossesSpaces);
   }
 
+  void writeBack(const Synchronization& sync) {
+    if (sync.ordered.has(Space::Global))
+      emitWriteBack(builder_, sync.scope);
+  }
+
   void invalidate(const Synchronization& sync) {
-    if (!sync.ordered.has(Space::Global) || !spansCaches(sync.scope))
-      return;
-    // The outer cache goes first, or the inner one could refill from its stale lines.
-    if (sync.scope > Scope::WorkGroup)
-      builder_.emit(Opcode::BUFFER_GL1_INV, {}, {});
-    builder_.emit(Opcode::BUFFER_GL0_INV, {}, {});
+    if (sync.ordered.has(Space::Global) && spansCaches(sync.scope, target_))
+      emitInvalidation(builder_, sync.scope);
   }
 
   static void addCacheBits(Inst& inst, unsigned bits) {
@@ -146,6 +147,8 @@ private:
   }
 
   void lowerFence(const Synchronization& sync) {
+    if (releases(sync.ordering))
+      writeBack(sync);
     wait(sync, sync.ordered, kAllAccesses);
     if (acquires(sync.ordering))
       invalidate(sync);
@@ -155,11 +158,16 @@ private:
     Inst& inst = function_[id];
     bool isLoad = !inst.is(OpcodeFlag::MayStore);
     bool isStore = !inst.is(OpcodeFlag::MayLoad);
-    if (isLoad && sync.ordering >= Ordering::Monotonic && spansCaches(sync.scope))
-      addCacheBits(inst, cache::kGlc);
+    if (sync.ordering >= Ordering::Monotonic)
+      addCacheBits(inst, atomicCacheBits(isLoad    ? CacheAccess::Load
+                                         : isStore ? CacheAccess::Store
+                                                   : CacheAccess::Update,
+                                         sync.scope, target_));
     if (releases(sync.ordering) || releases(onFailure)) {
       Synchronization release = sync;
       release.ordering = Ordering::Release;
+      if (!isLoad)
+        writeBack(release);
       wait(release, sync.ordered, kAllAccesses);
     }
     builder_.append(id);
@@ -171,21 +179,22 @@ private:
 
   void lowerPlain(InstId id, const MemoryOperand& memory) {
     Inst& inst = function_[id];
-    builder_.append(id);
     if (!isVectorMemory(info(inst.opcode).format) || inst.is(OpcodeFlag::Atomic))
-      return;
+      return builder_.append(id);
     bool isStore = inst.is(OpcodeFlag::MayStore);
-    if (memory.has(MemoryFlag::Volatile)) {
-      addCacheBits(inst, cache::kDlc | (isStore ? 0 : cache::kGlc));
+    bool isVolatile = memory.has(MemoryFlag::Volatile);
+    addCacheBits(inst, plainCacheBits(isStore ? CacheAccess::Store : CacheAccess::Load, isVolatile,
+                                      memory.has(MemoryFlag::NonTemporal), target_));
+    if (isSystemStore(inst, target_))
+      emitWait(builder_, {.counts = {0, kNoWait, 0, 0, kNoWait}, .stores = 0}, true);
+    builder_.append(id);
+    if (isVolatile)
       waitFor(!isStore, isStore, false);
-    } else {
-      addCacheBits(inst, cache::kDlc | cache::kSlc | (isStore ? cache::kGlc : 0));
-    }
   }
 
   Function& function_;
   Builder builder_;
-  bool sharesL0_;
+  const Subtarget& target_;
 };
 
 } // namespace

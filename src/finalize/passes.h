@@ -24,6 +24,8 @@ void insertWaitCounts(Function& function);
 
 /// Separates the instructions that the hardware does not interlock.
 void fixHazards(Function& function);
+/// The part of that which GFX12 needs for its SGPRs.
+void waitForSgprWrites(Function& function);
 
 /// Adds s_delay_alu, so that a wave steps aside while an ALU result is on its way. Optional.
 void insertAluDelays(Function& function);

@@ -61,7 +61,7 @@ void shrinkCompare(Inst& inst) {
     inst.opcode = row->ifUnsigned;
 }
 
-void shrinkScalar(Inst& inst) {
+void shrinkScalar(Inst& inst, const Subtarget& target) {
   if (inst.opcode == S_MOV_B32 && isShortLiteral(inst[1])) {
     inst.opcode = S_MOVK_I32;
   } else if (inst.opcode == S_ADD_I32 || inst.opcode == S_MUL_I32) {
@@ -69,26 +69,27 @@ void shrinkScalar(Inst& inst) {
       std::swap(inst[1], inst[2]);
     if (inst[1] == inst[0] && isShortLiteral(inst[2]))
       inst.opcode = inst.opcode == S_ADD_I32 ? S_ADDK_I32 : S_MULK_I32;
-  } else if (info(inst.opcode).format == Format::Sopc) {
+  } else if (info(inst.opcode).format == Format::Sopc && isAvailable(S_CMPK_EQ_I32, target)) {
     shrinkCompare(inst);
   }
 }
 
 /// Can the operand be written in a 32-bit encoding, other than as a lane mask?
-bool fitsShortForm(const Inst& inst, Operand operand, const OperandInfo& expected) {
+bool fitsShortForm(Operand operand, const OperandInfo& expected, bool namesHalves) {
   if (operand.flags.hasAny(kNegAbs))
     return false;
-  if (isVgpr(operand) && expected.is16Bit() && inst.is(OpcodeFlag::HalfRegisters))
+  if (isVgpr(operand) && expected.is16Bit() && namesHalves)
     return operand.reg() < kEndOfShortHalves;
   return !operand.has(OperandFlag::OpSel);
 }
 
-bool allFitShortForm(const Inst& inst) {
+bool allFitShortForm(const Inst& inst, const Subtarget& target) {
+  bool namesHalves = inst.is(OpcodeFlag::HalfRegisters) && target.atLeast(Generation::Gfx11);
   std::span<const OperandInfo> expected = operandInfo(inst.opcode);
   for (size_t i = 0; i < expected.size(); ++i) {
     bool fits = expected[i].operandClass == OperandClass::LaneMask
                     ? inst[i].isRegister() && inst[i].reg() == reg::kVccLo
-                    : fitsShortForm(inst, inst[i], expected[i]);
+                    : fitsShortForm(inst[i], expected[i], namesHalves);
     if (!fits)
       return false;
   }
@@ -115,35 +116,55 @@ void absorbNegation(Inst& inst) {
   }
 }
 
-void shrinkFma(Inst& inst) {
-  if (!allFitShortForm(inst))
+/// A multiply-add's 32-bit forms: into its addend, with a constant addend, with a constant factor.
+struct MultiplyAddForms {
+  Opcode wide, accumulating, withAddend = None, withFactor = None;
+};
+constexpr MultiplyAddForms kMultiplyAdds[] = {
+    {V_FMA_F32_e64, V_FMAC_F32_e32, V_FMAAK_F32, V_FMAMK_F32},
+    {V_MAD_F32_e64, V_MAC_F32_e32, V_MADAK_F32, V_MADMK_F32},
+    {V_FMA_F16_e64, V_FMAC_F16_e32, V_FMAAK_F16, V_FMAMK_F16},
+    {V_MAD_F16_e64, V_MAC_F16_e32},
+    {V_MAD_LEGACY_F16_e64, V_MAC_F16_e32},
+    {V_FMA_F64_e64, V_FMAC_F64_e32},
+};
+
+void shrinkMultiplyAdd(Inst& inst, const MultiplyAddForms& forms, const Subtarget& target) {
+  if (!isAvailable(forms.accumulating, target) || !allFitShortForm(inst, target))
     return;
-  bool isHalf = inst.opcode == V_FMA_F16_e64;
   if (!isVgpr(inst[2]))
     std::swap(inst[1], inst[2]);
   if (!isVgpr(inst[2]))
+    return;
+  if (inst[3] == inst[0]) {
+    inst.opcode = forms.accumulating;
+    return;
+  }
+  if (!target.has(Feature::Vop3Literal) || forms.withAddend == None)
     return;
   // Turning an inline constant into a literal keeps the size, and allows a VOPD pair.
-  if (inst[3] == inst[0]) {
-    inst.opcode = isHalf ? V_FMAC_F16_e32 : V_FMAC_F32_e32;
-  } else if (inst[3].isImmediate() && !inst[1].isSymbol() &&
-             !isLiteral(inst[1], isHalf ? OperandType::F16 : OperandType::F32)) {
-    inst.opcode = isHalf ? V_FMAAK_F16 : V_FMAAK_F32;
+  if (inst[3].isImmediate() && !inst[1].isSymbol() &&
+      !isLiteral(inst[1], operandInfo(forms.wide)[1].type)) {
+    inst.opcode = forms.withAddend;
   } else if (inst[1].isImmediate() && isVgpr(inst[3])) {
     std::swap(inst[1], inst[2]);
-    inst.opcode = isHalf ? V_FMAMK_F16 : V_FMAMK_F32;
+    inst.opcode = forms.withFactor;
   }
 }
 
 void shrinkVector(Inst& inst, const Subtarget& target) {
   if (inst.flags.hasAny(kOutputModifiers))
     return;
-  if (inst.opcode == V_FMA_F32_e64 || inst.opcode == V_FMA_F16_e64)
-    return shrinkFma(inst);
+  if (info(inst.opcode).e32 == None) {
+    if (const auto* forms = std::ranges::find(kMultiplyAdds, inst.opcode, &MultiplyAddForms::wide);
+        forms != std::end(kMultiplyAdds))
+      shrinkMultiplyAdd(inst, *forms, target);
+    return;
+  }
   if (inst.opcode == V_ADD_F32_e64 || inst.opcode == V_SUB_F32_e64)
     absorbNegation(inst);
   Opcode wide = inst.opcode;
-  if (info(wide).e32 == None || !allFitShortForm(inst))
+  if (!allFitShortForm(inst, target))
     return;
   bool hasSecondSource = info(info(wide).e32).format != Format::Vop1;
   unsigned first = inst.defCount;
@@ -175,7 +196,7 @@ void shrinkInstructions(Function& function) {
       if (info(inst.opcode).variant == Variant::E64)
         shrinkVector(inst, function.target);
       else if (inst.is(OpcodeFlag::Salu))
-        shrinkScalar(inst);
+        shrinkScalar(inst, function.target);
     }
   }
 }

@@ -1,5 +1,5 @@
-// Inserts s_waitcnt. After: no register is read or written while memory may still write it, each
-// wait is as late and as weak as the counters allow, and soft waits are real or gone.
+// Inserts waits for memory. After: no register is read or written while memory may still write it,
+// each wait is as late and as weak as the counters allow, and soft waits are real or gone.
 //
 // Across a call, the callee waits for everything on entry and for its own loads before it returns.
 #include "finalize/passes.h"
@@ -7,9 +7,7 @@
 #include "analysis/register_access.h"
 #include "finalize/dataflow.h"
 #include "finalize/wait_scoreboard.h"
-#include "mir/builder.h"
 #include "object/emit.h"
-#include "object/wait_fields.h"
 
 #include <algorithm>
 #include <bitset>
@@ -17,50 +15,24 @@
 namespace swell {
 namespace {
 
-constexpr unsigned kNoWait = WaitScoreboard::kNoWait;
 constexpr unsigned kDeallocateVgprs = 3; ///< For s_sendmsg.
-constexpr Counter kCounters[] = {VectorLoads, LdsAndScalar};
-
-struct Wait {
-  std::array<uint8_t, CounterCount> counts{kNoWait, kNoWait};
-  uint8_t exports = waitcnt::kExport.max();
-  uint8_t stores = kNoWait;
-
-  bool operator==(const Wait& other) const {
-    return std::bit_cast<uint32_t>(*this) == std::bit_cast<uint32_t>(other);
-  }
-  void need(Counter counter, unsigned count) {
-    counts[counter] = std::min<unsigned>(counts[counter], count);
-  }
-  void add(const Wait& other) {
-    for (Counter counter : kCounters)
-      need(counter, other.counts[counter]);
-    exports = std::min(exports, other.exports);
-    stores = std::min(stores, other.stores);
-  }
-  unsigned immediate() const {
-    using namespace waitcnt;
-    return kVectorMemory.with(kLdsAndScalar.with(kExport.with(0, exports), counts[LdsAndScalar]),
-                              counts[VectorLoads]);
-  }
-};
 
 struct PlacedWait {
   uint32_t position; ///< It goes before the instruction that is here now.
   Wait wait;
 };
 
-bool isWait(const Inst& inst) {
-  switch (inst.opcode) {
-  case Opcode::S_WAITCNT:
-  case Opcode::S_WAITCNT_soft:
-    return true;
-  case Opcode::S_WAITCNT_VSCNT:
-  case Opcode::S_WAITCNT_VSCNT_soft:
-    return inst[0].reg() == reg::kNull && inst[1].payload < kNoWait;
-  default:
-    return false;
-  }
+bool samples(const Inst& inst) {
+  return info(inst.opcode).format == Format::Mimg &&
+         (operandIndex(inst.opcode, OperandRole::Sampler) >= 0 ||
+          inst.opcode == Opcode::IMAGE_MSAA_LOAD);
+}
+
+/// These must not overtake a load.
+bool invalidatesFirstCache(Opcode opcode) {
+  using enum Opcode;
+  return opcode == BUFFER_GL0_INV || opcode == BUFFER_GL1_INV || opcode == BUFFER_WBINVL1 ||
+         opcode == BUFFER_WBINVL1_SC || opcode == BUFFER_WBINVL1_VOL;
 }
 
 bool usesGds(const Inst& inst) {
@@ -70,7 +42,10 @@ bool usesGds(const Inst& inst) {
 
 class WaitInserter {
 public:
-  explicit WaitInserter(Function& function) : function_(function), plans_(function.blocks.size()) {}
+  explicit WaitInserter(Function& function)
+      : function_(function), target_(function.target), board_(target_),
+        plans_(function.blocks.size()),
+        scalars_(target_.has(Feature::SplitCounters) ? Scalars : Lds) {}
 
   void run() {
     solveForward<PendingMemory>(
@@ -96,8 +71,9 @@ private:
     const std::vector<InstId>& insts = function_[block].insts;
     Wait wait;
     if (block.index == 0 && !function_.info.isEntry()) {
-      wait = {{0, 0}, 0};
-      board_.hasStores = true;
+      wait.counts.fill(0);
+      wait.rays = 0;
+      board_.hasStores = target_.has(Feature::StoreCounter);
     }
     uint32_t groupStart = 0;
     bool mayDrain = true;
@@ -108,14 +84,17 @@ private:
         groupStart = isJoinedToNext(inst) ? groupStart : i + 1;
         continue;
       }
-      if (isWait(inst)) {
+      if (std::optional<Wait> asked = asWait(inst)) {
         plan.hasOldWaits = true;
-        absorb(inst, wait);
+        wait.add(isSoftWait(inst.opcode) ? stillNeeded(*asked) : *asked);
         groupStart = i + 1;
         continue;
       }
       if (inst.is(OpcodeFlag::Terminator) && std::exchange(mayDrain, false))
         drainBeforeLoop(block, wait);
+      // Without back-off, a wave must have nothing in flight when it stops at a barrier.
+      if (inst.opcode == Opcode::S_BARRIER && !target_.has(Feature::BackOffBarrier))
+        wait.add(stillNeeded({.counts = {}, .stores = 0}));
       if (!board_.isIdle() && !emitsNothing(inst.opcode))
         require(inst, wait);
       if (wait != Wait())
@@ -139,7 +118,7 @@ private:
       if (info(function_[insts[i]].opcode)
               .flags.hasAny({OpcodeFlag::MayLoad, OpcodeFlag::MayStore}))
         fail(function_[insts[i]].location, "a bundle cannot wait for memory after it has used it");
-    for (Counter counter : kCounters)
+    for (Counter counter : board_.counters())
       board_.wait(counter, wait.counts[counter]);
     board_.hasStores &= wait.stores != 0;
     if (!plan.waits.empty() && plan.waits.back().position == position)
@@ -148,21 +127,19 @@ private:
       plan.waits.push_back({position, wait});
   }
 
-  void absorb(const Inst& inst, Wait& wait) const {
-    Wait asked;
-    if (info(inst.opcode).format == Format::Sopk) {
-      if (inst.opcode == Opcode::S_WAITCNT_VSCNT || board_.hasStores)
-        asked.stores = inst[1].payload;
-    } else {
-      asked.need(VectorLoads, waitcnt::kVectorMemory.get(inst[0].payload));
-      asked.need(LdsAndScalar, waitcnt::kLdsAndScalar.get(inst[0].payload));
-      asked.exports = waitcnt::kExport.get(inst[0].payload);
-      for (Counter counter : kCounters)
-        if (inst.opcode == Opcode::S_WAITCNT_soft &&
-            asked.counts[counter] >= board_.outstanding(counter))
-          asked.counts[counter] = kNoWait;
-    }
-    wait.add(asked);
+  std::optional<Wait> asWait(const Inst& inst) const {
+    Format format = info(inst.opcode).format;
+    return format == Format::Sopp || format == Format::Sopk ? readWait(inst, target_)
+                                                            : std::nullopt;
+  }
+
+  Wait stillNeeded(Wait asked) const {
+    for (Counter counter : kCounters)
+      if (asked.counts[counter] >= board_.outstanding(counter))
+        asked.counts[counter] = kNoWait;
+    asked.stores = board_.hasStores ? asked.stores : kNoWait;
+    asked.rays = kNoWait;
+    return asked;
   }
 
   void drain(Counter counter, Wait& wait) const {
@@ -181,10 +158,13 @@ private:
   }
 
   void require(const Inst& inst, Wait& wait) const {
+    // The export counter guards a store's data, which can still be read.
+    bool isWrite = false;
     auto touch = [&](Register first, unsigned dwords) {
       if (board_.isPending(first, dwords))
-        for (Counter counter : kCounters)
-          wait.need(counter, board_.countFor(counter, first, dwords));
+        for (Counter counter : board_.counters())
+          if (counter != Exports || isWrite)
+            wait.need(counter, board_.countFor(counter, first, dwords));
     };
     if (inst.opcode == Opcode::SI_CALL) {
       for (Operand operand : inst.operands())
@@ -193,7 +173,15 @@ private:
       return;
     }
     forEachRead(inst, touch);
+    isWrite = true;
     forEachWrite(inst, touch);
+    if (board_.events(Loads).has(MemoryEvent::VectorToLds) &&
+        info(inst.opcode).format >= Format::Ds && info(inst.opcode).format <= Format::Flat)
+      drain(Loads, wait);
+    // On GFX6 and GFX7 a scalar load in flight can corrupt VCCZ.
+    if (inst.is(OpcodeFlag::Branch) && inst.is(OpcodeFlag::ReadsVcc) &&
+        !target_.atLeast(Generation::Gfx8))
+      drain(Lds, wait);
     const OpcodeInfo& row = info(inst.opcode);
     if (!row.flags.hasAny({OpcodeFlag::SideEffects, OpcodeFlag::MayStore, OpcodeFlag::Return}))
       return;
@@ -202,14 +190,14 @@ private:
     bool isIndexed = row.flags.hasAll({OpcodeFlag::SideEffects, OpcodeFlag::ReadsM0}) &&
                      row.format != Format::Sopp && row.format != Format::Ds;
     if ((leaves && inst.opcode != Opcode::S_ENDPGM) || isIndexed) {
-      drain(VectorLoads, wait);
-      drain(LdsAndScalar, wait);
-    } else if (inst.opcode == Opcode::BUFFER_GL0_INV || inst.opcode == Opcode::BUFFER_GL1_INV) {
-      drain(VectorLoads, wait);
+      for (Counter counter : board_.counters())
+        drain(counter, wait);
+    } else if (invalidatesFirstCache(inst.opcode)) {
+      drain(Loads, wait);
     } else if (isVectorMemory(row.format) &&
-               board_.events(LdsAndScalar).has(MemoryEvent::ScalarOfWritable)) {
+               board_.events(scalars_).has(MemoryEvent::ScalarOfWritable)) {
       // A vector store can overtake a scalar load of the same address.
-      drain(LdsAndScalar, wait);
+      drain(scalars_, wait);
     }
   }
 
@@ -227,40 +215,69 @@ private:
            memory.space != AddressSpace::Constant32Bit;
   }
 
+  void recordVectorAccess(const Inst& inst) {
+    // Before GFX9 flat instructions reach global memory too, and then count as any other does.
+    bool isFlat = info(inst.opcode).format == Format::Flat &&
+                  (!inst.memory || function_.memory(inst).space == AddressSpace::Flat);
+    MemoryEvent event = isFlat ? MemoryEvent::Flat : MemoryEvent::Vector;
+    bool writesBack = inst.opcode == Opcode::BUFFER_WBL2 || inst.opcode == Opcode::GLOBAL_WB ||
+                      inst.opcode == Opcode::GLOBAL_WBINV;
+    bool loads =
+        inst.defCount != 0 || inst.is(OpcodeFlag::LoadsToLds) || inst.opcode == Opcode::GLOBAL_INV;
+    bool stores = !loads && (inst.is(OpcodeFlag::MayStore) || writesBack);
+    if (loads || (stores && !target_.has(Feature::StoreCounter)))
+      issue(inst, samples(inst) && scalars_ == Scalars ? Samples : Loads, event);
+    else
+      board_.hasStores |= stores;
+    if (inst.is(OpcodeFlag::LoadsToLds))
+      board_.note(Loads, MemoryEvent::VectorToLds);
+    if (isFlat)
+      issue(inst, Lds, event);
+    // GFX6 reads a store's data late.
+    if (int data = operandIndex(inst.opcode, OperandRole::Vdata);
+        data >= 0 && !target_.atLeast(Generation::Gfx7)) {
+      board_.issue(Exports, MemoryEvent::Vector);
+      board_.addResult(Exports, inst[data].reg(), inst[data].dwords);
+    }
+  }
+
   /// Notes what an instruction starts. `next` is the wait before the one that follows it.
   void record(const Inst& inst, Wait& next) {
+    using enum Opcode;
+    constexpr Opcode kMessages[] = {S_SENDMSG,
+                                    S_SENDMSGHALT,
+                                    S_SENDMSG_RTN_B32,
+                                    S_SENDMSG_RTN_B64,
+                                    S_BARRIER_SIGNAL_ISFIRST_IMM,
+                                    S_BARRIER_SIGNAL_ISFIRST_M0,
+                                    S_GET_BARRIER_STATE_IMM,
+                                    S_GET_BARRIER_STATE_M0};
     Format format = info(inst.opcode).format;
     if (isVectorMemory(format)) {
-      MemoryEvent event = format == Format::Flat ? MemoryEvent::Flat : MemoryEvent::Vector;
-      if (inst.defCount != 0)
-        issue(inst, VectorLoads, event);
-      else
-        board_.hasStores |= inst.is(OpcodeFlag::MayStore);
-      if (format == Format::Flat)
-        issue(inst, LdsAndScalar, event);
+      recordVectorAccess(inst);
     } else if (format == Format::Ds) {
       bool isGds = usesGds(inst);
-      issue(inst, LdsAndScalar, isGds ? MemoryEvent::Gds : MemoryEvent::Lds);
+      issue(inst, Lds, isGds ? MemoryEvent::Gds : MemoryEvent::Lds);
       if (isGds) // It reads its data late, under the export counter.
-        next.exports = 0;
+        next.need(Exports, 0);
     } else if (format == Format::Smem) {
-      issue(inst, LdsAndScalar,
+      issue(inst, scalars_,
             readsWritableMemory(inst) ? MemoryEvent::ScalarOfWritable : MemoryEvent::Scalar);
     } else if (inst.is(OpcodeFlag::Call)) {
-      for (Counter counter : kCounters)
+      for (Counter counter : board_.counters())
         board_.wait(counter, 0);
-      board_.hasStores = true;
-    } else if (inst.opcode == Opcode::S_SENDMSG || inst.opcode == Opcode::S_SENDMSGHALT ||
-               inst.opcode == Opcode::S_SENDMSG_RTN_B32 ||
-               inst.opcode == Opcode::S_SENDMSG_RTN_B64) {
-      issue(inst, LdsAndScalar, MemoryEvent::Message);
+      board_.hasStores = target_.has(Feature::StoreCounter);
+    } else if (inst.is(OpcodeFlag::SideEffects) &&
+               std::ranges::count(kMessages, inst.opcode) != 0) {
+      issue(inst, scalars_, MemoryEvent::Message);
     }
   }
 
   /// If a loop reads what was loaded before it, and loads only for the code after it, a wait inside
-  /// would stall every iteration on those loads. One wait before the loop does instead.
+  /// would stall every iteration on those loads, or before GFX10 on its stores. One wait before the
+  /// loop does instead.
   void drainBeforeLoop(BlockId block, Wait& wait) const {
-    if (board_.outstanding(VectorLoads) == 0 || function_[block].successors.size() != 1)
+    if (board_.outstanding(Loads) == 0 || function_[block].successors.size() != 1)
       return;
     BlockId header = function_[block].successors[0];
     BlockId last = std::ranges::max(function_[header].predecessors);
@@ -270,17 +287,21 @@ private:
     std::bitset<reg::kCount> loaded;
     bool readsPending = false;
     bool readsOwnLoad = false;
+    bool hasCountedStores = false;
     for (uint32_t i = header.index; i <= last.index && !readsOwnLoad; ++i) {
       for (InstId id : function_[BlockId(i)].insts) {
         const Inst& inst = function_[id];
         forEachRead(inst, [&](Register first, unsigned dwords) {
-          readsPending |= board_.countFor(VectorLoads, first, dwords) != kNoWait;
+          readsPending |= board_.countFor(Loads, first, dwords) != kNoWait;
           for (unsigned r = first; r < first + dwords; ++r) {
             read[r] = true;
             readsOwnLoad |= loaded[r];
           }
         });
-        if (inst.defCount == 0 || !isVectorMemory(info(inst.opcode).format))
+        if (!isVectorMemory(info(inst.opcode).format))
+          continue;
+        hasCountedStores |= inst.is(OpcodeFlag::MayStore) && !target_.has(Feature::StoreCounter);
+        if (inst.defCount == 0)
           continue;
         for (unsigned r = inst[0].reg(); r < inst[0].reg() + inst[0].dwords; ++r) {
           loaded[r] = true;
@@ -288,16 +309,16 @@ private:
         }
       }
     }
-    if (readsPending && loaded.any() && !readsOwnLoad)
-      wait.need(VectorLoads, 0);
+    if (readsPending && (loaded.any() || hasCountedStores) && !readsOwnLoad)
+      wait.need(Loads, 0);
   }
 
   /// A wave keeps its VGPRs until its stores are done. Giving them up first lets another start,
   /// which helps only if VGPRs limit the occupancy, and is safe only with no scratch in use.
   bool releasesVgprsEarly() {
     const FunctionInfo& info = function_.info;
-    if (!function_.optimizing() || !info.isKernel() || info.frameBytes != 0 || info.hasCalls() ||
-        info.hasDynamicAlloca)
+    if (!function_.optimizing() || !target_.atLeast(Generation::Gfx11) || !info.isKernel() ||
+        info.frameBytes != 0 || info.hasCalls() || info.hasDynamicAlloca)
       return false;
     if (vgprCount_ == 0) {
       vgprCount_ = 1;
@@ -308,13 +329,6 @@ private:
               vgprCount_ = std::max<unsigned>(vgprCount_, def.reg() + def.dwords - reg::kVgpr0);
     }
     return function_.target.wavesForVgprs(vgprCount_) < function_.target.processor->maxWaves;
-  }
-
-  static void emit(Builder& builder, const Wait& wait) {
-    if (wait.immediate() != waitcnt::kNoWait)
-      builder.emit(Opcode::S_WAITCNT, {}, {imm(wait.immediate())});
-    if (wait.stores != kNoWait)
-      builder.emit(Opcode::S_WAITCNT_VSCNT, {}, {physical(reg::kNull), imm(wait.stores)});
   }
 
   void apply(BlockId block) {
@@ -331,21 +345,23 @@ private:
       const Inst& inst = function_[insts[i]];
       builder.location = inst.location;
       if (next != plan.waits.end() && next->position == i)
-        emit(builder, next++->wait);
+        emitWait(builder, next++->wait);
       if (releases && i + 1 == insts.size()) {
         builder.emit(Opcode::S_NOP, {}, {imm(0)}); // The message must not follow a store directly.
         builder.emit(Opcode::S_SENDMSG, {}, {imm(kDeallocateVgprs)});
       }
-      if (!plan.hasOldWaits || !isWait(inst))
+      if (!plan.hasOldWaits || !asWait(inst))
         builder.append(insts[i]);
     }
     if (next != plan.waits.end())
-      emit(builder, next->wait);
+      emitWait(builder, next->wait);
   }
 
   Function& function_;
+  const Subtarget& target_;
   WaitScoreboard board_;
   IndexedVector<BlockId, Plan> plans_;
+  Counter scalars_; ///< The one that counts scalar loads.
   unsigned vgprCount_ = 0;
 };
 

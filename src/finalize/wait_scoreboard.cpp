@@ -38,14 +38,27 @@ bool PendingMemory::merge(const PendingMemory& other) {
     queue.events |= theirs.events;
     // A loop that issues and never waits would add one at each visit, so skip to the limit.
     if (theirs.outstanding > queue.outstanding)
-      queue.outstanding = queue.outstanding == 0 ? theirs.outstanding : WaitScoreboard::kNoWait;
+      queue.outstanding = queue.outstanding == 0 ? theirs.outstanding : kNoWait;
   }
   return changed;
 }
 
+WaitScoreboard::WaitScoreboard(const Subtarget& target) : counters_{Loads, Lds} {
+  if (target.has(Feature::SplitCounters))
+    counters_.append({{Samples, Scalars}});
+  if (!target.atLeast(Generation::Gfx7))
+    counters_.push_back(Exports);
+  for (Counter counter : counters_) {
+    clocks_[counter].largest = largestCount(counter, target);
+    clocks_[counter].tickets.resize(reg::kCount);
+  }
+}
+
 void WaitScoreboard::enter(const PendingMemory& state) {
   hasStores = state.hasStores;
-  for (size_t i = 0; i < clocks_.size(); ++i) {
+  busy_ = 0;
+  for (Counter i : counters_) {
+    busy_ |= (state.queues[i].outstanding != 0) << i;
     // Moving the clock on retires every ticket of the last block without clearing them.
     Clock& clock = clocks_[i];
     clock.done = clock.issued;
@@ -61,7 +74,7 @@ void WaitScoreboard::enter(const PendingMemory& state) {
 
 const PendingMemory& WaitScoreboard::leave() {
   exit_.hasStores = hasStores;
-  for (size_t i = 0; i < clocks_.size(); ++i) {
+  for (Counter i : counters_) {
     Clock& clock = clocks_[i];
     PendingMemory::Queue& queue = exit_.queues[i];
     queue.outstanding = std::min(clock.issued - clock.done, kNoWait);
@@ -91,6 +104,7 @@ void WaitScoreboard::wait(Counter counter, unsigned count) {
   Clock& clock = clocks_[counter];
   if (count == 0) {
     clock.done = clock.issued;
+    busy_ &= ~(1u << counter);
     clock.events = {};
     clock.written.clear();
   } else if (count < kNoWait && count < outstanding(counter) && isInOrder(counter)) {

@@ -1,18 +1,21 @@
 // Which registers are still waiting for memory, as far as the hardware's counters can tell.
 #pragma once
 
-#include "support/bits.h"
-#include "target/registers.h"
-
-#include <array>
+#include "finalize/wait.h"
 #include <vector>
 
 namespace swell {
 
-/// The counters of operations that write registers: vmcnt and lgkmcnt.
-enum Counter : uint8_t { VectorLoads, LdsAndScalar, CounterCount };
-
-enum class MemoryEvent : uint8_t { Vector, Flat, Lds, Gds, Scalar, ScalarOfWritable, Message };
+enum class MemoryEvent : uint8_t {
+  Vector,
+  VectorToLds,
+  Flat,
+  Lds,
+  Gds,
+  Scalar,
+  ScalarOfWritable,
+  Message
+};
 using MemoryEvents = Flags<MemoryEvent, uint8_t>;
 
 /// The state between blocks.
@@ -36,12 +39,14 @@ struct PendingMemory {
 /// The state within a block. Each operation takes the next ticket of its counter.
 class WaitScoreboard {
 public:
-  static constexpr unsigned kNoWait = 63; ///< The largest count, for both counters.
+  explicit WaitScoreboard(const Subtarget& target);
 
   void enter(const PendingMemory& state);
   const PendingMemory& leave();
 
-  bool isIdle() const { return outstanding(VectorLoads) == 0 && outstanding(LdsAndScalar) == 0; }
+  /// The counters that this processor's operations add to.
+  std::span<const Counter> counters() const { return counters_; }
+  bool isIdle() const { return busy_ == 0; }
   unsigned outstanding(Counter counter) const {
     return clocks_[counter].issued - clocks_[counter].done;
   }
@@ -49,8 +54,8 @@ public:
 
   bool isPending(Register first, unsigned dwords) const {
     for (unsigned r = first; r < first + dwords; ++r)
-      for (const Clock& clock : clocks_)
-        if (clock.tickets[r] > clock.done)
+      for (Counter counter : counters_)
+        if (clocks_[counter].tickets[r] > clocks_[counter].done)
           return true;
     return false;
   }
@@ -64,13 +69,15 @@ public:
     if (latest <= clock.done)
       return kNoWait;
     unsigned younger = clock.issued - latest;
-    return !isInOrder(counter) ? 0 : younger < kNoWait ? younger : kNoWait - 1;
+    return !isInOrder(counter) ? 0 : younger < clock.largest ? younger : clock.largest - 1;
   }
 
   void issue(Counter counter, MemoryEvent event) {
     ++clocks_[counter].issued;
+    busy_ |= 1 << counter;
     clocks_[counter].events.set(event);
   }
+  void note(Counter counter, MemoryEvent event) { clocks_[counter].events.set(event); }
   /// The operation last issued writes these registers.
   void addResult(Counter counter, Register first, unsigned dwords);
   void wait(Counter counter, unsigned count);
@@ -81,6 +88,7 @@ private:
   /// Only operations of one kind finish in the order of issue, and scalar and flat ones never do.
   bool isInOrder(Counter counter) const {
     MemoryEvents events = clocks_[counter].events;
+    events.clear(MemoryEvent::VectorToLds);
     return events == MemoryEvent::Vector || events == MemoryEvent::Lds ||
            events == MemoryEvent::Gds;
   }
@@ -88,11 +96,14 @@ private:
   struct Clock {
     uint32_t issued = 0;
     uint32_t done = 0;
+    unsigned largest = 0;
     MemoryEvents events;
-    std::array<uint32_t, reg::kCount> tickets{};
+    std::vector<uint32_t> tickets; ///< By register.
     std::vector<Register> written; ///< May hold repeats, and results that have arrived.
   };
   std::array<Clock, CounterCount> clocks_;
+  SmallVector<Counter, CounterCount> counters_;
+  unsigned busy_ = 0; ///< A bit for each counter that is not at zero.
   PendingMemory exit_;
 };
 
