@@ -442,13 +442,43 @@ void fixLoneFaults(Function& function) {
   }
 }
 
+/// Each instruction that adds a symbol to the program counter, with how many it is after s_getpc.
+std::vector<std::pair<InstId, int>> relativeAdditions(const Function& function) {
+  std::vector<std::pair<InstId, int>> additions;
+  if (function.symbols.empty())
+    return additions;
+  for (const Block& block : function.blocks) {
+    int distance = 0;
+    for (InstId id : block.insts) {
+      const Inst& inst = function[id];
+      distance = inst.opcode == S_GETPC_B64 ? 0 : distance + 1;
+      if ((inst.opcode == S_ADD_U32 || inst.opcode == S_ADDC_U32) && inst[2].isSymbol() &&
+          function.symbols[inst[2].symbol()].relocation >= Relocation::Rel32Lo)
+        additions.emplace_back(id, distance);
+    }
+  }
+  return additions;
+}
+
 } // namespace
 
 void fixHazards(Function& function) {
+  auto before = relativeAdditions(function);
   fixLoneFaults(function);
   HazardFixer(function).run();
   if (function.target.atLeast(Generation::Gfx12))
     waitForSgprWrites(function);
+  if (before.empty())
+    return;
+  // A relocation measures from its literal, which each remedy before it has moved by a dword.
+  auto after = relativeAdditions(function);
+  for (size_t i = 0; i < after.size(); ++i) {
+    Operand& operand = function[after[i].first][2];
+    Symbol symbol = function.symbols[operand.symbol()];
+    symbol.offset += int64_t{4} * (after[i].second - before[i].second);
+    if (after[i].second != before[i].second)
+      operand = function.symbols.add(symbol);
+  }
 }
 
 } // namespace swell
