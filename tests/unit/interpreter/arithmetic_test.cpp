@@ -123,6 +123,13 @@ TEST(Division, IsExactForVectors) {
       checkOperation(gpus()[++turn % gpus().size()], operation, shape, false);
 }
 
+TEST(Division, IsExactBeyond64Bits) {
+  unsigned turn = 0;
+  for (const unsigned width : {65, 128})
+    for (const Operation& operation : std::span(kDivisions).first(4))
+      checkOperation(gpus()[++turn % gpus().size()], operation, {width}, false);
+}
+
 TEST(OddTypes, KeepTheirValues) {
   unsigned turn = 0;
   for (const Shape shape : {Shape{1},

@@ -107,8 +107,7 @@ void checkEachPass(const Gpu& gpu) {
 
 TEST(Kernel, GivesTheSameResultsAfterEachPass) {
   for (const Gpu& gpu : gpus())
-    if (*gpu.lastPass == '\0')
-      checkEachPass(gpu);
+    checkEachPass(gpu);
 }
 
 } // namespace

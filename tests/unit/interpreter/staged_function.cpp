@@ -10,8 +10,9 @@ namespace swell::interpreter {
 namespace {
 
 constexpr Gpu kGpus[] = {
-    {"gfx1100", "", ""},
-    {"gfx1100", "+wavefrontsize64", ""},
+    {"tahiti", ""},  {"hawaii", ""},  {"fiji", ""},    {"gfx900", ""},
+    {"gfx942", ""},  {"gfx1010", ""}, {"gfx1100", ""}, {"gfx1100", "+wavefrontsize64"},
+    {"gfx1200", ""},
 };
 
 constexpr std::string_view kCheckedPasses[] = {"legalizer", "regbankselect", "instruction-select",
@@ -161,7 +162,7 @@ void StagedFunction::check(const Gpu& gpu, std::span<const Sample> samples, cons
         source, {.cpu = gpu.cpu, .features = gpu.features, .triple = "amdgcn-amd-amdhsa"});
     Function& function = *file.module->globals.front().function;
     checkStage("reading", function);
-    const PassSelection passes{.stopAfter = gpu.lastPass, .verify = true};
+    const PassSelection passes{.verify = true};
     Pipeline(passes).run(function, file.documents.front(), checkStage);
   } catch (const Error& error) {
     ADD_FAILURE() << gpu.cpu << gpu.features << ", " << stage << ": " << error.what() << "\n"

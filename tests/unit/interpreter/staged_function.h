@@ -14,8 +14,6 @@ __extension__ using Signed = __int128;
 struct Gpu {
   const char* cpu;
   const char* features;
-  /// The last pass that the tests run on it. Empty for all of them.
-  const char* lastPass;
 };
 
 std::span<const Gpu> gpus();

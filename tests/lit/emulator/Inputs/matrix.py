@@ -51,8 +51,7 @@ def encode(values: Array, name: str) -> NDArray[np.generic]:
 
 
 def distribute(matrix: NDArray[np.generic], layout: Layout, lanes: int) -> NDArray[np.generic]:
-    block, row, column = np.indices(matrix.shape)
-    lane, item = layout(block, row, column)
+    lane, item = layout(*np.indices(matrix.shape).astype(np.int64))
     registers = np.zeros((lane.max() + 1, item.max() + 1), matrix.dtype)
     registers[lane, item] = matrix
     return np.tile(registers, (lanes // len(registers), 1))
@@ -66,7 +65,10 @@ def kernel(call: str) -> str:
     for kind, name in (pair for pair in arguments if pair[1].startswith("%")):
         lines += [f"{name}.at = getelementptr [128 x i8], ptr addrspace(1) {name}.all, i32 %lane"]
         lines += [f"{name} = load {kind}, ptr addrspace(1) {name}.at"]
-    lines += [f"%d = call {result} @llvm.amdgcn.{rest}", f"store {result} %d, ptr addrspace(1) %c.at"]
+    lines += [
+        f"%d = call {result} @llvm.amdgcn.{rest}",
+        f"store {result} %d, ptr addrspace(1) %c.at",
+    ]
     parameters = ", ".join(f"ptr addrspace(1) %{name}.all" for name in "abcs")
     return "\n".join([f"define amdgpu_kernel void @k({parameters}) {{", *lines, "ret void", "}"])
 
