@@ -1,6 +1,7 @@
 // Expands the operations that need a loop, in generic instructions of any type.
 #include "legalize/legalize.h"
 
+#include "mir/buffer_access.h"
 #include "mir/builder.h"
 #include "mir/cfg.h"
 #include "target/intrinsics.h"
@@ -18,6 +19,12 @@ bool isAtomicUpdate(const Inst& inst) {
          inst.opcode >= G_ATOMIC_CMPXCHG && inst.opcode <= G_ATOMICRMW_USUB_SAT;
 }
 
+AtomicData atomicData(Type type) {
+  return type == v2s16       ? AtomicData::Halves
+         : type.bits() == 32 ? AtomicData::Single
+                             : AtomicData::Wide;
+}
+
 /// Most atomics on global memory do not work across PCIe, and the float ones not on fine-grained
 /// memory either, so the IR's metadata must rule that out. The gfx940 family and GFX12 manage
 /// within one device.
@@ -32,11 +39,8 @@ bool isNative(const Function& function, const Inst& inst) {
   if (moves)
     return true;
   Format format = accessFormat(memory.space, target);
-  AtomicData data = type == v2s16       ? AtomicData::Halves
-                    : memory.bits == 32 ? AtomicData::Single
-                                        : AtomicData::Wide;
   if ((type.isVector() && type != v2s16) ||
-      atomicOpcode(inst.opcode, data, format, true, target) == None)
+      atomicOpcode(inst.opcode, atomicData(type), format, true, target) == None)
     return false;
   if (format == Format::Ds || inst.opcode == G_ATOMICRMW_ADD)
     return true;
@@ -59,6 +63,23 @@ bool mayMissScratch(const MemoryOperand& memory) {
          !memory.has(MemoryFlag::NotPrivate);
 }
 
+/// A buffer intrinsic's update, if the processor has no instruction for it.
+Opcode missingBufferAtomic(const Function& function, const Inst& inst) {
+  if (!has(inst.intrinsic(), IntrinsicFlag::Buffer))
+    return None;
+  Opcode operation = atomicOperation(rawBufferForm(inst.intrinsic()));
+  if (operation == None)
+    return None;
+  Type type = function.type(inst.result());
+  return (type.bits() == 32 || type.bits() == 64) &&
+                 atomicOpcode(operation, atomicData(type), Format::Mubuf, true, function.target) ==
+                     None &&
+                 atomicOpcode(operation, atomicData(type), Format::Mubuf, false, function.target) ==
+                     None
+             ? operation
+             : None;
+}
+
 bool needsLoop(const Function& function, const Inst& inst) {
   switch (inst.opcode) {
   case G_UDIV:
@@ -66,6 +87,8 @@ bool needsLoop(const Function& function, const Inst& inst) {
   case G_UREM:
   case G_SREM:
     return function.type(inst.result()).elementBits() > 64;
+  case G_INTRINSIC:
+    return missingBufferAtomic(function, inst) != None;
   case G_FREM:
     return !inst.has(InstFlag::ApproximateFunctions);
   default:
@@ -93,7 +116,10 @@ public:
             function.isConstant(inst.source(1), 0))
           inst.opcode = G_ATOMICRMW_ADD;
         if (needsLoop(function, inst))
-          emit(COPY, {inst[0]}, {inst.memory ? expandAtomic(inst) : expandElements(inst)});
+          emit(COPY, {inst[0]},
+               {inst.opcode == G_INTRINSIC ? expandBufferAtomic(inst)
+                : inst.memory              ? expandAtomic(inst)
+                                           : expandElements(inst)});
         else
           append(id);
       }
@@ -158,7 +184,9 @@ private:
     return state;
   }
 
+  /// A buffer intrinsic has its data where a generic atomic does, after one other source.
   Value update(const Inst& inst, Value old) {
+    Opcode opcode = inst.opcode == G_INTRINSIC ? missingBufferAtomic(function, inst) : inst.opcode;
     constexpr std::pair<Opcode, Opcode> kPlain[] = {
         {G_ATOMICRMW_ADD, G_ADD},           {G_ATOMICRMW_SUB, G_SUB},
         {G_ATOMICRMW_AND, G_AND},           {G_ATOMICRMW_OR, G_OR},
@@ -170,11 +198,11 @@ private:
         {G_ATOMICRMW_FMINIMUM, G_FMINIMUM}, {G_ATOMICRMW_USUB_SAT, G_USUBSAT}};
     Value operand = inst.source(1);
     for (auto [atomic, plain] : kPlain)
-      if (inst.opcode == atomic)
+      if (opcode == atomic)
         return binary(plain, old, operand);
-    if (type(old).isVector() && inst.opcode != G_ATOMICRMW_XCHG)
-      fail(location, "{} is not supported on vectors", opcodeName(inst.opcode));
-    switch (inst.opcode) {
+    if (type(old).isVector() && opcode != G_ATOMICRMW_XCHG)
+      fail(location, "{} is not supported on vectors", opcodeName(opcode));
+    switch (opcode) {
     case G_ATOMIC_CMPXCHG:
       return select(compare(Predicate::Eq, old, operand), inst.source(2), old);
     case G_ATOMICRMW_NAND:
@@ -269,6 +297,29 @@ private:
     branch({}, {}, join);
     start(join);
     return build(G_PHI, type(plain), {plain, inScratch, atomic, last});
+  }
+
+  Value expandBufferAtomic(const Inst& inst) {
+    Type valueType = type(inst.result());
+    Type word = Type::scalar(valueType.bits());
+    auto call = [&](Intrinsic raw, OperandList data) {
+      auto form = static_cast<unsigned>(inst.intrinsic()) -
+                  static_cast<unsigned>(rawBufferForm(inst.intrinsic()));
+      SmallVector<Operand> sources{static_cast<Intrinsic>(static_cast<unsigned>(raw) + form)};
+      sources.append(data);
+      sources.append(inst.uses().subspan(2));
+      Value result = build(G_INTRINSIC, word, sources, data.empty() ? InstFlags() : inst.flags);
+      if (!data.empty())
+        function.def(result).memory = inst.memory;
+      return result;
+    };
+    Value old = loop<1>({call(Intrinsic::RawBufferLoad, {})}, [&](std::array<Value, 1>& state) {
+      Value expected = state[0];
+      Value updated = resize(update(inst, resize(expected, valueType)), word);
+      state[0] = call(Intrinsic::RawBufferAtomicCmpswap, {updated, expected});
+      return compare(Predicate::Ne, state[0], expected);
+    })[0];
+    return resize(old, valueType);
   }
 
   /// Long division, a bit at a time, from the dividend's first set bit.

@@ -60,7 +60,34 @@ constexpr Row kRows[] = {
 };
 #undef SWELL_ATOMIC
 
+#define SWELL_ATOMIC(id, name) {Intrinsic::RawBufferAtomic##id, G_ATOMICRMW_##name}
+constexpr std::pair<Intrinsic, Opcode> kAtomics[] = {
+    SWELL_ATOMIC(Swap, XCHG),
+    SWELL_ATOMIC(Add, ADD),
+    SWELL_ATOMIC(Sub, SUB),
+    SWELL_ATOMIC(Smin, MIN),
+    SWELL_ATOMIC(Umin, UMIN),
+    SWELL_ATOMIC(Smax, MAX),
+    SWELL_ATOMIC(Umax, UMAX),
+    SWELL_ATOMIC(And, AND),
+    SWELL_ATOMIC(Or, OR),
+    SWELL_ATOMIC(Xor, XOR),
+    SWELL_ATOMIC(Inc, UINC_WRAP),
+    SWELL_ATOMIC(Dec, UDEC_WRAP),
+    SWELL_ATOMIC(Fadd, FADD),
+    SWELL_ATOMIC(Fmin, FMIN),
+    SWELL_ATOMIC(Fmax, FMAX),
+    SWELL_ATOMIC(CondSub, USUB_COND),
+    SWELL_ATOMIC(SubClamp, USUB_SAT),
+    {Intrinsic::RawBufferAtomicCmpswap, G_ATOMIC_CMPXCHG}};
+#undef SWELL_ATOMIC
+
 } // namespace
+
+Opcode atomicOperation(Intrinsic operation) {
+  const auto* row = std::ranges::find(kAtomics, operation, &std::pair<Intrinsic, Opcode>::first);
+  return row == std::end(kAtomics) ? None : row->second;
+}
 
 Opcode bufferOpcode(Intrinsic operation, unsigned bits, bool hasHalves) {
   for (const Row& row : kRows)

@@ -21,6 +21,9 @@ struct BufferAccess {
 /// Nothing, for any other instruction.
 std::optional<BufferAccess> bufferAccess(const Function& function, const Inst& inst);
 
+/// What a raw intrinsic does, as the generic atomic on a pointer, or None if it is not an atomic.
+Opcode atomicOperation(Intrinsic operation);
+
 /// The generic opcode for a raw intrinsic or SBufferLoad, or None if it has none.
 Opcode bufferOpcode(Intrinsic operation, unsigned bits, bool hasHalves);
 

@@ -38,28 +38,6 @@ constexpr FormattedRow kFormatted[] = {SWELL_FORMATTED(RawBufferLoadFormat, BUFF
 #undef SWELL_FORMATTED
 #undef SWELL_CHANNELS
 
-#define SWELL_ATOMIC(id, name) {Intrinsic::RawBufferAtomic##id, G_ATOMICRMW_##name}
-constexpr std::pair<Intrinsic, Opcode> kAtomics[] = {
-    SWELL_ATOMIC(Swap, XCHG),
-    SWELL_ATOMIC(Add, ADD),
-    SWELL_ATOMIC(Sub, SUB),
-    SWELL_ATOMIC(Smin, MIN),
-    SWELL_ATOMIC(Umin, UMIN),
-    SWELL_ATOMIC(Smax, MAX),
-    SWELL_ATOMIC(Umax, UMAX),
-    SWELL_ATOMIC(And, AND),
-    SWELL_ATOMIC(Or, OR),
-    SWELL_ATOMIC(Xor, XOR),
-    SWELL_ATOMIC(Inc, UINC_WRAP),
-    SWELL_ATOMIC(Dec, UDEC_WRAP),
-    SWELL_ATOMIC(Fadd, FADD),
-    SWELL_ATOMIC(Fmin, FMIN),
-    SWELL_ATOMIC(Fmax, FMAX),
-    SWELL_ATOMIC(CondSub, USUB_COND),
-    SWELL_ATOMIC(SubClamp, USUB_SAT),
-    {Intrinsic::RawBufferAtomicCmpswap, G_ATOMIC_CMPXCHG}};
-#undef SWELL_ATOMIC
-
 } // namespace
 
 /// The hardware adds the register and the instruction's offset in 32 bits, as the IR does.
@@ -147,6 +125,10 @@ void Selector::selectBuffer(const Inst& inst, const BufferAccess& access) {
     MemoryFields fields = bufferAddress(inst, access, byteOffset);
     fields.data = data;
     fields.cachePolicy &= ~(has(opcode, OpcodeFlag::Atomic) ? cache::kGlc : 0);
+    // GFX12 reserves a load's last temporal hint.
+    if (target_.atLeast(Generation::Gfx12) && !has(opcode, OpcodeFlag::MayStore) &&
+        (fields.cachePolicy & cache::kHintMask) == cache::kHintMask)
+      fields.cachePolicy &= ~cache::kHintMask;
     return emitMemory(opcode, fields, function_.memoryOperands.add(memory.part(byteOffset, bits)),
                       has(opcode, OpcodeFlag::AtomicReturn));
   };
@@ -155,15 +137,13 @@ void Selector::selectBuffer(const Inst& inst, const BufferAccess& access) {
   unsigned firstSource = inst.defCount + (inst.opcode == G_INTRINSIC ? 1 : 0);
   Value data = firstSource < access.descriptor ? inst[firstSource].value() : inst.result();
   Pieces loaded;
-  if (const auto* atomic =
-          std::ranges::find(kAtomics, access.operation, &std::pair<Intrinsic, Opcode>::first);
-      atomic != std::end(kAtomics)) {
-    Opcode opcode = atomicOpcode(atomic->second, atomicData(inst, type(data)), Format::Mubuf,
+  if (Opcode atomic = atomicOperation(access.operation); atomic != None) {
+    Opcode opcode = atomicOpcode(atomic, atomicData(inst, type(data)), Format::Mubuf,
                                  useCounts_[inst.result()] > 0, target_);
     if (opcode == None)
       cannotSelect(inst);
     Pieces operands = pieces(data);
-    if (atomic->second == G_ATOMIC_CMPXCHG)
+    if (atomic == G_ATOMIC_CMPXCHG)
       operands.append(pieces(inst[firstSource + 1]));
     if (Value old = emitAt(opcode, 0, memory.bits, tuple(operands, Bank::Vgpr)))
       loaded.push_back(old);
