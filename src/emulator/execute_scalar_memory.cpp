@@ -4,6 +4,8 @@
 #include "emulator/fault.h"
 #include "emulator/transfer.h"
 
+#include <algorithm>
+
 namespace swell::emulator {
 namespace {
 

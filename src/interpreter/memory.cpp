@@ -165,7 +165,7 @@ WideInteger updated(const Update& update, const WideInteger& old, emulator::Floa
   case G_ATOMICRMW_NAND:
     return ~(old & data);
   case G_ATOMICRMW_UINC_WRAP:
-    return old.isLess(data) ? old + one : one - one;
+    return old.isLess(data) ? old + one : WideInteger(old.width(), 0);
   case G_ATOMICRMW_UDEC_WRAP:
     return old.isZero() || data.isLess(old) ? data : old - one;
   case G_ATOMICRMW_USUB_COND:

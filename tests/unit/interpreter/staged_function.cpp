@@ -4,6 +4,7 @@
 #include "mir/printer.h"
 #include "mir/spelling.h"
 
+#include <algorithm>
 #include <gtest/gtest.h>
 
 namespace swell::interpreter {
