@@ -15,7 +15,7 @@ bool isLegal(const Function& function, const Inst& inst) {
         return !operand.isValue() || isRegisterType(function.type(operand.value()));
       }))
     return false;
-  Type result = inst.defCount > 0 ? function.type(inst.result()) : Type();
+  Type result = inst.defCount > 0 && inst[0].isValue() ? function.type(inst.result()) : Type();
   auto source = [&](unsigned position) { return function.type(inst.source(position)); };
   auto hasArithmetic = [&](Type type) {
     return !type.isVector() && (type.bits() == 32 || type.bits() == 64 ||

@@ -38,6 +38,12 @@ private:
 
   /// Returns whether the instruction goes.
   bool visit(Inst& inst) {
+    // Here an implicit value stands for the physical register after it.
+    for (unsigned i = info(inst.opcode).operandCount; i < inst.operandCount; ++i)
+      if (inst[i].isValue() && inst[i].has(OperandFlag::Implicit) &&
+          (i + 1 == inst.operandCount || !inst[i + 1].isRegister()))
+        fail(inst.location, "{} cannot have an implicit virtual register when it is allocated",
+             opcodeName(inst.opcode));
     if (inst.opcode == COPY && inst[0].isRegister()) {
       pending_.emplace_back(inst[0], inst[1]);
       pendingLocation_ = inst.location;

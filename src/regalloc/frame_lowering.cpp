@@ -1,5 +1,6 @@
 #include "regalloc/frame_lowering.h"
 
+#include "analysis/register_access.h"
 #include "mir/cfg.h"
 #include "mir/frame.h"
 #include "regalloc/regalloc.h"
@@ -70,6 +71,9 @@ private:
     }
     case SI_PC_ADD_REL_OFFSET:
       return emitRelativeAddress(inst[0], function_.symbols[inst[1].symbol()]);
+    case INLINEASM:
+      checkScratchResource(inst);
+      break;
     case SI_CALL:
       return emitCall(id);
     case END_WAVE:
@@ -226,6 +230,14 @@ private:
     if (info.scratchResource == reg::kNone)
       return false;
     return size_ > 0 || info.hasCalls() || info.hasDynamicAlloca || accessesScratch_;
+  }
+
+  void checkScratchResource(const Inst& assembly) const {
+    Register first = function_.info.scratchResource;
+    if (first != reg::kNone && (!function_.info.isEntry() || usesBufferScratch()) &&
+        (reads(assembly, first, 4) || writes(assembly, first, 4)))
+      fail(assembly.location, "s[{}:{}] describe scratch memory, so assembly cannot name them",
+           first, first + 3);
   }
 
   /// The saved VGPRs are found from the incoming stack pointer. In an over-aligned frame they go

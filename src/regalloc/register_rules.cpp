@@ -53,7 +53,21 @@ unsigned firstOfSpareGroup(const Function& function) {
     first = kHigh;
   else if (info.isKernel() && !info.hasCalls())
     first = alignUp(info.preloadedSgprs, 4);
-  return first == info.scratchResource ? first + 4 : first;
+  auto isNamed = [&](unsigned group) {
+    return std::ranges::any_of(function.module.inlineAssembly, [&](const InlineAssembly& assembly) {
+      // A constraint gives only the first register, of at most this many.
+      constexpr unsigned kWidestOperand = 16;
+      return std::ranges::any_of(assembly.constraints, [&](const auto& constraint) {
+        return constraint.fixed < group + 4 && constraint.fixed + kWidestOperand > group + 1;
+      });
+    });
+  };
+  if (first == info.scratchResource)
+    first += 4;
+  for (unsigned group : {first, kMiddle, kMiddle + 16, kMiddle + 32})
+    if (group != info.scratchResource && !isNamed(group))
+      return group;
+  return first;
 }
 
 } // namespace
