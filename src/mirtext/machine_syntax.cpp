@@ -51,7 +51,8 @@ Shape shapeOf(Opcode opcode, const Subtarget& target, bool true16) {
     return Shape::AsListed;
   if (true16 || mirName(opcode, target).find("_opsel") != npos)
     return Shape::AllModifiers;
-  bool isOldClass = !target.atLeast(Generation::Gfx11) && mnemonic(opcode).ends_with("class_f16");
+  bool isOldClass = info(opcode).defCount == 1 && !target.atLeast(Generation::Gfx11) &&
+                    mnemonic(opcode).ends_with("class_f16");
   return isOldClass ? Shape::FirstModifiers : Shape::AsListed;
 }
 

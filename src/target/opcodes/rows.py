@@ -321,7 +321,7 @@ def dpp_forms(plain: Opcode, row: Opcode) -> Iterator[Opcode]:
     accumulates = any(o.tied >= 0 for o in plain.sources)
     marks = {o.role: "" if short and o.tied >= 0 else o.marks for o in row.sources}
     if plain.format == "Vop3p":
-        marks = {role: text or "+" for role, text in marks.items()}
+        marks = {role: text or "+" * role.startswith("Src") for role, text in marks.items()}
     sources = [
         o if o.accepts in ("LaneMask", "Field") else replace(o, accepts="Vgpr", marks=marks[o.role])
         for o in plain.sources

@@ -236,9 +236,13 @@ private:
         return vgprs(expected.dwords);
       [[fallthrough]];
     case OperandClass::ScalarSource:
-      if (info(opcode).format == Format::Smem)
+      if (info(opcode).format == Format::Smem || isPlain())
         return sgprs(expected.dwords);
-      return below(2) ? anyScalar(expected.dwords) : constant(expected.type);
+      // llvm-mc counts VCC twice if it is both named and implied.
+      if (has(opcode, OpcodeFlag::ReadsVcc) && below(2))
+        return sgprs(expected.dwords);
+      return below(2) && !has(opcode, OpcodeFlag::ReadsVcc) ? anyScalar(expected.dwords)
+                                                            : constant(expected.type);
     default:
       return field(opcode, expected.role);
     }
