@@ -276,8 +276,8 @@ private:
   /// If a loop reads what was loaded before it, and loads only for the code after it, a wait inside
   /// would stall every iteration on those loads, or before GFX10 on its stores. One wait before the
   /// loop does instead.
-  void drainBeforeLoop(BlockId block, Wait& wait) const {
-    if (board_.outstanding(Loads) == 0 || function_[block].successors.size() != 1)
+  void drainBeforeLoop(BlockId block, Counter counter, Wait& wait) const {
+    if (board_.outstanding(counter) == 0 || function_[block].successors.size() != 1)
       return;
     BlockId header = function_[block].successors[0];
     BlockId last = std::ranges::max(function_[header].predecessors);
@@ -292,13 +292,14 @@ private:
       for (InstId id : function_[BlockId(i)].insts) {
         const Inst& inst = function_[id];
         forEachRead(inst, [&](Register first, unsigned dwords) {
-          readsPending |= board_.countFor(Loads, first, dwords) != kNoWait;
+          readsPending |= board_.countFor(counter, first, dwords) != kNoWait;
           for (unsigned r = first; r < first + dwords; ++r) {
             read[r] = true;
             readsOwnLoad |= loaded[r];
           }
         });
-        if (!isVectorMemory(info(inst.opcode).format))
+        if (Format format = info(inst.opcode).format;
+            counter == Lds ? format != Format::Ds : !isVectorMemory(format))
           continue;
         hasCountedStores |= inst.is(OpcodeFlag::MayStore) && !target_.has(Feature::StoreCounter);
         if (inst.defCount == 0)
@@ -309,8 +310,14 @@ private:
         }
       }
     }
-    if (readsPending && (loaded.any() || hasCountedStores) && !readsOwnLoad)
-      wait.need(Loads, 0);
+    if (readsPending && (loaded.any() || hasCountedStores || counter == Lds) && !readsOwnLoad)
+      wait.need(counter, 0);
+  }
+
+  void drainBeforeLoop(BlockId block, Wait& wait) const {
+    drainBeforeLoop(block, Loads, wait);
+    if (target_.has(Feature::SplitCounters))
+      drainBeforeLoop(block, Lds, wait);
   }
 
   /// A wave keeps its VGPRs until its stores are done. Giving them up first lets another start,

@@ -1,4 +1,4 @@
-"""Compares the finished code for each fence and atomic with llc's. Usage: memory_model.py MATTR.
+"""Compares the finished code for each fence and atomic with llc's. Usage: memory_model.py CPU MATTR.
 
 Each operation stands between accesses that it must order, so that every wait it asks for has
 something to wait on. Registers, arithmetic and branches are left out of the comparison.
@@ -12,11 +12,13 @@ from itertools import product
 
 from atomics import FLOAT, INTEGER, NOT_IN_LLC
 
+CPU = sys.argv[1]
 SCOPES = ["singlethread", "wavefront", "workgroup", "agent", ""]
 SCOPES += [f"{scope}-one-as".lstrip("-") for scope in SCOPES]
 ORDERINGS = ["monotonic", "acquire", "release", "acq_rel", "seq_cst"]
 POINTERS = ["ptr %flat", "ptr addrspace(1) %global", "ptr addrspace(3) %local"]
 HINTS = ["", ", !amdgpu.no.fine.grained.memory !0", ", !amdgpu.no.remote.memory !0"]
+CACHE_BITS = r"\b(?:[gsd]lc|sc[01]|nt|th:\w+|scope:\w+)\b"
 NOT_PRIVATE = ", !noalias.addrspace !1"
 FUNCTION = """
 define {{ {kind}, i32 }} @f{number}(ptr %flat, ptr addrspace(1) %global, ptr addrspace(3) %local,
@@ -67,15 +69,17 @@ def sequence(assembly: str) -> str:
             drained.update(re.findall(r"(vmcnt|lgkmcnt)\(0\)", operands))
         elif mnemonic == "s_waitcnt_vscnt":
             drained.add("vscnt")
+        elif mnemonic.startswith("s_wait_") and operands.strip() in ("0", "0x0"):
+            drained.update(re.findall(r"loadcnt|storecnt|dscnt", mnemonic))
         elif mnemonic.startswith(("global_", "flat_", "scratch_", "ds_", "buffer_")):
             steps += [f"wait({' '.join(sorted(drained))})"] if steps and drained else []
-            steps.append(" ".join([mnemonic, *re.findall(r"\b[gsd]lc\b", operands)]))
+            steps.append(" ".join([mnemonic, *re.findall(CACHE_BITS, operands)]))
             drained.clear()
     return "; ".join(steps)
 
 
 def sequences(compiler: list[str], module: str) -> list[str]:
-    command = [*compiler, "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx1100", f"-mattr={sys.argv[1]}"]
+    command = [*compiler, "-mtriple=amdgcn-amd-amdhsa", f"-mcpu={CPU}", f"-mattr={sys.argv[2]}"]
     assembly = subprocess.check_output(command, input=module, text=True)
     return [sequence(body) for body in re.split(r"^f\d+:", assembly, flags=re.MULTILINE)[1:]]
 
