@@ -24,31 +24,31 @@ def first(a: Value, *_: Value) -> Value:
     return a
 
 
-def subtract(a: int, b: int) -> int:
-    return (a - b) % (1 << 32)
+def exclusive_or(a: int, b: int) -> int:
+    return a ^ b
 
 
 SNIPPETS = [
-    Snippet("v_sub_nc_u32 $0, $1, $2", "=v,v,v", I32, [I32, I32], subtract),
-    Snippet("v_sub_nc_u32 $0, $0, $2", "=v,0,v", I32, [I32, I32], subtract),
-    Snippet(r"v_mov_b32 $0, $1\0Av_sub_nc_u32 $0, $0, $2", "=&v,v,v", I32, [I32, I32], subtract),
-    Snippet("v_sub_nc_u32 v1, v5, v2", "={v1},{v5},{v2}", I32, [I32, I32], subtract),
-    Snippet("v_sub_nc_u32 v4, v4, $2", "={v4},0,v", I32, [I32, I32], subtract),
+    Snippet("v_xor_b32 $0, $1, $2", "=v,v,v", I32, [I32, I32], exclusive_or),
+    Snippet("v_xor_b32 $0, $0, $2", "=v,0,v", I32, [I32, I32], exclusive_or),
+    Snippet(r"v_mov_b32 $0, $1\0Av_xor_b32 $0, $0, $2", "=&v,v,v", I32, [I32, I32], exclusive_or),
+    Snippet("v_xor_b32 v1, v5, v2", "={v1},{v5},{v2}", I32, [I32, I32], exclusive_or),
+    Snippet("v_xor_b32 v4, v4, $2", "={v4},0,v", I32, [I32, I32], exclusive_or),
     Snippet(
-        r"v_mov_b32 v0, $1\0Av_mov_b32 v7, $2\0Av_sub_nc_u32 $0, v0, v7",
+        r"v_mov_b32 v0, $1\0Av_mov_b32 v7, $2\0Av_xor_b32 $0, v0, v7",
         "=v,v,v,~{v0},~{v7}",
         I32,
         [I32, I32],
-        subtract,
+        exclusive_or,
     ),
     Snippet(
-        r"s_mov_b64 s[4:5], 0\0As_cmp_eq_u32 s4, 1\0Av_sub_co_u32 $0, vcc_lo, $1, $2",
+        r"s_mov_b64 s[4:5], 0\0As_cmp_eq_u32 s4, 1\0As_mov_b64 vcc, 0\0Av_xor_b32 $0, $1, $2",
         "=v,v,v,~{vcc},~{s4},~{s5},~{scc}",
         I32,
         [I32, I32],
-        subtract,
+        exclusive_or,
     ),
-    Snippet("v_lshlrev_b64 $0, 1, $1", "=v,v", I64, [I64], lambda a: 2 * a % (1 << 64)),
+    Snippet("", "=v,0", I64, [I64], first),
     Snippet("", "=v,0,v", QUAD, [QUAD, I32], first),
     Snippet("", "=v,0,v,v", I64, [I64, I32, OCTET], first),
     Snippet("", "=v,0,v,v", OCTET, [OCTET, I64, QUAD], first),

@@ -18,6 +18,7 @@ from expressions import (
     is_pointer,
 )
 from ir_types import Type, parse_type
+from target import WAVE_SIZE
 
 COMMON_TYPES = [
     "i1",
@@ -383,7 +384,8 @@ class Function(Expressions):
     def cross_lane(self, scope: Scope, budget: int) -> None:
         if scope.has_known_lanes:
             if self.chance(0.5):
-                value = self.call(I32, "@llvm.amdgcn.ballot.i32", self.condition())
+                mask = Type(f"i{WAVE_SIZE}")
+                value = self.call(mask, f"@llvm.amdgcn.ballot.{mask}", self.condition())
             else:
                 value = self.intrinsic(
                     "amdgcn.readfirstlane", self.operand(self.rng.choice([I32, I64, Type("i16")]))

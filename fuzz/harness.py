@@ -16,6 +16,7 @@ import float_ops
 import integer_ops
 import interpreter
 import numpy as np
+import target
 from ir_types import TYPE, Type, Value, pack, parse_type, split_list
 from memory import Buffer, Pointer
 
@@ -121,7 +122,7 @@ def emulate(text: str, launch: Launch, level: str) -> bytes:
         if level == AFTER_OPT:
             level = "-O2"
             subprocess.run(
-                ["opt-22", "-O2", "-mcpu=gfx1100", "-S", "test.ll", "-o", "test.ll"],
+                ["opt-22", "-O2", *target.FLAGS, "-S", "test.ll", "-o", "test.ll"],
                 cwd=folder,
                 check=True,
             )
@@ -130,7 +131,7 @@ def emulate(text: str, launch: Launch, level: str) -> bytes:
         if level == WITH_LLC:
             run(
                 "llc-22",
-                "-mcpu=gfx1100",
+                *target.FLAGS,
                 "-filetype=obj",
                 folder / "test.ll",
                 "-o",
@@ -143,7 +144,7 @@ def emulate(text: str, launch: Launch, level: str) -> bytes:
                 "compile",
                 "--verify-machineinstrs",
                 folder / "test.ll",
-                "-mcpu=gfx1100",
+                *target.FLAGS,
                 level,
                 "-o",
                 folder / "test.hsaco",

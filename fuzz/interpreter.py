@@ -16,8 +16,8 @@ import memory
 import operations
 from ir_types import TYPE, Type, Value, parse_constant, parse_type, signed, split_list
 from memory import Buffer, Pointer, UndefinedError
+from target import WAVE_SIZE
 
-WAVE_SIZE = 32
 MAX_BLOCKS_RUN = 20_000
 CASTS = [
     "trunc",

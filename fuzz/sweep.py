@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import harness
 import sweep_cases
+import target
 from ir_types import Type, format_constant, pack
 from sweep_cases import Case, Suite
 
@@ -132,6 +133,10 @@ def faults(suite: Suite, cases: list[Case], rows: list[list[int]]) -> Iterator[s
         yield from faults(suite, cases[len(cases) // 2 :], rows)
 
 
+def uses_flat_pointer(case: sweep_cases.Case) -> bool:
+    return any(line.endswith(" to ptr") for line in case.lines)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -147,6 +152,7 @@ def main() -> None:
         if not re.match(options.suites, suite.name):
             continue
         cases = [case for case in suite.cases if re.search(options.only, " ".join(case.lines))]
+        cases = [case for case in cases if target.HAS_FLAT or not uses_flat_pointer(case)]
         rows = operand_rows(suite, options.rows)
         total += len(cases)
         for first in range(0, len(cases), CASES_PER_KERNEL):

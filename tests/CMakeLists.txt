@@ -33,11 +33,12 @@ endforeach()
 
 # Debian's own Python is the one that sees python3-numpy.
 set(python /usr/bin/python3 -B)
+set(families tahiti hawaii fiji gfx900 gfx942 gfx1030 gfx1100 gfx1100-wave64 gfx1200)
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl)
 foreach(kernel IN LISTS kernels)
   cmake_path(GET kernel STEM name)
   add_test(NAME kernel.${name} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_case.py
-           ${kernel} $<TARGET_FILE:swell> kernels/${name})
+           ${kernel} $<TARGET_FILE:swell> kernels/${name} ${families})
 endforeach()
 
 add_test(NAME example.matmul

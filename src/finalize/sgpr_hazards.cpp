@@ -87,22 +87,6 @@ struct State {
   }
 };
 
-/// The relocations in the rest of a bundle count from its s_getpc, which is now a word further
-/// away.
-void lengthenRelativeAddresses(Function& function, std::span<const InstId> rest) {
-  for (InstId id : rest) {
-    for (Operand& use : function[id].uses()) {
-      if (!use.isSymbol() || function.symbols[use.symbol()].relocation < Relocation::Rel32Lo)
-        continue;
-      Symbol symbol = function.symbols[use.symbol()];
-      symbol.offset += sizeof(uint32_t);
-      use = function.symbols.add(symbol);
-    }
-    if (!function[id].has(InstFlag::BundledWithNext))
-      return;
-  }
-}
-
 } // namespace
 
 void waitForSgprWrites(Function& function) {
@@ -134,8 +118,6 @@ void waitForSgprWrites(Function& function) {
         builder.emit(Opcode::S_WAITCNT_DEPCTR, {}, {imm(fields)},
                      done.empty() ? InstFlags()
                                   : function[done.back()].flags & InstFlag::BundledWithNext);
-        if (function[done.back()].has(InstFlag::BundledWithNext))
-          lengthenRelativeAddresses(function, std::span(insts).subspan(i));
       }
       for (; i + 1 < end; ++i)
         builder.append(insts[i]);

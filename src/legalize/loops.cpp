@@ -86,6 +86,8 @@ bool needsLoop(const Function& function, const Inst& inst) {
   case G_SDIV:
   case G_UREM:
   case G_SREM:
+  case G_UDIVREM:
+  case G_SDIVREM:
     return function.type(inst.result()).elementBits() > 64;
   case G_INTRINSIC:
     return missingBufferAtomic(function, inst) != None;
@@ -115,7 +117,9 @@ public:
              inst.opcode == G_ATOMICRMW_SUB) &&
             function.isConstant(inst.source(1), 0))
           inst.opcode = G_ATOMICRMW_ADD;
-        if (needsLoop(function, inst))
+        if (needsLoop(function, inst) && inst.defCount == 2)
+          expandBothResults(inst);
+        else if (needsLoop(function, inst))
           emit(COPY, {inst[0]},
                {inst.opcode == G_INTRINSIC ? expandBufferAtomic(inst)
                 : inst.memory              ? expandAtomic(inst)
@@ -399,6 +403,13 @@ private:
       results.push_back(inst.opcode == G_FREM ? remainder(x, y) : divide(inst.opcode, x, y));
     }
     return whole.isVector() ? build(G_BUILD_VECTOR, whole, results) : results[0].value();
+  }
+
+  void expandBothResults(const Inst& inst) {
+    Inst division = inst;
+    division.opcode = inst.opcode == G_UDIVREM ? G_UDIV : G_SDIV;
+    emit(COPY, {inst[0]}, {expandElements(division)});
+    emit(G_SUB, {inst[1]}, {inst.source(0), binary(G_MUL, inst.result(), inst.source(1))});
   }
 
   std::vector<BlockId> order_;

@@ -14,6 +14,9 @@ bool isSegment(AddressSpace space) {
 }
 
 bool allowsUnaligned(const Subtarget& target, AddressSpace space) {
+  // In a buffer of scratch memory, the bytes after a lane's dword are another lane's.
+  if (space == AddressSpace::Private && !target.has(Feature::FlatScratch))
+    return false;
   Feature needed = space == AddressSpace::Local || space == AddressSpace::Region
                        ? Feature::UnalignedLdsAccess
                    : space == AddressSpace::Private || space == AddressSpace::Flat

@@ -24,14 +24,16 @@ def run(*command: str | Path) -> None:
     subprocess.run(command, check=True)
 
 
-def build(case: Case, swell: Path, work: Path) -> list[Path]:
+def build(case: Case, swell: Path, work: Path, target: str) -> list[Path]:
+    cpu, _, size = target.partition("-wave")
+    flags = [f"-mcpu={cpu}", *(["-mwavefrontsize64"] if size else [])]
     ir = work / f"{case.name}.ll"
-    run(TO_IR, case.path, *case.flags, "-o", ir)
+    run(TO_IR, case.path, *flags, *case.flags, "-o", ir)
     objects = []
     for level in ("-O2", "-O0"):
         objects.append(work / f"swell{level}.hsaco")
         run(swell, "compile", ir, level, "-o", objects[-1])
-    if case.name not in LLC_FAULTS:
+    if target == "gfx1100" and case.name not in LLC_FAULTS:
         objects.append(work / "llc.hsaco")
         run("llc-22", "-mcpu=gfx1100", "-O2", "-filetype=obj", ir, "-o", work / "llc.o")
         run("ld.lld-22", "-shared", "--no-undefined", work / "llc.o", "-o", objects[-1])
@@ -63,15 +65,18 @@ def main() -> int:
     parser.add_argument("case", type=Path, help="NAME.cl")
     parser.add_argument("swell", type=Path, help="the swell program")
     parser.add_argument("work", type=Path, help="a folder for the IR, the objects and the buffers")
+    parser.add_argument("targets", nargs="+", help="processors, such as fiji or gfx1100-wave64")
     options = parser.parse_args()
     swell, work = options.swell.absolute(), options.work
     work.mkdir(parents=True, exist_ok=True)
     case = load_case(options.case)
-    try:
-        objects = build(case, swell, work)
-        found = [line for code in objects for line in differences(case, code, swell, work)]
-    except subprocess.CalledProcessError as error:
-        found = [f"status {error.returncode} from {' '.join(map(str, error.cmd))}"]
+    found = []
+    for target in options.targets:
+        try:
+            for code in build(case, swell, work, target):
+                found += [f"{target} {line}" for line in differences(case, code, swell, work)]
+        except subprocess.CalledProcessError as error:
+            found.append(f"status {error.returncode} from {' '.join(map(str, error.cmd))}")
     print("\n".join(found) or "every build gives the recorded results")
     return 1 if found else 0
 

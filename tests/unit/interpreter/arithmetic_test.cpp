@@ -126,7 +126,7 @@ TEST(Division, IsExactForVectors) {
 TEST(Division, IsExactBeyond64Bits) {
   unsigned turn = 0;
   for (const unsigned width : {65, 128})
-    for (const Operation& operation : std::span(kDivisions).first(4))
+    for (const Operation& operation : kDivisions)
       checkOperation(gpus()[++turn % gpus().size()], operation, {width}, false);
 }
 
