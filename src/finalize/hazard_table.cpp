@@ -90,7 +90,6 @@ constexpr HazardRule kRules[] = {
     {gfx101, T::NonValuReadsExec, U::ValuWrites, 1, Lapse::ValuSgprWriteOrWait, Remedy::WaitForSaluWrites},
     {gfx101, T::LdsAccess, U::VectorMemoryAfterBranch, 1, Lapse::NextAccessOrStoreWait, Remedy::WaitForStores},
     {gfx101, T::VectorMemoryAccess, U::LdsAfterBranch, 1, Lapse::NextAccessOrStoreWait, Remedy::WaitForStores},
-    {gfx101, T::LongImage, U::OddBufferOffset, 1},
     {gfx10, T::FloatAtomic, U::DenormalMode, 3},
     {fromGfx10, T::ValuWritesExec, U::Permutation, 1, Lapse::RealValus, Remedy::MoveSourceToItself},
 
@@ -229,8 +228,6 @@ bool mayBeUse(Use use, const Inst& inst) {
     return row.format == Format::Ds;
   case U::VectorMemoryAfterBranch:
     return row.format > Format::Flat;
-  case U::OddBufferOffset:
-    return row.format == Format::Mubuf || row.format == Format::Mtbuf;
   case U::DenormalMode:
     return opcode == S_DENORM_MODE;
   }
@@ -303,10 +300,6 @@ bool runsInto(Use use, const Inst& inst, const OpenHazard& open, std::span<const
   case U::LdsAfterBranch:
   case U::VectorMemoryAfterBranch:
     return open.isArmed;
-  case U::OddBufferOffset: {
-    int offset = operandIndex(inst.opcode, OperandRole::Offset);
-    return offset >= 0 && (inst[offset].payload & 6) != 0;
-  }
   case U::ForwardsTwoVgprs:
     return open.isArmed && isRead() && std::ranges::any_of(all, [&](const OpenHazard& other) {
              return other.rule == open.rule && &other != &open &&

@@ -31,7 +31,6 @@ enum class Trigger : uint8_t {
   NonValuReadsExec,
   LdsAccess,
   VectorMemoryAccess,
-  LongImage,
   FloatAtomic,
   ValuReadsMask,
 };
@@ -72,7 +71,6 @@ enum class Use : uint8_t {
   ClauseReadsOrStores,
   LdsAfterBranch,
   VectorMemoryAfterBranch,
-  OddBufferOffset,
   DenormalMode,
   ForwardsTwoVgprs,
 };

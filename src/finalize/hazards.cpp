@@ -293,7 +293,6 @@ private:
   }
 
   void triggerByMemory(const Inst& inst) {
-    constexpr unsigned kLongImageAddresses = 6;
     Format format = info(inst.opcode).format;
     bool isScalar = format == Format::Smem;
     forEachRead(inst, [&](Register first, unsigned dwords) {
@@ -317,9 +316,6 @@ private:
     open(Trigger::NonValuReadsExec, inst, reg::kExecLo, 2);
     if (format != Format::Flat)
       open(format == Format::Ds ? Trigger::LdsAccess : Trigger::VectorMemoryAccess, inst);
-    if (format == Format::Mimg &&
-        inst.operandCount >= info(inst.opcode).operandCount + kLongImageAddresses)
-      open(Trigger::LongImage, inst);
     if (triggers_.has(Trigger::FloatAtomic) && inst.is(OpcodeFlag::Atomic) &&
         format != Format::Ds && opcodeName(inst.opcode).find("_F") != std::string_view::npos)
       open(Trigger::FloatAtomic, inst);
