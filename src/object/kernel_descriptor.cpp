@@ -190,7 +190,11 @@ KernelResources kernelResources(const EmittedFunction& kernel, const ResourceUsa
   resources.allocatedVgprs = std::max(resources.totalVgprs, 1u);
   resources.allocatedSgprs = std::max(resources.totalSgprs, 1u);
   if (info.maxWaves != 0 && info.maxWaves < target.processor->maxWaves) {
-    uint32_t capping = std::min(totalVgprsForWaves(info.maxWaves + 1, target) + 1, launchable);
+    // No number of VGPRs gives fewer waves than all of them do.
+    unsigned fewest =
+        target.has(Feature::Gfx90aInsts) ? 1 : target.wavesForVgprs(kArchitecturalVgprs);
+    unsigned waves = std::max<unsigned>(info.maxWaves, fewest);
+    uint32_t capping = std::min(totalVgprsForWaves(waves + 1, target) + 1, launchable);
     resources.allocatedVgprs = std::max(resources.allocatedVgprs, capping);
     if (!target.atLeast(Generation::Gfx10))
       resources.allocatedSgprs =
