@@ -28,6 +28,8 @@ def build(case: Case, swell: Path, work: Path, target: str) -> list[Path]:
     cpu, _, size = target.partition("-wave")
     flags = [f"-mcpu={cpu}", *(["-mwavefrontsize64"] if size else [])]
     ir = work / f"{case.name}.ll"
+    # Clang would flush f32 denormals before GFX9, but the recorded results keep them.
+    flags += ["-Xclang", "-fdenormal-fp-math-f32=ieee"]
     run(TO_IR, case.path, *flags, *case.flags, "-o", ir)
     objects = []
     for level in ("-O2", "-O0"):

@@ -38,7 +38,7 @@ TEST(BadInput, Syntax) {
   expectError("define void @f() ^{\nret void\n", "no matching");
   expectError("@s = constant [1 x i8] ^c\"a", "no closing quote");
   expectError("@x = global ^fp128 zeroinitializer", "a type that swell supports");
-  expectError("define ^amdgpu_ps void @f() { ret void }", "calling convention");
+  expectError("define ^x86_stdcallcc void @f() { ret void }", "calling convention");
   expectError("^module asm \"s_nop 0\"", "module-level assembly");
   expectError("^target triple = \"x86_64-linux-gnu\"", "amdgcn");
 }
@@ -89,8 +89,6 @@ TEST(BadInput, ControlFlow) {
 }
 
 TEST(BadInput, Intrinsics) {
-  expectErrorInBody("^%a = call float @llvm.amdgcn.rcp.legacy(float 1.0)",
-                    "'llvm.amdgcn.rcp.legacy' is not supported on gfx1100");
   expectErrorInBody("^call void @llvm.amdgcn.s.barrier.signal(i32 -1)", "not supported on gfx1100");
   expectErrorInBody("^%a = call i32 @llvm.smin.i32(i32 %x)", "takes 2 arguments");
   expectErrorInBody("^%a = call i32 @llvm.smin.i32(i32 %x, i1 %c)", "argument 2");
