@@ -20,6 +20,7 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-c
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(Threads REQUIRED)
 find_package(CLI11 REQUIRED)
 find_path(FMT_INCLUDE_DIR fmt/core.h REQUIRED)
 find_library(YAML_LIBRARY libyaml.a REQUIRED)
@@ -61,6 +62,7 @@ swell_folder(finalize analysis object)
 swell_folder(mirtext frontend regbank object)
 target_link_libraries(swell_mirtext PRIVATE ${YAML_LIBRARY})
 swell_folder(driver mirtext frontend prepare legalize regbank select controlflow schedule regalloc finalize)
+target_link_libraries(swell_driver PRIVATE Threads::Threads)
 swell_folder(emulator object)
 swell_folder(interpreter emulator analysis)
 

@@ -52,6 +52,14 @@ void addSharedOptions(CLI::App& command, Invocation& invocation) {
                   "0 for no optimisation; 1 to 3 are the default")
       ->check(CLI::Range(0, 3))
       ->option_text("LEVEL");
+  command.add_option("-j", options.jobs, "Threads for the functions; 0 is one for each processor")
+      ->option_text("N");
+  command
+      .add_option_function<std::string>(
+          "--fp-contract", [&](const std::string& mode) { options.contractsAll = mode == "fast"; },
+          "fast fuses any multiply and add; on, the default, those that the IR allows")
+      ->check(CLI::IsMember({"on", "fast"}))
+      ->option_text("on|fast");
   command
       .add_option("--amdhsa-code-object-version", options.read.codeObjectVersion,
                   "5 or 6; by default the IR's")

@@ -16,7 +16,7 @@ struct Command {
 constexpr Command kCommands[] = {{"compile", addCompileCommand, true},
                                  {"llc", addLlcCommand, true},
                                  {"run", addRunCommand},
-{"eval", addEvalCommand, true},
+                                 {"eval", addEvalCommand, true},
                                  {"targets", addTargetsCommand}};
 
 /// LLVM's long options have one dash, and CLI11's have two.

@@ -1,7 +1,9 @@
 #include "driver/compile.h"
 
+#include "driver/task_graph.h"
 #include "frontend/call_graph.h"
 #include "mir/printer.h"
+#include "object/metadata_writer.h"
 
 #include <algorithm>
 #include <chrono>
@@ -80,9 +82,52 @@ std::vector<GlobalId> calleesFirst(const Module& module) {
   });
 }
 
+/// All that functions share is what a call overwrites, which a caller knows only if the callee
+/// comes before it. Passes can make a call direct, so any mention of a function counts.
+TaskGraph dependencies(const Module& module, std::span<const GlobalId> order) {
+  IndexedVector<GlobalId, uint32_t> positions(module.globals.size());
+  for (uint32_t position = 0; position < order.size(); ++position)
+    positions[order[position]] = position;
+  TaskGraph graph(order.size());
+  for (GlobalId id : order)
+    for (const Symbol& symbol : module.globals[id].function->symbols)
+      if (symbol.global && module.globals[symbol.global].function)
+        graph.keepOrder(positions[id], positions[symbol.global]);
+  return graph;
+}
+
+void allowContraction(Function& function) {
+  for (const Block& block : function.blocks) {
+    for (InstId id : block.insts) {
+      Inst& inst = function[id];
+      if (inst.opcode == Opcode::G_FMUL || inst.opcode == Opcode::G_FADD ||
+          inst.opcode == Opcode::G_FSUB)
+        inst.flags.set(InstFlag::AllowContract);
+    }
+  }
+}
+
+/// The module has been written, so nothing here can fail.
+CompileDetails detailsOf(const Module& module, std::span<const EmittedFunction> functions,
+                         const CompileOptions& options) {
+  CompileDetails details{module.target};
+  if (options.keepsAssembly && options.output != OutputKind::Assembly)
+    details.assembly = writeModule(module, functions, OutputKind::Assembly);
+  if (module.target.os != Os::Hsa)
+    return details;
+  std::vector<ResourceUsage> usage = propagateResources(module, functions);
+  std::vector<EmittedKernel> kernels;
+  for (size_t i = 0; i < functions.size(); ++i)
+    if (functions[i].info.isKernel())
+      kernels.push_back({&functions[i], kernelResources(functions[i], usage[i])});
+  details.metadata = metadataDocument(module, kernels);
+  return details;
+}
+
 } // namespace
 
-std::string compile(std::string_view text, const CompileOptions& options, std::string& log) {
+std::string compile(std::string_view text, const CompileOptions& options, std::string& log,
+                    CompileDetails* details) {
   Tracer tracer(options, log);
   PassObserver observer;
   if (tracer.isWanted())
@@ -100,13 +145,17 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
   if (!options.isMir && printsMir)
     file.ir = text;
 
-  std::vector<EmittedFunction> emitted;
-  for (GlobalId id : calleesFirst(*file.module)) {
-    Global& global = file.module->globals[id];
-    FunctionDocument& document = file.documents[id];
+  std::vector<GlobalId> order = calleesFirst(*file.module);
+  std::vector<EmittedFunction> emitted(order.size());
+  OutputKind emittedKind = options.keepsAssembly ? OutputKind::Assembly : options.output;
+  auto compileFunction = [&](uint32_t position) {
+    Global& global = file.module->globals[order[position]];
+    FunctionDocument& document = file.documents[order[position]];
     if (!options.isMir)
       document.lastPass = kTranslator;
     try {
+      if (options.contractsAll)
+        allowContraction(*global.function);
       if (observer && !options.isMir)
         observer(kTranslator, *global.function);
       std::vector<Register> overwritten = pipeline.run(*global.function, document, observer);
@@ -115,18 +164,26 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
           global.linkage != Linkage::Weak)
         global.overwrittenRegisters = std::move(overwritten);
       if (printsMir)
-        continue;
-      emitted.push_back(emitFunction(*global.function, options.output));
+        return;
+      emitted[position] = emitFunction(*global.function, emittedKind);
     } catch (const Error& error) {
       throw Error(error.what(), error.location() ? error.location() : global.location);
     }
     global.function.reset();
     if (observer)
       tracer.finished("emit");
+  };
+  if (options.jobs == 1 || observer) {
+    for (uint32_t position = 0; position < order.size(); ++position)
+      compileFunction(position);
+  } else {
+    dependencies(*file.module, order).run(options.jobs, compileFunction);
   }
   std::ranges::sort(emitted, {}, &EmittedFunction::global);
   std::string output = printsMir ? printMirFile(file, options.simplifyMir)
                                  : writeModule(*file.module, emitted, options.output);
+  if (details && !printsMir)
+    *details = detailsOf(*file.module, emitted, options);
   tracer.finished("write");
   tracer.report();
   return output;

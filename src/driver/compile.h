@@ -15,9 +15,22 @@ struct CompileOptions {
   bool isMir = false; ///< The input is MIR, and not LLVM IR.
   PassSelection passes;
   bool simplifyMir = false;
+  /// Any multiply may fuse with an addition, as if both had the flag `contract`.
+  bool contractsAll = false;
+  /// Threads for the module's functions; 0 is one for each processor. The output is the same.
+  unsigned jobs = 1;
+  bool keepsAssembly = false; ///< In CompileDetails, where the output is an object.
+};
+
+/// What a library's caller wants to know besides the output.
+struct CompileDetails {
+  Subtarget target;
+  std::string metadata; ///< The MessagePack document that lists the kernels. Only HSA has one.
+  std::string assembly;
 };
 
 /// Throws Error if the input is wrong. What the options ask to print is appended to `log`.
-std::string compile(std::string_view text, const CompileOptions& options, std::string& log);
+std::string compile(std::string_view text, const CompileOptions& options, std::string& log,
+                    CompileDetails* details = nullptr);
 
 } // namespace swell

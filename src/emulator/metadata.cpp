@@ -68,6 +68,30 @@ std::span<const Object> list(const Object& map, std::string_view key) {
   return {object->via.array.ptr, object->via.array.size};
 }
 
+/// LLVM writes some of these as booleans and some as numbers.
+bool flag(const Object& map, std::string_view key) {
+  for (const msgpack::object_kv& entry : std::span(map.via.map.ptr, map.via.map.size)) {
+    if (entry.key.type == msgpack::type::STR && textOf(entry.key) == key) {
+      return entry.val.type == msgpack::type::BOOLEAN ? entry.val.via.boolean
+                                                      : numberOf(entry.val, key) != 0;
+    }
+  }
+  return false;
+}
+
+ResourceMetadata parseResources(const Object& map) {
+  const auto count = [&](std::string_view key) { return number(map, key, Presence::Optional); };
+  return {.vgprs = count(".vgpr_count"),
+          .agprs = count(".agpr_count"),
+          .sgprs = count(".sgpr_count"),
+          .spilledVgprs = count(".vgpr_spill_count"),
+          .spilledSgprs = count(".sgpr_spill_count"),
+          .ldsBytes = count(".group_segment_fixed_size"),
+          .scratchBytes = count(".private_segment_fixed_size"),
+          .hasDynamicStack = flag(map, ".uses_dynamic_stack"),
+          .spansComputeUnits = flag(map, ".workgroup_processor_mode")};
+}
+
 KernelMetadata parseKernel(const Object& map) {
   KernelMetadata kernel;
   kernel.name = text(map, ".name");
@@ -75,6 +99,7 @@ KernelMetadata parseKernel(const Object& map) {
   kernel.kernargSize = number(map, ".kernarg_segment_size");
   kernel.maximumGroupSize = number(map, ".max_flat_workgroup_size");
   kernel.waveSize = number(map, ".wavefront_size");
+  kernel.resources = parseResources(map);
   constexpr std::string_view kRequiredSize = ".reqd_workgroup_size";
   const auto required = list(map, kRequiredSize);
   if (!required.empty() && required.size() != kernel.requiredGroupSize.size()) {
@@ -89,7 +114,8 @@ KernelMetadata parseKernel(const Object& map) {
                                     .offset = number(entry, ".offset"),
                                     .size = number(entry, ".size"),
                                     .pointeeAlignment =
-                                        number(entry, ".pointee_align", Presence::Optional)};
+                                        number(entry, ".pointee_align", Presence::Optional),
+                                    .name = text(entry, ".name", Presence::Optional)};
     if (uint64_t{argument.offset} + argument.size > kernel.kernargSize) {
       fail("the metadata of kernel '{}' puts an argument beyond its {}-byte "
            "argument segment",

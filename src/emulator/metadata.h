@@ -1,4 +1,4 @@
-// The part of a code object's MessagePack metadata that a launch needs.
+// The part of a code object's MessagePack metadata that a launch needs, or that a user asks for.
 #pragma once
 
 #include <array>
@@ -16,8 +16,22 @@ struct ArgumentMetadata {
   uint32_t offset = 0;
   uint32_t size = 0;
   uint32_t pointeeAlignment = 0;
+  std::string name;
 
   bool isHidden() const { return kind.starts_with("hidden_"); }
+};
+
+/// What the compiler says that a kernel uses. A launch goes by the descriptor instead.
+struct ResourceMetadata {
+  uint32_t vgprs = 0; ///< With the AGPRs.
+  uint32_t agprs = 0;
+  uint32_t sgprs = 0;
+  uint32_t spilledVgprs = 0;
+  uint32_t spilledSgprs = 0;
+  uint32_t ldsBytes = 0;
+  uint32_t scratchBytes = 0;
+  bool hasDynamicStack = false;
+  bool spansComputeUnits = false;
 };
 
 struct KernelMetadata {
@@ -30,6 +44,7 @@ struct KernelMetadata {
   /// Zero where the kernel accepts any.
   std::array<uint32_t, 3> requiredGroupSize{};
   uint32_t waveSize = 0;
+  ResourceMetadata resources;
 };
 
 std::vector<KernelMetadata> parseMetadata(std::span<const uint8_t> document);

@@ -207,14 +207,18 @@ std::string targetId(const Module& module) {
   return id;
 }
 
-std::string metadataNote(const Module& module, std::span<const EmittedKernel> kernels) {
+std::string metadataDocument(const Module& module, std::span<const EmittedKernel> kernels) {
   StringSink sink;
   msgpack::packer<StringSink> packer(sink);
   pack(packer, describeModule(module, kernels));
-  Elf64_Nhdr header{kNoteOwner.size(), static_cast<uint32_t>(sink.bytes.size()),
-                    kNoteAmdgpuMetadata};
+  return std::move(sink.bytes);
+}
+
+std::string metadataNote(const Module& module, std::span<const EmittedKernel> kernels) {
+  std::string document = metadataDocument(module, kernels);
+  Elf64_Nhdr header{kNoteOwner.size(), static_cast<uint32_t>(document.size()), kNoteAmdgpuMetadata};
   std::string note(bytesOf(header));
-  for (std::string_view part : {kNoteOwner, std::string_view(sink.bytes)}) {
+  for (std::string_view part : {kNoteOwner, std::string_view(document)}) {
     note += part;
     note.resize(alignUp(note.size(), sizeof(uint32_t)));
   }

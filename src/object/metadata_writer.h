@@ -15,6 +15,8 @@ std::string targetId(const Module& module);
 
 /// The contents of `.note`.
 std::string metadataNote(const Module& module, std::span<const EmittedKernel> kernels);
+/// The MessagePack in that note.
+std::string metadataDocument(const Module& module, std::span<const EmittedKernel> kernels);
 std::string metadataYaml(const Module& module, std::span<const EmittedKernel> kernels);
 
 } // namespace swell
