@@ -11,6 +11,8 @@ namespace {
 struct Invocation {
   CompileOptions options;
   std::string input = "-";
+  std::vector<std::string> moreInputs;
+  std::vector<std::string> libraries;
   std::string output;
   std::vector<std::string> features;
   std::string fileType = "asm";
@@ -22,6 +24,13 @@ void compileFile(Invocation& invocation, const char* extension) {
     invocation.options.read.features += list + ",";
   invocation.options.isMir = invocation.language.empty() ? invocation.input.ends_with(".mir")
                                                          : invocation.language == "mir";
+  std::vector<std::string> paths = invocation.moreInputs;
+  paths.insert(paths.end(), invocation.libraries.begin(), invocation.libraries.end());
+  std::vector<std::string> contents(paths.size());
+  for (size_t i = 0; i < paths.size(); ++i) {
+    contents[i] = readFile(paths[i]);
+    invocation.options.linked.push_back({paths[i], contents[i], i >= invocation.moreInputs.size()});
+  }
   std::string result =
       compileSource(invocation.input, readFile(invocation.input), invocation.options);
   std::string output = invocation.output;
@@ -30,8 +39,10 @@ void compileFile(Invocation& invocation, const char* extension) {
                  ? "-"
                  : std::filesystem::path(invocation.input).replace_extension(extension).string();
   std::error_code missing;
-  if (output != "-" && std::filesystem::equivalent(output, invocation.input, missing))
-    fail("the output would overwrite '{}'; name another file with -o", output);
+  paths.push_back(invocation.input);
+  for (const std::string& path : paths)
+    if (output != "-" && std::filesystem::equivalent(output, path, missing))
+      fail("the output would overwrite '{}'; name another file with -o", output);
   if (invocation.fileType != "null")
     writeFile(output, result);
 }
@@ -41,6 +52,12 @@ void addSharedOptions(CLI::App& command, Invocation& invocation) {
   command.option_defaults()->take_last();
   command.add_option("-o", invocation.output, "The output, or - for standard output")
       ->option_text("FILE");
+  command
+      .add_option("--link-library", invocation.libraries,
+                  "Take what is used from this IR or bitcode")
+      ->option_text("FILE")
+      ->take_all()
+      ->allow_extra_args(false);
   command.add_option("--mcpu", options.read.cpu, "The processor; by default the IR's target-cpu")
       ->option_text("NAME");
   command.add_option("--mattr", invocation.features, "Features to turn on or off")
@@ -118,6 +135,11 @@ std::string compileSource(const std::string& path, std::string_view text,
     std::string result = compile(text, options, log);
     fmt::print(stderr, "{}", log);
     return result;
+  } catch (const LinkError& error) {
+    LinkInput input =
+        error.input() == 0 ? LinkInput{path, text} : options.linked[error.input() - 1];
+    throw InputError{log +
+                     describe(error, input.name == "-" ? "<stdin>" : input.name, input.contents)};
   } catch (const Error& error) {
     throw InputError{log + describe(error, path == "-" ? "<stdin>" : path, text)};
   }
@@ -128,8 +150,10 @@ void addCompileCommand(CLI::App& app) {
   OutputKind& kind = invocation->options.output;
   CLI::App& command =
       *app.add_subcommand("compile", "Compile LLVM IR to a code object that ROCm loads");
-  command.add_option("input", invocation->input, "LLVM IR or MIR text, or - for standard input")
+  command
+      .add_option("input", invocation->input, "LLVM IR, bitcode or MIR, or - for standard input")
       ->required();
+  command.add_option("more", invocation->moreInputs, "Further IR or bitcode, to link with it");
   addSharedOptions(command, *invocation);
   CLI::Option* assembly =
       command.add_flag_callback("-S", [&kind] { kind = OutputKind::Assembly; }, "Write assembly");
@@ -148,7 +172,8 @@ void addCompileCommand(CLI::App& app) {
 void addLlcCommand(CLI::App& app) {
   auto invocation = std::make_shared<Invocation>();
   CLI::App& command = *app.add_subcommand("llc", "Compile with llc's flags and defaults");
-  command.add_option("input", invocation->input, "LLVM IR or MIR text; by default standard input");
+  command.add_option("input", invocation->input,
+                     "LLVM IR, bitcode or MIR; by default standard input");
   addSharedOptions(command, *invocation);
   addPassOptions(command, invocation->options);
   command

@@ -124,10 +124,27 @@ CompileDetails detailsOf(const Module& module, std::span<const EmittedFunction> 
   return details;
 }
 
+std::string compileLinked(std::string_view first, CompileOptions options, std::string& log,
+                          CompileDetails* details) {
+  if (options.isMir && !isBitcode(first))
+    fail("MIR cannot be linked with other inputs");
+  options.isMir = false;
+  std::vector<LinkInput> inputs = std::exchange(options.linked, {});
+  inputs.insert(inputs.begin(), {"the first input", first});
+  LinkedModule linked(inputs);
+  try {
+    return compile(linked.text(), options, log, details);
+  } catch (const Error& error) {
+    throw linked.trace(error);
+  }
+}
+
 } // namespace
 
 std::string compile(std::string_view text, const CompileOptions& options, std::string& log,
                     CompileDetails* details) {
+  if (isBitcode(text) || !options.linked.empty())
+    return compileLinked(text, options, log, details);
   Tracer tracer(options, log);
   PassObserver observer;
   if (tracer.isWanted())
@@ -138,8 +155,11 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
   bool printsMir = options.passes.stops();
   if (!options.isMir && options.passes.starts())
     fail("-run-pass, -start-before and -start-after need MIR: a .mir file, or -x mir");
-  MirFile file =
-      options.isMir ? readMirFile(text, options.read) : translateToMir(text, options.read);
+  LineTable lines;
+  ReadOptions read = options.read;
+  read.lines = &lines;
+  read.readsUnusedBodies = printsMir;
+  MirFile file = options.isMir ? readMirFile(text, options.read) : translateToMir(text, read);
   if (file.obstacle && !printsMir)
     throw Error(*file.obstacle);
   if (!options.isMir && printsMir)
@@ -165,7 +185,7 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
         global.overwrittenRegisters = std::move(overwritten);
       if (printsMir)
         return;
-      emitted[position] = emitFunction(*global.function, emittedKind);
+      emitted[position] = emitFunction(*global.function, emittedKind, &lines);
     } catch (const Error& error) {
       throw Error(error.what(), error.location() ? error.location() : global.location);
     }

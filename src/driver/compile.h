@@ -1,13 +1,16 @@
-// The compiler as one call: text in, a file's contents out.
+// The compiler as one call: IR in, a file's contents out.
 #pragma once
 
 #include "driver/pipeline.h"
+#include "frontend/link.h"
 #include "object/emit.h"
 
 namespace swell {
 
 struct CompileOptions {
   ReadOptions read;
+  /// Further inputs, and libraries. In a LinkError they count from 1.
+  std::vector<LinkInput> linked;
   OutputKind output = OutputKind::Loadable;
   std::vector<std::string> printBefore; ///< Pass names, or "all".
   std::vector<std::string> printAfter;
@@ -29,6 +32,7 @@ struct CompileDetails {
   std::string assembly;
 };
 
+/// `text` can be bitcode too.
 /// Throws Error if the input is wrong. What the options ask to print is appended to `log`.
 std::string compile(std::string_view text, const CompileOptions& options, std::string& log,
                     CompileDetails* details = nullptr);

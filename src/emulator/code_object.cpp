@@ -141,7 +141,8 @@ Region makeRegion(const LoadSegment& segment, uint64_t base) {
 
 } // namespace
 
-CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory) : memory_(&memory) {
+CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory)
+    : memory_(&memory), lines_(file) {
   LoadableElf elf = readLoadableElf(file);
   if (elf.abiVersion < kOldestAbiVersion) {
     fail("the code object is not for amdhsa, or is older than version 4");
@@ -228,12 +229,16 @@ Kernel CodeObject::kernel(std::string_view name) const {
 
 std::string CodeObject::describeCode(uint64_t address) const {
   const uint64_t offset = address - base_;
+  std::string line = lines_.find(offset);
+  if (!line.empty()) {
+    line.insert(0, " at ");
+  }
   for (const DynamicSymbol& symbol : symbols_) {
     if (symbol.function && symbol.defined && offset - symbol.value < symbol.size) {
-      return fmt::format("{:#x} ({}+{:#x})", offset, symbol.name, offset - symbol.value);
+      return fmt::format("{:#x} ({}+{:#x}){}", offset, symbol.name, offset - symbol.value, line);
     }
   }
-  return fmt::format("{:#x}", offset < kMaximumImageSize ? offset : address);
+  return fmt::format("{:#x}{}", offset < kMaximumImageSize ? offset : address, line);
 }
 
 } // namespace swell::emulator

@@ -6,6 +6,7 @@
 #include "emulator/metadata.h"
 #include "emulator/register_file.h"
 #include "object/elf_reader.h"
+#include "object/line_reader.h"
 #include "target/processor.h"
 
 namespace swell::emulator {
@@ -68,7 +69,8 @@ public:
   /// With the processor's default wave size.
   const Subtarget& target() const { return target_; }
 
-  /// A code address as a disassembler of the file shows it: "0x1a08 (scan+0x108)".
+  /// A code address as a disassembler of the file shows it: "0x1a08 (scan+0x108)". If the
+  /// object has a line table, " at scan.cl:12:5" follows.
   std::string describeCode(uint64_t address) const;
 
 private:
@@ -79,6 +81,7 @@ private:
   Subtarget target_;
   std::vector<DynamicSymbol> symbols_;
   std::vector<KernelMetadata> kernels_;
+  LineReader lines_;
 };
 
 } // namespace swell::emulator

@@ -50,6 +50,11 @@ StaticValue evaluateCast(const Constant& constant) {
   Type from = constant.operands[0].type->low;
   Type to = constant.type->low;
   StaticValue value = evaluate(constant.operands[0]);
+  if (constant.opcode != Opcode::G_BITCAST &&
+      (constant.type->holdsFloats() || constant.operands[0].type->holdsFloats()))
+    refuse(constant);
+  if (constant.opcode == Opcode::G_SEXT)
+    value.number = signExtend(value.number, from.bits());
   if (from.bits() == to.bits())
     return value;
   if (value.global)
@@ -68,7 +73,8 @@ StaticValue evaluateBinary(const Constant& constant) {
     return {a.global ? a.global : b.global, a.number + b.number};
   if (constant.opcode == Opcode::G_SUB && (!b.global || a.global == b.global))
     return {b.global ? GlobalId() : a.global, a.number - b.number};
-  if (a.global || b.global)
+  if (a.global || b.global ||
+      (constant.opcode != Opcode::G_MUL && constant.opcode != Opcode::G_XOR))
     refuse(constant);
   return {{}, constant.opcode == Opcode::G_MUL ? a.number * b.number : a.number ^ b.number};
 }
@@ -192,6 +198,8 @@ StaticValue evaluate(const Constant& constant) {
   case ConstantKind::Aggregate:
   case ConstantKind::Splat:
     return evaluate(constant.operands[0]);
+  case ConstantKind::Choice:
+    refuse(constant);
   case ConstantKind::Lanes:
     fail(constant.location, "an initialiser cannot hold an expression on a vector's elements");
   default:

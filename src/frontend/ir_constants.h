@@ -20,7 +20,8 @@ enum class ConstantKind : uint8_t {
   Offset,  ///< A getelementptr: the operand plus `bits` bytes.
   Cast,
   Binary,
-  Lanes, ///< extractelement, insertelement or shufflevector, by the generic opcode.
+  Choice, ///< A select, or a comparison whose predicate is in `bits`.
+  Lanes,  ///< extractelement, insertelement or shufflevector, by the generic opcode.
 };
 
 struct Constant {

@@ -119,6 +119,8 @@ public:
   void seek(SourceLocation location);
   /// At an opening bracket of any kind: moves past its partner, without making tokens.
   void skipGroup();
+  /// The offset just past the current token.
+  uint32_t tokenEnd() const { return cursor_ - begin_; }
   size_t sourceSize() const { return end_ - begin_; }
 
 private:

@@ -89,6 +89,10 @@ Constant Parser::parseConstant(const IrType* type) {
   case Token::GetElementPtr:
     parseExpression(constant);
     return constant;
+  case Token::Compare:
+  case Token::Select:
+    parseChoiceExpression(constant);
+    return constant;
   case Token::ExtractElement:
   case Token::InsertElement:
   case Token::ShuffleVector:
@@ -189,7 +193,6 @@ void Parser::parseExpression(Constant& constant) {
   Nested nested(*this);
   Token kind = token;
   constant.opcode = static_cast<Opcode>(number);
-  std::string_view word = text;
   next();
   parseFlags();
   if (acceptWord("inrange") && token == Token::LeftParen)
@@ -216,15 +219,32 @@ void Parser::parseExpression(Constant& constant) {
     constant.operands = keep({&first, 1});
     produced = types_.vector(constant.type->low.count(), first.type, constant.location);
   }
-  constexpr std::string_view kOperations[] = {
-      "splat", "getelementptr", "add",      "sub",      "mul",       "xor",
-      "trunc", "bitcast",       "ptrtoint", "inttoptr", "ptrtoaddr", "addrspacecast"};
-  if (std::find(std::begin(kOperations), std::end(kOperations), word) == std::end(kOperations))
-    fail(constant.location, "'{}' cannot be a constant expression", word);
   if (!constant.type)
     constant.type = produced;
   if (produced != constant.type)
     failType(constant);
+  expect(Token::RightParen, "')'");
+}
+
+/// The comparisons and selects that LLVM had as constants up to release 18.
+void Parser::parseChoiceExpression(Constant& constant) {
+  Nested nested(*this);
+  constant.kind = ConstantKind::Choice;
+  constant.opcode = token == Token::Select ? Opcode::G_SELECT : static_cast<Opcode>(number);
+  bool isSelect = token == Token::Select;
+  next();
+  if (!isSelect)
+    constant.bits = static_cast<uint64_t>(parsePredicate(constant.opcode));
+  expect(Token::LeftParen, "'('");
+  std::array<Constant, 3> operands;
+  for (unsigned i = 0; i < (isSelect ? 3 : 2); ++i) {
+    if (i > 0)
+      expectComma();
+    operands[i] = parseTypedConstant();
+  }
+  if (!isSelect && operands[0].type != operands[1].type)
+    failType(operands[1]);
+  constant.operands = keep(operands);
   expect(Token::RightParen, "')'");
 }
 
@@ -256,6 +276,7 @@ void Parser::parseConstantOffset(Constant& constant) {
   constant.kind = ConstantKind::Offset;
   constant.operands = keep({&base, 1});
   for (bool isFirst = true; accept(Token::Comma); isFirst = false) {
+    acceptWord("inrange"); // Where LLVM wrote it up to release 18.
     Constant index = parseTypedConstant();
     if (!index.type->is(TypeKind::Integer) || index.kind > ConstantKind::Bits)
       fail(index.location, "an index in a constant expression must be a number");

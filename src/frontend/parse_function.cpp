@@ -75,7 +75,7 @@ void Parser::parseBlock() {
       skipGroup();
       continue;
     }
-    translator_->location = location();
+    translator_->location = instruction_ = location();
     Name name;
     if (token == Token::LocalName) {
       name = takeName();
@@ -222,8 +222,7 @@ IrValue Parser::parseInstruction(Token kind, Opcode opcode) {
   return {};
 }
 
-IrValue Parser::parseComparison(Opcode opcode) {
-  InstFlags flags = parseFlags();
+Predicate Parser::parsePredicate(Opcode opcode) {
   bool isFloat = opcode == Opcode::G_FCMP;
   std::span<const std::string_view> names = kIntegerPredicates;
   if (isFloat)
@@ -232,8 +231,12 @@ IrValue Parser::parseComparison(Opcode opcode) {
   while (!acceptWord(names[index]))
     if (++index == names.size())
       failExpected("a predicate");
-  auto predicate =
-      static_cast<Predicate>(index + (isFloat ? 0 : static_cast<unsigned>(Predicate::Eq)));
+  return static_cast<Predicate>(index + (isFloat ? 0 : static_cast<unsigned>(Predicate::Eq)));
+}
+
+IrValue Parser::parseComparison(Opcode opcode) {
+  InstFlags flags = parseFlags();
+  Predicate predicate = parsePredicate(opcode);
   IrValue a = parseTypedValue();
   expectComma();
   return translator_->comparison(predicate, a, parseValue(a.type), flags);
@@ -352,7 +355,7 @@ IrValue Parser::parseCall() {
       next();
       parseArguments(call);
       Entity& callee = entities_[index];
-      return isIntrinsic ? translator_->callIntrinsic(callee.intrinsic, call)
+      return isIntrinsic ? translator_->callAnyIntrinsic(callee.intrinsic, call)
                          : translator_->callFunction(callee.global, callee.prototype, call);
     }
   }

@@ -70,16 +70,31 @@ void Parser::parseAccessEnd(IrAccess& access) {
   access.memory.flags |= parseAnnotations().memory;
 }
 
+const Constant* Parser::findSetting(std::string_view name) const {
+  uint32_t index = name.starts_with("__oclc_") ? entityNumbers_.find(name) : NameTable::kAbsent;
+  if (index == NameTable::kAbsent)
+    return nullptr;
+  const Entity& entity = entities_[index];
+  bool isSettled = entity.initializer && entity.initializer->kind == ConstantKind::Bits &&
+                   !entity.isInterposable && module_.globals[entity.global].isConstant;
+  return isSettled ? &*entity.initializer : nullptr;
+}
+
 IrValue Parser::parseLoadOrStore(bool stores) {
   IrAccess access;
   bool isAtomic = accept(Token::Atomic);
   access.memory.flags.set(MemoryFlag::Volatile, accept(Token::Volatile));
   const IrType* type = parseType();
   IrValue value = stores ? parseValue(type) : IrValue();
-  IrValue pointer = parseNextValue();
+  expectComma();
+  const IrType* pointerType = parseType();
+  const Constant* setting = token == Token::GlobalName ? findSetting(text) : nullptr;
+  IrValue pointer = parseValue(pointerType);
   if (isAtomic)
     parseScopeAndOrdering(access.memory);
   parseAccessEnd(access);
+  if (!stores && setting && setting->type == type && access.memory.isSimple())
+    return translator_->setting(*setting);
   if (!stores)
     return translator_->loadValue(type, pointer, access);
   translator_->storeValue(value, pointer, access);

@@ -78,18 +78,40 @@ std::vector<Parser::MetadataItem> Parser::readNamedMetadata(std::string_view nam
   return readNode({metadataOffsets_.find(name)});
 }
 
-void Parser::applyModuleMetadata() {
+void Parser::chooseCodeObjectVersion() {
   constexpr unsigned kVersionScale = 100;
+  constexpr unsigned kOldestVersion = 5;
+  const Constant* libraries = findSetting("__oclc_ABI_version");
+  // The hidden arguments moved in version 5. Code that finds them only through the device
+  // libraries, or not at all, suits any version.
+  bool dependsOnVersion =
+      !libraries && entityNumbers_.find("llvm.amdgcn.implicitarg.ptr") != NameTable::kAbsent;
+  std::optional<uint64_t> least;
   for (const MetadataItem& flag : readNamedMetadata("llvm.module.flags")) {
     std::vector<MetadataItem> parts = readNode(flag.node);
-    if (parts.size() == 3 && parts[1].string == "amdhsa_code_object_version" && parts[2].bits)
-      module_.codeObjectVersion = *parts[2].bits / kVersionScale;
+    // Up to LLVM 18 the flag had another name, and up to 17 it was 4 by default.
+    bool isOld = parts.size() == 3 && parts[1].string == "amdgpu_code_object_version";
+    if (parts.size() != 3 || !parts[2].bits ||
+        (!isOld && parts[1].string != "amdhsa_code_object_version"))
+      continue;
+    uint64_t version = *parts[2].bits / kVersionScale;
+    if (isOld && !dependsOnVersion)
+      version = std::max<uint64_t>(version, kOldestVersion);
+    least = std::min(version, least.value_or(version));
   }
+  module_.codeObjectVersion = least.value_or(module_.codeObjectVersion);
+  if (libraries && libraries->bits < kOldestVersion * kVersionScale)
+    fail(libraries->location,
+         "the device libraries are set for code object version {}; use those for 5 or 6",
+         libraries->bits / kVersionScale);
   if (options_.codeObjectVersion != 0)
     module_.codeObjectVersion = options_.codeObjectVersion;
   if (module_.codeObjectVersion != 5 && module_.codeObjectVersion != 6)
     fail("code object version {} is not supported; use 5 or 6", module_.codeObjectVersion);
+}
 
+void Parser::applyModuleMetadata() {
+  chooseCodeObjectVersion();
   if (auto versions = readNamedMetadata("opencl.ocl.version"); !versions.empty())
     if (auto parts = readNode(versions[0].node); parts.size() >= 2)
       for (unsigned i : {0, 1})
@@ -140,6 +162,8 @@ void Parser::applyFunctionMetadata(Entity& entity, FunctionInfo& info) {
           fail(node, "a work-group size is three numbers from 1 to {}", kMaxWorkGroupSize);
         (isRequired ? info.requiredWorkGroupSize : info.workGroupSizeHint)[i] = size;
       }
+    } else if (kind == "dbg") {
+      recordLine(entity.firstUse, node);
     } else if (kind == "vec_type_hint") {
       if (std::vector<MetadataItem> items = readNode(node); items.size() == 2 && items[0].type)
         info.vectorTypeHint = openClName(items[0].type, items[1].bits != 0u);
@@ -154,6 +178,8 @@ Parser::Annotations Parser::parseAttachments() {
     expect(Token::MetadataName, "metadata after the last operand");
     std::string_view name = token == Token::MetadataName && number != kNotNumbered ? text : "";
     SourceLocation node = skipMetadata();
+    if (kind == "dbg")
+      recordLine(instruction_, node);
     if (kind == "dbg" || kind == "tbaa")
       continue;
     if (kind != "fpmath") {

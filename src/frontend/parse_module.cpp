@@ -1,13 +1,16 @@
 // The top level of a module: variables, aliases, function headers and attribute groups.
 #include "frontend/parser.h"
 
+#include "frontend/link.h"
+
 #include <algorithm>
 
 namespace swell {
 namespace {
 
 bool isUsedList(std::string_view name) {
-  return name == "llvm.used" || name == "llvm.compiler.used";
+  // The linker gives the lists of further inputs a suffix.
+  return name.starts_with("llvm.used") || name.starts_with("llvm.compiler.used");
 }
 
 std::string_view checkedTriple(std::string_view triple, SourceLocation where) {
@@ -67,9 +70,54 @@ void Parser::parseModule() {
     if (entities_[index].valueType)
       finishVariable(entities_[index]);
   finishAliases();
-  for (uint32_t index : definitions_)
-    if (entities_[index].body)
-      finishFunction(index);
+  finishUsedFunctions();
+  if (options_.lines)
+    std::ranges::sort(options_.lines->entries, {}, &LineTable::Entry::offset);
+}
+
+/// Reads the bodies that the object needs. The others' functions become declarations.
+void Parser::finishUsedFunctions() {
+  IndexedVector<GlobalId, uint32_t> unread(module_.globals.size(), NameTable::kAbsent);
+  size_t unreadCount = 0;
+  std::vector<uint32_t> needed;
+  for (uint32_t index : definitions_) {
+    const Entity& entity = entities_[index];
+    if (!entity.body)
+      continue;
+    Global& global = module_.globals[entity.global];
+    global.isDefined = options_.readsUnusedBodies || !global.isLocal() || global.isRetained ||
+                       entity.prototype.convention >= CallingConvention::Kernel;
+    if (global.isDefined) {
+      needed.push_back(index);
+    } else {
+      unread[entity.global] = index;
+      ++unreadCount;
+    }
+  }
+  auto need = [&](GlobalId id) {
+    if (unread[id] == NameTable::kAbsent)
+      return;
+    needed.push_back(std::exchange(unread[id], NameTable::kAbsent));
+    module_.globals[id].isDefined = true;
+    --unreadCount;
+  };
+  for (const Global& global : module_.globals) {
+    if (global.aliasee)
+      need(global.aliasee);
+    for (const DataRelocation& relocation : global.relocations)
+      need(relocation.target);
+  }
+  for (size_t i = 0; i < needed.size(); ++i) { // NOLINT(modernize-loop-convert): it grows.
+    finishFunction(needed[i]);
+    const Function& function = *module_.globals[entities_[needed[i]].global].function;
+    if (unreadCount == 0 || function.symbols.size() == 0)
+      continue;
+    for (const Block& block : function.blocks)
+      for (InstId id : block.insts)
+        for (Operand operand : function[id].uses())
+          if (operand.isSymbol())
+            need(function.symbols[operand.symbol()].global);
+  }
 }
 
 void Parser::parseTopLevel() {
@@ -170,6 +218,8 @@ Parser::Prefix Parser::parsePrefix() {
       prefix.linkage = linkage;
       prefix.isExternal = word.starts_with("extern");
       prefix.isDefinedElsewhere = word == "available_externally";
+      prefix.isCommon = word == "common";
+      prefix.isInterposable = linkage == Linkage::Weak && !word.ends_with("_odr");
       break;
     }
   }
@@ -216,8 +266,13 @@ void Parser::parseVariable() {
   } else if (!prefix.isExternal) {
     initializer = parseConstant(type);
   }
+  if (prefix.isCommon && !entities_[index].commonTypes.empty())
+    return mergeCommon(entities_[index], type);
   Entity& entity = declare(index, name, space);
   entity.valueType = type;
+  entity.isInterposable = prefix.isInterposable;
+  if (prefix.isCommon)
+    entity.commonTypes.push_back(type);
   if (!prefix.isDefinedElsewhere)
     entity.initializer = initializer;
 
@@ -231,13 +286,22 @@ void Parser::parseVariable() {
   described.isConstant = isConstant && !isSetOutside;
   described.location = name.location;
   parseVariableProperties(entity, described);
-  if (name.text == "llvm.global_ctors" || name.text == "llvm.global_dtors") {
+  if (name.text.starts_with("llvm.global_ctors") || name.text.starts_with("llvm.global_dtors")) {
     if (type->count > 0)
       fail(name.location, "global constructors and destructors are not supported");
-  } else if (!isUsedList(name.text) && name.text != "llvm.global.annotations") {
+  } else if (!isUsedList(name.text) && !name.text.starts_with("llvm.global.annotations")) {
     GlobalId global = globalOf(entity);
     module_.globals[global] = std::move(described);
   }
+}
+
+/// The linker keeps every definition of a common variable, since it does not know their sizes.
+void Parser::mergeCommon(Entity& entity, const IrType* type) {
+  std::optional<uint8_t> alignLog2 = entity.alignLog2;
+  Global ignored;
+  parseVariableProperties(entity, ignored);
+  entity.alignLog2 = std::max(entity.alignLog2, alignLog2);
+  entity.commonTypes.push_back(type);
 }
 
 void Parser::parseVariableProperties(Entity& entity, Global& variable) {
@@ -431,6 +495,10 @@ void Parser::finishVariable(Entity& entity) {
   if (entity.initializer || !entity.valueType->isOpaque)
     global.size = layOut(entity.valueType, global.location)->size;
   global.alignLog2 = entity.alignLog2.value_or(entity.valueType->alignLog2);
+  for (const IrType* type : std::span(entity.commonTypes).subspan(!entity.commonTypes.empty())) {
+    global.size = std::max(global.size, layOut(type, global.location)->size);
+    global.alignLog2 = std::max(global.alignLog2, type->alignLog2);
+  }
   if (global.section == "llvm.metadata")
     global.isDefined = false;
   if (!global.isDefined)
@@ -489,7 +557,9 @@ void Parser::finishFunction(uint32_t index) {
   // The mode for f32 overrides the general one, in whichever order they are written.
   std::partition(attributes.begin(), attributes.end(),
                  [](const Attribute& attribute) { return attribute.key == "denormal-fp-math"; });
+  bool isFromLibrary = false;
   for (auto [key, value, at] : attributes) {
+    isFromLibrary |= key == kLibraryAttribute;
     if (key == "target-features") {
       function.target.applyFeatures(value, true);
       function.target.applyFeatures(overridingFeatures_);
@@ -501,6 +571,10 @@ void Parser::finishFunction(uint32_t index) {
   applyFunctionMetadata(entity, info);
   constants_.emplace();
   parseBody(index, function);
+  // No optimiser has seen a library's function together with its callers.
+  constexpr size_t kMaxInlinedFromLibrary = 400;
+  info.alwaysInline |= isFromLibrary && !info.noInline && function.optimizing() &&
+                       function.instCount() <= kMaxInlinedFromLibrary;
   if (info.isKernel())
     describeKernelArguments(info, entities_[index].prototype, function.target.os, where);
 }

@@ -1,6 +1,8 @@
 // The parser's entry point, and its small parts: numbers, types and attributes.
 #include "frontend/parser.h"
 
+#include "frontend/link.h"
+
 #include <charconv>
 
 namespace swell {
@@ -8,8 +10,8 @@ namespace swell {
 std::unique_ptr<Module> readModule(std::string_view text, const ReadOptions& options) {
   if (text.size() >= UINT32_MAX - 1)
     fail("the input is larger than 4 GB");
-  if (text.starts_with("BC\xc0\xde"))
-    fail("this is LLVM bitcode; turn it into text with llvm-dis");
+  if (isBitcode(text))
+    fail("this is LLVM bitcode, where text is needed");
   std::string terminated;
   if (!text.ends_with('\n'))
     text = terminated = std::string(text) + '\n';

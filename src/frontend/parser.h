@@ -6,6 +6,9 @@
 #include "frontend/frontend.h"
 #include "frontend/lexer.h"
 #include "frontend/translator.h"
+#include "support/line_table.h"
+
+#include <deque>
 
 namespace swell {
 
@@ -51,6 +54,9 @@ private:
     const IrType* valueType = nullptr;
     std::optional<Constant> initializer;
     std::optional<uint8_t> alignLog2;
+    /// Of each definition of a common variable, which is as large as the largest.
+    std::vector<const IrType*> commonTypes;
+    bool isInterposable = false;
 
     // A function.
     IrPrototype prototype;
@@ -71,11 +77,23 @@ private:
     Visibility visibility = Visibility::Default;
     bool isExternal = false;
     bool isDefinedElsewhere = false; ///< available_externally
+    bool isCommon = false;
+    bool isInterposable = false; ///< Another definition could have another value.
   };
   /// What an instruction's metadata adds to it.
   struct Annotations {
     InstFlags flags;
     Flags<MemoryFlag, uint16_t> memory;
+  };
+  /// The fields of a debug-information node that a line table needs.
+  struct DebugNode {
+    std::string_view kind;
+    uint32_t line = 0;
+    uint32_t column = 0;
+    SourceLocation scope;
+    SourceLocation file;
+    std::string_view fileName;
+    std::string_view directory;
   };
   /// Bounds the depth of recursion while it is in scope.
   class Nested {
@@ -123,6 +141,7 @@ private:
   void parseFloat(Constant& constant);
   void parseAggregate(Constant& constant);
   void parseExpression(Constant& constant);
+  void parseChoiceExpression(Constant& constant);
   void parseLaneExpression(Constant& constant);
   void parseConstantOffset(Constant& constant);
   const Constant* keep(std::span<const Constant> constants);
@@ -134,6 +153,7 @@ private:
   std::vector<MetadataItem> readNode(SourceLocation reference);
   std::vector<MetadataItem> readNamedMetadata(std::string_view name);
   void applyModuleMetadata();
+  void chooseCodeObjectVersion();
   void applyFunctionMetadata(Entity& entity, FunctionInfo& info);
   Annotations parseAnnotations() {
     return token == Token::Comma || token == Token::MetadataName ? parseAttachments()
@@ -142,6 +162,12 @@ private:
   Annotations parseAttachments();
   void annotate(Annotations& annotations, std::string_view kind, SourceLocation node);
 
+  // parse_lines.cpp
+  /// Notes the line of the instruction or function at `owner`, which a !dbg node gives.
+  void recordLine(SourceLocation owner, SourceLocation node);
+  DebugNode readDebugNode(SourceLocation reference);
+  uint32_t fileOf(SourceLocation scope);
+
   // parse_module.cpp
   uint32_t findEntity(const Name& name);
   GlobalId globalOf(Entity& entity);
@@ -149,6 +175,7 @@ private:
   Prefix parsePrefix();
   void parseTopLevel();
   void parseVariable();
+  void mergeCommon(Entity& entity, const IrType* type);
   void parseVariableProperties(Entity& entity, Global& variable);
   void parseFunctionHeader();
   void parseFunctionProperties(Entity& entity, Global& function);
@@ -157,6 +184,7 @@ private:
   void chooseTarget();
   void finishVariable(Entity& entity);
   void finishAliases();
+  void finishUsedFunctions();
   void finishFunction(uint32_t index);
 
   // parse_function.cpp
@@ -171,6 +199,7 @@ private:
   BlockId parseBlockName();
   BlockId parseTarget();
   InstFlags parseFlags();
+  Predicate parsePredicate(Opcode opcode);
   IrValue parseComparison(Opcode opcode);
   IrValue parsePhi();
   IrValue parseMemberAccess(bool inserts);
@@ -186,6 +215,8 @@ private:
   IrValue parseAtomicUpdate();
   IrValue parseCompareExchange();
   void parseFence();
+  /// The value of one of the device libraries' `__oclc_` settings, if that is what a name is.
+  const Constant* findSetting(std::string_view name) const;
   Ordering parseOrdering();
   void parseScopeAndOrdering(MemoryOperand& memory);
   void parseAccessEnd(IrAccess& access);
@@ -209,9 +240,13 @@ private:
   /// The last !fpmath node, which is nearly always the next one too.
   std::string_view lastAccuracyName_;
   InstFlags lastAccuracy_;
+  NameTable scopeFiles_; ///< By a scope's number, an index in the line table's files.
+  NameTable fileNumbers_;
+  std::deque<std::string> filePaths_;
 
   // The function that is being read.
   Translator* translator_ = nullptr;
+  SourceLocation instruction_;
   NameTable namedSlots_;
   std::vector<uint32_t> numberedSlots_;
   uint64_t nextNumber_ = 0;

@@ -111,6 +111,8 @@ void Translator::finish() {
   // A cast that needs no code can resolve one stand-in to another. Only unreachable code, which
   // has gone by now, can make a cycle of them.
   standIns_.apply(function);
+  if (readsSettings_)
+    applySettings();
 }
 
 IrValue Translator::constant(const Constant& constant) {
@@ -175,6 +177,15 @@ Value Translator::leafConstant(const Constant& constant) {
                      : constant.opcode == Opcode::G_INSERT_VECTOR_ELT
                          ? insertElement(first, second, operand(2))
                          : shuffle(first, second, constant.operands[2]);
+    require(result.type == constant.type, "the constant's own type", result.type);
+    return result.value;
+  }
+  case ConstantKind::Choice: {
+    IrValue first = operand(0);
+    IrValue second = operand(1);
+    IrValue result = constant.opcode == Opcode::G_SELECT
+                         ? select(first, second, operand(2), {})
+                         : comparison(static_cast<Predicate>(constant.bits), first, second, {});
     require(result.type == constant.type, "the constant's own type", result.type);
     return result.value;
   }

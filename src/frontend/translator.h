@@ -58,6 +58,9 @@ public:
   BlockId label(uint32_t slot, SourceLocation where);
   void beginBlock(uint32_t slot);
   IrValue constant(const Constant& constant);
+  /// The value of a device library's setting. Code that it rules out is dropped, and so may use
+  /// intrinsics that the processor does not have.
+  IrValue setting(const Constant& value);
   /// Completes the phis and the graph, sorts the blocks and checks dominance.
   void finish();
 
@@ -92,6 +95,8 @@ public:
   IrValue callFunction(GlobalId callee, const IrPrototype& prototype, const IrCall& call);
   IrValue callPointer(IrValue callee, const IrCall& call);
   IrValue callIntrinsic(IntrinsicUse& intrinsic, const IrCall& call);
+  /// The same, with the intrinsics and operands that older releases of LLVM had.
+  IrValue callAnyIntrinsic(IntrinsicUse& intrinsic, IrCall& call);
   IrValue callAssembly(std::string_view text, std::string_view constraints, bool hasSideEffects,
                        const IrCall& call);
 
@@ -175,6 +180,13 @@ private:
   IrValue floatIntrinsic(const IntrinsicRule& rule, const IrCall& call);
   IrValue readRegister(const IrCall& call);
 
+  // translate_old_intrinsics.cpp
+  std::optional<IrValue> oldAtomic(std::string_view name, const IrCall& call);
+
+  // translate_settings.cpp
+  IrValue refuseIfReached(const Error& error, const IrType* result);
+  void applySettings();
+
   // translate_control.cpp
   /// A block that is part of the current IR block's expansion.
   BlockId addInnerBlock();
@@ -202,6 +214,8 @@ private:
   };
   IndexedVector<BlockId, Origin> origins_;
   BlockId head_;
+  bool readsSettings_ = false;
+  std::vector<std::pair<InstId, Error>> refusals_;
   /// The latest G_UNMERGE_VALUES of each vector.
   IndexedVector<Value, InstId> unmerges_;
 };

@@ -2,6 +2,7 @@
 #include "object/assembly_writer.h"
 
 #include "mir/module.h"
+#include "object/debug_sections.h"
 #include "object/instruction_printer.h"
 #include "object/placement.h"
 
@@ -25,6 +26,10 @@ public:
       line("\t.amdgcn_target \"{}\"", targetId(module_));
       line("\t.amdhsa_code_object_version {}", module_.codeObjectVersion);
     }
+    if (const LineTable* table = lineTableOf(functions))
+      for (size_t i = 0; i < table->files.size(); ++i)
+        line("\t.file {} {} {}", i + 1, stringLiteral(table->files[i].directory),
+             stringLiteral(table->files[i].name));
     CodeEnd end = codeEnd(module_.target);
     for (GlobalId id : undefinedReferences(module_, functions))
       declare(module_.globals[id]);
@@ -48,6 +53,7 @@ public:
       else if (global.kind == GlobalKind::Alias)
         writeAlias(id);
     }
+    writeDebugSections(debugSections(module_, functions));
     line("\n\t.section \".note.GNU-stack\",\"\",@progbits");
     if (isHsa)
       line("\t.amdgpu_metadata\n{}\t.end_amdgpu_metadata", metadataYaml(module_, kernels));
@@ -65,6 +71,32 @@ private:
     std::string text;
     printSymbolName(text, name);
     return text;
+  }
+
+  static std::string stringLiteral(std::string_view text) {
+    std::string literal = "\"";
+    for (unsigned char c : text)
+      literal += c < ' ' || c > '~' || c == '"' || c == '\\' ? fmt::format("\\{:03o}", c)
+                                                             : std::string(1, static_cast<char>(c));
+    return literal + '"';
+  }
+
+  void writeDebugSections(std::span<const DebugSection> sections) {
+    for (const DebugSection& section : sections) {
+      line("\n\t.section {},\"\",@progbits\n.L{}:", section.name, section.name);
+      if (&section == &sections[kLineSection])
+        continue;
+      uint64_t done = 0;
+      for (auto [offset, function, target, addend] : section.references) {
+        writeBytes(section.bytes, done, offset);
+        if (function)
+          line("\t.quad {}+{}", quoted(symbolName(module_.globals[function])), addend);
+        else
+          line("\t.long .L{}", sections[target].name);
+        done = offset + (function ? sizeof(uint64_t) : sizeof(uint32_t));
+      }
+      writeBytes(section.bytes, done, section.bytes.size());
+    }
   }
 
   void switchTo(SectionChoice section) {
@@ -107,13 +139,12 @@ private:
     line("\t.end_amdhsa_kernel");
   }
 
-  void writeBytes(const Global& global, uint64_t from, uint64_t to) {
-    uint64_t given = std::clamp<uint64_t>(global.data.size(), from, to);
+  void writeBytes(std::string_view data, uint64_t from, uint64_t to) {
+    uint64_t given = std::clamp<uint64_t>(data.size(), from, to);
     for (uint64_t start = from; start < given; start += kBytesPerLine) {
       const char* separator = "\t.byte ";
       for (uint64_t i = start; i < std::min(start + kBytesPerLine, given); ++i)
-        out_ += fmt::format("{}{}", std::exchange(separator, ", "),
-                            static_cast<uint8_t>(global.data[i]));
+        out_ += fmt::format("{}{}", std::exchange(separator, ", "), static_cast<uint8_t>(data[i]));
       out_ += '\n';
     }
     if (given < to)
@@ -130,7 +161,7 @@ private:
     std::ranges::sort(relocations, {}, &DataRelocation::offset);
     uint64_t done = 0;
     for (const DataRelocation& relocation : relocations) {
-      writeBytes(global, done, relocation.offset);
+      writeBytes(global.data, done, relocation.offset);
       out_ += relocation.bytes == sizeof(uint64_t) ? "\t.quad " : "\t.long ";
       printSymbol(out_, module_, {relocation.target, Relocation::None, relocation.addend});
       out_ += '\n';
@@ -139,7 +170,7 @@ private:
     if (sections_[id].kind == SectionKind::Zeroed)
       line("\t.zero {}", global.size);
     else
-      writeBytes(global, done, global.size);
+      writeBytes(global.data, done, global.size);
     line("\t.size {}, {}", name, global.size);
   }
 

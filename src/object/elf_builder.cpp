@@ -34,6 +34,9 @@ Elf64_Shdr headerOf(const ObjectSection& section) {
     break;
   case SectionKind::ReadOnly:
     break;
+  case SectionKind::Debug:
+    header.sh_flags = 0;
+    break;
   case SectionKind::Text:
     header.sh_flags |= SHF_EXECINSTR;
     break;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mir/function.h"
+#include "support/line_table.h"
 
 namespace swell {
 
@@ -23,6 +24,11 @@ struct EmittedFunction {
     Symbol symbol;
   };
 
+  struct Row {
+    uint32_t offset; ///< Of the first instruction with this line, in bytes.
+    SourceLine source;
+  };
+
   GlobalId global;
   FunctionInfo info;
   Subtarget target;
@@ -30,12 +36,16 @@ struct EmittedFunction {
   std::vector<uint32_t> code;
   std::vector<Reference> references;
   std::string text; ///< Only for OutputKind::Assembly.
+  std::vector<Row> rows;
+  const LineTable* lineTable = nullptr; ///< Has the files that the rows name.
 };
 
 /// The function has physical registers only. Of the pseudo-instructions, it may still hold
 /// SI_CALL, SI_RETURN, SI_PC_ADD_REL_OFFSET (through the GOT if the symbol says GotPcRel32Lo) and
 /// those that stand for no code, such as IMPLICIT_DEF.
-EmittedFunction emitFunction(const Function& function, OutputKind kind);
+/// A line table must outlive the result.
+EmittedFunction emitFunction(const Function& function, OutputKind kind,
+                             const LineTable* lines = nullptr);
 
 /// Lays the functions out in the order given, with the module's variables and aliases.
 std::string writeModule(const Module& module, std::span<const EmittedFunction> functions,

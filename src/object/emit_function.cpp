@@ -60,6 +60,8 @@ private:
     for (size_t i = 0; i < insts.size(); ++i) {
       const Inst& inst = function_[insts[i]];
       countRegisters(inst);
+      if (result.lineTable && !emitsNothing(inst.opcode)) [[unlikely]]
+        addRow(inst.location);
       if (inst.has(InstFlag::DualWithNext)) {
         SWELL_CHECK(i + 1 < insts.size());
         const Inst& partner = function_[insts[++i]];
@@ -71,6 +73,20 @@ private:
         emit(inst);
       }
     }
+  }
+
+  /// An instruction with no line of its own continues the row before it. Code that comes before
+  /// any line belongs to the function's.
+  void addRow(SourceLocation location) {
+    const SourceLine* source = result.lineTable->find(location);
+    if (!source && result.code.empty())
+      source = result.lineTable->find(function_.module.globals[function_.global].location);
+    if (!source || (!result.rows.empty() && result.rows.back().source == *source))
+      return;
+    result.rows.push_back({static_cast<uint32_t>(result.code.size() * sizeof(uint32_t)), *source});
+    if (printing_)
+      result.text +=
+          fmt::format("\t.loc {} {} {}\n", source->file + 1, source->line, source->column);
   }
 
   void countRegisters(const Inst& inst) {
@@ -189,8 +205,10 @@ private:
 
 } // namespace
 
-EmittedFunction emitFunction(const Function& function, OutputKind kind) {
+EmittedFunction emitFunction(const Function& function, OutputKind kind, const LineTable* lines) {
   FunctionEmitter emitter(function, kind == OutputKind::Assembly);
+  if (lines && !lines->entries.empty())
+    emitter.result.lineTable = lines;
   emitter.emitBlocks();
   emitter.resolveBlocks();
   emitter.result.global = function.global;

@@ -3,6 +3,7 @@
 
 #include "mir/module.h"
 #include "object/assembly_writer.h"
+#include "object/debug_sections.h"
 #include "object/elf_builder.h"
 #include "object/instruction_printer.h"
 #include "object/placement.h"
@@ -71,6 +72,7 @@ public:
       std::string note = metadataNote(module_, kernels);
       place({".note", SectionKind::Note}, 2, note, note.size());
     }
+    addDebugSections(debugSections(module_, functions));
     return std::move(object_);
   }
 
@@ -194,6 +196,32 @@ private:
                  isWhole ? RelocationType::Absolute64 : RelocationType::Absolute32,
                  relocation.target, relocation.addend);
       }
+    }
+  }
+
+  /// References are to sections' own symbols, since another object can take a function's name.
+  void addDebugSections(std::vector<DebugSection> sections) {
+    if (sections.empty())
+      return;
+    uint32_t firstSection = object_.sections.size();
+    uint32_t firstSymbol = object_.symbols.size();
+    for (uint32_t i = 0; i < firstSection + sections.size(); ++i)
+      object_.symbols.push_back({"", i, 0, 0, STT_SECTION, STB_LOCAL});
+    for (DebugSection& section : sections) {
+      std::vector<ObjectRelocation> relocations;
+      for (auto [offset, function, target, addend] : section.references) {
+        if (!function) {
+          relocations.push_back(
+              {offset, firstSymbol + firstSection + target, RelocationType::Absolute32});
+          continue;
+        }
+        const ObjectSymbol& code = object_.symbols[symbolOf_[function]];
+        relocations.push_back({offset, firstSymbol + code.section, RelocationType::Absolute64,
+                               static_cast<int64_t>(code.offset + addend)});
+      }
+      object_.sections.push_back({std::string(section.name), SectionKind::Debug, 1,
+                                  section.bytes.size(), std::move(section.bytes),
+                                  std::move(relocations)});
     }
   }
 

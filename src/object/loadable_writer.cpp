@@ -46,6 +46,7 @@ public:
     writeDynamicSymbols();
     relocate();
     elf_.write(dynamic_, 0, bytesOf(dynamicTags()));
+    writeDebugSections();
     writeSymbolTable();
     return elf_.finish(object_, segments());
   }
@@ -95,6 +96,8 @@ private:
 
   void planDynamicRelocations() {
     for (const ObjectSection& section : object_.sections) {
+      if (section.kind == SectionKind::Debug)
+        continue;
       for (const ObjectRelocation& relocation : section.relocations) {
         const bool newSlot = usesGot(relocation.type) && gotSlot_[relocation.symbol] == kNoSlot;
         if (newSlot) {
@@ -269,6 +272,8 @@ private:
   void relocate() {
     std::vector<Elf64_Rela> entries;
     for (size_t i = 0; i < object_.sections.size(); ++i) {
+      if (object_.sections[i].kind == SectionKind::Debug)
+        continue;
       for (const ObjectRelocation& relocation : object_.sections[i].relocations) {
         if (relocation.type == RelocationType::Absolute64) {
           const uint64_t address = addressOf(sectionIndex_[i]) + relocation.offset;
@@ -309,11 +314,24 @@ private:
     return tags;
   }
 
+  /// They are not loaded, so their addresses are the file's. Each starts at 0, which is what a
+  /// reference to one already holds.
+  void writeDebugSections() {
+    for (const ObjectSection& section : object_.sections) {
+      if (section.kind != SectionKind::Debug)
+        continue;
+      const uint32_t index = elf_.append(section.name, headerOf(section), section.bytes);
+      for (const auto& [offset, symbol, type, addend] : section.relocations)
+        if (type == RelocationType::Absolute64)
+          elf_.write(index, offset, bytesOf(addressOf(object_.symbols[symbol]) + addend));
+    }
+  }
+
   void writeSymbolTable() {
     StringTable names;
     std::vector<Elf64_Sym> entries(1);
     for (const ObjectSymbol& symbol : object_.symbols) {
-      if (!isExported(symbol) && !symbol.name.starts_with(".L")) {
+      if (!isExported(symbol) && !symbol.name.starts_with(".L") && symbol.type != STT_SECTION) {
         entries.push_back(symbolEntry(symbol, names, sectionOf(symbol), addressOf(symbol)));
         entries.back().st_info = ELF64_ST_INFO(STB_LOCAL, symbol.type);
       }

@@ -8,7 +8,15 @@
 namespace swell {
 
 /// In the order in which a loadable object lays them out.
-enum class SectionKind : uint8_t { Note, ReadOnly, Text, ReadOnlyAfterRelocation, Data, Zeroed };
+enum class SectionKind : uint8_t {
+  Note,
+  ReadOnly,
+  Text,
+  ReadOnlyAfterRelocation,
+  Data,
+  Zeroed,
+  Debug
+};
 
 /// The values are those of R_AMDGPU_*.
 enum class RelocationType : uint8_t {

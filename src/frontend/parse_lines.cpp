@@ -1,0 +1,78 @@
+// The files, lines and columns that !dbg gives. The rest of the debug information is never read.
+#include "frontend/parser.h"
+
+#include <algorithm>
+
+namespace swell {
+
+void Parser::recordLine(SourceLocation owner, SourceLocation node) {
+  if (!options_.lines)
+    return;
+  SourceLocation resume =
+      token == Token::End ? SourceLocation{static_cast<uint32_t>(sourceSize())} : location();
+  DebugNode place = readDebugNode(node);
+  uint32_t file = fileOf(place.kind == "DILocation" ? place.scope : node);
+  if (file != NameTable::kAbsent)
+    options_.lines->entries.push_back({owner.offset, {file, place.line, place.column}});
+  seek(resume);
+}
+
+Parser::DebugNode Parser::readDebugNode(SourceLocation reference) {
+  DebugNode node;
+  if (!reference)
+    return node;
+  seek(reference);
+  if (token == Token::MetadataName && number != kNotNumbered) {
+    uint32_t offset = metadataOffsets_.find(text);
+    if (offset == NameTable::kAbsent)
+      fail(reference, "'!{}' is never defined", text);
+    seek({offset});
+  }
+  if (token != Token::MetadataName)
+    return node;
+  node.kind = text;
+  next();
+  expect(Token::LeftParen, "'('");
+  while (token != Token::RightParen && token != Token::End) {
+    std::string_view field = token == Token::Label ? text : "";
+    if (token == Token::LeftParen)
+      skipGroup();
+    else
+      next();
+    // As in LLVM, a column that 16 bits cannot hold is unknown.
+    if (field == "line")
+      node.line = parseUnsigned();
+    else if (field == "column" && number <= UINT16_MAX)
+      node.column = parseUnsigned();
+    else if ((field == "scope" || field == "file") && token != Token::Null)
+      (field == "scope" ? node.scope : node.file) = skipMetadata();
+    else if (field == "filename" || field == "directory")
+      (field == "filename" ? node.fileName : node.directory) = parseString();
+  }
+  return node;
+}
+
+uint32_t Parser::fileOf(SourceLocation scope) {
+  if (!scope)
+    return NameTable::kAbsent;
+  seek(scope);
+  std::string_view name = token == Token::MetadataName && number != kNotNumbered ? text : "";
+  if (uint32_t known = scopeFiles_.find(name); known != NameTable::kAbsent)
+    return known;
+  DebugNode file = readDebugNode(readDebugNode(scope).file);
+  // DWARF's strings end at a null byte, and its list of files at an empty name.
+  auto clean = [](std::string_view path) { return std::string(path.substr(0, path.find('\0'))); };
+  SourceFile source{clean(file.directory), clean(file.fileName)};
+  if (source.name.empty())
+    return NameTable::kAbsent;
+  uint32_t& index = fileNumbers_[filePaths_.emplace_back(source.directory + '\0' + source.name)];
+  if (index == NameTable::kAbsent) {
+    index = options_.lines->files.size();
+    options_.lines->files.push_back(std::move(source));
+  }
+  if (!name.empty())
+    scopeFiles_[name] = index;
+  return index;
+}
+
+} // namespace swell

@@ -1,0 +1,46 @@
+// The numbers of DWARF that the writer and the reader of line tables use.
+#pragma once
+
+#include <cstdint>
+
+namespace swell::dwarf {
+
+enum Tag : uint8_t { kCompileUnitTag = 0x11, kSubprogramTag = 0x2e };
+
+enum Attribute : uint8_t {
+  kName = 0x03,
+  kLineProgram = 0x10,
+  kLowAddress = 0x11,
+  kHighAddress = 0x12,
+  kDirectory = 0x1b,
+  kProducer = 0x25,
+  kAddressRanges = 0x55,
+};
+
+enum Form : uint8_t {
+  kAddress = 0x01,
+  kData2 = 0x05,
+  kData4 = 0x06,
+  kData8 = 0x07,
+  kString = 0x08,
+  kData1 = 0x0b,
+  kUnsignedData = 0x0f,
+  kSectionOffset = 0x17,
+  kData16 = 0x1e,
+  kLineString = 0x1f,
+};
+
+enum LineOpcode : uint8_t {
+  kExtended = 0,
+  kCopy = 1,
+  kAdvanceAddress = 2,
+  kAdvanceLine = 3,
+  kSetFile = 4,
+  kSetColumn = 5,
+  kAdvanceAddressByConstant = 8,
+  kAdvanceAddressFixed = 9,
+};
+
+enum ExtendedOpcode : uint8_t { kEndSequence = 1, kSetAddress = 2 };
+
+} // namespace swell::dwarf
