@@ -89,6 +89,8 @@ bool allFitShortForm(const Inst& inst, const Subtarget& target) {
   for (size_t i = 0; i < expected.size(); ++i) {
     bool fits = expected[i].operandClass == OperandClass::LaneMask
                     ? inst[i].isRegister() && inst[i].reg() == reg::kVccLo
+                : expected[i].operandClass == OperandClass::Field
+                    ? inst[i] == imm(0)
                     : fitsShortForm(inst[i], expected[i], namesHalves);
     if (!fits)
       return false;
@@ -96,11 +98,13 @@ bool allFitShortForm(const Inst& inst, const Subtarget& target) {
   return true;
 }
 
-void dropLaneMasks(Inst& inst) {
+/// A 32-bit encoding implies VCC for each lane mask, and zero for each field.
+void dropImpliedOperands(Inst& inst) {
   std::span<const OperandInfo> expected = operandInfo(inst.opcode);
   uint32_t kept = 0;
   for (uint32_t i = 0; i < inst.operandCount; ++i)
-    if (i >= expected.size() || expected[i].operandClass != OperandClass::LaneMask)
+    if (i >= expected.size() || (expected[i].operandClass != OperandClass::LaneMask &&
+                                 expected[i].operandClass != OperandClass::Field))
       inst[kept++] = inst[i];
   inst.operandCount = kept;
 }
@@ -180,7 +184,7 @@ void shrinkVector(Inst& inst, const Subtarget& target) {
   if (swaps)
     std::swap(inst[first], inst[first + 1]);
   if (info(narrow).operandCount != info(wide).operandCount)
-    dropLaneMasks(inst);
+    dropImpliedOperands(inst);
   inst.opcode = narrow;
   inst.defCount = info(narrow).defCount;
 }

@@ -89,6 +89,9 @@ public:
         inputs_.emplace(static_cast<GenericBuilder&>(*this), function.info.inputs);
         if (!function.info.isEntry())
           receiveArguments();
+        for (unsigned left = function.info.kernargPreloadDwords; left > 0; --left)
+          preloaded_.push_back(
+              build(COPY, s32, {physical(reg::sgpr(function.info.userSgprCount - left))}));
       }
       for (InstId id : old) {
         if (needsLowering(function[id]))
@@ -180,8 +183,12 @@ private:
     uint32_t first = offset - offset % 4;
     bool isWhole = skipped == 0 && wanted.bits() % 32 == 0;
     Type loaded = isWhole ? wanted : Type::scalar(alignUp(skipped + wanted.bits(), 32));
-    Value bits = load(loaded, offsetPointer(inputs_->kernelArguments(), first),
-                      kKernarg.part(first, loaded.bits()));
+    Value bits = first / 4 + loaded.dwords() <= preloaded_.size()
+                     ? reinterpret(join(Type::scalar(loaded.bits()),
+                                        {&preloaded_[first / 4], loaded.dwords()}),
+                                   loaded)
+                     : load(loaded, offsetPointer(inputs_->kernelArguments(), first),
+                            kKernarg.part(first, loaded.bits()));
     if (isWhole)
       return bits;
     if (skipped != 0)
@@ -486,6 +493,7 @@ private:
   Substitution results_;
   std::vector<Value> arguments_;
   std::vector<bool> isSkipped_; ///< For each of a shader's parameters.
+  ValueList preloaded_;         ///< The first dwords of a kernel's arguments.
   Value resultAddress_;
 };
 

@@ -21,6 +21,7 @@ constexpr MemoryOperand kHiddenArgument = {
     .alignLog2 = 2};
 /// An erratum: a wave32 kernel must have this many SGPRs initialised, user and system together.
 constexpr unsigned kLeastInitialisedSgprs = 16;
+constexpr unsigned kUserSgprLimit = 16;
 constexpr Input kWorkItemIds[] = {WorkItemIdX, WorkItemIdY, WorkItemIdZ};
 constexpr Input kWorkGroupIds[] = {WorkGroupIdX, WorkGroupIdY, WorkGroupIdZ};
 constexpr Input kUserSgprs[] = {ImplicitBufferPointer, PrivateSegmentBuffer,  DispatchPointer,
@@ -116,6 +117,21 @@ Register chooseScratchResource(const Function& function, unsigned takenSgprs) {
     fail(function.module.globals[function.global].location,
          "'{}' leaves no SGPRs for the descriptor of scratch memory", function.name());
   return reg::sgpr(first);
+}
+
+/// The dwords of a kernel's leading `inreg` arguments, as far as they fit in `room` SGPRs.
+unsigned preloadableDwords(const Function& function, unsigned room) {
+  if (!function.info.isKernel() || !function.target.has(Feature::KernargPreload))
+    return 0;
+  unsigned dwords = 0;
+  for (const Parameter& parameter : function.signature.parameters) {
+    const KernelArgument& argument = function.info.arguments[parameter.argument];
+    unsigned end = divideRoundingUp(argument.offset + argument.size, 4);
+    if (!parameter.inRegister || parameter.byReference || end > room)
+      break;
+    dwords = end;
+  }
+  return dwords;
 }
 
 /// Puts `build`'s instructions at the start of the function.
@@ -253,7 +269,8 @@ void placeInputs(Function& function, unsigned argumentSgprs, unsigned resultSgpr
   } else {
     for (Input input : kUserSgprs)
       takeSgprs(input);
-    next += argumentSgprs;
+    info.kernargPreloadDwords = preloadableDwords(function, kUserSgprLimit - next);
+    next += argumentSgprs + info.kernargPreloadDwords;
     if (info.isKernel() && target.has(Feature::UserSgprInit16Bug) && target.waveSize() == 32) {
       auto system =
           std::ranges::count_if(kWorkGroupIds, [&](Input id) { return info.inputs.has(id); });

@@ -7,6 +7,8 @@
 // follows). "*" stands for any results, or any further arguments.
 #include "frontend/intrinsic_table.h"
 
+#include "target/instruction_intrinsics.h"
+
 #include <algorithm>
 
 namespace swell {
@@ -252,6 +254,14 @@ bool findExactly(IntrinsicUse& use, std::string_view name, const Subtarget& targ
       return true;
     }
   }
+  for (const InstructionIntrinsic& row : instructionIntrinsics()) {
+    if (row.name == name && isAvailable(row.opcode, target)) {
+      use.rule = &kTargetRule;
+      use.target = Operand(row.kind, &row - instructionIntrinsics().data());
+      use.signature = row.signature;
+      return true;
+    }
+  }
   std::string_view family = name.substr(0, name.rfind('.'));
   for (unsigned i = 0; i < static_cast<unsigned>(Intrinsic::Count); ++i) {
     auto id = static_cast<Intrinsic>(i);
@@ -347,6 +357,8 @@ void findIntrinsic(IntrinsicUse& use, const Subtarget& target, SourceLocation lo
 }
 
 std::string intrinsicName(Operand intrinsic) {
+  if (has(intrinsic.intrinsic(), IntrinsicFlag::Instruction))
+    return std::string(instructionIntrinsics()[intrinsic.variant()].name);
   std::string name(info(intrinsic.intrinsic()).name);
   if (!has(intrinsic.intrinsic(), IntrinsicFlag::Image))
     return name;

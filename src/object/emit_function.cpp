@@ -21,6 +21,8 @@ public:
     for (const Block& block : function_.blocks)
       instCount += block.insts.size();
     result.code.reserve(instCount * 2);
+    if (function_.info.kernargPreloadDwords != 0)
+      emitPreloadHeader();
     for (BlockId id : function_.blocks.ids()) {
       offsets.push_back(result.code.size());
       if (printing_ && (id.index != 0 || !function_[id].predecessors.empty())) {
@@ -55,6 +57,29 @@ private:
     BlockId block;
     bool isLiteral;
   };
+
+  /// Firmware that preloads arguments starts the kernel 256 bytes in. Older firmware runs this.
+  void emitPreloadHeader() {
+    constexpr unsigned kHeaderWords = 64;
+    constexpr Opcode kLoads[] = {Opcode::S_LOAD_DWORD_IMM, Opcode::S_LOAD_DWORDX2_IMM,
+                                 Opcode::S_LOAD_DWORDX4_IMM, Opcode::S_LOAD_DWORDX8_IMM};
+    const FunctionInfo& info = function_.info;
+    Inst origin{.location = function_.module.globals[function_.global].location};
+    Operand pointer = physical(info.registerOf(Input::KernargSegmentPointer), 2);
+    unsigned first = info.userSgprCount - info.kernargPreloadDwords;
+    for (unsigned next = first, count = 0; next < info.userSgprCount; next += count) {
+      count = std::bit_floor(std::min(info.userSgprCount - next, next % 4 == 0 ? 8 : 2 - next % 2));
+      emit(origin, kLoads[std::countr_zero(count)],
+           {physical(reg::sgpr(next), count), pointer, imm(4 * (next - first)), imm(0)});
+    }
+    emit(origin, Opcode::S_WAITCNT, {imm(0)});
+    emit(origin, Opcode::S_BRANCH, {imm(kHeaderWords - result.code.size() - 1)});
+    Operand noWait = imm(0);
+    Inst padding{Opcode::S_NOP, 0, {}, &noWait, 1};
+    result.code.resize(kHeaderWords, encode(padding, function_.target).words[0]);
+    if (printing_)
+      result.text += "\t.p2align 8\n";
+  }
 
   void emitBlock(std::span<const InstId> insts) {
     for (size_t i = 0; i < insts.size(); ++i) {

@@ -77,7 +77,9 @@ unsigned spareAgprs(const Function& function, unsigned vgprs) {
     return 0;
   for (const Block& block : function.blocks)
     for (InstId id : block.insts)
-      if (function[id].opcode == Opcode::INLINEASM) // Its text may name any of them.
+      // The text of inline assembly may name any of them, and gfx908's MFMA takes the first.
+      if (function[id].opcode == Opcode::INLINEASM ||
+          function[id].opcode == Opcode::V_ACCVGPR_READ_B32_e64)
         return 0;
   if (!target.has(Feature::Gfx90aInsts))
     return vgprs;

@@ -166,6 +166,10 @@ SmallVector<unsigned, 2> scalarOnlyOperands(const Function& function, const Inst
     positions.push_back(access->descriptor);
     if (access->scalarOffset != 0)
       positions.push_back(access->scalarOffset);
+  } else if (inst.opcode == G_INTRINSIC && has(inst.intrinsic(), IntrinsicFlag::ToLds)) {
+    // A buffer's descriptor and scalar offset. The LDS address must be uniform already.
+    if (function.type(inst.source(1)).bits() == 128)
+      positions.append({{1, inst.operandCount - 3}});
   } else if (inst.opcode == G_INTRINSIC && has(inst.intrinsic(), IntrinsicFlag::Image)) {
     // The descriptors are the only arguments this wide, apart from a store's data.
     for (unsigned i = inst.defCount + 2; i < inst.operandCount; ++i)

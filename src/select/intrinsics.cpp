@@ -116,41 +116,15 @@ void Selector::selectDotProduct(const Inst& inst) {
               constantArgument(inst, last) ? InstFlags(InstFlag::Clamp) : InstFlags()));
 }
 
-/// The integer forms have the dot products' flags. The 16-bit ones end with the half to write.
-bool Selector::selectMatrixProduct(const Inst& inst) {
-  constexpr std::pair<Intrinsic, Opcode> kProducts[] = {
-      {Intrinsic::WmmaF32F16, V_WMMA_F32_16X16X16_F16},
-      {Intrinsic::WmmaF32Bf16, V_WMMA_F32_16X16X16_BF16},
-      {Intrinsic::WmmaF16F16, V_WMMA_F16_16X16X16_F16},
-      {Intrinsic::WmmaBf16Bf16, V_WMMA_BF16_16X16X16_BF16},
-      {Intrinsic::WmmaF16F16Tied, V_WMMA_F16_16X16X16_F16},
-      {Intrinsic::WmmaBf16Bf16Tied, V_WMMA_BF16_16X16X16_BF16},
-      {Intrinsic::WmmaI32Iu8, V_WMMA_I32_16X16X16_IU8},
-      {Intrinsic::WmmaI32Iu4, V_WMMA_I32_16X16X16_IU4},
-  };
-  const auto* row =
-      std::ranges::find(kProducts, inst.intrinsic(), &std::pair<Intrinsic, Opcode>::first);
-  if (row == std::end(kProducts) || target_.waveSize() != 32)
-    return false;
-  bool isInteger = has(row->second, OpcodeFlag::HasClamp);
-  Operand a = inst.source(isInteger ? 2 : 1);
-  Operand b = inst.source(isInteger ? 4 : 2);
-  Operand sum = inst.source(isInteger ? 5 : 3);
-  a.flags.set(OperandFlag::Neg, isInteger && constantArgument(inst, 0));
-  b.flags.set(OperandFlag::Neg, isInteger && constantArgument(inst, 2));
-  sum.flags.set(OperandFlag::OpSel,
-                has(row->second, OpcodeFlag::HasOpSel) && constantArgument(inst, 3));
-  define(inst.result(),
-         emit(row->second, {a, b, sum},
-              isInteger && constantArgument(inst, 5) ? InstFlags(InstFlag::Clamp) : InstFlags()));
-  return true;
-}
-
 void Selector::selectIntrinsic(const Inst& inst) {
   Intrinsic id = inst.intrinsic();
   auto argument = [&](unsigned position) { return inst.source(position + 1); };
   if (has(id, IntrinsicFlag::Image))
     return selectImage(inst);
+  if (has(id, IntrinsicFlag::Instruction))
+    return selectInstructionIntrinsic(inst);
+  if (has(id, IntrinsicFlag::ToLds))
+    return selectLoadToLds(inst);
   switch (id) {
   case Intrinsic::Ballot:
   case Intrinsic::InverseBallot:
@@ -229,7 +203,7 @@ void Selector::selectIntrinsic(const Inst& inst) {
   }
   if (has(id, IntrinsicFlag::Unlisted))
     cannotSelect(inst);
-  if (!selectSimpleIntrinsic(inst) && !selectSystemIntrinsic(inst) && !selectMatrixProduct(inst))
+  if (!selectSimpleIntrinsic(inst) && !selectSystemIntrinsic(inst))
     fail(inst.location, "{} is not supported on {}", info(id).name, target_.processor->name);
 }
 

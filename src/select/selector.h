@@ -274,7 +274,11 @@ private:
   void selectIntrinsic(const Inst& inst);
   bool selectSimpleIntrinsic(const Inst& inst);
   void selectDotProduct(const Inst& inst);
-  bool selectMatrixProduct(const Inst& inst);
+
+  // instruction_intrinsics.cpp
+  void selectInstructionIntrinsic(const Inst& inst);
+  Operand emitMatrixProduct(Opcode opcode, OperandList sources, InstFlags flags);
+  void selectLoadToLds(const Inst& inst);
 
   // system.cpp
   bool selectSystemIntrinsic(const Inst& inst);

@@ -1,0 +1,231 @@
+// Selects the intrinsics of target/instruction_intrinsics.def, by their rows, and the loads that go
+// straight to LDS.
+#include "target/instruction_intrinsics.h"
+#include "select/selector.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+
+/// One instruction's operands, as its intrinsic's arguments fill them in.
+struct Draft {
+  Opcode opcode;
+  SmallVector<Operand, 10> sources;
+  std::array<Operand::Modifiers, 3> modifiers{};
+  bool writesHighHalf = false;
+  bool clamps = false;
+
+  /// False if the place cannot take that value.
+  bool placeConstant(std::string_view place, uint32_t value) {
+    constexpr unsigned kLastByte = 3;
+    unsigned source = place.back() - '0';
+    if (place.starts_with("signed")) {
+      modifiers[source].set(OperandFlag::Neg, value != 0);
+    } else if (place.starts_with("high")) {
+      modifiers[source].set(OperandFlag::OpSel, value != 0);
+    } else if (place.starts_with("word")) {
+      sources[source] = imm(sdwa::kWord0 + value);
+    } else if (place == "byte") {
+      modifiers[0].set(OperandFlag::OpSel, (value & 1) != 0);
+      modifiers[1].set(OperandFlag::OpSel, (value & 2) != 0);
+    } else if (place == "tobyte") {
+      modifiers[2].set(OperandFlag::OpSel, (value & 1) != 0);
+      writesHighHalf = (value & 2) != 0;
+    } else if (place == "tohalf") {
+      writesHighHalf = value != 0;
+    } else if (place == "clamp") {
+      clamps = value != 0;
+    }
+    return value <= (place == "zero" ? 0 : kLastByte);
+  }
+};
+
+uint32_t greatestValue(OperandRole field) {
+  switch (field) {
+  case OperandRole::Cbsz:
+  case OperandRole::Blgp:
+    return 7;
+  case OperandRole::Abid:
+    return 15;
+  case OperandRole::SdwaSource0:
+  case OperandRole::ByteSelect:
+  case OperandRole::ScaleSelect0:
+  case OperandRole::ScaleSelect1:
+    return 3;
+  case OperandRole::TruthTable:
+    return 0xff;
+  default:
+    return 0xffff;
+  }
+}
+
+/// A scaled MFMA has an opcode for each pair of widths: 8, 6 and 4 bits. As in LLVM, two scales
+/// that are the constant zero mean that there are none.
+bool chooseScaledProduct(Draft& draft, bool isScaled) {
+  constexpr unsigned kFormats = 3;
+  constexpr unsigned kFirstScale = 5;
+  constexpr unsigned kFirstScaleSelect = 7;
+  constexpr unsigned kWidths = 3;
+  unsigned a = draft.sources[kFormats].payload / 2;
+  unsigned b = draft.sources[kFormats + 1].payload / 2;
+  for (unsigned i = 0; i < 2; ++i)
+    draft.sources[kFirstScaleSelect + i].payload *= 4;
+  if (!isScaled) {
+    draft.opcode = draft.opcode == V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f8_e64
+                       ? V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64
+                       : V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64;
+    draft.sources.resize(kFirstScale);
+  }
+  draft.opcode = static_cast<Opcode>(static_cast<unsigned>(draft.opcode) + kWidths * a + b);
+  return a < kWidths && b < kWidths;
+}
+
+struct LdsLoad {
+  uint32_t bytes;
+  Opcode global, buffer;
+};
+constexpr LdsLoad kLdsLoads[] = {
+    {1, GLOBAL_LOAD_LDS_UBYTE, BUFFER_LOAD_UBYTE_LDS_OFFSET},
+    {2, GLOBAL_LOAD_LDS_USHORT, BUFFER_LOAD_USHORT_LDS_OFFSET},
+    {4, GLOBAL_LOAD_LDS_DWORD, BUFFER_LOAD_DWORD_LDS_OFFSET},
+    {12, GLOBAL_LOAD_LDS_DWORDX3, BUFFER_LOAD_DWORDX3_LDS_OFFSET},
+    {16, GLOBAL_LOAD_LDS_DWORDX4, BUFFER_LOAD_DWORDX4_LDS_OFFSET},
+};
+
+} // namespace
+
+void Selector::selectInstructionIntrinsic(const Inst& inst) {
+  const InstructionIntrinsic& row = instructionIntrinsics()[inst[inst.defCount].variant()];
+  if (row.kind == Intrinsic::LoadingInstruction) {
+    AddressSpace space = type(inst.source(1)).addressSpace();
+    MemoryId memory = function_.memoryOperands.add(
+        {.bits = type(inst.result()).bits(), .space = space, .alignLog2 = 2});
+    return define(inst.result(), emitMemory(row.opcode, address(inst.source(1), space), memory));
+  }
+
+  std::span<const OperandInfo> wanted = operandInfo(row.opcode).subspan(inst.defCount);
+  Draft draft{row.opcode};
+  draft.sources.resize(wanted.size(), imm(0));
+  std::string_view places = row.places;
+  for (unsigned argument = 0; !places.empty(); ++argument) {
+    std::string_view place = places.substr(0, places.find(' '));
+    places.remove_prefix(std::min(places.size(), place.size() + 1));
+    bool fits = true;
+    if (place.size() > 1) {
+      fits = draft.placeConstant(place, constantArgument(inst, argument));
+    } else if (unsigned i = place[0] - '0'; wanted[i].operandClass == OperandClass::Field) {
+      draft.sources[i] = imm(constantArgument(inst, argument));
+      fits = draft.sources[i].payload <= greatestValue(wanted[i].role);
+    } else {
+      draft.sources[i] = inst.source(argument + 1);
+    }
+    if (!fits)
+      fail(inst.location, "argument {} of '{}' is out of range", argument + 1, row.name);
+  }
+  if (int scale = operandIndex(row.opcode, OperandRole::Scale0) - 1; scale >= 0) {
+    bool isScaled =
+        piece(draft.sources[scale]) != imm(0) || piece(draft.sources[scale + 1]) != imm(0);
+    if (!chooseScaledProduct(draft, isScaled))
+      fail(inst.location, "'{}' has no such format", row.name);
+    wanted = operandInfo(draft.opcode).subspan(1);
+  }
+
+  for (unsigned i = 0; i < wanted.size(); ++i) {
+    Operand& source = draft.sources[i];
+    Operand::Modifiers modifiers =
+        i < draft.modifiers.size() ? draft.modifiers[i] : Operand::Modifiers();
+    if (!source.isValue())
+      continue;
+    if (pieceCount(source) < wanted[i].dwords)
+      fail(inst.location, "an argument of '{}' is too small for its format", row.name);
+    if (pieceCount(source) > wanted[i].dwords)
+      source = source.part(0, wanted[i].dwords);
+    if (wanted[i].is16Bit() && modifiers.has(OperandFlag::OpSel)) {
+      source = shiftRight(piece(source), 16);
+      continue;
+    }
+    // Only a whole f32 takes modifiers, and a constant has no parts to pick.
+    if (wanted[i].dwords == 1 && wanted[i].type != OperandType::F32)
+      source = piece(source);
+    if (source.isNone() || (source.isImmediate() && has(row.opcode, OpcodeFlag::Valu)) ||
+        wanted[i].role == OperandRole::Scale0 || wanted[i].role == OperandRole::Scale1)
+      source = inBank(source, Bank::Vgpr);
+    source = source.with(modifiers);
+  }
+
+  InstFlags flags = draft.clamps ? InstFlags(InstFlag::Clamp) : InstFlags();
+  if (has(draft.opcode, OpcodeFlag::Matrix))
+    return define(inst.result(), emitMatrixProduct(draft.opcode, draft.sources, flags));
+  emit(draft.opcode, draft.sources, flags);
+  for (unsigned i = 0; i < inst.defCount; ++i)
+    define(inst.result(i), last_->result(i));
+  if (draft.writesHighHalf)
+    (*last_)[0].flags.set(OperandFlag::OpSel);
+}
+
+/// gfx908 accumulates only in AGPRs, which the allocator does not hand out. There the sum passes
+/// through the first few.
+Operand Selector::emitMatrixProduct(Opcode opcode, OperandList sources, InstFlags flags) {
+  const OperandInfo& result = operandInfo(opcode)[0];
+  if (!needsAgpr(opcode, result, target_))
+    return emit(opcode, sources, flags);
+  constexpr unsigned kAddend = 2;
+  SmallVector<Operand> legal(sources);
+  for (unsigned i = 0; i < kAddend; ++i)
+    legal[i] = inBank(sources[i], Bank::Vgpr);
+  legal[kAddend] = physical(reg::agpr(0), result.dwords);
+  for (unsigned i = 0; i < result.dwords; ++i)
+    builder_.emit(V_ACCVGPR_WRITE_B32_e64, {physical(reg::agpr(i))},
+                  {inBank(piece(sources[kAddend], i), Bank::Vgpr)});
+  builder_.emit(opcode, {legal[kAddend]}, legal, flags);
+  Pieces parts;
+  for (unsigned i = 0; i < result.dwords; ++i)
+    parts.push_back(builder_.emit(V_ACCVGPR_READ_B32_e64, {newValue(1, Bank::Vgpr)},
+                                  {physical(reg::agpr(i))})[0]);
+  return tuple(parts, Bank::Vgpr);
+}
+
+/// The arguments are the source, the LDS address and the size, then a buffer's index and offsets,
+/// and last a constant offset and the cache policy. That offset moves both addresses, so nothing
+/// else can be folded into it.
+void Selector::selectLoadToLds(const Inst& inst) {
+  constexpr unsigned kGlobalArguments = 5;
+  constexpr unsigned kStructuredArguments = 8;
+  constexpr unsigned kSwizzleBit = 8;
+  unsigned count = inst.uses().size() - 1;
+  bool isBuffer = count > kGlobalArguments;
+  uint32_t policy = constantArgument(inst, count - 1);
+  const LdsLoad* row = std::ranges::find(kLdsLoads, constantArgument(inst, 2), &LdsLoad::bytes);
+  if (row == std::end(kLdsLoads) || !can(isBuffer ? row->buffer : row->global))
+    fail(inst.location, "{} cannot load {} bytes straight to LDS", target_.processor->name,
+         constantArgument(inst, 2));
+
+  MemoryFields fields;
+  if (isBuffer) {
+    bool hasIndex = count == kStructuredArguments;
+    Operand lane = piece(inst.source(count - 3));
+    fields = {.variant = hasIndex ? Variant::Bothen : Variant::Offen,
+              .vectorAddress =
+                  hasIndex ? tuple(OperandList{piece(inst.source(4)), lane}, Bank::Vgpr) : lane,
+              .scalarAddress = inst.source(1),
+              .scalarOffset = piece(inst.source(count - 2)),
+              .isSwizzled = (policy & kSwizzleBit) != 0};
+  } else {
+    fields = globalAddress(inst.source(1), 0);
+    if (fields.offset != 0)
+      fields = {.vectorAddress = inst.source(1)};
+  }
+  fields.offset = static_cast<int32_t>(constantArgument(inst, count - 2));
+  fields.cachePolicy = policy & cache::knownBits(target_);
+  if (isBuffer ? static_cast<uint32_t>(fields.offset) > lowBits(12)
+               : !fitsSigned(fields.offset, target_.atLeast(Generation::Gfx10) ? 12 : 13))
+    fail(inst.location, "the offset {} does not fit in a load to LDS", fields.offset);
+  emitInto(S_MOV_B32, {physical(reg::kM0)}, {inst.source(2)});
+  emitMemory(isBuffer ? row->buffer : row->global, fields, {});
+  resetM0();
+}
+
+} // namespace swell
