@@ -85,6 +85,10 @@ bool fitsShortForm(Operand operand, const OperandInfo& expected, bool namesHalve
 
 bool allFitShortForm(const Inst& inst, const Subtarget& target) {
   bool namesHalves = inst.is(OpcodeFlag::HalfRegisters) && target.atLeast(Generation::Gfx11);
+  // LLVM's assembler for GFX12 knows a high half only as op_sel.
+  if (target.atLeast(Generation::Gfx12) && inst.is(OpcodeFlag::HasOpSel) &&
+      std::ranges::any_of(inst.operands(), [](Operand o) { return o.has(OperandFlag::OpSel); }))
+    return false;
   std::span<const OperandInfo> expected = operandInfo(inst.opcode);
   for (size_t i = 0; i < expected.size(); ++i) {
     bool fits = expected[i].operandClass == OperandClass::LaneMask

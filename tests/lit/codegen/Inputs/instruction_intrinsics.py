@@ -52,15 +52,17 @@ def call(row: Row, number: int, draw: int) -> str:
     choose = random.Random(f"{row.name} {draw}")
     results, words = (side.split() for side in row.signature.split("="))
     lines, arguments = [], []
+    # llc 22 picks the wrong half of a constant, and an untied WMMA need not keep its other half.
+    gives_constants = draw == DRAWS - 1 and not re.search("^0 high0$|high2", row.places)
     for i, (word, place) in enumerate(zip(words, row.places.split() or "0", strict=False)):
         kind, value = ir_type(word), f"%a{number}.{i}"
         if word[0] == "#":
             value = str(constant(row, word, place, draw, choose))
         elif word[0] == "p":
             value = "%own" if word == "p1" else "%local"
-        elif draw == DRAWS - 1 and kind == "i32" and place != "6":
+        elif gives_constants and kind == "i32" and place != "6":
             value = "0" if place == "5" and choose.randrange(2) else str(choose.getrandbits(31))
-        elif draw == DRAWS - 1 and place == "2":
+        elif gives_constants and place == "2":
             value = "zeroinitializer"
         else:
             offset = choose.randrange(ARGUMENT_SLOTS) * SLOT * LANES
@@ -71,6 +73,9 @@ def call(row: Row, number: int, draw: int) -> str:
     callee = f"call {kind} @llvm.amdgcn.{row.name}({', '.join(arguments)})"
     if not results:
         return "\n".join([*lines, callee, ""])
+    if ".sr.pk.fp4." in row.name:  # llc 22 loses the bytes that are not written.
+        lines.append(f"%all{number} = {callee}")
+        callee = f"and i32 %all{number}, {0xFF << 8 * draw}"
     lines.append(f"%r{number} = {callee}")
     lines.append(f"%p{number} = getelementptr i8, ptr addrspace(1) %to, i32 {number*SLOT*LANES}")
     lines.append(f"store volatile {kind} %r{number}, ptr addrspace(1) %p{number}")
