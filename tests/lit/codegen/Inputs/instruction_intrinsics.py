@@ -53,7 +53,7 @@ def call(row: Row, number: int, draw: int) -> str:
     results, words = (side.split() for side in row.signature.split("="))
     lines, arguments = [], []
     # llc 22 picks the wrong half of a constant, and an untied WMMA need not keep its other half.
-    gives_constants = draw == DRAWS - 1 and not re.search("^0 high0$|high2", row.places)
+    gives_constants = draw == DRAWS - 1 and not re.search("^0 (high0|word1)$|high2", row.places)
     for i, (word, place) in enumerate(zip(words, row.places.split() or "0", strict=False)):
         kind, value = ir_type(word), f"%a{number}.{i}"
         if word[0] == "#":
