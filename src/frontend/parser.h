@@ -64,6 +64,7 @@ private:
     AttributeList attributes;
     std::vector<Attachment> attachments;
     SourceLocation body;
+    bool isFromLibrary = false;
     IntrinsicUse intrinsic;
   };
   struct NamedType {
@@ -185,6 +186,7 @@ private:
   void finishVariable(Entity& entity);
   void finishAliases();
   void finishUsedFunctions();
+  void settleLibraryModes();
   void finishFunction(uint32_t index);
 
   // parse_function.cpp

@@ -85,6 +85,9 @@ IrValue Translator::targetIntrinsic(const IntrinsicUse& intrinsic, const IrCall&
     uses.push_back(argument.value);
   if (has(id, IntrinsicFlag::Image) && !has(id, IntrinsicFlag::WritesMemory))
     require(!call.resultType->is(TypeKind::Void), "a result", call.resultType);
+  // The device libraries ask for the low half of a wide wave's mask in this way.
+  if (id == Intrinsic::Ballot && call.resultType->low == s32 && function.target.waveSize() == 64)
+    return {call.resultType, resize(build(G_INTRINSIC, s64, uses), s32)};
   InstFlags flags = call.flags;
   flags.set(InstFlag::SideEffects,
             has(id, IntrinsicFlag::SideEffects) || has(id, IntrinsicFlag::WritesMemory));
