@@ -6,6 +6,7 @@ from pathlib import Path
 
 import generator
 import harness
+import unoptimized
 
 
 def main() -> None:
@@ -16,11 +17,16 @@ def main() -> None:
     parser.add_argument(
         "--opt", action="store_true", help="also compile what opt-22 makes of each program"
     )
+    parser.add_argument(
+        "--unoptimized",
+        action="store_true",
+        help="write counted loops, stack variables and affine addresses",
+    )
     options = parser.parse_args()
     levels = [*harness.LEVELS, harness.AFTER_OPT] if options.opt else harness.LEVELS
     failed = 0
     for seed in range(options.seed, options.seed + options.count):
-        text = generator.generate(seed)
+        text = (unoptimized if options.unoptimized else generator).generate(seed)
         launch = harness.interpret(text)
         faults = [
             (level, fault) for level in levels if (fault := harness.find_fault(text, launch, level))

@@ -92,7 +92,8 @@ void Parser::parseBlock() {
     auto opcode = static_cast<Opcode>(number);
     next();
     IrValue result = parseInstruction(kind, opcode);
-    parseAnnotations();
+    if (Annotations annotations = parseAnnotations(); kind == Token::Br)
+      translator_->annotateBranch(annotations.flags);
     if (result.type)
       translator_->define(slotToDefine(name), result);
     else if (name.location)

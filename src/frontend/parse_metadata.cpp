@@ -1,6 +1,8 @@
 // Metadata. Definitions are only indexed; the few nodes that matter are read on demand.
 #include "frontend/parser.h"
 
+#include "mir/unroll_hint.h"
+
 #include <algorithm>
 
 namespace swell {
@@ -213,7 +215,13 @@ void Parser::annotate(Annotations& annotations, std::string_view kind, SourceLoc
     if (kind == name)
       return annotations.memory.set(flag);
 
-  if (kind == "noalias.addrspace") {
+  if (kind == "llvm.loop") {
+    UnrollHint hint = UnrollHint::None;
+    for (const MetadataItem& item : readNode(node))
+      if (auto parts = readNode(item.node); !parts.empty() && parts[0].string)
+        hint = withLoopProperty(hint, *parts[0].string, parts.back().bits);
+    annotations.flags = hintFlags(hint);
+  } else if (kind == "noalias.addrspace") {
     constexpr auto kPrivate = static_cast<uint64_t>(AddressSpace::Private);
     std::vector<MetadataItem> bounds = readNode(node);
     for (size_t i = 0; i + 1 < bounds.size(); i += 2)

@@ -104,6 +104,8 @@ public:
   IrValue phi(const IrType* type, std::span<const IrPhiInput> inputs, InstFlags flags);
   void jump(BlockId target);
   void branch(IrValue condition, BlockId ifTrue, BlockId ifFalse);
+  /// Gives the branch that has just ended its block an UnrollHint.
+  void annotateBranch(InstFlags hint) { function[function[block].insts.back()].flags = hint; }
   void switchOn(IrValue value, BlockId otherwise, std::span<const SwitchCase> cases);
   /// A value with no type returns void.
   void returnValue(IrValue value);

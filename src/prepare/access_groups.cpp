@@ -1,5 +1,6 @@
 #include "prepare/access_groups.h"
 
+#include "prepare/aliasing.h"
 #include "prepare/passes.h"
 #include "target/intrinsics.h"
 
@@ -15,21 +16,9 @@ constexpr size_t kMaxMembers = 64;
 /// In instructions. A load that moves up holds its registers for that much longer.
 constexpr uint32_t kMaxDistance = 256;
 
-bool isOwnMemory(AddressSpace space) {
-  return space == AddressSpace::Local || space == AddressSpace::Private;
-}
-
 bool canMergeIn(AddressSpace space) {
   return isOwnMemory(space) || space == AddressSpace::Global || space == AddressSpace::Constant ||
          space == AddressSpace::Flat;
-}
-
-bool mayAlias(const MemoryOperand& a, const MemoryOperand& b) {
-  if (a.has(MemoryFlag::Invariant) || b.has(MemoryFlag::Invariant) ||
-      (a.object != 0 && b.object != 0 && a.object != b.object))
-    return false;
-  return a.space == b.space || a.space == AddressSpace::Flat || b.space == AddressSpace::Flat ||
-         (!isOwnMemory(a.space) && !isOwnMemory(b.space));
 }
 
 /// The flags that merging must not lose.
@@ -76,25 +65,13 @@ private:
     open_.resize(kept);
   }
 
-  /// Returns the base, and sets the access's offset from it.
-  Value splitAddress(Value pointer, GroupedAccess& access) const {
-    const Inst& def = function_.def(pointer);
-    Value constant = def.opcode == G_PTR_ADD ? def.source(1) : pointer;
-    std::optional<uint64_t> bits = function_.constantOf(constant);
-    int64_t offset = bits ? signExtend(*bits, function_.type(constant).bits()) : 0;
-    // Far from the ends of the range, offsets that differ are addresses that differ.
-    if (!bits || !fitsSigned(offset, 30))
-      return pointer;
-    access.offset = offset;
-    return def.opcode == G_PTR_ADD ? def.source(0) : Value();
-  }
-
   void add(InstId id, uint32_t position) {
     const Inst& inst = function_[id];
     const MemoryOperand& memory = function_.memory(inst);
     bool stores = inst.opcode == G_STORE;
-    GroupedAccess access{id, position, 0, memory.bytes()};
-    Value base = splitAddress(inst.source(pointerPosition(inst)), access);
+    SplitPointer address = splitPointer(function_, inst.source(pointerPosition(inst)));
+    GroupedAccess access{id, position, address.offset, memory.bytes()};
+    Value base = address.base;
     auto hasSameBase = [&](const AccessGroup& group) {
       return group.base == base && group.memory.space == memory.space;
     };

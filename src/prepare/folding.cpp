@@ -47,12 +47,21 @@ Value ValueNumbering::fold(Inst& inst) {
     return foldJoin(inst);
   case G_PTR_ADD:
     return foldAddress(inst);
+  case G_LOAD: {
+    Value known = memory_.find(inst);
+    return known ? reinterpret(known, type(inst.result())) : known;
+  }
+  case G_FADD:
+  case G_FMUL:
+    return foldFloat(inst);
+  case G_INSERT_VECTOR_ELT:
+    return foldInsertion(inst);
   case G_PHI:
     return foldPhi(inst);
   case G_SELECT:
     if (auto condition = function.constantOf(inst.source(0)))
       return inst.source(*condition ? 1 : 2);
-    return inst[2] == inst[3] ? inst.source(1) : Value();
+    return inst[2] == inst[3] ? inst.source(1) : foldChoice(inst);
   case G_FREEZE:
     return function.constantOf(inst.source(0)) ? inst.source(0) : Value();
   case G_EXTRACT_VECTOR_ELT: {
@@ -83,7 +92,8 @@ Value ValueNumbering::foldBinary(Inst& inst) {
     return inst.source(0);
   if (inst[1] == inst[2] && (inst.opcode == G_AND || inst.opcode == G_OR))
     return inst.source(0);
-  return {};
+  bool sums = inst.opcode == G_ADD || inst.opcode == G_OR || inst.opcode == G_XOR;
+  return sums ? foldSum(inst) : inst.opcode == G_MUL ? foldProduct(inst) : Value();
 }
 
 Value ValueNumbering::foldWithConstant(Inst& inst, uint64_t constant) {
@@ -100,7 +110,9 @@ Value ValueNumbering::foldWithConstant(Inst& inst, uint64_t constant) {
         inst.flags.clear(InstFlag::NoSignedWrap);
       return make(G_SHL, source, function.constant(result, std::countr_zero(constant)), inst.flags);
     }
-    return constant == 0 ? inst.source(1) : Value();
+    if (isAllOnes)
+      return make(G_SUB, function.constant(result, 0), source);
+    return constant == 0 ? inst.source(1) : foldScaledCounter(inst, constant);
   case G_UDIV:
   case G_SDIV:
     return constant == 1 ? source : Value();
@@ -112,10 +124,15 @@ Value ValueNumbering::foldWithConstant(Inst& inst, uint64_t constant) {
     if (isAllOnes || constant == 0)
       return inst.source(isAllOnes ? 1 : 0);
     return {};
+  case G_LSHR:
+    if (const Inst* extension = match(source, G_ZEXT);
+        extension && type(extension->source(0)) == s32 && constant < 32)
+      return make(G_ZEXT, result,
+                  {make(G_LSHR, extension->source(0), function.constant(s32, constant))});
+    [[fallthrough]];
   case G_ADD:
   case G_XOR:
   case G_SHL:
-  case G_LSHR:
   case G_ASHR:
     if (constant == 0)
       return source;
@@ -128,14 +145,17 @@ Value ValueNumbering::foldWithConstant(Inst& inst, uint64_t constant) {
   const Inst* inner = match(source, inst.opcode);
   auto first = inner ? function.constantOf(inner->source(1)) : std::nullopt;
   if (!first)
-    return {};
+    return inst.opcode == G_SHL ? foldScaledCounter(inst, constant) : Value();
   bool isShift = !inst.is(OpcodeFlag::Commutative);
   if (isShift && (*first >= result.bits() || constant >= result.bits() - *first))
     return {};
   uint64_t combined =
       *evaluateBinary(isShift ? G_ADD : inst.opcode, *first, constant, result.bits());
   InstFlags flags = inst.flags & inner->flags;
-  if (!isShift)
+  bool isNegative = signExtend(constant, result.bits()) < 0;
+  bool overflows = isNegative == (signExtend(*first, result.bits()) < 0) &&
+                   isNegative != (signExtend(combined, result.bits()) < 0);
+  if (!isShift && overflows)
     flags.clear(InstFlag::NoSignedWrap);
   return make(inst.opcode, inner->source(0), function.constant(result, combined), flags);
 }
@@ -150,7 +170,7 @@ Value ValueNumbering::foldComparison(Inst& inst) {
     std::swap(inst[2], inst[3]);
     inst[1] = swapped(inst[1].predicate());
   }
-  return {};
+  return left || right ? foldComparisonWithConstant(inst, left ? *left : *right) : Value();
 }
 
 Value ValueNumbering::foldResize(Inst& inst) {

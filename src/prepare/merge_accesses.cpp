@@ -5,6 +5,7 @@
 #include "mir/substitution.h"
 #include "prepare/access_groups.h"
 #include "prepare/passes.h"
+#include "prepare/value_facts.h"
 
 #include <algorithm>
 
@@ -16,11 +17,11 @@ using enum Opcode;
 constexpr unsigned kScalarSizes[] = {64, 32, 16, 8, 4};
 constexpr unsigned kVectorSizes[] = {16, 12, 8, 4, 2};
 constexpr unsigned kMaxAlignLog2 = 4;
-constexpr unsigned kMaxUniformDepth = 4;
 
 class Merger : GenericBuilder {
 public:
-  explicit Merger(Function& function) : GenericBuilder(function), known_(function) {}
+  Merger(Function& function, ValueFacts& facts)
+      : GenericBuilder(function), facts_(facts), known_(function) {}
 
   void run() {
     // All is planned before anything changes, since the plans look at definitions.
@@ -42,21 +43,6 @@ private:
     MemoryOperand memory;
     SmallVector<GroupedAccess, 4> members;
   };
-
-  /// A cheap test that finds the usual uniform addresses: those made from inputs and constants.
-  bool isPlainlyUniform(Value value, unsigned depth = 0) const {
-    const Inst& def = function.def(value);
-    if (def.opcode == COPY && def[1].isRegister())
-      return !reg::isVector(def[1].reg());
-    if (def.opcode == G_LOAD && function.memory(def).space != AddressSpace::Constant)
-      return false;
-    if (depth == kMaxUniformDepth || def.opcode == G_INTRINSIC || def.operandCount > 3 ||
-        (def.opcode != G_LOAD && !isPure(def)))
-      return false;
-    return std::ranges::all_of(def.uses(), [&](Operand use) {
-      return !use.isValue() || isPlainlyUniform(use.value(), depth + 1);
-    });
-  }
 
   unsigned alignLog2At(const AccessGroup& group, int64_t offset) {
     auto shifted = [](unsigned alignLog2, int64_t distance) -> unsigned {
@@ -162,7 +148,7 @@ private:
     bool isScalar = group.memory.flags.hasAny({MemoryFlag::Invariant, MemoryFlag::NoClobber}) &&
                     (group.memory.space == AddressSpace::Constant ||
                      group.memory.space == AddressSpace::Global) &&
-                    group.base && isPlainlyUniform(group.base);
+                    group.base && facts_[group.base].isUniform;
     for (Members rest = group.members; !rest.empty();) {
       std::optional<Merge> merge = isScalar ? planScalar(group, rest) : planVector(group, rest);
       rest = rest.subspan(merge ? merge->members.size() : 1);
@@ -262,14 +248,15 @@ private:
     return apply(G_OR, word, shifted, InstFlag::Disjoint);
   }
 
+  ValueFacts& facts_;
   KnownBits known_;
   Substitution loaded_;
 };
 
 } // namespace
 
-void mergeAccesses(Function& function) {
-  Merger(function).run();
+void mergeAccesses(Function& function, ValueFacts& facts) {
+  Merger(function, facts).run();
 }
 
 } // namespace swell

@@ -5,31 +5,65 @@
 
 namespace swell {
 
+class DominatorTree;
+class LoopForest;
+class ValueFacts;
+
 /// Removes branches that cannot be taken, and joins blocks that always run one after the other.
 void simplifyGraph(Function& function);
 
 /// Gives flat accesses the address space that their pointers are known to be in.
 void inferAddressSpaces(Function& function);
 
-/// Folds constants and identities, puts addresses in their best form, and reuses results.
-/// Returns whether it left a branch on a constant.
-bool numberValues(Function& function);
+/// What numbering leaves for other steps.
+struct Findings {
+  bool hasConstantBranch = false;
+  bool hasWideDivision = false;
+};
+
+/// Folds constants and identities, puts addresses in their best form, and reuses results and
+/// what memory is known to hold.
+Findings numberValues(Function& function);
 
 /// Turns stack objects whose addresses go nowhere else into values. Returns whether there were any.
 /// Dead code can keep an object in memory, so remove it first.
 bool promoteStackObjects(Function& function);
 
+/// Unrolls innermost loops whose count is known. Returns whether it changed any. Unless the
+/// function `isUnoptimized`, it needs a reason to touch a loop that an optimiser has seen.
+bool unrollLoops(Function& function, bool isUnoptimized);
+
+/// Lets 64-bit divisions of small numbers be done in 32 bits.
+void shortenWideDivisions(Function& function);
+bool isWideDivision(const Function& function, const Inst& inst);
+
+/// Makes global addresses from their neighbours, or as a uniform base and a 32-bit offset.
+void formGlobalAddresses(Function& function, const DominatorTree& dominators,
+                         const LoopForest& loops, ValueFacts& facts);
+
+/// Moves out of loops what does not change in them.
+void hoistInvariants(Function& function, const LoopForest& loops, ValueFacts& facts,
+                     const IndexedVector<Value, uint32_t>& useCounts);
+
 /// Marks a kernel's loads of global memory that nothing in the kernel can have written.
 void markUnclobberedLoads(Function& function);
 
 /// Joins neighbouring loads, and neighbouring stores, within each block.
-void mergeAccesses(Function& function);
+void mergeAccesses(Function& function, ValueFacts& facts);
 
 /// Moves a computation to the one later block that uses it.
-void sinkInstructions(Function& function);
+void sinkInstructions(Function& function, const LoopForest& loops);
 
 /// Does the instruction only compute its results from its operands, in each lane by itself?
 bool isPure(const Inst& inst);
+
+/// Does it only rename bits, or become a modifier or an offset of its users?
+bool isFree(const Function& function, const Inst& inst);
+
+/// Could a load give something else after it than before, through this wave's writes or another's?
+bool mayChangeMemory(const Function& function, const Inst& inst);
+
+bool hasLoop(const Function& function);
 
 /// The position, among the sources, of the pointer of a load, store or atomic.
 inline unsigned pointerPosition(const Inst& access) {

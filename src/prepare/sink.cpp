@@ -13,9 +13,9 @@ constexpr BlockId kSeveralBlocks(BlockId::kNone - 1);
 
 class Sinker {
 public:
-  explicit Sinker(Function& function)
-      : function_(function), dominators_(function), loops_(function, dominators_),
-        users_(function.values.size()), arrivals_(function.blocks.size()) {}
+  Sinker(Function& function, const LoopForest& loops)
+      : function_(function), loops_(loops), users_(function.values.size()),
+        arrivals_(function.blocks.size()) {}
 
   void run() {
     for (BlockId block : function_.blocks.ids())
@@ -75,17 +75,16 @@ private:
   }
 
   Function& function_;
-  DominatorTree dominators_;
-  LoopForest loops_;
+  const LoopForest& loops_;
   IndexedVector<Value, BlockId> users_;
   IndexedVector<BlockId, std::vector<InstId>> arrivals_; ///< Last first.
 };
 
 } // namespace
 
-void sinkInstructions(Function& function) {
+void sinkInstructions(Function& function, const LoopForest& loops) {
   if (function.blocks.size() > 1)
-    Sinker(function).run();
+    Sinker(function, loops).run();
 }
 
 } // namespace swell

@@ -1,35 +1,35 @@
 #include "prepare/value_numbering.h"
 
-#include "prepare/passes.h"
-
 #include <algorithm>
 
 namespace swell {
 
 using enum Opcode;
 
-bool numberValues(Function& function) {
+Findings numberValues(Function& function) {
   return ValueNumbering(function).run();
 }
 
-bool ValueNumbering::run() {
+Findings ValueNumbering::run() {
   findAddresses();
   table_.resize(std::bit_ceil(function.instCount() * size_t{2}));
-  bool hasConstantBranch = false;
+  Findings findings;
   for (BlockId current : function.blocks.ids()) {
+    memory_.enter(current);
     for (InstId id : rewrite(current)) {
       const Inst& inst = function[id];
       location = inst.location;
       values_.apply(inst);
       visit(id);
-      hasConstantBranch |= inst.opcode == G_BRCOND && function.constantOf(inst.source(0));
+      findings.hasWideDivision |= isWideDivision(function, inst);
+      findings.hasConstantBranch |= inst.opcode == G_BRCOND && function.constantOf(inst.source(0));
     }
   }
   // Only a phi can use a value that was replaced after the phi was visited.
   for (const Block& current : function.blocks)
     for (size_t i = 0; function[current.insts[i]].isPhi(); ++i)
       values_.apply(function[current.insts[i]]);
-  return hasConstantBranch;
+  return findings;
 }
 
 void ValueNumbering::findAddresses() {
@@ -49,7 +49,10 @@ void ValueNumbering::visit(InstId id) {
     return;
   if (Value folded = inst.defCount == 1 && inst[0].isValue() ? fold(inst) : Value())
     return values_.replace(inst.result(), folded);
-  InstId earlier = canNumber(inst) ? lookUp(id) : InstId();
+  bool isNumbered = canNumber(inst);
+  if (!isNumbered)
+    memory_.record(inst);
+  InstId earlier = isNumbered ? lookUp(id) : InstId();
   if (!earlier)
     return append(id);
   Inst& kept = function[earlier];

@@ -6,15 +6,17 @@
 #include "analysis/known_bits.h"
 #include "mir/generic_builder.h"
 #include "mir/substitution.h"
+#include "prepare/memory_contents.h"
+#include "prepare/passes.h"
 
 namespace swell {
 
 class ValueNumbering : GenericBuilder {
 public:
   explicit ValueNumbering(Function& function)
-      : GenericBuilder(function), dominators_(function), known_(function) {}
-  /// Returns whether a branch was left on a constant.
-  bool run();
+      : GenericBuilder(function), dominators_(function), known_(function),
+        memory_(function, dominators_) {}
+  Findings run();
 
 private:
   /// An offset as a variable part, which may be absent, plus a constant.
@@ -56,6 +58,15 @@ private:
   Value foldPhi(const Inst& inst);
   bool foldSplit(const Inst& inst);
 
+  // identities.cpp
+  Value foldFloat(Inst& inst);
+  Value foldSum(const Inst& inst);
+  Value foldComparisonWithConstant(const Inst& inst, uint64_t constant);
+  Value foldProduct(const Inst& inst);
+  Value foldScaledCounter(const Inst& inst, uint64_t constant);
+  Value foldChoice(const Inst& inst);
+  Value foldInsertion(const Inst& inst);
+
   // addresses.cpp
   Value foldAddress(const Inst& inst);
   void inferNoWrap(Inst& addition);
@@ -64,6 +75,7 @@ private:
 
   DominatorTree dominators_;
   KnownBits known_;
+  MemoryContents memory_;
   Substitution values_;
   std::vector<Entry> table_;
   size_t entryCount_ = 0;

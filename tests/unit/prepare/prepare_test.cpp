@@ -144,10 +144,10 @@ TEST(Merging, LdsFollowsAlignment) {
 TEST(Merging, ALoadDoesNotRisePastAStoreThatSank) {
   Prepared code(R"(
   %a = getelementptr i32, ptr addrspace(3) %lds, i32 1
-  %b = getelementptr i32, ptr addrspace(3) %lds, i32 2
-  store i32 1, ptr addrspace(3) %a
+  %b = getelementptr i32, ptr addrspace(3) %lds, i32 3
+  store i64 1, ptr addrspace(3) %a, align 8
   %x = load i32, ptr addrspace(3) %lds
-  store i32 2, ptr addrspace(3) %b
+  store i64 2, ptr addrspace(3) %b
   %y = load i32, ptr addrspace(3) %a
   %sum = add i32 %x, %y
   store i32 %sum, ptr addrspace(1) %p)");

@@ -1,0 +1,37 @@
+// Whether two accesses can touch the same bytes, as far as their descriptions tell.
+#pragma once
+
+#include "mir/function.h"
+
+namespace swell {
+
+inline bool isOwnMemory(AddressSpace space) {
+  return space == AddressSpace::Local || space == AddressSpace::Private;
+}
+
+inline bool mayAlias(const MemoryOperand& a, const MemoryOperand& b) {
+  if (a.has(MemoryFlag::Invariant) || b.has(MemoryFlag::Invariant) ||
+      (a.object != 0 && b.object != 0 && a.object != b.object))
+    return false;
+  return a.space == b.space || a.space == AddressSpace::Flat || b.space == AddressSpace::Flat ||
+         (!isOwnMemory(a.space) && !isOwnMemory(b.space));
+}
+
+/// Two with one base are the same address only if their offsets are the same.
+struct SplitPointer {
+  Value base; ///< None for a constant address.
+  int64_t offset = 0;
+};
+
+inline SplitPointer splitPointer(const Function& function, Value pointer) {
+  const Inst& def = function.def(pointer);
+  Value constant = def.opcode == Opcode::G_PTR_ADD ? def.source(1) : pointer;
+  std::optional<uint64_t> bits = function.constantOf(constant);
+  int64_t offset = bits ? signExtend(*bits, function.type(constant).bits()) : 0;
+  // Far from the ends of the range, offsets that differ are addresses that differ.
+  if (!bits || !fitsSigned(offset, 30))
+    return {pointer};
+  return {def.opcode == Opcode::G_PTR_ADD ? def.source(0) : Value(), offset};
+}
+
+} // namespace swell

@@ -1,0 +1,195 @@
+// Chooses how each address in global memory is computed. One that is a constant away from an
+// earlier one in its block is made from that. Otherwise, where it can be, it becomes a uniform base
+// plus a 32-bit offset, which an instruction takes as they are.
+#include "mir/generic_builder.h"
+#include "prepare/aliasing.h"
+#include "prepare/linear_address.h"
+#include "prepare/passes.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+using Term = LinearAddress::Term;
+
+constexpr size_t kRecentAddresses = 24;
+constexpr size_t kRecentResults = 64;
+/// Each costs about four scalar instructions.
+constexpr size_t kMaxWideTerms = 3;
+constexpr unsigned kDistanceBits = 29;
+constexpr unsigned kMaxSharedShift = 31;
+
+class AddressFormer : GenericBuilder {
+public:
+  AddressFormer(Function& function, const DominatorTree& dominators, const LoopForest& loops,
+                ValueFacts& facts)
+      : GenericBuilder(function), dominators_(dominators), loops_(loops), facts_(facts) {}
+
+  void run() {
+    for (BlockId current : function.blocks.ids()) {
+      if (std::ranges::none_of(function[current].insts,
+                               [&](InstId id) { return isCandidate(function[id]); }))
+        continue;
+      anchors_.clear();
+      for (InstId id : rewrite(current)) {
+        if (Inst& inst = function[id]; isCandidate(inst)) {
+          location = inst.location;
+          Operand& pointer = inst.uses()[pointerPosition(inst)];
+          pointer = form(pointer.value());
+        }
+        append(id);
+      }
+    }
+  }
+
+private:
+  /// A pointer, and the address that it holds.
+  struct Anchor {
+    LinearAddress address;
+    Value pointer;
+    Value original; ///< The base that its access had, and the constant that went with that.
+    uint64_t originalConstant;
+  };
+
+  bool isCandidate(const Inst& inst) const {
+    if (!isAccess(inst))
+      return false;
+    Value pointer = inst.source(pointerPosition(inst));
+    if (type(pointer) != Type::pointer(AddressSpace::Global) &&
+        type(pointer) != Type::pointer(AddressSpace::Constant))
+      return false;
+    Value base = splitPointer(function, pointer).base;
+    return base && function.def(base).opcode == G_PTR_ADD;
+  }
+
+  Value form(Value pointer) {
+    SplitPointer split = splitPointer(function, pointer);
+    auto recent = std::span(anchors_).last(std::min(anchors_.size(), kRecentAddresses));
+    auto from = [&](const Anchor& anchor, uint64_t constant) {
+      auto distance = static_cast<int64_t>(constant - anchor.address.constant);
+      bool isAsItWas = anchor.pointer == split.base && distance == split.offset;
+      return isAsItWas ? pointer : offsetPointer(anchor.pointer, distance, {});
+    };
+    for (const Anchor& anchor : recent)
+      if (anchor.original == split.base)
+        return from(anchor, anchor.originalConstant + split.offset);
+
+    LinearAddress address = expandAddress(function, facts_, pointer);
+    for (const Anchor& anchor : recent)
+      if (anchor.address.base == address.base &&
+          std::ranges::equal(anchor.address.terms, address.terms) &&
+          fitsSigned(static_cast<int64_t>(address.constant - anchor.address.constant),
+                     kDistanceBits))
+        return from(anchor, address.constant);
+
+    uint64_t constant = address.constant;
+    SplitPointer chosen = withScalarBase(pointer, function.def(split.base).block).value_or(split);
+    address.constant -= chosen.offset;
+    anchors_.push_back({std::move(address), chosen.base, split.base, constant - split.offset});
+    return from(anchors_.back(), constant);
+  }
+
+  std::optional<SplitPointer> withScalarBase(Value pointer, BlockId home) {
+    if (!function.target.has(Feature::GlobalInsts))
+      return std::nullopt;
+    unsigned depth = loops_.depth(block);
+    LinearAddress address = splitAddress(function, facts_, pointer, depth);
+    auto constant = static_cast<int64_t>(address.constant);
+    if (!facts_[address.base].isUniform || !fitsSigned(constant, kDistanceBits))
+      return std::nullopt;
+    SmallVector<Term, 6> narrow;
+    SmallVector<Term, 6> wide;
+    uint64_t reach = 0;
+    bool gains = false;
+    for (const Term& term : address.terms) {
+      Facts facts = facts_[term.value];
+      if (facts.isBounded() && term.scale <= UINT32_MAX &&
+          reach + facts.maximum * term.scale <= UINT32_MAX) {
+        reach += facts.maximum * term.scale;
+        narrow.push_back(term);
+        gains |= !facts.isUniform || (depth > 0 && facts.depth == depth);
+      } else if (facts.isUniform) {
+        wide.push_back(term);
+      } else {
+        return std::nullopt;
+      }
+    }
+    if (!gains || wide.size() > kMaxWideTerms)
+      return std::nullopt;
+    Value base = address.base;
+    auto make = [&] {
+      if (!wide.empty())
+        base = reuse(G_PTR_ADD, type(base), base, wideSum(wide));
+      base = reuse(G_PTR_ADD, type(base), base, reuse(G_ZEXT, s64, sum(narrow, s32)));
+    };
+    // Where the old address was made, other blocks can share it.
+    if (home != block && loops_.loopOf(home) == loops_.loopOf(block))
+      atEndOf(home, make);
+    else
+      make();
+    return SplitPointer{base, constant};
+  }
+
+  /// A 64-bit shift is an instruction of its own, so the terms share one.
+  Value wideSum(std::span<Term> terms) {
+    uint64_t scales = uint64_t{1} << kMaxSharedShift;
+    for (const Term& term : terms)
+      scales |= term.scale;
+    unsigned shift = std::countr_zero(scales);
+    for (Term& term : terms)
+      term.scale = static_cast<int64_t>(term.scale) >> shift;
+    Value total = sum(terms, s64);
+    return shift == 0 ? total : reuse(G_SHL, s64, total, function.constant(s64, shift));
+  }
+
+  /// Adds up what changes least first, so that it can leave loops.
+  Value sum(std::span<Term> terms, Type to) {
+    auto rank = [&](const Term& term) {
+      return std::tuple(facts_[term.value].depth, !facts_[term.value].isUniform, term.value,
+                        term.isSigned);
+    };
+    std::ranges::sort(terms, {}, rank);
+    Value total;
+    for (const Term& term : terms) {
+      Value part = term.value;
+      if (type(part) != to)
+        part = reuse(type(part).bits() > to.bits() ? G_TRUNC
+                     : term.isSigned               ? G_SEXT
+                                                   : G_ZEXT,
+                     to, part);
+      if (!std::has_single_bit(term.scale))
+        part = reuse(G_MUL, to, part, function.constant(to, term.scale));
+      else if (term.scale != 1)
+        part = reuse(G_SHL, to, part, function.constant(to, std::countr_zero(term.scale)));
+      total = total ? reuse(G_ADD, to, total, part) : part;
+    }
+    return total;
+  }
+
+  Value reuse(Opcode opcode, Type to, Value a, Value b = {}) {
+    for (const Inst* made : std::span(made_).last(std::min(made_.size(), kRecentResults)))
+      if (made->source(0) == a && made->opcode == opcode && (!b || made->source(1) == b) &&
+          type(made->result()) == to && dominators_.dominates(made->block, block))
+        return made->result();
+    Value result = b ? build(opcode, to, {a, b}) : build(opcode, to, {a});
+    made_.push_back(&function.def(result));
+    return result;
+  }
+
+  const DominatorTree& dominators_;
+  const LoopForest& loops_;
+  ValueFacts& facts_;
+  std::vector<Anchor> anchors_;
+  std::vector<const Inst*> made_;
+};
+
+} // namespace
+
+void formGlobalAddresses(Function& function, const DominatorTree& dominators,
+                         const LoopForest& loops, ValueFacts& facts) {
+  AddressFormer(function, dominators, loops, facts).run();
+}
+
+} // namespace swell

@@ -1,0 +1,204 @@
+// Moves what does not change in a loop to the block before it. Each result then holds a register
+// throughout the loop, so a loop has an allowance of each kind.
+#include "mir/cfg.h"
+#include "prepare/aliasing.h"
+#include "prepare/counted_loops.h"
+#include "prepare/passes.h"
+#include "prepare/value_facts.h"
+#include "target/intrinsics.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+
+// In dwords.
+constexpr int kScalarAllowance = 16;
+constexpr int kVectorAllowance = 16;
+/// A loop that carries this many dwords is short of registers, and gets half the allowance.
+constexpr unsigned kManyCarried = 96;
+constexpr unsigned kMaxLoopDepth = 8;
+constexpr unsigned kMaxFreeChain = 4;
+constexpr size_t kMaxStoreKinds = 8;
+
+class Hoister {
+public:
+  Hoister(Function& function, const LoopForest& loops, ValueFacts& facts,
+          const IndexedVector<Value, uint32_t>& useCounts)
+      : function_(function), loops_(loops), facts_(facts), useCounts_(useCounts),
+        states_(loops.size()) {}
+
+  void run() {
+    for (LoopId loop : loops_.ids())
+      findEntry(loop);
+    forEachLoopBlock([&](BlockId block) {
+      for (InstId id : function_[block].insts)
+        if (const Inst& inst = function_[id]; mayChangeMemory(function_, inst))
+          noteEffect(inst);
+    });
+    bool moved = false;
+    forEachLoopBlock([&](BlockId block) {
+      for (InstId id : function_[block].insts)
+        if (const Inst& inst = function_[id]; canMove(inst) && !isFree(function_, inst))
+          while (leaveLoop(id))
+            moved = true;
+    });
+    if (!moved)
+      return;
+    forEachLoopBlock([&](BlockId block) {
+      std::erase_if(function_[block].insts,
+                    [&](InstId id) { return function_[id].block != block; });
+    });
+    for (State& state : states_) {
+      std::erase_if(state.arrivals,
+                    [&](InstId id) { return function_[id].block != state.entering; });
+      if (!state.arrivals.empty()) {
+        std::vector<InstId>& insts = function_[state.entering].insts;
+        insts.insert(insts.begin() +
+                         static_cast<ptrdiff_t>(firstTerminator(function_, state.entering)),
+                     state.arrivals.begin(), state.arrivals.end());
+      }
+    }
+  }
+
+private:
+  struct State {
+    BlockId entering; ///< None if nothing may leave the loop.
+    int allowance[2] = {kVectorAllowance, kScalarAllowance};
+    bool writesAnything = false;
+    SmallVector<MemoryOperand, 2> stores;
+    std::vector<InstId> arrivals;
+  };
+
+  template <class Visit>
+  void forEachLoopBlock(Visit visit) {
+    for (BlockId block : function_.blocks.ids())
+      if (loops_.loopOf(block))
+        visit(block);
+  }
+
+  void findEntry(LoopId loop) {
+    std::optional<LoopEdges> edges =
+        loops_[loop].depth <= kMaxLoopDepth ? findLoopEdges(function_, loops_, loop) : std::nullopt;
+    if (!edges || loops_.loopOf(edges->entering) != loops_[loop].parent)
+      return;
+    // Two loops that one block enters would need their arrivals merged.
+    for (BlockId successor : function_[edges->entering].successors)
+      if (loops_.isHeader(successor) && successor < loops_[loop].header)
+        return;
+    states_[loop].entering = edges->entering;
+    unsigned carried = 0;
+    for (InstId id : phis(function_, loops_[loop].header))
+      carried += function_.type(function_[id].result()).dwords();
+    if (carried >= kManyCarried)
+      states_[loop].allowance[0] /= 2;
+  }
+
+  void noteEffect(const Inst& inst) {
+    // Calls, inline assembly and intrinsics such as s_setreg can change how floats are computed.
+    bool mayChangeMode = !inst.memory && !(inst.opcode == G_INTRINSIC &&
+                                           has(inst.intrinsic(), IntrinsicFlag::Convergent));
+    bool isStore = inst.opcode == G_STORE && function_.memory(inst).isSimple();
+    LoopId loop = loops_.loopOf(inst.block);
+    while (loops_[loop].depth > kMaxLoopDepth)
+      loop = loops_[loop].parent;
+    for (; loop; loop = loops_[loop].parent) {
+      State& state = states_[loop];
+      if (mayChangeMode)
+        state.entering = {};
+      if (!isStore || state.stores.size() == kMaxStoreKinds) {
+        state.writesAnything = true;
+        continue;
+      }
+      const MemoryOperand& memory = function_.memory(inst);
+      if (std::ranges::none_of(state.stores, [&](const MemoryOperand& other) {
+            return other.space == memory.space && other.object == memory.object;
+          }))
+        state.stores.push_back(memory);
+    }
+  }
+
+  bool canMove(const Inst& inst) const {
+    // A comparison is best beside its user, which can then take it from VCC or SCC.
+    return inst.defCount > 0 && inst[0].isValue() && inst.opcode != G_ICMP &&
+           inst.opcode != G_FCMP &&
+           (isPure(inst) || (inst.opcode == G_LOAD && function_.memory(inst).isSimple()));
+  }
+
+  /// It must be sure to run, and to find the same bits each time.
+  bool canLoadEarly(const Inst& load, LoopId loop) const {
+    const State& state = states_[loop];
+    const MemoryOperand& memory = function_.memory(load);
+    return load.block == loops_[loop].header && function_[state.entering].successors.size() == 1 &&
+           !state.writesAnything &&
+           std::ranges::none_of(
+               state.stores, [&](const MemoryOperand& store) { return mayAlias(store, memory); });
+  }
+
+  /// Gathers the free instructions that must go too, in order, and counts the registers saved.
+  bool gatherSources(const Inst& inst, LoopId loop, unsigned chain, SmallVector<InstId, 8>& free,
+                     int (&saved)[2]) {
+    for (Operand use : inst.uses()) {
+      if (!use.isValue())
+        continue;
+      Value value = use.value();
+      const Inst& def = function_.def(value);
+      if (def.opcode == G_CONSTANT || def.opcode == G_IMPLICIT_DEF)
+        continue;
+      if (!loops_.contains(loop, def.block)) {
+        if (useCounts_[value] == 1)
+          saved[facts_[value].isUniform] += static_cast<int>(function_.type(value).dwords());
+      } else if (!free.contains(function_.values[value].def)) {
+        if (chain == kMaxFreeChain || !isFree(function_, def) ||
+            !gatherSources(def, loop, chain + 1, free, saved))
+          return false;
+        free.push_back(function_.values[value].def);
+      }
+    }
+    return true;
+  }
+
+  bool leaveLoop(InstId id) {
+    const Inst& inst = function_[id];
+    LoopId loop = loops_.loopOf(inst.block);
+    if (!loop || !states_[loop].entering)
+      return false;
+    State& state = states_[loop];
+    SmallVector<InstId, 8> moving;
+    int saved[2] = {};
+    if (!gatherSources(inst, loop, 0, moving, saved) ||
+        (inst.opcode == G_LOAD && !canLoadEarly(inst, loop)))
+      return false;
+    bool isUniform = facts_[inst.result()].isUniform;
+    auto cost = static_cast<int>(inst.defCount * function_.type(inst.result()).dwords());
+    if (cost > state.allowance[isUniform] + saved[isUniform])
+      return false;
+    state.allowance[isUniform] -= cost;
+    state.allowance[0] += saved[0];
+    state.allowance[1] += saved[1];
+    moving.push_back(id);
+    for (InstId moved : moving) {
+      function_[moved].block = state.entering;
+      state.arrivals.push_back(moved);
+    }
+    return true;
+  }
+
+  Function& function_;
+  const LoopForest& loops_;
+  ValueFacts& facts_;
+  const IndexedVector<Value, uint32_t>& useCounts_;
+  IndexedVector<LoopId, State> states_;
+};
+
+} // namespace
+
+void hoistInvariants(Function& function, const LoopForest& loops, ValueFacts& facts,
+                     const IndexedVector<Value, uint32_t>& useCounts) {
+  if (loops.size() > 0)
+    Hoister(function, loops, facts, useCounts).run();
+}
+
+} // namespace swell
