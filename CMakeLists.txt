@@ -1,8 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(swell VERSION 0.1.0 LANGUAGES CXX)
+project(swell VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "An AMD GPU code generator and emulator with no LLVM in it")
 
 option(SWELL_STATIC "Link the program statically, which halves its start-up time" OFF)
 option(SWELL_TESTS "Build the tests" ON)
+option(SWELL_LIBRARIES "Build libswell, static and shared, and its packages" OFF)
+option(SWELL_WERROR "Make warnings errors" ON)
+set(SWELL_SANITIZERS "" CACHE STRING "What to give -fsanitize=")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -14,10 +18,27 @@ if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
   unset(CMAKE_CXX_COMPILER_LAUNCHER CACHE)
 endif()
 # Contraction would change what the emulator and the constant folder compute.
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-contract=off
-                    -ffunction-sections -fdata-sections)
+add_compile_options(-Wall -Wextra $<$<BOOL:${SWELL_WERROR}>:-Werror> -Wno-missing-field-initializers
+                    -ffp-contract=off -ffunction-sections -fdata-sections)
 # GCC 12 takes a std::optional that has been tested for one that may be unset.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+if(SWELL_SANITIZERS)
+  add_compile_options(-fsanitize=${SWELL_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${SWELL_SANITIZERS})
+endif()
+# The program, both libraries and the Python module are made of the same objects.
+if(SWELL_LIBRARIES OR SKBUILD)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON CACHE BOOL "")
+endif()
+if(CMAKE_POSITION_INDEPENDENT_CODE)
+  set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+  # A unique symbol cannot be made local, and keeps a library from being unloaded.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+  # With relative paths, ccache serves pip's build from this one, wherever pip has put the source.
+  if(CMAKE_CXX_COMPILER_LAUNCHER)
+    list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
+  endif()
+endif()
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
@@ -65,6 +86,9 @@ swell_folder(driver mirtext frontend prepare legalize regbank select controlflow
 target_link_libraries(swell_driver PRIVATE Threads::Threads)
 swell_folder(emulator object)
 swell_folder(interpreter emulator analysis)
+swell_folder(api driver emulator)
+target_include_directories(swell_api PUBLIC include)
+target_compile_definitions(swell_api PRIVATE SWELL_VERSION="${PROJECT_VERSION}")
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(swell ${cli_sources})
@@ -72,6 +96,13 @@ target_link_libraries(swell PRIVATE swell_driver swell_interpreter CLI11::CLI11)
 target_compile_definitions(swell PRIVATE SWELL_VERSION="${PROJECT_VERSION}")
 target_link_options(swell PRIVATE LINKER:--gc-sections $<$<BOOL:${SWELL_STATIC}>:-static>)
 add_custom_command(TARGET swell POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink swell swell-llc)
+
+if(SKBUILD)
+  add_subdirectory(python)
+elseif(SWELL_LIBRARIES)
+  include(cmake/Libraries.cmake)
+  include(cmake/Packages.cmake)
+endif()
 
 if(SWELL_TESTS)
   enable_testing()

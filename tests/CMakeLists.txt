@@ -41,5 +41,14 @@ foreach(kernel IN LISTS kernels)
            ${kernel} $<TARGET_FILE:swell> kernels/${name} ${families})
 endforeach()
 
+if(SWELL_LIBRARIES)
+  foreach(kind install deb)
+    add_test(NAME package.${kind} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${kind}
+             ${PROJECT_BINARY_DIR})
+    # Both write the build folder's list of installed files.
+    set_tests_properties(package.${kind} PROPERTIES RESOURCE_LOCK install)
+  endforeach()
+endif()
+
 add_test(NAME example.matmul
          COMMAND ${python} ${PROJECT_SOURCE_DIR}/examples/matmul.py $<TARGET_FILE:swell> example)

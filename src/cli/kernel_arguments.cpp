@@ -16,9 +16,6 @@ namespace {
 
 using namespace emulator;
 
-constexpr uint32_t kMaximumImageSide = 16384;
-constexpr uint32_t kMaximumImageDepth = 8192;
-
 struct ScalarType {
   std::string_view name;
   unsigned bytes;
@@ -159,7 +156,7 @@ Image describeImage(const NpyArray& array, const Spelling& spelling, std::string
   Image image{.dimension = static_cast<ImageDimension>(axes - 1)};
   for (size_t axis = 0; axis < axes; ++axis) {
     const uint64_t size = array.shape[axes - 1 - axis];
-    if (size == 0 || size > (axis == 2 ? kMaximumImageDepth : kMaximumImageSide))
+    if (size == 0 || size > Image::kLargestSize[axis])
       fail("'{}' is empty, or too large for an image", spelling.path);
     image.size[axis] = size;
   }

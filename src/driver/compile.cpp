@@ -130,7 +130,7 @@ std::string compileLinked(std::string_view first, CompileOptions options, std::s
     fail("MIR cannot be linked with other inputs");
   options.isMir = false;
   std::vector<LinkInput> inputs = std::exchange(options.linked, {});
-  inputs.insert(inputs.begin(), {"the first input", first});
+  inputs.insert(inputs.begin(), {options.name, first});
   LinkedModule linked(inputs);
   try {
     return compile(linked.text(), options, log, details);

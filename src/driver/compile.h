@@ -9,6 +9,7 @@ namespace swell {
 
 struct CompileOptions {
   ReadOptions read;
+  std::string name = "the first input"; ///< For the linker's messages.
   /// Further inputs, and libraries. In a LinkError they count from 1.
   std::vector<LinkInput> linked;
   OutputKind output = OutputKind::Loadable;

@@ -229,9 +229,10 @@ Kernel CodeObject::kernel(std::string_view name) const {
 
 std::string CodeObject::describeCode(uint64_t address) const {
   const uint64_t offset = address - base_;
-  std::string line = lines_.find(offset);
-  if (!line.empty()) {
-    line.insert(0, " at ");
+  const SourcePlace place = sourceOf(address);
+  std::string line = place.line != 0 ? fmt::format(" at {}:{}", place.file, place.line) : "";
+  if (place.column != 0) {
+    line += fmt::format(":{}", place.column);
   }
   for (const DynamicSymbol& symbol : symbols_) {
     if (symbol.function && symbol.defined && offset - symbol.value < symbol.size) {

@@ -72,6 +72,7 @@ public:
   /// A code address as a disassembler of the file shows it: "0x1a08 (scan+0x108)". If the
   /// object has a line table, " at scan.cl:12:5" follows.
   std::string describeCode(uint64_t address) const;
+  SourcePlace sourceOf(uint64_t address) const { return lines_.find(address - base_); }
 
 private:
   void relocate(const DynamicRelocation& relocation);

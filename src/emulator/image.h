@@ -24,6 +24,8 @@ enum class ImageDimension : uint8_t {
 using TexelCoordinates = std::array<int64_t, 3>;
 
 struct Image {
+  static constexpr std::array<uint32_t, 3> kLargestSize{16384, 16384, 8192};
+
   uint64_t address = 0;
   ImageDimension dimension = ImageDimension::Plane;
   std::array<uint32_t, 3> size{1, 1, 1};

@@ -56,10 +56,12 @@ void Scheduler::report(const Wave& wave, const Fault& fault) const {
     return fmt::format("{}: {}", object_.describeCode(address), program_.text(address));
   };
   const Extent& id = wave.group->id;
-  fail("kernel '{}', work-group ({},{},{}), wave {}{}: {}\n  at {}{}", kernel_.metadata.name, id[0],
-       id[1], id[2], wave.index, fault.lane ? fmt::format(", lane {}", *fault.lane) : "",
-       fault.what(), instruction(wave.address),
-       fault.earlier ? "\n  after " + instruction(*fault.earlier) : "");
+  throw KernelFault(fmt::format("kernel '{}', work-group ({},{},{}), wave {}{}: {}\n  at {}{}",
+                                kernel_.metadata.name, id[0], id[1], id[2], wave.index,
+                                fault.lane ? fmt::format(", lane {}", *fault.lane) : "",
+                                fault.what(), instruction(wave.address),
+                                fault.earlier ? "\n  after " + instruction(*fault.earlier) : ""),
+                    object_.sourceOf(wave.address));
 }
 
 void Scheduler::runWave(Wave& wave) {

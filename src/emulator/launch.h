@@ -3,6 +3,7 @@
 
 #include "emulator/code_object.h"
 #include "emulator/statistics.h"
+#include "support/error.h"
 
 #include <functional>
 
@@ -41,7 +42,15 @@ struct Launch {
   std::function<void(const Statistics&)> progress;
 };
 
-/// Throws Error if the launch does not suit the kernel, or the kernel faults.
+class KernelFault : public Error {
+public:
+  KernelFault(std::string message, SourcePlace source)
+      : Error(std::move(message)), place(std::move(source)) {}
+
+  SourcePlace place; ///< Of the instruction, from the line table.
+};
+
+/// Throws Error if the launch does not suit the kernel, and KernelFault if the kernel faults.
 Statistics run(const CodeObject& object, const Kernel& kernel, const Launch& launch);
 
 } // namespace swell::emulator

@@ -110,7 +110,7 @@ struct Row {
 };
 
 /// Runs a unit's program until a row covers the address.
-std::optional<std::string> searchUnit(Cursor unit, std::string_view strings, uint64_t address) {
+std::optional<SourcePlace> searchUnit(Cursor unit, std::string_view strings, uint64_t address) {
   auto version = unit.fixed<uint16_t>();
   unit.take(version >= 5 ? 2 : 0); // The sizes of an address and a segment.
   Cursor header(unit.take(unit.fixed<uint32_t>()));
@@ -154,9 +154,9 @@ std::optional<std::string> searchUnit(Cursor unit, std::string_view strings, uin
       continue;
     if (last && last->address <= address && address < row.address) {
       if (last->line == 0 || last->file >= files.size())
-        return "";
-      return fmt::format("{}:{}{}", files[last->file], last->line,
-                         last->column == 0 ? "" : fmt::format(":{}", last->column));
+        return SourcePlace();
+      return SourcePlace{std::string(files[last->file]), static_cast<uint32_t>(last->line),
+                         static_cast<uint32_t>(last->column)};
     }
     last = endsSequence ? std::nullopt : std::optional(row);
     if (endsSequence)
@@ -188,15 +188,15 @@ LineReader::LineReader(std::span<const uint8_t> elf) {
   }
 }
 
-std::string LineReader::find(uint64_t address) const {
+SourcePlace LineReader::find(uint64_t address) const {
   try {
     for (Cursor units(lines_); !units.empty();)
       if (auto found = searchUnit(Cursor(units.take(units.fixed<uint32_t>())), strings_, address))
         return *found;
   } catch (const Error&) {
-    return "";
+    return {};
   }
-  return "";
+  return {};
 }
 
 } // namespace swell

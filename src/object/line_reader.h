@@ -7,14 +7,19 @@
 
 namespace swell {
 
+struct SourcePlace {
+  std::string file;
+  uint32_t line = 0; ///< 0 if it is unknown, as for the column.
+  uint32_t column = 0;
+};
+
 /// A loader ignores these sections, so a file whose table is missing or damaged just has no lines.
 class LineReader {
 public:
   LineReader() = default;
   explicit LineReader(std::span<const uint8_t> elf);
 
-  /// "file:line:column", without the column if it is unknown. Empty if the line is.
-  std::string find(uint64_t address) const;
+  SourcePlace find(uint64_t address) const;
 
 private:
   std::string lines_;

@@ -1,0 +1,32 @@
+# What `cmake --install` puts in place, and the Debian package of it. The tree can be moved.
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/swell)
+set_target_properties(swell PROPERTIES EXPORT_NAME program)
+install(TARGETS swell swell_static swell_shared EXPORT swell)
+install(FILES ${PROJECT_BINARY_DIR}/swell-llc TYPE BIN)
+install(DIRECTORY include/swell TYPE INCLUDE)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+
+install(EXPORT swell NAMESPACE swell:: FILE swell-config.cmake DESTINATION ${package_folder})
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(swell-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/swell-config-version.cmake DESTINATION ${package_folder})
+
+file(RELATIVE_PATH include_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/swell.pc.in swell.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/swell.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The swell authors")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_DESCRIPTION "swell compiles LLVM IR to the code objects that ROCm loads, and runs
+them on the CPU. This package has the program, and the C library with its header.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+include(CPack)

@@ -1,0 +1,233 @@
+// swell._native: the C API for Python, with the GIL released round compiling and running. Text
+// crosses as bytes, since names from the IR need not be UTF-8.
+#include "swell/swell.h"
+
+#include <memory>
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+namespace {
+
+using Sources = std::vector<std::pair<nb::bytes, nb::bytes>>;
+using Extent = std::array<uint32_t, 3>;
+using Bytes = nb::ndarray<const uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+/// The size, channels, bytes of a channel, type of a channel, and whether it is constant.
+using ImageLayout = std::tuple<Extent, uint32_t, uint32_t, uint32_t, bool>;
+/// The kind, then the bytes or else a number.
+using Argument = std::tuple<uint32_t, std::optional<Bytes>, size_t, std::optional<ImageLayout>>;
+
+/// Makes a call without the GIL, and raises its failure.
+template <class Call>
+void checked(Call call) {
+  swell_diagnostics* list = nullptr;
+  swell_status status = SWELL_OK;
+  {
+    nb::gil_scoped_release released;
+    status = call(&list);
+  }
+  std::unique_ptr<swell_diagnostics, void (*)(swell_diagnostics*)> owner(list,
+                                                                         swell_diagnostics_free);
+  if (status == SWELL_OK)
+    return;
+  // Only a signal handler's exception cancels, and it is still pending.
+  if (status == SWELL_ERROR_CANCELLED)
+    throw nb::python_error();
+  const swell_diagnostic* first = swell_diagnostics_get(list, 0);
+  if (status == SWELL_ERROR_MEMORY || first == nullptr)
+    throw std::bad_alloc();
+  nb::module_::import_("swell._errors")
+      .attr("raise_failure")(status, nb::bytes(first->message), nb::bytes(first->file), first->line,
+                             first->column, nb::bytes(first->text));
+}
+
+struct Object {
+  std::shared_ptr<swell_object> handle;
+
+  explicit Object(swell_object* object) : handle(object, swell_object_free) {}
+};
+
+std::vector<swell_source> convert(const Sources& sources) {
+  std::vector<swell_source> converted;
+  for (const auto& [name, contents] : sources)
+    converted.push_back({name.c_str(), contents.c_str(), contents.size()});
+  return converted;
+}
+
+Object compile(const Sources& inputs, const Sources& libraries, const char* cpu,
+               const char* features, const char* triple, uint32_t output, uint32_t flags,
+               uint32_t version, uint32_t jobs) {
+  std::vector<swell_source> inputList = convert(inputs);
+  std::vector<swell_source> libraryList = convert(libraries);
+  swell_compile_options options{.struct_size = sizeof options,
+                                .inputs = inputList.data(),
+                                .input_count = inputList.size(),
+                                .libraries = libraryList.data(),
+                                .library_count = libraryList.size(),
+                                .cpu = cpu,
+                                .features = features,
+                                .triple = triple,
+                                .output = output,
+                                .flags = flags,
+                                .code_object_version = version,
+                                .jobs = jobs};
+  swell_object* object = nullptr;
+  checked([&](swell_diagnostics** list) { return swell_compile(&options, &object, list); });
+  return Object(object);
+}
+
+Object load(const nb::bytes& contents) {
+  const char* data = contents.c_str();
+  size_t size = contents.size();
+  swell_object* object = nullptr;
+  checked([&](swell_diagnostics** list) { return swell_object_load(data, size, &object, list); });
+  return Object(object);
+}
+
+nb::list processors() {
+  nb::list names;
+  for (size_t i = 0; const char* name = swell_processor_name(i); ++i)
+    names.append(name);
+  return names;
+}
+
+nb::bytes dataOf(const Object& object) {
+  size_t size = 0;
+  const void* data = swell_object_data(object.handle.get(), &size);
+  return nb::bytes(data, size);
+}
+
+std::optional<nb::bytes> assemblyOf(const Object& object) {
+  size_t size = 0;
+  const char* text = swell_object_assembly(object.handle.get(), &size);
+  return text ? std::optional(nb::bytes(text, size)) : std::nullopt;
+}
+
+nb::dict numbersOf(const swell_kernel& kernel) {
+  constexpr std::pair<const char*, uint32_t swell_kernel::*> kNumbers[] = {
+      {"kernarg_bytes", &swell_kernel::kernarg_bytes},
+      {"wave_size", &swell_kernel::wave_size},
+      {"max_block_size", &swell_kernel::max_block_size},
+      {"vgprs", &swell_kernel::vgprs},
+      {"agprs", &swell_kernel::agprs},
+      {"sgprs", &swell_kernel::sgprs},
+      {"spilled_vgprs", &swell_kernel::spilled_vgprs},
+      {"spilled_sgprs", &swell_kernel::spilled_sgprs},
+      {"lds_bytes", &swell_kernel::lds_bytes},
+      {"scratch_bytes", &swell_kernel::scratch_bytes},
+      {"occupancy", &swell_kernel::occupancy}};
+  nb::dict numbers;
+  for (const auto& [name, field] : kNumbers)
+    numbers[name] = kernel.*field;
+  return numbers;
+}
+
+nb::list kernelsOf(const Object& object) {
+  nb::list kernels;
+  for (size_t i = 0; const swell_kernel* kernel = swell_object_kernel(object.handle.get(), i);
+       ++i) {
+    nb::list parameters;
+    for (size_t j = 0; const swell_parameter* each = swell_kernel_parameter(kernel, j); ++j)
+      parameters.append(nb::make_tuple(nb::bytes(each->name), nb::bytes(each->type_name),
+                                       nb::bytes(each->kind), each->offset, each->size));
+    const uint32_t* block = kernel->required_block;
+    kernels.append(nb::make_tuple(nb::bytes(kernel->name), parameters,
+                                  nb::make_tuple(block[0], block[1], block[2]),
+                                  kernel->has_dynamic_stack != 0, numbersOf(*kernel)));
+  }
+  return kernels;
+}
+
+int checkSignals(void*, const swell_statistics*) {
+  nb::gil_scoped_acquire acquired;
+  return PyErr_CheckSignals();
+}
+
+/// `image` is where an image's description is kept.
+swell_argument convert(const Argument& argument, swell_image& image) {
+  const auto& [kind, bytes, number, layout] = argument;
+  if (!bytes)
+    return {kind, nullptr, number};
+  if (!layout)
+    return {kind, bytes->data(), bytes->size()};
+  const auto& [size, channels, channelBytes, type, isConstant] = *layout;
+  image = {sizeof image, bytes->data(), {size[0], size[1], size[2]}, channels, channelBytes,
+           type,         isConstant};
+  return {kind, &image};
+}
+
+nb::tuple run(const Object& object, const nb::bytes& kernel, const Extent& grid,
+              const Extent& block, const std::vector<Argument>& arguments, uint32_t lds,
+              uint64_t stack, uint64_t maxInstructions, bool allowRaces) {
+  std::vector<swell_image> images(arguments.size());
+  std::vector<swell_argument> converted;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    converted.push_back(convert(arguments[i], images[i]));
+  swell_statistics counts{sizeof counts};
+  swell_launch launch{.struct_size = sizeof launch,
+                      .kernel = kernel.c_str(),
+                      .grid = {grid[0], grid[1], grid[2]},
+                      .block = {block[0], block[1], block[2]},
+                      .arguments = converted.data(),
+                      .argument_count = converted.size(),
+                      .dynamic_lds = lds,
+                      .flags = allowRaces ? uint32_t{SWELL_LAUNCH_ALLOW_RACES} : 0,
+                      .dynamic_stack = stack,
+                      .max_instructions = maxInstructions,
+                      .statistics = &counts,
+                      .progress = checkSignals};
+  checked([&](swell_diagnostics** list) { return swell_run(object.handle.get(), &launch, list); });
+  return nb::make_tuple(counts.work_groups, counts.waves, counts.instructions, counts.scalar,
+                        counts.vector, counts.dual, counts.scalar_memory, counts.vector_memory,
+                        counts.lds, counts.control);
+}
+
+} // namespace
+
+NB_MODULE(_native, module) {
+  // A client's cache may well hold a code object when the interpreter ends.
+  nb::set_leak_warnings(false);
+  nb::class_<Object>(module, "Object")
+      .def("data", dataOf)
+      .def("assembly", assemblyOf)
+      .def("processor",
+           [](const Object& object) { return swell_object_processor(object.handle.get()); })
+      .def("kernels", kernelsOf)
+      .def("run", run, "kernel"_a, "grid"_a, "block"_a, "arguments"_a, "lds"_a, "stack"_a,
+           "max_instructions"_a, "allow_races"_a);
+  module.def("version", swell_version);
+  module.def("processors", processors);
+  module.def("load", load, "contents"_a);
+  module.def("compile", compile, "inputs"_a, "libraries"_a, "cpu"_a, "features"_a, "triple"_a,
+             "output"_a, "flags"_a, "version"_a, "jobs"_a);
+
+#define SWELL_EXPOSE(name) module.attr(#name) = static_cast<uint32_t>(SWELL_##name)
+  SWELL_EXPOSE(ERROR_USAGE);
+  SWELL_EXPOSE(ERROR_FAULT);
+  SWELL_EXPOSE(ERROR_INTERNAL);
+  SWELL_EXPOSE(OUTPUT_CODE_OBJECT);
+  SWELL_EXPOSE(OUTPUT_RELOCATABLE);
+  SWELL_EXPOSE(COMPILE_NO_OPTIMIZATION);
+  SWELL_EXPOSE(COMPILE_FAST_CONTRACT);
+  SWELL_EXPOSE(COMPILE_KEEP_ASSEMBLY);
+  SWELL_EXPOSE(ALL_PROCESSORS);
+  SWELL_EXPOSE(ARGUMENT_VALUE);
+  SWELL_EXPOSE(ARGUMENT_BUFFER);
+  SWELL_EXPOSE(ARGUMENT_CONST_BUFFER);
+  SWELL_EXPOSE(ARGUMENT_NULL);
+  SWELL_EXPOSE(ARGUMENT_LOCAL);
+  SWELL_EXPOSE(ARGUMENT_IMAGE);
+  SWELL_EXPOSE(ARGUMENT_SAMPLER);
+  SWELL_EXPOSE(CHANNEL_FLOAT);
+  SWELL_EXPOSE(CHANNEL_UINT);
+  SWELL_EXPOSE(CHANNEL_SINT);
+  SWELL_EXPOSE(CHANNEL_UNORM);
+  SWELL_EXPOSE(CHANNEL_SNORM);
+}

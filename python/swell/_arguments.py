@@ -1,0 +1,138 @@
+"""Turns Python values into kernel arguments, as the kernel's parameters ask."""
+
+import struct
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+
+Extent: TypeAlias = tuple[int, int, int]
+ImageLayout: TypeAlias = tuple[Extent, int, int, int, bool]
+NativeArgument: TypeAlias = tuple[int, NDArray[np.uint8] | None, int, ImageLayout | None]
+
+FLOAT_CODES = {2: "<e", 4: "<f", 8: "<d"}
+FLOAT_TYPES = {"half", "float", "double"}
+INTEGER_TYPES = {sign + name for sign in ("", "u") for name in ("char", "short", "int", "long")}
+# By NumPy's kind, and whether the image is normalised.
+CHANNEL_TYPES = {
+    ("f", False): _native.CHANNEL_FLOAT,
+    ("u", False): _native.CHANNEL_UINT,
+    ("i", False): _native.CHANNEL_SINT,
+    ("u", True): _native.CHANNEL_UNORM,
+    ("i", True): _native.CHANNEL_SNORM,
+}
+# OpenCL's CLK_ flags.
+ADDRESSING = {"none": 0, "clamp_to_edge": 2, "clamp": 4, "repeat": 6, "mirrored_repeat": 8}
+FILTERS = {"nearest": 0x10, "linear": 0x20}
+LARGEST_SIZE = 2**32 - 1
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """An explicit parameter of a kernel, as the code object's metadata describes it."""
+
+    name: str
+    type_name: str
+    """OpenCL's, such as "float*". It and the name are empty if the metadata has none."""
+    kind: str
+    """Such as "by_value", "global_buffer", "dynamic_shared_pointer", "image" or "sampler"."""
+    offset: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Local:
+    """A pointer to this many bytes of LDS."""
+
+    size: int
+
+
+@dataclass(frozen=True)
+class Image:
+    """An image of 1 to 3 axes, with the width last, and then an axis of 1, 2 or 4 channels."""
+
+    texels: NDArray[Any]
+    normalized: bool = False
+    """Integers stand for the range from 0, or -1, to 1."""
+
+
+@dataclass(frozen=True)
+class Sampler:
+    addressing: Literal["none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"] = "none"
+    filter: Literal["nearest", "linear"] = "nearest"
+    normalized_coordinates: bool = False
+
+
+Argument: TypeAlias = NDArray[Any] | np.generic | float | bytes | Local | Image | Sampler | None
+
+
+def checked_size(value: int, name: str, least: int = 0, most: int = LARGEST_SIZE) -> int:
+    if not least <= value <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {value}")
+    return value
+
+
+def bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
+    """A view, so that the kernel's stores reach the array."""
+    if array.dtype.hasobject or not array.dtype.isnative:
+        raise TypeError(f"a kernel cannot read the type {array.dtype}")
+    if not array.flags.c_contiguous:
+        raise ValueError("the array is not contiguous in C order; see numpy.ascontiguousarray")
+    return np.asarray(array).reshape(-1).view(np.uint8)
+
+
+def encode_number(value: float, parameter: Parameter) -> bytes:
+    if parameter.kind != "by_value":
+        raise TypeError(f"the parameter is a {parameter.kind}, so it takes no number")
+    if isinstance(value, int) and parameter.type_name not in FLOAT_TYPES:
+        bits = 8 * parameter.size
+        if not -(2**bits) <= 2 * value < 2 ** (bits + 1):
+            raise OverflowError(f"{value} does not fit in {bits} bits")
+        return value.to_bytes(parameter.size, "little", signed=value < 0)
+    if parameter.type_name in INTEGER_TYPES or parameter.size not in FLOAT_CODES:
+        raise TypeError("the parameter is not a float")
+    return struct.pack(FLOAT_CODES[parameter.size], value)
+
+
+def convert_image(image: Image) -> NativeArgument:
+    texels = image.texels
+    if not 2 <= texels.ndim <= 4 or texels.size == 0:
+        raise ValueError("an image has 1 to 3 axes and then its channels, and is not empty")
+    channel_type = CHANNEL_TYPES.get((texels.dtype.kind, image.normalized))
+    if channel_type is None:
+        raise TypeError(f"no {'normalised ' * image.normalized}image has the type {texels.dtype}")
+    channels, width, height, depth = (*reversed(texels.shape), 0, 0)[:4]
+    constant = not texels.flags.writeable
+    layout = ((width, height, depth), channels, texels.itemsize, channel_type, constant)
+    return _native.ARGUMENT_IMAGE, bytes_of(texels), 0, layout
+
+
+def convert(value: Argument, parameter: Parameter) -> NativeArgument:
+    match value:
+        case None:
+            return _native.ARGUMENT_NULL, None, 0, None
+        case Local():
+            return _native.ARGUMENT_LOCAL, None, checked_size(value.size, "the size"), None
+        case Image():
+            return convert_image(value)
+        case Sampler():
+            if value.addressing not in ADDRESSING or value.filter not in FILTERS:
+                raise ValueError(f"{value} names an unknown mode")
+            flags = ADDRESSING[value.addressing] | FILTERS[value.filter]
+            return _native.ARGUMENT_SAMPLER, None, flags | value.normalized_coordinates, None
+        case np.ndarray():
+            writable = value.flags.writeable
+            kind = _native.ARGUMENT_BUFFER if writable else _native.ARGUMENT_CONST_BUFFER
+            return kind, bytes_of(value), 0, None
+        case np.generic():
+            encoded = value.tobytes()
+        case bytes():
+            encoded = value
+        case int() | float():
+            encoded = encode_number(value, parameter)
+        case _:
+            raise TypeError(f"a {type(value).__name__} cannot be a kernel's argument")
+    return _native.ARGUMENT_VALUE, np.frombuffer(encoded, np.uint8), 0, None

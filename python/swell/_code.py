@@ -1,0 +1,249 @@
+"""Compiling and loading code objects, and launching their kernels."""
+
+import functools
+import hashlib
+import operator
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import MappingProxyType
+from typing import Literal, SupportsIndex, TypeAlias
+
+from . import _native
+from ._arguments import Argument, Extent, Parameter, checked_size, convert
+from ._errors import CompileError, LaunchError, LoadError, bad_input_as, decode
+
+
+@dataclass(frozen=True)
+class Source:
+    """IR with a name for errors to give."""
+
+    name: str
+    contents: str | bytes
+
+
+Input: TypeAlias = str | bytes | bytearray | memoryview | os.PathLike[str] | Source
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """What a launch executed. An instruction counts once for a wave."""
+
+    work_groups: int
+    waves: int
+    instructions: int
+    scalar: int
+    vector: int
+    dual: int
+    scalar_memory: int
+    vector_memory: int
+    lds: int
+    control: int
+
+
+def extent_of(value: int | Sequence[int], name: str) -> Extent:
+    axes = list(value) if isinstance(value, Sequence) else [value]
+    if not 1 <= len(axes) <= 3:
+        raise ValueError(f"the {name} must have 1 to 3 axes")
+    sizes = [checked_size(operator.index(size), f"an axis of the {name}", 1) for size in axes]
+    x, y, z = (*sizes, 0, 0)[:3]
+    return x, y, z
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A kernel of a code object, and what it uses."""
+
+    name: str
+    parameters: tuple[Parameter, ...]
+    required_block: Extent | None
+    has_dynamic_stack: bool
+    _object: _native.Object = field(repr=False, compare=False)
+    kernarg_bytes: int
+    wave_size: int
+    max_block_size: int
+    vgprs: int
+    """With the AGPRs."""
+    agprs: int
+    sgprs: int
+    spilled_vgprs: int
+    spilled_sgprs: int
+    lds_bytes: int
+    """For each work-group, without dynamic LDS."""
+    scratch_bytes: int
+    """For each work-item, without a dynamic stack."""
+    occupancy: int
+    """The waves on a SIMD that those registers and that LDS allow, with the largest block."""
+
+    def launch(
+        self,
+        *arguments: Argument,
+        grid: int | Sequence[int],
+        block: int | Sequence[int],
+        lds: int = 0,
+        stack: int = 16 * 1024,
+        max_instructions: int = 200_000_000,
+        allow_races: bool = False,
+    ) -> Statistics:
+        """Runs the kernel on the emulator, with the GIL released.
+
+        Arrays are changed in place, and only if the kernel ends without a fault. `grid` counts
+        work-groups. `lds` is bytes of dynamic LDS, and `stack` of dynamic stack for a work-item.
+        The kernel faults if `max_instructions` run without a work-group finishing.
+        """
+        if len(arguments) != len(self.parameters):
+            raise LaunchError(
+                f"kernel '{self.name}' takes {len(self.parameters)} arguments, "
+                f"but {len(arguments)} were given"
+            )
+        converted = []
+        for index, (value, parameter) in enumerate(zip(arguments, self.parameters, strict=True)):
+            try:
+                converted.append(convert(value, parameter))
+            except (TypeError, ValueError, OverflowError) as error:
+                raise type(error)(f"argument {index} of kernel '{self.name}': {error}") from None
+        with bad_input_as(LaunchError):
+            counts = self._object.run(
+                self.name.encode(errors="surrogateescape"),
+                extent_of(grid, "grid"),
+                extent_of(block, "block"),
+                converted,
+                checked_size(lds, "lds"),
+                checked_size(stack, "stack", 1),
+                checked_size(max_instructions, "max_instructions", 1, 2**64 - 1),
+                allow_races,
+            )
+        return Statistics(*counts)
+
+
+class CodeObject:
+    """What `compile` and `load` give. It never changes, so threads may share it."""
+
+    def __init__(
+        self, native: _native.Object, with_assembly: Callable[[], _native.Object] | None = None
+    ) -> None:
+        self._native = native
+        self._with_assembly = with_assembly
+
+    @functools.cached_property
+    def binary(self) -> bytes:
+        """The ELF file, as hipModuleLoadData takes it."""
+        return self._native.data()
+
+    @property
+    def cpu(self) -> str:
+        return self._native.processor()
+
+    @functools.cached_property
+    def assembly(self) -> str:
+        """What llvm-mc turns into the same code. Without `keep_assembly`, this compiles again."""
+        text = self._native.assembly()
+        if text is None and self._with_assembly is not None:
+            text = self._with_assembly().assembly()
+        if text is None:
+            raise ValueError("a code object that was loaded has no assembly")
+        return decode(text)
+
+    @functools.cached_property
+    def kernels(self) -> Mapping[str, Kernel]:
+        """By name, in the object's order."""
+        kernels = {}
+        for raw_name, described, block, has_stack, numbers in self._native.kernels():
+            name = raw_name.decode(errors="surrogateescape")
+            parameters = tuple(
+                Parameter(decode(own_name), decode(type_name), decode(kind), offset, size)
+                for own_name, type_name, kind, offset, size in described
+            )
+            required = block if any(block) else None
+            kernels[name] = Kernel(name, parameters, required, has_stack, self._native, **numbers)
+        return MappingProxyType(kernels)
+
+    def __bytes__(self) -> bytes:
+        return self.binary
+
+    def __repr__(self) -> str:
+        return f"<swell.CodeObject for {self.cpu} with kernels {list(self.kernels)}>"
+
+
+def read_inputs(given: Input | Sequence[Input], role: str) -> list[tuple[bytes, bytes]]:
+    is_one = isinstance(given, str | bytes | bytearray | memoryview | os.PathLike | Source)
+    inputs: Sequence[object] = [given] if is_one or not isinstance(given, Sequence) else given
+    sources = []
+    for index, each in enumerate(inputs):
+        name = f"<{role}>" if len(inputs) == 1 else f"<{role} {index}>"
+        contents = each
+        if isinstance(each, Source):
+            name, contents = each.name, each.contents
+        elif isinstance(each, os.PathLike):
+            name, contents = os.fspath(each), Path(each).read_bytes()
+        if isinstance(contents, str):
+            contents = contents.encode(errors="surrogateescape")
+        if not isinstance(contents, bytes | bytearray | memoryview):
+            raise TypeError(f"IR is a str, bytes, a path or a Source, not a {type(each).__name__}")
+        sources.append((os.fsencode(name), bytes(contents)))
+    return sources
+
+
+def compile(
+    ir: Input | Sequence[Input],
+    cpu: str | None = None,
+    *,
+    features: str | Sequence[str] = (),
+    libraries: Input | Sequence[Input] = (),
+    triple: str | None = None,
+    optimize: bool = True,
+    fp_contract: Literal["on", "fast"] = "on",
+    code_object_version: Literal[5, 6] | None = None,
+    relocatable: bool = False,
+    keep_assembly: bool = False,
+    jobs: SupportsIndex = 1,
+) -> CodeObject:
+    """Compiles LLVM IR to a code object, with the GIL released.
+
+    `ir` is text, bitcode or a `pathlib.Path`, or several of them to link. Only what is used is
+    taken from `libraries`. `cpu` and `triple` are by default the IR's, and `features` are those of
+    -mattr, such as "+cumode". `jobs` is the most threads to use, or 0 for one for each processor;
+    the result is the same for any number. Raises CompileError.
+    """
+    if fp_contract not in ("on", "fast"):
+        raise ValueError(f"fp_contract must be 'on' or 'fast', not {fp_contract!r}")
+    inputs = read_inputs(ir, "input")
+    library_list = read_inputs(libraries, "library")
+    feature_list = features if isinstance(features, str) else ",".join(features)
+    threads = checked_size(operator.index(jobs), "jobs") or _native.ALL_PROCESSORS
+    output = _native.OUTPUT_RELOCATABLE if relocatable else _native.OUTPUT_CODE_OBJECT
+    flags = _native.COMPILE_FAST_CONTRACT if fp_contract == "fast" else 0
+    flags |= 0 if optimize else _native.COMPILE_NO_OPTIMIZATION
+
+    def build(with_assembly: bool = True) -> _native.Object:
+        with bad_input_as(CompileError):
+            return _native.compile(
+                inputs,
+                library_list,
+                cpu or "",
+                feature_list,
+                triple or "",
+                output,
+                flags | (_native.COMPILE_KEEP_ASSEMBLY if with_assembly else 0),
+                checked_size(code_object_version or 0, "code_object_version"),
+                threads,
+            )
+
+    return CodeObject(build(keep_assembly), None if keep_assembly else build)
+
+
+def load(binary: bytes | bytearray | memoryview | os.PathLike[str]) -> CodeObject:
+    """Reads a loadable code object from any compiler. Raises LoadError."""
+    contents = Path(binary).read_bytes() if isinstance(binary, os.PathLike) else binary
+    with bad_input_as(LoadError):
+        return CodeObject(_native.load(bytes(memoryview(contents))))
+
+
+@functools.cache
+def build_key() -> str:
+    """Tells builds of swell apart in a client's cache, which the version alone would not."""
+    digest = hashlib.sha256(Path(_native.__file__).read_bytes())
+    for module in sorted(Path(__file__).parent.glob("*.py")):
+        digest.update(module.read_bytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,136 @@
+// Loading a code object, and the questions that any object answers.
+#include "api/object.h"
+
+#include "api/boundary.h"
+#include "emulator/code_object.h"
+
+#include <algorithm>
+
+using namespace swell;
+using namespace swell::api;
+
+namespace {
+
+uint32_t occupancyOf(const emulator::KernelMetadata& kernel, Subtarget target) {
+  constexpr uint32_t kLargestBlock = 1024;
+  constexpr uint32_t kMostRegisters = 512;
+  const emulator::ResourceMetadata& used = kernel.resources;
+  target.features.set(Feature::Wave64, kernel.waveSize == 64);
+  target.features.set(Feature::CuMode, !used.spansComputeUnits);
+  if (used.ldsBytes > target.processor->ldsBytes || used.vgprs > kMostRegisters ||
+      used.sgprs > kMostRegisters)
+    return 0;
+  uint32_t block = std::clamp(kernel.maximumGroupSize, 1U, kLargestBlock);
+  return std::min({target.wavesForVgprs(std::max(used.vgprs, 1U)),
+                   target.wavesForSgprs(std::max(used.sgprs, 1U)),
+                   target.wavesForLds(used.ldsBytes, block)});
+}
+
+swell_kernel viewOf(const emulator::KernelMetadata& kernel, size_t parameters,
+                    const Subtarget& target) {
+  const emulator::ResourceMetadata& used = kernel.resources;
+  const auto& block = kernel.requiredGroupSize;
+  return {.name = kernel.name.c_str(),
+          .parameter_count = static_cast<uint32_t>(parameters),
+          .kernarg_bytes = kernel.kernargSize,
+          .wave_size = kernel.waveSize,
+          .max_block_size = kernel.maximumGroupSize,
+          .required_block = {block[0], block[1], block[2]},
+          .vgprs = used.vgprs,
+          .agprs = used.agprs,
+          .sgprs = used.sgprs,
+          .spilled_vgprs = used.spilledVgprs,
+          .spilled_sgprs = used.spilledSgprs,
+          .lds_bytes = used.ldsBytes,
+          .scratch_bytes = used.scratchBytes,
+          .has_dynamic_stack = used.hasDynamicStack,
+          .occupancy = occupancyOf(kernel, target)};
+}
+
+const char* expose(const std::string* text, size_t* size) {
+  if (size)
+    *size = text ? text->size() : 0;
+  return text ? text->c_str() : nullptr;
+}
+
+} // namespace
+
+swell_object::swell_object(std::string contents, uint32_t kind, const Subtarget& target,
+                           std::vector<emulator::KernelMetadata> described)
+    : bytes(std::move(contents)), output(kind), processor(target.processor->name),
+      metadata(std::move(described)) {
+  parameters.reserve(metadata.size());
+  for (const emulator::KernelMetadata& kernel : metadata) {
+    std::vector<swell_parameter>& list = parameters.emplace_back();
+    for (const emulator::ArgumentMetadata& argument : kernel.arguments)
+      if (!argument.isHidden())
+        list.push_back({argument.name.c_str(), argument.typeName.c_str(), argument.kind.c_str(),
+                        argument.offset, argument.size});
+    kernels.push_back({viewOf(kernel, list.size(), target), list.data()});
+  }
+}
+
+uint32_t swell_api_version() {
+  return SWELL_API_VERSION;
+}
+
+const char* swell_version() {
+  return SWELL_VERSION;
+}
+
+const char* swell_processor_name(size_t index) {
+  // The table's names are whole string literals.
+  return index < processors().size() ? processors()[index].name.data() : nullptr;
+}
+
+swell_status swell_object_load(const void* data, size_t size, swell_object** object,
+                               swell_diagnostics** diagnostics) {
+  return guard(diagnostics, [&] {
+    require(object != nullptr, "the address for the object is null");
+    *object = nullptr;
+    std::span<const uint8_t> bytes = bytesOf(data, size, "the code object");
+    emulator::Memory memory;
+    const emulator::CodeObject loaded(bytes, memory);
+    *object = new swell_object({bytes.begin(), bytes.end()}, SWELL_OUTPUT_CODE_OBJECT,
+                               loaded.target(), loaded.kernels());
+  });
+}
+
+void swell_object_free(swell_object* object) {
+  delete object;
+}
+
+const void* swell_object_data(const swell_object* object, size_t* size) {
+  return expose(object ? &object->bytes : nullptr, size);
+}
+
+const char* swell_object_assembly(const swell_object* object, size_t* size) {
+  if (object && object->output == SWELL_OUTPUT_ASSEMBLY)
+    return expose(&object->bytes, size);
+  return expose(object && !object->assembly.empty() ? &object->assembly : nullptr, size);
+}
+
+const char* swell_object_processor(const swell_object* object) {
+  return object ? object->processor.c_str() : "";
+}
+
+size_t swell_object_kernel_count(const swell_object* object) {
+  return object ? object->kernels.size() : 0;
+}
+
+const swell_kernel* swell_object_kernel(const swell_object* object, size_t index) {
+  return index < swell_object_kernel_count(object) ? &object->kernels[index].view : nullptr;
+}
+
+const swell_kernel* swell_object_find_kernel(const swell_object* object, const char* name) {
+  for (size_t i = 0; name && i < swell_object_kernel_count(object); ++i)
+    if (object->metadata[i].name == name)
+      return &object->kernels[i].view;
+  return nullptr;
+}
+
+const swell_parameter* swell_kernel_parameter(const swell_kernel* kernel, size_t index) {
+  if (!kernel || index >= kernel->parameter_count)
+    return nullptr;
+  return &reinterpret_cast<const KernelView*>(kernel)->parameters[index];
+}

@@ -1,0 +1,132 @@
+"""The real Triton compiles kernels with swell, and they match NumPy, as llc's builds do."""
+
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+import swell
+import swell.triton
+import triton
+import triton_kernels
+from triton._C.libtriton import amd, llvm
+from triton.backends.compiler import GPUTarget
+from triton.compiler import ASTSource, CompiledKernel
+from triton.runtime.cache import get_override_manager
+from triton_cases import CASES, FP8, Case, from_bfloat
+
+
+@pytest.fixture(autouse=True)
+def installed() -> Iterator[None]:
+    swell.triton.install()
+    yield
+    swell.triton.uninstall()
+
+
+def make_case(name: str, cpu: str = "gfx1100") -> Case:
+    return CASES[name](np.random.default_rng(1), cpu)
+
+
+def build(case: Case, cpu: str = "gfx1100", **options: object) -> CompiledKernel:
+    function = getattr(triton_kernels, case.kernel)
+    types = case.types.split()
+    promises: dict[tuple[int], list[Any]] = {}
+    for index, name in enumerate(types):
+        if name.startswith("*") or name.endswith("%16"):
+            promises[index,] = [["tt.divisibility", 16]]
+        if name.startswith("*") and case.uses_buffers:
+            promises[index,].append(["tt.pointer_range", 32])
+    plain = [name.removesuffix("%16") for name in types] + ["constexpr"] * len(case.constants)
+    signature = dict(zip(function.arg_names, plain, strict=True))
+    target = GPUTarget("hip", cpu, 64 if cpu.startswith("gfx9") else 32)
+    return triton.compile(ASTSource(function, signature, case.constants, promises), target, options)
+
+
+def run_and_check(kernel: CompiledKernel, case: Case) -> None:
+    swell.triton.launch(kernel, *case.arguments, grid=case.grid)
+    for result, expected in zip(case.arguments, case.expected, strict=False):
+        np.testing.assert_allclose(
+            from_bfloat(result) if result.dtype == np.uint16 else result,
+            expected,
+            rtol=case.tolerance,
+            atol=case.tolerance * np.abs(expected).mean(),
+        )
+
+
+@pytest.mark.parametrize("cpu", FP8)
+@pytest.mark.parametrize("name", CASES)
+def test_kernel_matches_numpy(name: str, cpu: str, tmp_path: Path) -> None:
+    kernel = build(make_case(name, cpu), cpu)
+    ir = kernel.asm["llir"]
+    assert kernel.asm["hsaco"] == swell.compile(ir, cpu, fp_contract="fast").binary
+    if name.startswith(("matmul", "flash")):
+        assert ("v_mfma" if cpu == "gfx942" else "v_wmma") in kernel.asm["amdgcn"]
+    run_and_check(kernel, make_case(name, cpu))
+
+    features = ["-mattr=-real-true16"] if cpu == "gfx1100" else []
+    llc = ["llc-22", f"-mcpu={cpu}", *features, "-filetype=obj", "-o", "k.o"]
+    subprocess.run(llc, input=ir, text=True, cwd=tmp_path, check=True)
+    subprocess.run(["ld.lld-22", "-shared", "k.o", "-o", "k.hsaco"], cwd=tmp_path, check=True)
+    kernel.asm["hsaco"] = (tmp_path / "k.hsaco").read_bytes()
+    run_and_check(kernel, make_case(name, cpu))
+
+
+def test_llvms_back_end_is_not_called(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("TRITON_ALWAYS_COMPILE", "1")
+    monkeypatch.delattr(llvm, "translate_to_asm")
+    monkeypatch.delattr(amd, "assemble_amdgcn")
+    monkeypatch.delattr(amd, "link_hsaco")
+    case = make_case("vector_add")
+    kernel = build(case)
+    assert kernel.name == "vector_add"
+    run_and_check(kernel, case)
+
+
+def test_the_cache_keeps_the_compilers_apart() -> None:
+    ours = build(make_case("scan"))
+    swell.triton.uninstall()
+    theirs = build(make_case("scan"))
+    assert ours.asm["llir"] == theirs.asm["llir"]
+    assert ours.asm["hsaco"] != theirs.asm["hsaco"]
+    run_and_check(theirs, make_case("scan"))
+    swell.triton.install()
+    assert build(make_case("scan")).asm["hsaco"] == ours.asm["hsaco"]
+
+
+def test_fusion_can_be_turned_off() -> None:
+    kernel = build(make_case("gelu_tanh"), enable_fp_fusion=False)
+    assert kernel.asm["hsaco"] == swell.compile(kernel.asm["llir"], "gfx1100").binary
+
+
+def test_overridden_assembly_is_used(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
+    case = make_case("vector_add")
+    kernel = build(case)
+    monkeypatch.setenv("TRITON_KERNEL_OVERRIDE", "1")
+    monkeypatch.setenv("TRITON_OVERRIDE_DIR", str(tmp_path / "override"))
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path / "cache"))
+    edited = kernel.asm["amdgcn"].replace("_add_f32", "_mul_f32")
+    get_override_manager(kernel.src.hash()).put(edited, "vector_add.amdgcn")
+    case.expected = [case.arguments[1] * case.arguments[2]]
+    run_and_check(build(case), case)
+
+
+def test_a_fault_names_the_line_of_python() -> None:
+    case = make_case("vector_add")
+    total, left, right, count = case.arguments
+    with pytest.raises(swell.KernelFault) as caught:
+        swell.triton.launch(build(case), total, left, right[:100], count, grid=case.grid)
+    assert caught.value.file is not None and caught.value.file.endswith("triton_kernels.py")
+    lines = ["", *Path(triton_kernels.__file__).read_text().splitlines()]
+    assert "tl.load(right" in lines[caught.value.line or 0]
+
+
+def test_launch_goes_by_the_signature() -> None:
+    case = make_case("dropout")
+    kernel = build(case)
+    result, source, count, _, seed = case.arguments
+    swell.triton.launch(kernel, result, source, count, -1, seed, grid=case.grid)
+    np.testing.assert_allclose(result, source / 2, rtol=1e-6)
+    with pytest.raises(TypeError, match="argument 2 is i32"):
+        swell.triton.launch(kernel, result, source, 1.0, 0.5, seed, grid=case.grid)
