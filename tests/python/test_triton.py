@@ -107,7 +107,9 @@ def test_overridden_assembly_is_used(monkeypatch: pytest.MonkeyPatch, tmp_path: 
     monkeypatch.setenv("TRITON_OVERRIDE_DIR", str(tmp_path / "override"))
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path / "cache"))
     edited = kernel.asm["amdgcn"].replace("_add_f32", "_mul_f32")
-    get_override_manager(kernel.src.hash()).put(edited, "vector_add.amdgcn")
+    folder = Path(get_override_manager(kernel.src.hash()).cache_dir)
+    folder.mkdir(parents=True)
+    (folder / "vector_add.amdgcn").write_text(edited)
     case.expected = [case.arguments[1] * case.arguments[2]]
     run_and_check(build(case), case)
 

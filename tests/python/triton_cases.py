@@ -40,7 +40,7 @@ def normal(random: Generator, shape: int | tuple[int, ...], dtype: DTypeLike = "
     return random.standard_normal(shape).astype(dtype)
 
 
-def junk(like: Array, dtype: DTypeLike = None) -> Array:
+def junk(like: Array, dtype: DTypeLike | None = None) -> Array:
     return np.full(like.shape, 77, dtype or like.dtype)
 
 
@@ -184,8 +184,8 @@ def matmul_fp8(random: Generator, cpu: str) -> Case:
     def decode(bits: Array) -> Array:
         exponent, fraction = np.divmod(bits.astype(int) & 0x7F, 1 << fraction_bits)
         digits = np.where(exponent > 0, fraction + (1 << fraction_bits), 2 * fraction)
-        scaled: Array = np.ldexp(digits, exponent - bias - fraction_bits)
-        return np.where(bits >> 7, -scaled, scaled)
+        signed = np.where(bits >> 7, -digits, digits)
+        return np.asarray(np.ldexp(signed, exponent - bias - fraction_bits))
 
     return matmul(f"*fp32 *{name} *{name}", (64, 64), matrix, decode, "f4", 1e-5)
 
