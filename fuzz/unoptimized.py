@@ -55,7 +55,7 @@ class Kernel(Builder):
         self.counters: list[Index] = []
         self.variables = [self.emit(STACK, "alloca i32, addrspace(5)") for _ in range(3)]
         self.array_size = rng.choice(ARRAY_SIZES)
-        self.array = self.emit(STACK, f"alloca [{self.array_size} x i32], addrspace(5)")
+        self.array = self.emit(STACK, f"alloca [{self.array_size} x i32], align 16, addrspace(5)")
         self.recent: list[Value] = []  # Pointers that may be used again.
         self.pool = [self.item.value, self.group.value, Value(I32, "%a0")]
 
@@ -141,7 +141,9 @@ class Kernel(Builder):
     def load(self, pointer: Value) -> Value:
         kind = self.rng.choice([I32, I32, I32, I32, Type("i16"), Type("i16", 2)])
         value = self.emit(kind, f"load {kind}, {pointer}, align 4")
-        return self.keep(self.cast("bitcast", value, I32) if kind.count else self.resize(value, I32))
+        return self.keep(
+            self.cast("bitcast", value, I32) if kind.count else self.resize(value, I32)
+        )
 
     def accumulate(self, value: Value) -> None:
         variable = self.rng.choice(self.variables)
@@ -152,10 +154,33 @@ class Kernel(Builder):
         value = self.resize(self.operand(), I64)
         return self.binary("shl", value, self.rng.choice([0, 0, 0, 9, 32]))
 
+    def strided(self, index: Value, stride: Value) -> Value:
+        base, total = self.operand(), constant(I32, 0)
+        for lead in self.rng.choices(range(-1, 4), k=5):
+            factors = self.rng.sample([self.binary("add", index, lead), stride], 2)
+            terms = [self.binary("mul", *factors), self.rng.choice([base, base, index, stride])]
+            element = self.binary("add", *self.rng.sample(terms, 2))
+            total = self.binary("xor", self.binary("mul", total, 3), element)
+        return total
+
+    def choice(self, a: Value, b: Value, depth: int = 0) -> Value:
+        """Branches that only choose a value."""
+        arms, end = [self.label() for _ in range(self.rng.randint(1, 2))], self.label()
+        inputs = [f"[ {a.text}, %{self.block.name} ]"] * (len(arms) == 1)
+        self.fork(self.binary("icmp slt", a, self.operand()), *self.rng.sample([*arms, end][:2], 2))
+        for arm in arms:
+            self.enter(arm)
+            value = self.binary(self.rng.choice(["add", "xor", "mul"]), a, b)
+            value = self.choice(b, value, depth + 1) if depth < 2 and self.chance(0.3) else value
+            inputs.append(f"[ {value.text}, %{self.block.name} ]")
+            self.jump(end)
+        self.enter(end)
+        return self.emit(I32, f"phi i32 {', '.join(inputs)}")
+
     def arithmetic(self) -> Value:
         a, b = self.operand(), self.operand()
         predicate = self.rng.choice(["eq", "ne", "ult", "uge", "ugt", "slt", "sle", "sgt"])
-        match self.rng.randrange(6):
+        match self.rng.randrange(8):
             case 0:
                 amount = self.rng.randint(1, 30)
                 right = self.binary("lshr", a, 32 - amount - self.chance(0.2))
@@ -180,8 +205,26 @@ class Kernel(Builder):
                 return self.cast("trunc", total, I32)
             case 4:
                 return self.binary("add", a, self.binary("mul", b, -1))
+            case 5 if self.chance(0.3):
+                signs = [self.binary("icmp slt", x, self.rng.choice([0, 0, 1])) for x in (a, b)]
+                return self.cast("zext", self.binary("icmp ne", *signs), I32)
+            case 5:
+                return self.strided(a, b)
+            case 6:
+                return self.choice(a, b)
         step = self.binary("add", a, self.rng.randint(-3, 3))
         return self.binary(self.rng.choice(["mul", "shl"]), step, self.rng.randint(1, 9))
+
+    def access_row(self) -> None:
+        """A wide access to the array, at a variable place."""
+        kind, dwords = Type("i32", self.rng.choice([2, 3, 4])), self.rng.choice([1, 2, 4])
+        row = self.binary("urem", self.operand(), (self.array_size - kind.count) // dwords + 1)
+        pointer = self.emit(STACK, f"getelementptr [{dwords} x i32], {self.array}, {row}")
+        vector = self.emit(kind, f"load {kind}, {pointer}, align {4 * dwords}")
+        first, second = (self.rng.randrange(kind.count) for _ in range(2))
+        self.accumulate(self.emit(I32, f"extractelement {vector}, i32 {first}"))
+        vector = self.emit(kind, f"insertelement {vector}, {self.operand()}, i32 {second}")
+        self.write(f"store {vector}, {pointer}, align {4 * dwords}")
 
     def statement(self, turns: int, depth: int) -> None:
         match self.rng.randrange(8 if depth < 4 else 5):
@@ -194,6 +237,8 @@ class Kernel(Builder):
             case 3:
                 for pointer in self.writable():
                     self.write(f"store {self.operand()}, {pointer}, align 4")
+            case 4 if self.chance(0.2):
+                self.access_row()
             case 4:
                 self.accumulate(self.arithmetic())
             case 5:
@@ -244,7 +289,12 @@ class Kernel(Builder):
             f"[ {following.text}, %{latch.name} ]"
         )
         self.write(f"{following.text} = add {counter}, {constant(kind, step).text}")
-        stays = self.binary(f"icmp {predicate}", following if lead else counter, bound)
+        limit = constant(kind, bound)
+        if self.chance(0.25):
+            limit = self.binary("xor", self.resize(self.zero, kind), limit)
+        stays = self.binary(f"icmp {predicate}", following if lead else counter, limit)
+        if self.chance(0.1):  # Lanes leave at different times.
+            stays = self.binary("and", stays, self.cast("trunc", self.operand(), I1))
         narrow = self.keep(self.cast("trunc" if kind == I64 else "sext", counter, I32))
         if tests_first and self.chance(0.3):
             self.region(turns // (count + 1), 4, is_kept=True)
@@ -263,7 +313,9 @@ class Kernel(Builder):
         self.enter(latch)
         hint = f", !llvm.loop !{self.rng.randrange(len(HINTS))}" * self.chance(0.3)
         back = f"label %{header.name}"
-        self.write(f"br {back}{hint}" if tests_first else f"br {stays}, {back}, label %{end.name}{hint}")
+        self.write(
+            f"br {back}{hint}" if tests_first else f"br {stays}, {back}, label %{end.name}{hint}"
+        )
         self.enter(end)
 
     def body(self) -> str:

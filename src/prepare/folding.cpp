@@ -170,6 +170,8 @@ Value ValueNumbering::foldComparison(Inst& inst) {
     std::swap(inst[2], inst[3]);
     inst[1] = swapped(inst[1].predicate());
   }
+  if (inst[1].predicate() == Predicate::Ne && type(inst.source(1)) == s1)
+    return foldDifference(inst.source(1), inst.source(2));
   return left || right ? foldComparisonWithConstant(inst, left ? *left : *right) : Value();
 }
 

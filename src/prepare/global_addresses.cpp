@@ -16,8 +16,9 @@ using Term = LinearAddress::Term;
 
 constexpr size_t kRecentAddresses = 24;
 constexpr size_t kRecentResults = 64;
-/// Each costs about four scalar instructions.
-constexpr size_t kMaxWideTerms = 3;
+/// Each costs three scalar instructions, which a loop or many accesses must repay.
+constexpr size_t kMaxWideTerms = 4;
+constexpr ptrdiff_t kManyAccesses = 16;
 constexpr unsigned kDistanceBits = 29;
 constexpr unsigned kMaxSharedShift = 31;
 
@@ -29,8 +30,9 @@ public:
 
   void run() {
     for (BlockId current : function.blocks.ids()) {
-      if (std::ranges::none_of(function[current].insts,
-                               [&](InstId id) { return isCandidate(function[id]); }))
+      accessCount_ = std::ranges::count_if(function[current].insts,
+                                           [&](InstId id) { return isCandidate(function[id]); });
+      if (accessCount_ == 0)
         continue;
       anchors_.clear();
       for (InstId id : rewrite(current)) {
@@ -85,13 +87,13 @@ private:
         return from(anchor, address.constant);
 
     uint64_t constant = address.constant;
-    SplitPointer chosen = withScalarBase(pointer, function.def(split.base).block).value_or(split);
+    SplitPointer chosen = withScalarBase(pointer, split).value_or(split);
     address.constant -= chosen.offset;
     anchors_.push_back({std::move(address), chosen.base, split.base, constant - split.offset});
     return from(anchors_.back(), constant);
   }
 
-  std::optional<SplitPointer> withScalarBase(Value pointer, BlockId home) {
+  std::optional<SplitPointer> withScalarBase(Value pointer, SplitPointer old) {
     if (!function.target.has(Feature::GlobalInsts))
       return std::nullopt;
     unsigned depth = loops_.depth(block);
@@ -116,7 +118,12 @@ private:
         return std::nullopt;
       }
     }
-    if (!gains || wide.size() > kMaxWideTerms)
+    bool isMuchUsed = depth > 0 || accessCount_ >= kManyAccesses;
+    if (!gains || wide.size() > (isMuchUsed ? kMaxWideTerms : 1))
+      return std::nullopt;
+    // The selector finds the plainest case by itself.
+    if (address.terms.size() == 1 && facts_[narrow[0].value].depth == 0 && constant == old.offset &&
+        address.base == function.def(old.base).source(0))
       return std::nullopt;
     Value base = address.base;
     auto make = [&] {
@@ -125,6 +132,7 @@ private:
       base = reuse(G_PTR_ADD, type(base), base, reuse(G_ZEXT, s64, sum(narrow, s32)));
     };
     // Where the old address was made, other blocks can share it.
+    BlockId home = function.def(old.base).block;
     if (home != block && loops_.loopOf(home) == loops_.loopOf(block))
       atEndOf(home, make);
     else
@@ -181,6 +189,7 @@ private:
   const DominatorTree& dominators_;
   const LoopForest& loops_;
   ValueFacts& facts_;
+  ptrdiff_t accessCount_ = 0; ///< In this block.
   std::vector<Anchor> anchors_;
   std::vector<const Inst*> made_;
 };

@@ -54,7 +54,7 @@ Value ValueNumbering::foldSum(const Inst& inst) {
     if (amount > 0 && amount < 32 && function.constantOf(first.source(1)) == 32 - amount)
       return make(G_FSHR, s32, {first[1], first[1], function.constant(s32, amount)});
   }
-  return {};
+  return inst.opcode == G_ADD ? foldStridedSum(inst) : Value();
 }
 
 Value ValueNumbering::foldProduct(const Inst& inst) {
@@ -63,7 +63,7 @@ Value ValueNumbering::foldProduct(const Inst& inst) {
     if (const Inst* bit = match(inst.source(i), G_ZEXT);
         bit && type(bit->source(0)) == s1 && result.bits() <= 64)
       return make(G_SELECT, result, {(*bit)[1], inst.source(1 - i), function.constant(result, 0)});
-  return {};
+  return foldStride(inst);
 }
 
 /// The copies of an unrolled body then share one product. Any flags would be lost.
@@ -108,6 +108,21 @@ Value ValueNumbering::foldComparisonWithConstant(const Inst& inst, uint64_t cons
   if (extension && predicate < Sgt && type(extension->source(0)) == s32 && constant <= UINT32_MAX)
     return make(G_ICMP, s1, {predicate, (*extension)[1], function.constant(s32, constant)});
   return {};
+}
+
+/// Whether two booleans differ. Floored division asks that of two signs.
+Value ValueNumbering::foldDifference(Value a, Value b) {
+  auto signSource = [&](Value bit) {
+    const Inst* test = match(bit, G_ICMP);
+    return test && (*test)[1].predicate() == Predicate::Slt &&
+                   function.isConstant(test->source(2), 0) && type(test->source(1)) == s32
+               ? test->source(1)
+               : Value();
+  };
+  if (!signSource(a) || !signSource(b))
+    return make(G_XOR, a, b);
+  Value signs = make(G_XOR, signSource(a), signSource(b));
+  return make(G_ICMP, s1, {Predicate::Slt, signs, function.constant(s32, 0)});
 }
 
 Value ValueNumbering::foldInsertion(const Inst& inst) {

@@ -9,7 +9,8 @@ class DominatorTree;
 class LoopForest;
 class ValueFacts;
 
-/// Removes branches that cannot be taken, and joins blocks that always run one after the other.
+/// Removes branches that cannot be taken or that choose between cheap values, and joins blocks that
+/// always run one after the other.
 void simplifyGraph(Function& function);
 
 /// Gives flat accesses the address space that their pointers are known to be in.
@@ -23,15 +24,19 @@ struct Findings {
 
 /// Folds constants and identities, puts addresses in their best form, and reuses results and
 /// what memory is known to hold.
-Findings numberValues(Function& function);
+Findings numberValues(Function& function, const DominatorTree& dominators);
 
 /// Turns stack objects whose addresses go nowhere else into values. Returns whether there were any.
 /// Dead code can keep an object in memory, so remove it first.
-bool promoteStackObjects(Function& function);
+bool promoteStackObjects(Function& function, bool takesIndexed);
+bool hasStackObjects(const Function& function);
 
-/// Unrolls innermost loops whose count is known. Returns whether it changed any. Unless the
-/// function `isUnoptimized`, it needs a reason to touch a loop that an optimiser has seen.
-bool unrollLoops(Function& function, bool isUnoptimized);
+/// In rising order of what is left to fold.
+enum class Unrolling : uint8_t { None, Rotated, Copied };
+
+/// Unrolls innermost loops whose count is known. Unless the function `isUnoptimized`, it needs a
+/// reason to touch a loop that an optimiser has seen.
+Unrolling unrollLoops(Function& function, const LoopForest& loops, bool isUnoptimized);
 
 /// Lets 64-bit divisions of small numbers be done in 32 bits.
 void shortenWideDivisions(Function& function);
@@ -62,8 +67,6 @@ bool isFree(const Function& function, const Inst& inst);
 
 /// Could a load give something else after it than before, through this wave's writes or another's?
 bool mayChangeMemory(const Function& function, const Inst& inst);
-
-bool hasLoop(const Function& function);
 
 /// The position, among the sources, of the pointer of a load, store or atomic.
 inline unsigned pointerPosition(const Inst& access) {

@@ -12,50 +12,86 @@ constexpr unsigned kMaxPromotions = 2;
 /// Each round takes one level of a nest of loops.
 constexpr unsigned kMaxUnrollings = 4;
 
-Findings simplify(Function& function) {
-  inferAddressSpaces(function);
-  Findings findings = numberValues(function);
-  if (findings.hasConstantBranch)
-    simplifyGraph(function);
-  removeDeadCode(function);
-  return findings;
-}
+class Optimizer {
+public:
+  explicit Optimizer(Function& function) : function_(function) {}
 
-void optimize(Function& function) {
-  simplifyGraph(function);
-  Findings findings = simplify(function);
-  // An optimiser would have left no variable on the stack.
-  bool isUnoptimized = false;
-  for (unsigned round = 0; round < kMaxPromotions && promoteStackObjects(function); ++round) {
-    findings = simplify(function);
-    isUnoptimized = true;
-  }
-  for (unsigned round = 0; round < kMaxUnrollings && unrollLoops(function, isUnoptimized);
-       ++round) {
-    simplifyGraph(function);
-    findings = simplify(function);
-    if (promoteStackObjects(function))
-      findings = simplify(function);
-  }
-  if (findings.hasWideDivision)
-    shortenWideDivisions(function);
-  markUnclobberedLoads(function);
+  void run() {
+    simplifyGraph(function_);
+    // Variables go first, for without them there is much less to number.
+    if (hasStackObjects(function_)) {
+      inferAddressSpaces(function_);
+      removeDeadCode(function_);
+      isUnoptimized_ = promoteStackObjects(function_, false);
+    }
+    simplify();
+    for (unsigned round = 0; round < kMaxPromotions && promoteStackObjects(function_, true);
+         ++round)
+      simplify();
+    unroll();
+    if (hasWideDivision_) {
+      shortenWideDivisions(function_);
+      forgetGraph();
+    }
+    markUnclobberedLoads(function_);
 
-  // The graph is now final.
-  DominatorTree dominators(function);
-  LoopForest loops(function, dominators);
-  ValueFacts facts(function, loops);
-  formGlobalAddresses(function, dominators, loops, facts);
-  mergeAccesses(function, facts);
-  hoistInvariants(function, loops, facts, removeDeadCode(function));
-  sinkInstructions(function, loops);
-}
+    ValueFacts facts(function_, loops());
+    formGlobalAddresses(function_, dominators(), loops(), facts);
+    mergeAccesses(function_, facts);
+    hoistInvariants(function_, loops(), facts, removeDeadCode(function_));
+    sinkInstructions(function_, loops());
+  }
+
+private:
+  const DominatorTree& dominators() {
+    return dominators_ ? *dominators_ : dominators_.emplace(function_);
+  }
+  const LoopForest& loops() { return loops_ ? *loops_ : loops_.emplace(function_, dominators()); }
+  void forgetGraph() {
+    dominators_.reset();
+    loops_.reset();
+  }
+
+  void simplify() {
+    inferAddressSpaces(function_);
+    Findings findings = numberValues(function_, dominators());
+    hasWideDivision_ = findings.hasWideDivision;
+    // Promotion empties the arms of branches.
+    if (findings.hasConstantBranch || isUnoptimized_) {
+      simplifyGraph(function_);
+      forgetGraph();
+    }
+    removeDeadCode(function_);
+  }
+
+  void unroll() {
+    for (unsigned round = 0; round < kMaxUnrollings; ++round) {
+      Unrolling done = unrollLoops(function_, loops(), isUnoptimized_);
+      if (done == Unrolling::None)
+        return;
+      simplifyGraph(function_);
+      forgetGraph();
+      if (done == Unrolling::Rotated)
+        return;
+      simplify();
+      if (promoteStackObjects(function_, true))
+        simplify();
+    }
+  }
+
+  Function& function_;
+  std::optional<DominatorTree> dominators_;
+  std::optional<LoopForest> loops_;
+  /// An optimiser would have left no variable on the stack.
+  bool isUnoptimized_ = false;
+  bool hasWideDivision_ = false;
+};
 
 } // namespace
 
 void prepare(Function& function) {
   if (function.optimizing())
-    optimize(function);
+    Optimizer(function).run();
   else
     removeDeadCode(function);
   for (const Block& block : function.blocks)

@@ -28,7 +28,7 @@ public:
       : GenericBuilder(function), objects_(function.frame.size()),
         addresses_(function.values.size()) {}
 
-  bool run() {
+  bool run(bool takesIndexed) {
     for (const Block& current : function.blocks)
       for (InstId id : current.insts)
         survey(id);
@@ -44,7 +44,8 @@ public:
     bool promoted = false;
     for (FrameSlot slot : objects_.ids()) {
       Object& object = objects_[slot];
-      if (object.escapes || function.frame[slot].isFixed)
+      if (object.escapes || function.frame[slot].isFixed ||
+          (object.indexedCount > 0 && !takesIndexed))
         continue;
       if (!object.accesses.empty() && !variables_)
         variables_.emplace(function);
@@ -231,9 +232,9 @@ private:
     return true;
   }
 
-  Value gather(Cells cells) {
+  Value gather(Cells cells, unsigned step = 1) {
     ValueList parts;
-    for (uint32_t i = 0; i < cells.count; ++i)
+    for (uint32_t i = 0; i < cells.count; i += step)
       parts.push_back(variables_->read(cells.first + i));
     return joinCells(parts);
   }
@@ -252,25 +253,44 @@ private:
     Value pointer = inst.source(pointerPosition(inst));
     Value data = inst[0].value();
     Type cell = variables_->type(cells.first);
-    bool isIndexed =
-        addresses_[pointer].isIndexed && cells.count > type(data).bytes() / cell.bytes();
-    Value whole = isIndexed || inst.opcode == G_LOAD ? gather(cells) : Value();
-    Value index =
-        isIndexed ? apply(G_LSHR, offsets_[pointer], std::countr_zero(cell.bytes())) : Value();
-    if (inst.opcode == G_LOAD) {
-      ValueList parts;
-      for (unsigned i = 0; isIndexed && i < type(data).bits() / cell.bits(); ++i)
-        parts.push_back(build(G_EXTRACT_VECTOR_ELT, cell, {whole, apply(G_ADD, index, i)}));
-      return loaded_.replace(data, reinterpret(isIndexed ? joinCells(parts) : whole, type(data)));
-    }
+    if (addresses_[pointer].isIndexed && cells.count > type(data).bytes() / cell.bytes())
+      return replaceIndexedAccess(inst, cells);
+    if (inst.opcode == G_LOAD)
+      return loaded_.replace(data, reinterpret(gather(cells), type(data)));
     ValueList parts = splitIntoCells(data, cell);
-    if (isIndexed) {
-      for (unsigned i = 0; i < parts.size(); ++i)
-        whole = build(G_INSERT_VECTOR_ELT, type(whole), {whole, parts[i], apply(G_ADD, index, i)});
-      parts = elements(whole);
-    }
     for (uint32_t i = 0; i < cells.count; ++i)
       variables_->write(cells.first + i, parts[i]);
+  }
+
+  /// The object is rows as long as the access's alignment. Each part of the access is in a known
+  /// column, and chooses only its row.
+  void replaceIndexedAccess(const Inst& inst, Cells cells) {
+    Value pointer = inst.source(pointerPosition(inst));
+    Value data = inst[0].value();
+    Type cell = variables_->type(cells.first);
+    unsigned alignLog2 = std::min(function.memory(inst).alignLog2,
+                                  function.frame[addresses_[pointer].slot].alignLog2);
+    unsigned columns = std::max(1u, (1u << alignLog2) / cell.bytes());
+    while (columns > 1 && (cells.count % columns != 0 || cells.count == columns))
+      columns /= 2;
+    Value firstRow = apply(G_LSHR, offsets_[pointer], std::countr_zero(columns * cell.bytes()));
+    ValueList parts = inst.opcode == G_STORE ? splitIntoCells(data, cell)
+                                             : ValueList(type(data).bits() / cell.bits());
+    for (unsigned column = 0; column < std::min(columns, parts.size()); ++column) {
+      Value whole = gather({cells.first + column, cells.count - column}, columns);
+      for (unsigned i = column; i < parts.size(); i += columns) {
+        Value row = apply(G_ADD, firstRow, i / columns);
+        if (inst.opcode == G_LOAD)
+          parts[i] = build(G_EXTRACT_VECTOR_ELT, cell, {whole, row});
+        else
+          whole = build(G_INSERT_VECTOR_ELT, type(whole), {whole, parts[i], row});
+      }
+      ValueList rows = inst.opcode == G_STORE ? elements(whole) : ValueList();
+      for (unsigned row = 0; row < rows.size(); ++row)
+        variables_->write(cells.first + row * columns + column, rows[row]);
+    }
+    if (inst.opcode == G_LOAD)
+      loaded_.replace(data, reinterpret(joinCells(parts), type(data)));
   }
 
   IndexedVector<FrameSlot, Object> objects_;
@@ -284,11 +304,13 @@ private:
 
 } // namespace
 
-bool promoteStackObjects(Function& function) {
+bool hasStackObjects(const Function& function) {
   return std::ranges::any_of(
-             function.frame,
-             [](FrameObject object) { return object.bytes > 0 && !object.isFixed; }) &&
-         Promotion(function).run();
+      function.frame, [](FrameObject object) { return object.bytes > 0 && !object.isFixed; });
+}
+
+bool promoteStackObjects(Function& function, bool takesIndexed) {
+  return hasStackObjects(function) && Promotion(function).run(takesIndexed);
 }
 
 } // namespace swell

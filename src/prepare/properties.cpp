@@ -51,12 +51,4 @@ bool mayChangeMemory(const Function& function, const Inst& inst) {
          info(inst.opcode).flags.hasAny({OpcodeFlag::MayStore, OpcodeFlag::SideEffects});
 }
 
-bool hasLoop(const Function& function) {
-  for (BlockId block : function.blocks.ids())
-    for (BlockId successor : function[block].successors)
-      if (successor <= block)
-        return true;
-  return false;
-}
-
 } // namespace swell

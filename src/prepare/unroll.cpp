@@ -1,5 +1,5 @@
-// Unrolls innermost loops whose count is known, in full or in part. What is left of a loop tests at
-// the bottom. The copies are plain: numbering folds their counters afterwards.
+// Unrolls innermost loops whose count is known, in full or in part. What is left of them, and of
+// loops with no known count, tests at the bottom. The copies are plain: numbering folds them later.
 #include "mir/cfg.h"
 #include "mir/generic_builder.h"
 #include "mir/substitution.h"
@@ -21,13 +21,16 @@ constexpr uint64_t kPartialSize = 72;
 constexpr uint64_t kLargeSize = 2048;
 constexpr uint64_t kBranchSize = 4;
 constexpr uint32_t kMaxFactor = 8;
+/// The instructions of a test that may be repeated to turn a loop.
+constexpr size_t kMaxTestSize = 8;
 /// A function gains at most this many instructions, and its own number a few times, in one round.
 constexpr uint64_t kGrowth = 16384;
 constexpr uint64_t kGrowthFactor = 2;
 
 struct Body {
   LoopEdges edges;
-  LoopCount count;
+  std::optional<LoopCount> count;
+  BlockId test;                    ///< The one block that leaves the loop.
   std::span<const BlockId> blocks; ///< The header is first and the latch last.
   BlockId exit;
   uint64_t instCount = 0;
@@ -35,17 +38,17 @@ struct Body {
   bool indexesArray = false;
   bool branches = false;
 
-  bool testsAtTop() const { return count.test != edges.latch; }
-  uint32_t iterations() const { return count.repeats + !testsAtTop(); }
+  bool testsAtTop() const { return test != edges.latch; }
+  uint32_t iterations() const { return count->repeats + !testsAtTop(); }
 };
 
 class Unroller : GenericBuilder {
 public:
-  Unroller(Function& function, bool isUnoptimized)
-      : GenericBuilder(function), loops_(function, DominatorTree(function)),
-        isUnoptimized_(isUnoptimized), allowance_(kGrowth + kGrowthFactor * function.instCount()) {}
+  Unroller(Function& function, const LoopForest& loops, bool isUnoptimized)
+      : GenericBuilder(function), loops_(loops), isUnoptimized_(isUnoptimized),
+        allowance_(kGrowth + kGrowthFactor * function.instCount()) {}
 
-  bool run() {
+  Unrolling run() {
     IndexedVector<LoopId, std::vector<BlockId>> members(loops_.size());
     IndexedVector<LoopId, uint8_t> hasInnerLoop(loops_.size());
     for (BlockId current : function.blocks.ids())
@@ -62,7 +65,7 @@ public:
         if (std::optional<uint32_t> factor = plan(*body))
           plans.emplace_back(*body, *factor);
     if (plans.empty())
-      return false;
+      return Unrolling::None;
     copies_.resize(function.values.size());
     blockCopies_.resize(function.blocks.size());
     for (const auto& [body, factor] : plans)
@@ -70,7 +73,8 @@ public:
     computeEdges(function);
     sortBlocks(function);
     results_.apply(function);
-    return true;
+    bool copied = std::ranges::any_of(plans, [](const auto& plan) { return plan.second != 1; });
+    return copied ? Unrolling::Copied : Unrolling::Rotated;
   }
 
 private:
@@ -78,23 +82,38 @@ private:
     return unrollHint(function[function[latch].insts.back()].flags);
   }
 
+  /// LLVM leaves its loops with the test at the bottom, and has weighed unrolling them.
+  bool isWanted(const Body& body) const {
+    return isUnoptimized_ || body.testsAtTop() || body.iterations() <= 1 ||
+           hintOf(body.edges.latch) > UnrollHint::Never;
+  }
+
+  bool canRepeatTest(const Body& body) const {
+    std::span<const InstId> insts = function[body.test].insts;
+    size_t first = phis(function, body.test).size();
+    insts = insts.subspan(first, firstTerminator(function, body.test) - first);
+    return body.testsAtTop() && insts.size() <= kMaxTestSize &&
+           std::ranges::all_of(insts, [&](InstId id) { return isPure(function[id]); });
+  }
+
   std::optional<Body> examine(LoopId loop, std::span<const BlockId> blocks) {
     std::optional<LoopEdges> edges = findLoopEdges(function, loops_, loop);
-    std::optional<LoopCount> count =
-        edges ? countLoop(function, loops_, loop, *edges) : std::nullopt;
-    if (!count || blocks.front() != loops_[loop].header || blocks.back() != edges->latch)
+    if (!edges || blocks.front() != loops_[loop].header || blocks.back() != edges->latch)
       return std::nullopt;
-    Body body{*edges, *count, blocks};
+    std::optional<LoopCount> count = countLoop(function, loops_, loop, *edges);
+    Body body{*edges, count, count ? count->test : blocks.front(), blocks};
+    if (count ? !isWanted(body) && function.frame.empty() : !canRepeatTest(body))
+      return std::nullopt;
     for (BlockId current : blocks) {
       for (BlockId successor : function[current].successors) {
         bool leaves = loops_.loopOf(successor) != loop;
-        if (leaves ? current != count->test : successor <= current && successor != blocks.front())
+        if (leaves ? current != body.test : successor <= current && successor != blocks.front())
           return std::nullopt;
         if (leaves)
           body.exit = successor;
       }
     }
-    return measure(body) ? std::optional(body) : std::nullopt;
+    return body.exit && measure(body) ? std::optional(body) : std::nullopt;
   }
 
   /// Returns whether the body can be copied.
@@ -121,8 +140,8 @@ private:
         } else if (isIndexArithmetic(inst) && std::ranges::all_of(inst.uses(), isFixed)) {
           followsCounter_[inst.result()] = std::ranges::any_of(inst.uses(), follows);
         } else if (inst.opcode == G_BRCOND) {
-          body.size += current == body.count.test ? 0 : kBranchSize;
-          body.branches |= current != body.count.test;
+          body.size += current == body.test ? 0 : kBranchSize;
+          body.branches |= current != body.test;
         } else if (inst.opcode != G_BR && !isFree(function, inst)) {
           ++body.size;
           bool picks = inst.opcode == G_EXTRACT_VECTOR_ELT || inst.opcode == G_INSERT_VECTOR_ELT;
@@ -152,6 +171,8 @@ private:
 
   /// The copies of the body in the loop that is left, which is none for 0.
   std::optional<uint32_t> plan(const Body& body) {
+    if (!body.count)
+      return 1;
     std::optional<uint32_t> factor = chooseFactor(body);
     if (!factor)
       return factor;
@@ -175,8 +196,7 @@ private:
       return asked * body.size > kLargeSize ? rotated : iterations < 2 * asked ? 0 : asked;
     if ((hint != UnrollHint::None || body.indexesArray) && fullSize <= kLargeSize)
       return 0;
-    // LLVM leaves its loops with the test at the bottom, and has weighed unrolling them.
-    if (hint == UnrollHint::None && !body.testsAtTop() && !isUnoptimized_)
+    if (!isWanted(body))
       return std::nullopt;
     if (fullSize <= kFullSize)
       return 0;
@@ -228,7 +248,7 @@ private:
       blockCopies_[original] = original == header ? block : function.addBlock();
     for (BlockId original : blocks) {
       block = blockCopies_[original];
-      bool keepsBranch = original != blocks.back() && original != body.count.test;
+      bool keepsBranch = original != blocks.back() && original != body.test;
       size_t end =
           keepsBranch ? function[original].insts.size() : firstTerminator(function, original);
       for (size_t i = original == header ? carried.size() : 0; i < end; ++i)
@@ -242,20 +262,52 @@ private:
       carried[i] = copyOf(incoming(function[headerPhis[i]], body.edges.latch).value());
   }
 
-  void buildLoop(const Body& body, uint32_t factor, std::span<Value> carried) {
-    BlockId entering = block;
+  /// Starts a loop's header. The second input of each phi is left to be filled in.
+  std::vector<Value> openHeader(BlockId header, std::span<Value> carried) {
+    BlockId entering = std::exchange(block, header);
+    for (Value& value : carried)
+      value = build(G_PHI, type(value), {value, entering, value, entering});
+    return {carried.begin(), carried.end()};
+  }
+
+  /// The header's test, for these values of its phis.
+  void repeatTest(const Body& body, std::vector<Value> carried, BlockId stay, BlockId leave) {
+    copyIteration(body, body.blocks.first(1), carried);
+    const Inst& branch = function[function[body.test].insts[firstTerminator(function, body.test)]];
+    bool leavesIfTrue = branch[1].block() == body.exit;
+    emit(G_BRCOND, {}, {copyOf(branch.source(0)), leavesIfTrue ? leave : stay});
+    emit(G_BR, {}, {leavesIfTrue ? stay : leave}, hintFlags(UnrollHint::Never));
+  }
+
+  /// Tests once before the loop, and then at its bottom.
+  void buildGuardedLoop(const Body& body, std::vector<Value>& carried) {
+    BlockId guard = block;
+    BlockId entering = function.addBlock();
+    BlockId header = function.addBlock();
+    BlockId after = function.addBlock();
+    repeatTest(body, carried, entering, after);
+    block = entering;
+    emit(G_BR, {}, {header});
+    std::vector<Value> newPhis = openHeader(header, carried);
+    copyIteration(body, body.blocks, carried);
+    repeatTest(body, carried, header, after);
+    BlockId latch = std::exchange(block, after);
+    for (size_t i = 0; i < carried.size(); ++i) {
+      Inst& phi = function.def(newPhis[i]);
+      phi[3] = carried[i];
+      phi[4] = latch;
+      carried[i] = build(G_PHI, type(carried[i]), {phi[1], guard, carried[i], latch});
+    }
+  }
+
+  void buildCountedLoop(const Body& body, uint32_t factor, std::span<Value> carried) {
     BlockId header = function.addBlock();
     emit(G_BR, {}, {header});
-    block = header;
-    std::vector<Value> newPhis;
-    for (Value& value : carried) {
-      value = build(G_PHI, type(value), {value, entering, value, entering});
-      newPhis.push_back(value);
-    }
+    std::vector<Value> newPhis = openHeader(header, carried);
     for (uint32_t i = 0; i < factor; ++i)
       copyIteration(body, body.blocks, carried);
 
-    const Counter& counter = body.count.counter;
+    const Counter& counter = body.count->counter;
     uint64_t done = body.iterations() - body.iterations() % factor;
     Value more;
     for (size_t i = 0; i < carried.size(); ++i) {
@@ -283,10 +335,12 @@ private:
       carried.push_back(function[id].source(function[id][2].block() == body.edges.latch ? 2 : 0));
     BlockId first = block = function.addBlock();
     location = function[function[header].insts.back()].location;
-    if (factor > 0)
-      buildLoop(body, factor, carried);
-    for (uint32_t rest = factor > 0 ? body.iterations() % factor : body.iterations(); rest > 0;
-         --rest)
+    if (!body.count)
+      buildGuardedLoop(body, carried);
+    else if (factor > 0)
+      buildCountedLoop(body, factor, carried);
+    uint32_t rest = !body.count ? 0 : factor > 0 ? body.iterations() % factor : body.iterations();
+    for (; rest > 0; --rest)
       copyIteration(body, body.blocks, carried);
     std::span<const BlockId> last = body.testsAtTop() ? body.blocks.first(1) : body.blocks;
     if (body.testsAtTop())
@@ -294,7 +348,7 @@ private:
     emit(G_BR, {}, {body.exit});
 
     for (InstId id : phis(function, body.exit))
-      std::ranges::replace(function[id].uses(), Operand(body.count.test), Operand(block));
+      std::ranges::replace(function[id].uses(), Operand(body.test), Operand(block));
     for (BlockId original : last)
       for (InstId id : function[original].insts)
         for (Operand def : function[id].defs())
@@ -306,7 +360,7 @@ private:
     emit(G_BR, {}, {first});
   }
 
-  LoopForest loops_;
+  const LoopForest& loops_;
   bool isUnoptimized_;
   uint64_t allowance_;
   IndexedVector<Value, uint8_t> followsCounter_;
@@ -318,8 +372,8 @@ private:
 
 } // namespace
 
-bool unrollLoops(Function& function, bool isUnoptimized) {
-  return hasLoop(function) && Unroller(function, isUnoptimized).run();
+Unrolling unrollLoops(Function& function, const LoopForest& loops, bool isUnoptimized) {
+  return loops.size() > 0 ? Unroller(function, loops, isUnoptimized).run() : Unrolling::None;
 }
 
 } // namespace swell

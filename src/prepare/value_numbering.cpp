@@ -6,8 +6,8 @@ namespace swell {
 
 using enum Opcode;
 
-Findings numberValues(Function& function) {
-  return ValueNumbering(function).run();
+Findings numberValues(Function& function, const DominatorTree& dominators) {
+  return ValueNumbering(function, dominators).run();
 }
 
 Findings ValueNumbering::run() {
@@ -15,6 +15,7 @@ Findings ValueNumbering::run() {
   table_.resize(std::bit_ceil(function.instCount() * size_t{2}));
   Findings findings;
   for (BlockId current : function.blocks.ids()) {
+    products_.clear();
     memory_.enter(current);
     for (InstId id : rewrite(current)) {
       const Inst& inst = function[id];

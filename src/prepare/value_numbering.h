@@ -13,8 +13,8 @@ namespace swell {
 
 class ValueNumbering : GenericBuilder {
 public:
-  explicit ValueNumbering(Function& function)
-      : GenericBuilder(function), dominators_(function), known_(function),
+  ValueNumbering(Function& function, const DominatorTree& dominators)
+      : GenericBuilder(function), dominators_(dominators), known_(function),
         memory_(function, dominators_) {}
   Findings run();
 
@@ -24,6 +24,20 @@ private:
     Value variable;
     uint64_t constant = 0;
     bool isUnsigned = true; ///< No part of it wraps, as unsigned numbers.
+  };
+  /// (index + lead) * stride, in this block.
+  struct Product {
+    struct Sum {
+      Value addend;
+      Value value;
+    };
+    Value index;
+    Value stride;
+    uint32_t lead = 0;
+    Value value;
+    Value factor;                  ///< index + lead
+    std::optional<size_t> earlier; ///< The product that it is one stride beyond.
+    SmallVector<Sum, 2> sums;
   };
   struct Entry {
     InstId inst;
@@ -65,7 +79,12 @@ private:
   Value foldProduct(const Inst& inst);
   Value foldScaledCounter(const Inst& inst, uint64_t constant);
   Value foldChoice(const Inst& inst);
+  Value foldDifference(Value a, Value b);
   Value foldInsertion(const Inst& inst);
+
+  // strides.cpp
+  Value foldStride(const Inst& inst);
+  Value foldStridedSum(const Inst& inst);
 
   // addresses.cpp
   Value foldAddress(const Inst& inst);
@@ -73,11 +92,12 @@ private:
   Sum separate(Value offset, bool mustNotWrap, unsigned depth, bool builds);
   Sum separateExtension(const Inst& extension, bool mustNotWrap, unsigned depth, bool builds);
 
-  DominatorTree dominators_;
+  const DominatorTree& dominators_;
   KnownBits known_;
   MemoryContents memory_;
   Substitution values_;
   std::vector<Entry> table_;
+  std::vector<Product> products_;
   size_t entryCount_ = 0;
   /// The pointers of loads and stores, and those that they are offsets from.
   IndexedVector<Value, uint8_t> isAddress_;
