@@ -7,6 +7,7 @@
 #include "prepare/passes.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace swell {
 namespace {
