@@ -15,6 +15,7 @@
 #include "schedule/schedule.h"
 #include "schedule/vopd.h"
 #include "select/pair_lds.h"
+#include "select/peephole.h"
 #include "select/select.h"
 
 #include <algorithm>
@@ -98,6 +99,7 @@ constexpr Pass kPasses[] = {
     {"canonicalize-cfg", plain<canonicalizeControlFlow>},
     {"regbankselect", plain<selectRegisterBanks>},
     {"instruction-select", select},
+    {"si-peephole", plain<foldIntoUsers>, true},
     {"si-load-store-opt", plain<pairLdsAccesses>, true},
     {"lower-branches", lowerBranches},
     {"live-units", analyseRegisters},

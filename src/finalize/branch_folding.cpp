@@ -119,8 +119,8 @@ private:
     }
   }
 
-  /// A few ALU instructions cost less with no lanes than the branch round them does, and do no
-  /// harm.
+  /// A few ALU instructions and LDS stores cost less with no lanes than the branch round them does,
+  /// and do no harm.
   void removeShortSkip(BlockId block) {
     constexpr unsigned kMaxCycles = 60;
     Inst* skip = conditional(block);
@@ -134,9 +134,11 @@ private:
       OpcodeFlags flags = info(inst.opcode).flags;
       using enum OpcodeFlag;
       cycles += info(inst.opcode).latency;
-      if (!flags.hasAny({Salu, Valu}) ||
-          flags.hasAny({MayLoad, MayStore, SideEffects, WritesMode}) ||
-          inst.opcode == V_READFIRSTLANE_B32 || setsExec(inst) ||
+      bool storesToLds = info(inst.opcode).format == Format::Ds && inst.defCount == 0 &&
+                         inst.memory && function_.memory(inst).space == AddressSpace::Local;
+      if ((!storesToLds && (!flags.hasAny({Salu, Valu}) || flags.hasAny({MayLoad, MayStore}))) ||
+          flags.hasAny({SideEffects, WritesMode}) || inst.opcode == V_READFIRSTLANE_B32 ||
+          setsExec(inst) ||
           (inst.defCount > 0 && inst[0].reg() == reg::kStackPointer &&
            (function_.info.hasCalls() || function_.info.hasDynamicAlloca)) ||
           cycles > kMaxCycles)

@@ -26,8 +26,12 @@ Affinities::Affinities(const Function& function, const RegisterRules& rules,
         // A copy on a back edge costs more than one on the way out.
         Preference& source = preferences_[input.source];
         source.end = std::max(source.end, position - 1);
+        Unit other = input.phi;
         if (!source.successor || input.successor <= block)
-          source.successor = input.phi;
+          std::swap(source.successor, other);
+        source.partner = other ? other : source.partner;
+        if (!phi.partner && input.successor > block && source.start > phi.start)
+          phi.partner = input.source;
       }
     }
   }

@@ -24,6 +24,9 @@ struct Preference {
   uint32_t start = UINT32_MAX;
   uint32_t end = 0;
   Unit successor; ///< The phi or tied result that it turns into.
+  /// Another phi that it turns into or, for a phi, an input that is not yet made when its place is
+  /// chosen.
+  Unit partner;
   TupleId tuple;
   uint16_t fixed = RegisterSet::kNone;
   uint8_t offset = 0;
@@ -36,6 +39,7 @@ inline bool hasAccumulatingForm(Opcode opcode, const Subtarget& target) {
   Opcode form = opcode == V_FMA_F32_e64   ? V_FMAC_F32_e32
                 : opcode == V_FMA_F16_e64 ? V_FMAC_F16_e32
                 : opcode == V_MAD_F32_e64 ? V_MAC_F32_e32
+                : opcode == V_FMA_F64_e64 ? V_FMAC_F64_e32
                                           : None;
   return form != None && isAvailable(form, target);
 }

@@ -64,7 +64,7 @@ unsigned Assigner::tupleStart(TupleId id, unsigned offset, unsigned count,
 }
 
 unsigned Assigner::preferred(std::span<const Unit> units, const RegisterSet& open) {
-  constexpr unsigned kMaxSteps = 6;
+  constexpr unsigned kMaxSteps = 8;
   unsigned count = units.size();
   unsigned alignment = alignmentOf(count);
   bool crossesCall = affinities_[units[0]].crossesCall;
@@ -75,9 +75,13 @@ unsigned Assigner::preferred(std::span<const Unit> units, const RegisterSet& ope
   // A place that is already decided comes first: a phi's, a variable's, a fixed operand's.
   TupleId tuple;
   unsigned offset = 0;
-  Unit unit = units[0];
-  for (unsigned step = 0; unit && step < kMaxSteps; ++step, unit = affinities_[unit].successor) {
+  SmallVector<Unit, 2 * kMaxSteps + 1> related = {units[0]};
+  for (unsigned step = 0; step < related.size() && step < kMaxSteps; ++step) {
+    Unit unit = related[step];
     const Preference& preference = affinities_[unit];
+    for (Unit next : {preference.successor, preference.partner})
+      if (next && !related.contains(next))
+        related.push_back(next);
     if (fits(states_[unit].home))
       return states_[unit].home;
     if (fits(preference.fixed))

@@ -243,8 +243,8 @@ void Assigner::placeDefs() {
     if (hasAccumulatingForm(inst_->opcode, function_.target)) {
       const Access& addend = accesses_.uses.empty() ? def : accesses_.uses.back();
       start = preferred(def.units, open);
-      if (start == kNowhere && addend.operand == inst_->operandData + 3 && open.has(addend.start) &&
-          !affinities_[def.units[0]].crossesCall)
+      if (start == kNowhere && addend.operand == inst_->operandData + 3 &&
+          open.hasAll(addend.start, def.units.size()) && !affinities_[def.units[0]].crossesCall)
         start = addend.start;
     }
     if (isReplayable(function_.target, *inst_))

@@ -135,6 +135,8 @@ void Selector::selectLogic(const Inst& inst) {
   if (dwords == 1 && type(result).isScalar() && function_.optimizing()) {
     if (Operand field = matchBitfieldExtract(inst); !field.isNone())
       return define(result, field);
+    if (Value permuted = inst.opcode == G_OR ? matchPermute(inst) : Value())
+      return define(result, permuted);
     if (Value fused = isScalar(result) ? matchScalarLogic(inst) : matchVectorLogic(inst))
       return define(result, fused);
   }

@@ -170,9 +170,16 @@ void Selector::selectInstructionIntrinsic(const Inst& inst) {
 /// through the first few.
 Operand Selector::emitMatrixProduct(Opcode opcode, OperandList sources, InstFlags flags) {
   const OperandInfo& result = operandInfo(opcode)[0];
-  if (!needsAgpr(opcode, result, target_))
-    return emit(opcode, sources, flags);
   constexpr unsigned kAddend = 2;
+  if (!needsAgpr(opcode, result, target_)) {
+    Value sum = emit(opcode, sources, flags);
+    // A dense product that writes whole registers can start from the constant zero.
+    const OperandInfo& addend = operandInfo(opcode)[kAddend + 1];
+    if (addend.tied && addend.role == OperandRole::Src2 && !has(opcode, OpcodeFlag::HasOpSel) &&
+        std::ranges::count(pieces(sources[kAddend]), imm(0)) == result.dwords)
+      (*last_)[kAddend + 1] = imm(0);
+    return sum;
+  }
   SmallVector<Operand> legal(sources);
   for (unsigned i = 0; i < kAddend; ++i)
     legal[i] = inBank(sources[i], Bank::Vgpr);

@@ -171,16 +171,54 @@ Operand Selector::copyPiece(Operand piece, Bank bank) {
   return builder_.emit(opcode, {newValue(1, bank)}, OperandList(&piece, piece.isNone() ? 0 : 1))[0];
 }
 
-Operand Selector::tuple(std::span<const Operand> parts, Bank bank) {
+/// A descriptor that is put together gets SGPRs of its own, outside the loops that it does not
+/// change in. Otherwise each access would copy the parts that live in other tuples.
+Operand Selector::descriptor(std::span<const Operand> parts) {
+  constexpr size_t kRemembered = 16;
+  for (const Descriptor& known : descriptors_)
+    if (std::ranges::equal(known.parts, parts) &&
+        dominators_.dominates(function_.def(known.value.value()).block, builder_.block))
+      return known.value;
+  BlockId latest(0);
+  for (Operand part : parts)
+    latest = std::max(latest, part.isValue()      ? function_.def(part.value()).block
+                              : part.isRegister() ? builder_.block
+                                                  : latest);
+  Operand value;
+  auto build = [&] {
+    Pieces own(parts);
+    for (Operand& part : own)
+      if (part.isValue() && part.dwords != 0)
+        part = copyPiece(part, Bank::Sgpr);
+    value = tuple(own, Bank::Sgpr);
+  };
+  LoopId loop = loops_.outermostLeft(builder_.block, latest);
+  if (loop && std::ranges::none_of(parts, [&](Operand part) { return bankOf(part) == Bank::Vgpr; }))
+    builder_.atEndOf(dominators_.idom(loops_[loop].header), build);
+  else
+    build();
+  if (descriptors_.size() == kRemembered)
+    descriptors_.erase(descriptors_.begin());
+  if (std::ranges::all_of(
+          parts, [&](Operand part) { return !part.isRegister() && bankOf(part) == Bank::Sgpr; }))
+    descriptors_.push_back({SmallVector<Operand, 4>(parts), value});
+  return value;
+}
+
+bool Selector::isWhole(std::span<const Operand> parts, Bank bank) const {
   Operand first = parts[0];
   unsigned alignment = parts.size() == 1    ? 1
                        : bank == Bank::Vgpr ? (target_.has(Feature::Gfx90aInsts) ? 2 : 1)
                        : parts.size() == 2  ? 2
                                             : 4;
-  bool isWhole = first.isValue() && bankOf(first) == bank && first.offset % alignment == 0;
-  for (unsigned i = 1; isWhole && i < parts.size(); ++i)
-    isWhole = parts[i] == first.part(i);
-  if (isWhole)
+  bool isRun = first.isValue() && bankOf(first) == bank && first.offset % alignment == 0;
+  for (unsigned i = 1; isRun && i < parts.size(); ++i)
+    isRun = parts[i] == first.part(i);
+  return isRun;
+}
+
+Operand Selector::tuple(std::span<const Operand> parts, Bank bank) {
+  if (Operand first = parts[0]; isWhole(parts, bank))
     return function_.dwords(first.value()) == parts.size() ? first.value()
                                                            : first.part(0, parts.size());
 
@@ -203,6 +241,8 @@ Operand Selector::inBank(Operand operand, Bank bank) {
   if (bank == Bank::Sgpr && std::none_of(parts.begin(), parts.end(),
                                          [](Operand p) { return p.isValue() || p.isRegister(); }))
     return scalarConstant(key, parts).with(modifiers);
+  if (bank == Bank::Sgpr && parts.size() == 4 && function_.optimizing() && !isWhole(parts, bank))
+    return descriptor(parts).with(modifiers);
   auto detail = static_cast<uint64_t>(bank);
   Memo& memo = memoFor(key, detail);
   if (!isRecent(memo, key, detail))
@@ -400,6 +440,35 @@ bool Selector::shortenForLiteral(Opcode& opcode, std::span<Operand> sources) {
   return true;
 }
 
+/// The same for a multiply-add, unless other instructions can share the constant's register.
+bool Selector::shortenMultiplyAdd(Opcode& opcode, std::span<Operand> sources) {
+  constexpr unsigned kMaxUses = 2;
+  bool isFused = opcode == V_FMA_F32_e64;
+  if ((!isFused && opcode != V_MAD_F32_e64) || !can(isFused ? V_FMAAK_F32 : V_MADAK_F32))
+    return false;
+  Operand* literal = nullptr;
+  for (Operand& source : sources) {
+    Operand part = piece(source);
+    if (!source.flags.empty())
+      return false;
+    if (bankOf(part) == Bank::Vgpr)
+      continue;
+    if (literal || !part.isImmediate() ||
+        isInlineConstant(part.payload, OperandType::F32, target_) ||
+        (isGeneric(source) && useCounts_[source.value()] > kMaxUses))
+      return false;
+    literal = &source;
+  }
+  if (!literal)
+    return false;
+  *literal = piece(*literal);
+  if (literal == sources.data())
+    std::swap(sources[0], sources[1]);
+  opcode = literal == &sources[2] ? (isFused ? V_FMAAK_F32 : V_MADAK_F32)
+                                  : (isFused ? V_FMAMK_F32 : V_MADMK_F32);
+  return true;
+}
+
 Value Selector::emitInto(Opcode opcode, OperandList defs, OperandList sources, InstFlags flags) {
   if (!can(opcode))
     fail(builder_.location, "{} has no {}, which this operation needs", target_.processor->name,
@@ -412,7 +481,8 @@ Value Selector::emitInto(Opcode opcode, OperandList defs, OperandList sources, I
     if (wanted[i].operandClass < OperandClass::LaneMask)
       legal[i] = foldModifiers(legal[i], opcode, wanted[i]);
   bool takesLiteral = !isVector || target_.has(Feature::Vop3Literal);
-  if (!takesLiteral && flags.empty() && shortenForLiteral(opcode, legal)) {
+  if (!takesLiteral && flags.empty() &&
+      (shortenForLiteral(opcode, legal) || shortenMultiplyAdd(opcode, legal))) {
     takesLiteral = true;
     wanted = operandInfo(opcode).subspan(1);
   }

@@ -195,6 +195,8 @@ void Selector::selectMerge(const Inst& inst) {
     return defineAs(result, inst.uses());
   if (bits != 16)
     cannotSelect(inst);
+  if (Value permuted = inst.uses().size() == 2 ? matchPermute(inst) : Value())
+    return define(result, permuted);
   for (unsigned i = 1; i < inst.operandCount; i += 2)
     parts.push_back(
         pack(piece(inst[i]), i + 1 < inst.operandCount ? piece(inst[i + 1]) : Operand()));
@@ -205,6 +207,12 @@ void Selector::selectUnmerge(const Inst& inst) {
   Operand source = inst.source(0);
   unsigned bits = type(inst.result()).bits();
   unsigned offset = inst.opcode == G_EXTRACT ? inst[2].immediate() : 0;
+  if (inst.defCount == 2 && bits == 32 && useCounts_[inst.result()] == 0)
+    for (Opcode opcode : {G_AMDGPU_MAD_U64_U32, G_AMDGPU_MAD_I64_I32})
+      if (const Inst* product = matchOnlyUse(inst.source(0), opcode);
+          product && function_.isConstant(product->source(2), 0))
+        return define(inst.result(1),
+                      multiplyHigh((*product)[2], (*product)[3], opcode == G_AMDGPU_MAD_I64_I32));
   for (Operand def : inst.defs()) {
     if (bits == 1 || (offset % 32 != 0 && offset % 32 + bits > 32))
       cannotSelect(inst);

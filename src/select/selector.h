@@ -114,6 +114,8 @@ private:
   Operand foldPackedDwords(Operand operand);
   Operand foldHighHalf(Operand piece) const;
   bool shortenForLiteral(Opcode& opcode, std::span<Operand> sources);
+  bool shortenMultiplyAdd(Opcode& opcode, std::span<Operand> sources);
+  bool isWhole(std::span<const Operand> parts, Bank bank) const;
   /// Emits a machine instruction, with its sources made legal. Returns its first result.
   Value emit(Opcode opcode, OperandList sources, InstFlags flags = {});
   Value emitInto(Opcode opcode, OperandList defs, OperandList sources, InstFlags flags = {});
@@ -137,6 +139,11 @@ private:
   Memo& memoFor(Operand key, uint64_t detail);
   bool isRecent(const Memo& memo, Operand key, uint64_t detail) const;
   Operand scalarConstant(Operand key, std::span<const Operand> parts);
+  struct Descriptor {
+    SmallVector<Operand, 4> parts;
+    Operand value;
+  };
+  Operand descriptor(std::span<const Operand> parts);
 
   // regroup.cpp
   void selectCopy(const Inst& inst);
@@ -191,6 +198,10 @@ private:
   void selectBitfield(const Inst& inst);
   void selectBitCount(const Inst& inst);
   void selectBitOrder(const Inst& inst);
+
+  // bytes.cpp
+  class ByteTracer;
+  Value matchPermute(const Inst& inst);
 
   // boolean.cpp
   void selectCompare(const Inst& inst);
@@ -309,6 +320,7 @@ private:
   std::vector<Operand> pieces_;
   IndexedVector<BlockId, std::vector<InstId>> genericPhis_;
   std::vector<Memo> memos_;
+  std::vector<Descriptor> descriptors_;
   bool keepsM0_ = false;
   const Inst* lastSelected_ = nullptr;
   Inst* last_ = nullptr; ///< What `emit` made last.
