@@ -40,9 +40,7 @@ def stamp(source: Path, build: Path, linter: bytes) -> Path:
 
 
 def check(source: Path, passed: Path, build: Path) -> bool:
-    # The build's flags are GCC's, and turn assertions off.
-    flags = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-UNDEBUG"]
-    command = [TIDY, "--quiet", f"-p={build}", *flags, str(source)]
+    command = [TIDY, "--quiet", f"-p={build}", str(source)]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode:
         print(result.stdout + result.stderr, flush=True)

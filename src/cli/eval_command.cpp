@@ -52,7 +52,7 @@ NamedArray loadArray(const std::string& text, emulator::Memory& memory) {
           &memory.allocate("@" + name, std::move(array.data), emulator::Protection::ReadWrite)};
 }
 
-std::optional<WideInteger> parseFloat(const std::string& text, unsigned width) {
+std::optional<WideInteger> parseFloatBits(const std::string& text, unsigned width) {
   char* end = nullptr;
   const uint64_t bits = width == 32 ? emulator::bitsOf(std::strtof(text.c_str(), &end))
                                     : emulator::bitsOf(std::strtod(text.c_str(), &end));
@@ -65,7 +65,7 @@ WideInteger parseValue(const std::string& text, unsigned width,
                        std::span<const NamedArray> arrays) {
   if (!text.starts_with('@')) {
     auto value = WideInteger::parse(width, text);
-    if (value || (value = parseFloat(text, width)))
+    if (value || (value = parseFloatBits(text, width)))
       return *value;
     fail("'{}' is not a value of {} bits", text, width);
   }

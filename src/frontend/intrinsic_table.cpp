@@ -239,15 +239,21 @@ std::string imageSignature(std::string_view family, const Dimension& dimension) 
 
 /// Looks up a name that has no type suffixes. Returns false if there is no such intrinsic.
 bool findExactly(IntrinsicUse& use, std::string_view name, const Subtarget& target) {
+  // Names share their starts, so their ends tell them apart sooner.
+  auto isName = [](std::string_view a, std::string_view b) {
+    return a.size() == b.size() && a.back() == b.back() && a == b;
+  };
   for (const IntrinsicRule& rule : kRules) {
-    if (name.substr(sizeof "llvm") == rule.name) {
+    if (isName(name.substr(sizeof "llvm"), rule.name)) {
       use.rule = &rule;
       use.signature = rule.signature;
       return true;
     }
   }
+  if (!name.starts_with("llvm.amdgcn."))
+    return false;
   for (const TargetSignature& row : kTargetSignatures) {
-    if (info(row.id).name == name && target.generation() >= row.first) {
+    if (isName(info(row.id).name, name) && target.generation() >= row.first) {
       use.rule = &kTargetRule;
       use.target = row.id;
       use.signature = row.signature;
@@ -255,7 +261,7 @@ bool findExactly(IntrinsicUse& use, std::string_view name, const Subtarget& targ
     }
   }
   for (const InstructionIntrinsic& row : instructionIntrinsics()) {
-    if (row.name == name && isAvailable(row.opcode, target)) {
+    if (isName(row.name, name) && isAvailable(row.opcode, target)) {
       use.rule = &kTargetRule;
       use.target = Operand(row.kind, &row - instructionIntrinsics().data());
       use.signature = row.signature;
@@ -263,7 +269,8 @@ bool findExactly(IntrinsicUse& use, std::string_view name, const Subtarget& targ
     }
   }
   std::string_view family = name.substr(0, name.rfind('.'));
-  for (unsigned i = 0; i < static_cast<unsigned>(Intrinsic::Count); ++i) {
+  bool isImage = name.starts_with("llvm.amdgcn.image.");
+  for (unsigned i = 0; isImage && i < static_cast<unsigned>(Intrinsic::Count); ++i) {
     auto id = static_cast<Intrinsic>(i);
     if (info(id).name != family || !has(id, IntrinsicFlag::Image) || !target.has(Feature::Images))
       continue;

@@ -17,7 +17,7 @@ constexpr bool isDigit(char c) {
 struct CharacterInfo {
   Token punctuation = Token::End;
   bool isInName = false;
-  bool mattersWhenSkipping = false;
+  
 };
 
 constexpr auto kCharacters = [] {
@@ -28,8 +28,6 @@ constexpr auto kCharacters = [] {
   for (char c : std::string_view("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                  "0123456789$._-"))
     table[c].isInName = true;
-  for (char c : std::string_view("()[]{}\";\n"))
-    table[c].mattersWhenSkipping = true;
   return table;
 }();
 
@@ -291,23 +289,36 @@ void Lexer::lexString() {
   text = {copy, out};
 }
 
+/// Brackets and quotes are rare, so this looks for them with memchr, and only then asks whether a
+/// comment has begun on that line.
 void Lexer::skipGroup() {
   const char open = *start_;
   const char close = open == '(' ? ')' : open == '[' ? ']' : '}';
+  auto find = [](const char* from, const char* to, char wanted) {
+    const void* found = std::memchr(from, wanted, to - from);
+    return found ? static_cast<const char*>(found) : to;
+  };
   size_t depth = 1;
-  for (const char* cursor = cursor_; cursor != end_; ++cursor) {
-    while (!classify(*cursor).mattersWhenSkipping)
-      ++cursor;
-    if (*cursor == ';') {
-      cursor = endOfLine(cursor);
-    } else if (*cursor == '"') {
-      cursor = static_cast<const char*>(std::memchr(cursor + 1, '"', end_ - cursor - 1));
-      if (!cursor)
-        break;
-    } else if (*cursor == open) {
-      ++depth;
-    } else if (*cursor == close && --depth == 0) {
-      cursor_ = cursor + 1;
+  const char* nextClose = start_;
+  const char* nextOpen = start_;
+  const char* nextQuote = start_;
+  for (const char* cursor = cursor_;;) {
+    nextClose = nextClose < cursor ? find(cursor, end_, close) : nextClose;
+    if (nextClose == end_)
+      break;
+    nextOpen = nextOpen < cursor ? find(cursor, nextClose, open) : nextOpen;
+    nextQuote = nextQuote < cursor ? find(cursor, nextClose, '"') : nextQuote;
+    const char* found = std::min(nextOpen, nextQuote);
+    const char* before = found;
+    while (before != cursor && before[-1] != '\n' && before[-1] != '\r' && before[-1] != ';')
+      --before;
+    if (before != cursor && before[-1] == ';') {
+      cursor = endOfLine(found);
+    } else if (*found == '"') {
+      cursor = find(found + 1, end_, '"');
+      cursor += cursor != end_;
+    } else if (cursor = found + 1; (*found == open ? ++depth : --depth) == 0) {
+      cursor_ = cursor;
       return next();
     }
   }

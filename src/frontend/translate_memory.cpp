@@ -8,7 +8,7 @@ namespace {
 
 using enum Opcode;
 
-constexpr Type kPrivatePointer = Type::pointer(AddressSpace::Private);
+constexpr Type kStackAddress = Type::pointer(AddressSpace::Private);
 /// A lane's scratch offsets, scaled by the wave size, must fit in 31 bits.
 constexpr uint64_t kMaxStackObjectBytes = 1 << 24;
 
@@ -49,10 +49,10 @@ IrValue Translator::allocate(const IrType* type, IrValue count, std::optional<ui
   Value address;
   if (fixedCount && head_.index == 0) {
     auto bytes = static_cast<uint32_t>(std::max<uint64_t>(*fixedCount * type->size, 1));
-    address = build(G_FRAME_INDEX, kPrivatePointer, {function.frame.add({bytes, alignment})});
+    address = build(G_FRAME_INDEX, kStackAddress, {function.frame.add({bytes, alignment})});
   } else {
     Value bytes = apply(G_MUL, resize(count.value, s32), type->size);
-    address = build(G_DYN_STACKALLOC, kPrivatePointer, {bytes, imm(1 << alignment)});
+    address = build(G_DYN_STACKALLOC, kStackAddress, {bytes, imm(1 << alignment)});
     function.info.hasDynamicAlloca = true;
   }
   return {types_.pointer(space), castAddressSpace(address, Type::pointer(space))};

@@ -13,7 +13,7 @@ namespace {
 using Bytes = std::span<const uint8_t>;
 
 constexpr uint32_t kMetadataNote = 32;
-constexpr std::string_view kNoteOwner{"AMDGPU\0", 7};
+constexpr std::string_view kWantedOwner{"AMDGPU\0", 7};
 constexpr uint64_t kNoteAlignment = 4;
 
 [[noreturn]] void damaged(std::string_view what) {
@@ -56,7 +56,7 @@ void readNotes(Bytes notes, LoadableElf& elf) {
     offset += padded(header.n_namesz);
     const Bytes contents = slice(notes, offset, header.n_descsz, "a note's contents");
     offset += padded(header.n_descsz);
-    if (header.n_type == kMetadataNote && std::ranges::equal(owner, kNoteOwner)) {
+    if (header.n_type == kMetadataNote && std::ranges::equal(owner, kWantedOwner)) {
       elf.metadata.push_back(contents);
     }
   }

@@ -14,7 +14,7 @@ using enum Opcode;
 constexpr size_t kMaxOpenGroups = 24;
 constexpr size_t kMaxMembers = 64;
 /// In instructions. A load that moves up holds its registers for that much longer.
-constexpr uint32_t kMaxDistance = 256;
+constexpr uint32_t kMaxGroupSpan = 256;
 
 bool canMergeIn(AddressSpace space) {
   return isOwnMemory(space) || space == AddressSpace::Global || space == AddressSpace::Constant ||
@@ -100,7 +100,7 @@ private:
         return true;
       if (isHome(group) &&
           (group.members.size() == kMaxMembers ||
-           position - group.members[0].position > kMaxDistance ||
+           position - group.members[0].position > kMaxGroupSpan ||
            (group.writtenBegin < access.end() && access.offset < group.writtenEnd)))
         return true;
       if ((!stores && !group.stores) || !mayAlias(group.memory, memory))

@@ -14,7 +14,7 @@ constexpr unsigned kObjectBits = 63;
 /// Not an object: an atomic or volatile read, which may have seen another wave's signal.
 constexpr ObjectSet kHasPolled = ObjectSet{1} << kObjectBits;
 constexpr ObjectSet kEverything = ~kHasPolled;
-constexpr unsigned kMaxRounds = 16;
+constexpr unsigned kMaxSweeps = 16;
 
 ObjectSet objectsOf(const MemoryOperand& memory) {
   return memory.object == 0 ? kEverything : ObjectSet{1} << memory.object % kObjectBits;
@@ -60,7 +60,7 @@ void markUnclobberedLoads(Function& function) {
   IndexedVector<BlockId, ObjectSet> onEntry(function.blocks.size());
   bool changed = true;
   for (unsigned round = 0; std::exchange(changed, false); ++round) {
-    if (round == kMaxRounds)
+    if (round == kMaxSweeps)
       return;
     for (BlockId block : function.blocks.ids()) {
       ObjectSet written = onEntry[block];

@@ -23,8 +23,8 @@ RegisterSet savedBy(CallingConvention convention, RegisterFile file) {
 /// Before GFX10, VCC, FLAT_SCRATCH and XNACK_MASK come out of the wave's share.
 unsigned sgprLimit(const Function& function) {
   constexpr unsigned kMostBeforeGfx8 = 104;
-  // The hardware's own inputs must fit, whatever the attributes ask for.
-  constexpr unsigned kFewest = 32;
+  // The hardware's own inputs, the spares and the widest load must fit, whatever the attributes ask.
+  constexpr unsigned kFewest = 40;
   const FunctionInfo& info = function.info;
   const Subtarget& target = function.target;
   bool mayShrink = info.isKernel() && !info.hasCalls();

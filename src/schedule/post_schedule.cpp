@@ -39,9 +39,9 @@ bool endsRegion(const Inst& inst) {
   return writes(inst, reg::kExecLo, 2);
 }
 
-class Scheduler {
+class PostScheduler {
 public:
-  explicit Scheduler(Function& function) : function_(function), pairs_(hasVopd(function.target)) {}
+  explicit PostScheduler(Function& function) : function_(function), pairs_(hasVopd(function.target)) {}
 
   void scheduleBlock(std::vector<InstId>& insts) {
     size_t start = 0;
@@ -274,7 +274,7 @@ private:
 } // namespace
 
 void schedulePostAllocation(Function& function) {
-  Scheduler scheduler(function);
+  PostScheduler scheduler(function);
   for (Block& block : function.blocks)
     scheduler.scheduleBlock(block.insts);
 }

@@ -6,7 +6,7 @@ namespace {
 
 using enum Opcode;
 
-struct SimpleRow {
+struct FloatRow {
   Opcode generic;
   OpcodesByType opcodes;
 };
@@ -14,7 +14,7 @@ struct SimpleRow {
 constexpr OpcodesByType kProduct = {V_MUL_F16_e64, V_MUL_F32_e64, V_MUL_F64_e64, V_PK_MUL_F16};
 
 // By the type of the first source.
-constexpr SimpleRow kSimple[] = {
+constexpr FloatRow kFloatRows[] = {
     {G_FMUL, kProduct},
     {G_STRICT_FMUL, kProduct},
     {G_FLDEXP, {V_LDEXP_F16_e64, V_LDEXP_F32_e64, V_LDEXP_F64_e64}},
@@ -117,7 +117,7 @@ void Selector::selectFloat(const Inst& inst) {
     return define(result, emit(kMaximum[source], {inst[1], inst[1]}));
   if (inst.opcode == G_AMDGPU_CLAMP)
     return defineClamped(inst, inst.source(0));
-  for (const SimpleRow& row : kSimple)
+  for (const FloatRow& row : kFloatRows)
     if (row.generic == inst.opcode && row.opcodes[source] != None)
       return define(result, emit(row.opcodes[source], inst.uses()));
   cannotSelect(inst);

@@ -14,7 +14,7 @@ struct LoadRow {
   Opcode signedPlain = None, signedBuffer = None;
 };
 #define SWELL_LOADS(name) S_LOAD_##name##_IMM, S_BUFFER_LOAD_##name##_IMM
-constexpr LoadRow kLoads[] = {{8, SWELL_LOADS(U8), SWELL_LOADS(I8)},
+constexpr LoadRow kScalarLoads[] = {{8, SWELL_LOADS(U8), SWELL_LOADS(I8)},
                               {16, SWELL_LOADS(U16), SWELL_LOADS(I16)},
                               {32, SWELL_LOADS(DWORD)},
                               {64, SWELL_LOADS(DWORDX2)},
@@ -26,10 +26,10 @@ constexpr LoadRow kLoads[] = {{8, SWELL_LOADS(U8), SWELL_LOADS(I8)},
 
 /// The narrowest load that holds so many bits, or else the widest.
 const LoadRow& loadOf(unsigned bits, const Subtarget& target) {
-  for (const LoadRow& row : kLoads)
+  for (const LoadRow& row : kScalarLoads)
     if (row.bits >= bits && isAvailable(row.plain, target))
       return row;
-  return std::end(kLoads)[-1];
+  return std::end(kScalarLoads)[-1];
 }
 
 /// Puts a constant offset in the instruction, if it fits. GFX6 and GFX7 count it in dwords.

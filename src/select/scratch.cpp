@@ -12,11 +12,11 @@ namespace {
 
 using enum Opcode;
 
-struct AccessRow {
+struct ScratchRow {
   unsigned bits;
   Opcode load, store, signedLoad = None, storeHighHalf = None;
 };
-constexpr AccessRow kFlatAccesses[] = {
+constexpr ScratchRow kFlatAccesses[] = {
     {32, SCRATCH_LOAD_DWORD, SCRATCH_STORE_DWORD},
     {64, SCRATCH_LOAD_DWORDX2, SCRATCH_STORE_DWORDX2},
     {96, SCRATCH_LOAD_DWORDX3, SCRATCH_STORE_DWORDX3},
@@ -24,7 +24,7 @@ constexpr AccessRow kFlatAccesses[] = {
     {8, SCRATCH_LOAD_UBYTE, SCRATCH_STORE_BYTE, SCRATCH_LOAD_SBYTE, SCRATCH_STORE_BYTE_D16_HI},
     {16, SCRATCH_LOAD_USHORT, SCRATCH_STORE_SHORT, SCRATCH_LOAD_SSHORT, SCRATCH_STORE_SHORT_D16_HI},
 };
-constexpr AccessRow kBufferAccesses[] = {
+constexpr ScratchRow kBufferAccesses[] = {
     {32, BUFFER_LOAD_DWORD_OFFSET, BUFFER_STORE_DWORD_OFFSET},
     {8, BUFFER_LOAD_UBYTE_OFFSET, BUFFER_STORE_BYTE_OFFSET, BUFFER_LOAD_SBYTE_OFFSET,
      BUFFER_STORE_BYTE_D16_HI_OFFSET},
@@ -106,14 +106,14 @@ MemoryFields Selector::scratchAddress(Value pointer, int64_t extra) {
 void Selector::selectScratchAccess(const Inst& inst) {
   const Subtarget& target = function_.target;
   bool isFlat = target.has(Feature::FlatScratch);
-  std::span<const AccessRow> rows =
-      isFlat ? std::span<const AccessRow>(kFlatAccesses) : kBufferAccesses;
+  std::span<const ScratchRow> rows =
+      isFlat ? std::span<const ScratchRow>(kFlatAccesses) : kBufferAccesses;
   MemoryOperand memory = function_.memory(inst);
   bool stores = inst.opcode == G_STORE;
   Pieces parts;
   for (unsigned done = 0, bits = 0; done < memory.bits; done += bits) {
     bits = std::min<unsigned>(alignUp(memory.bits - done, 8), isFlat ? 128 : 32);
-    auto row = std::ranges::find(rows, bits, &AccessRow::bits);
+    auto row = std::ranges::find(rows, bits, &ScratchRow::bits);
     if (row == rows.end())
       cannotSelect(inst);
     MemoryId part = bits == memory.bits ? inst.memory

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <fcntl.h>
 #include <memory>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,7 +19,7 @@ struct Closer {
 using File = std::unique_ptr<std::FILE, Closer>;
 
 bool writeAll(std::FILE* file, std::string_view contents) {
-  return file && std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() &&
+  return file && (file == stdout || std::setvbuf(file, nullptr, _IONBF, 0) == 0) && std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() &&
          std::fflush(file) == 0;
 }
 
@@ -46,6 +47,9 @@ void writeFile(const std::string& path, std::string_view contents) {
   bool inPlace = path == "-" || (lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
   std::string written = inPlace ? path : fmt::format("{}.{}.partial", path, getpid());
   File owned(path == "-" ? nullptr : std::fopen(written.c_str(), "wb"));
+  // With its blocks reserved, ext4 need not flush the file when it replaces another.
+  if (owned && !inPlace)
+    fallocate(fileno(owned.get()), 0, 0, static_cast<off_t>(contents.size()));
   if (writeAll(path == "-" ? stdout : owned.get(), contents) &&
       (inPlace || std::rename(written.c_str(), path.c_str()) == 0))
     return;

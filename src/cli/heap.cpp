@@ -1,0 +1,83 @@
+// The program's operator new. A compile takes a few milliseconds, of which page faults and malloc
+// would take a quarter, so the heap starts on huge pages and small blocks come from free lists.
+// The library leaves allocation to its host, and builds with sanitizers leave this file out.
+#include <cstdint>
+#include <cstdlib>
+#include <malloc.h>
+#include <new>
+#include <sys/mman.h>
+#include <utility>
+
+namespace {
+
+constexpr size_t kStep = 16;
+constexpr size_t kSizeClasses = 64;
+constexpr size_t kChunkBytes = size_t{32} << 10;
+
+/// It comes before each block.
+struct alignas(kStep) Header {
+  size_t steps; ///< The size with the header, or 0 for a block from malloc.
+  Header* nextFree;
+};
+
+struct Pool {
+  Header* freeLists[kSizeClasses];
+  Header* next;
+  size_t left;
+};
+thread_local Pool pool;
+
+void* allocateOrThrow(size_t bytes) {
+  void* block = std::malloc(bytes);
+  return block ? block : throw std::bad_alloc();
+}
+
+/// Grows malloc's heap once, marks it, and uses up the part below its first huge page.
+[[gnu::constructor(101)]] void startOnHugePages() {
+  constexpr size_t kHugePage = size_t{2} << 20;
+  constexpr int kReserve = 30 << 20;
+  mallopt(M_MMAP_THRESHOLD, kReserve + kHugePage);
+  mallopt(M_TRIM_THRESHOLD, 4 * kReserve);
+  char* reserve = static_cast<char*>(std::malloc(kReserve));
+  if (!reserve)
+    return;
+  size_t below = kHugePage - reinterpret_cast<uintptr_t>(reserve) % kHugePage;
+  madvise(reserve + below, kReserve - kHugePage, MADV_HUGEPAGE);
+  [[maybe_unused]] static void* volatile unused = std::realloc(reserve, below);
+}
+
+[[gnu::noinline]] Header* allocateSlowly(size_t bytes, size_t steps) {
+  if (bytes >= (kSizeClasses - 2) * kStep) {
+    size_t total = bytes > SIZE_MAX - kStep ? SIZE_MAX : bytes + kStep;
+    return new (allocateOrThrow(total)) Header{};
+  }
+  if (pool.left < steps) {
+    pool.next = static_cast<Header*>(allocateOrThrow(kChunkBytes));
+    pool.left = kChunkBytes / kStep;
+  }
+  pool.left -= steps;
+  return new (std::exchange(pool.next, pool.next + steps)) Header{steps};
+}
+
+} // namespace
+
+void* operator new(size_t bytes) {
+  size_t steps = (bytes + 2 * kStep - 1) / kStep;
+  if (bytes >= (kSizeClasses - 2) * kStep || !pool.freeLists[steps])
+    return allocateSlowly(bytes, steps) + 1;
+  return std::exchange(pool.freeLists[steps], pool.freeLists[steps]->nextFree) + 1;
+}
+
+void operator delete(void* block) noexcept {
+  if (!block)
+    return;
+  Header* header = static_cast<Header*>(block) - 1;
+  if (header->steps == 0)
+    std::free(header);
+  else
+    header->nextFree = std::exchange(pool.freeLists[header->steps], header);
+}
+
+void operator delete(void* block, size_t) noexcept {
+  operator delete(block);
+}
