@@ -18,13 +18,13 @@ using enum Opcode;
 ///   r       a value or a register     o  the same, a constant or nothing
 ///   i       an immediate    c  a predicate    b  a block    s  a symbol    f  a stack object
 ///   ?       anything        *  more of the letter before
-struct Shape {
+struct OpcodeShape {
   std::string_view letters;
   std::initializer_list<Opcode> opcodes;
 };
 
 std::string_view lettersOf(Opcode opcode) {
-  const Shape shapes[] = {
+  const OpcodeShape shapes[] = {
       {"A=AA", {G_ADD,          G_SUB,          G_MUL,         G_UMULH,      G_SMULH,    G_AND,
                 G_OR,           G_XOR,          G_SMIN,        G_SMAX,       G_UMIN,     G_UMAX,
                 G_UADDSAT,      G_SADDSAT,      G_USUBSAT,     G_SSUBSAT,    G_SDIV,     G_UDIV,
@@ -152,7 +152,7 @@ std::string_view lettersOf(Opcode opcode) {
        {G_FENCE, ATOMIC_FENCE, G_TRAP, G_DEBUGTRAP, WAVE_BARRIER, SI_RETURN, SI_RETURN_TO_EPILOG,
         END_WAVE, SI_MASKED_UNREACHABLE}},
   };
-  for (const Shape& shape : shapes)
+  for (const OpcodeShape& shape : shapes)
     if (std::ranges::count(shape.opcodes, opcode) != 0)
       return shape.letters;
   constexpr std::pair<std::string_view, std::string_view> kFamilies[] = {
