@@ -58,6 +58,8 @@ class Kernel(Builder):
         self.array = self.emit(STACK, f"alloca [{self.array_size} x i32], align 16, addrspace(5)")
         self.recent: list[Value] = []  # Pointers that may be used again.
         self.pool = [self.item.value, self.group.value, Value(I32, "%a0")]
+        # Neither 0 nor -1.
+        self.divisors = [self.binary("or", self.binary("shl", x, 2), 1) for x in self.pool]
 
     def combine(self, name: str, a: Index, b: Index) -> Index:
         def ends(x: tuple[int, int], y: tuple[int, int]) -> tuple[int, int]:
@@ -161,6 +163,15 @@ class Kernel(Builder):
             terms = [self.binary("mul", *factors), self.rng.choice([base, base, index, stride])]
             element = self.binary("add", *self.rng.sample(terms, 2))
             total = self.binary("xor", self.binary("mul", total, 3), element)
+            if self.chance(0.3):  # One that the later ones cannot use.
+                arm, end = self.label(), self.label()
+                self.fork(self.cast("trunc", total, I1), arm, end)
+                self.enter(arm)
+                product = self.binary("mul", self.binary("add", index, lead + 1), stride)
+                variable = self.rng.choice(self.variables)
+                self.write(f"store {self.binary('add', base, product)}, {variable}")
+                self.jump(end)
+                self.enter(end)
         return total
 
     def choice(self, a: Value, b: Value, depth: int = 0) -> Value:
@@ -203,6 +214,10 @@ class Kernel(Builder):
                 )
                 total = self.binary("add", total, self.binary("lshr", total, 32))
                 return self.cast("trunc", total, I32)
+            case 4 if self.chance(0.5):
+                divisor = self.rng.choice(self.divisors)
+                divisor = self.emit(I32, f"freeze {divisor}") if self.chance(0.5) else divisor
+                return self.binary(self.rng.choice(["udiv", "sdiv", "urem", "srem"]), a, divisor)
             case 4:
                 return self.binary("add", a, self.binary("mul", b, -1))
             case 5 if self.chance(0.3):

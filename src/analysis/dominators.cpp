@@ -16,10 +16,17 @@ DominatorTree::DominatorTree(const Function& function)
   std::vector<uint32_t> parents(order_.size(), kUnknown);
   parents[0] = 0;
   SmallVector<uint32_t> known;
-  for (bool changed = true; std::exchange(changed, false);) {
+  // With no cycle, one walk has seen every edge.
+  bool isFinal = true;
+  for (bool changed = true; std::exchange(changed, false); changed &= !isFinal) {
     for (uint32_t i = 1; i < order_.size(); ++i) {
+      const auto& predecessors = function[order_[i]].predecessors;
+      if (predecessors.size() == 1) {
+        parents[i] = positions[predecessors[0]];
+        continue;
+      }
       known.clear();
-      for (BlockId predecessor : function[order_[i]].predecessors)
+      for (BlockId predecessor : predecessors)
         if (positions[predecessor] != kUnknown && parents[positions[predecessor]] != kUnknown)
           known.push_back(positions[predecessor]);
       // Deepest first, so that a long chain of exits to one block is climbed only once.
@@ -32,6 +39,7 @@ DominatorTree::DominatorTree(const Function& function)
         }
       }
       changed |= std::exchange(parents[i], common) != common;
+      isFinal &= known.size() == predecessors.size();
     }
   }
 

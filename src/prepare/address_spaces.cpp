@@ -28,20 +28,20 @@ class Inference : GenericBuilder {
 public:
   explicit Inference(Function& function) : GenericBuilder(function) {}
 
-  void run() {
+  bool run() {
     for (const Block& current : function.blocks)
       for (InstId id : current.insts)
         if (const Inst& inst = function[id];
             inst.defCount == 1 && inst[0].isValue() && type(inst.result()) == kFlatPointer)
           pointers_.push_back(&inst);
     if (pointers_.empty())
-      return;
+      return false;
     spaces_.assign(function.values.size(), AddressSpace::Flat);
     for (const Inst* inst : pointers_)
       spaces_[inst->result()] = kAnySpace;
     for (unsigned round = 0; propagate(); ++round)
       if (round == kMaxRounds)
-        return;
+        return false;
 
     twins_.resize(function.values.size());
     bool found = false;
@@ -56,6 +56,7 @@ public:
     for (size_t i = 0; found && i < function.blocks.size(); ++i)
       rewriteBlock(BlockId(i));
     replaced_.apply(function);
+    return found;
   }
 
 private:
@@ -199,8 +200,8 @@ private:
 
 } // namespace
 
-void inferAddressSpaces(Function& function) {
-  Inference(function).run();
+bool inferAddressSpaces(Function& function) {
+  return Inference(function).run();
 }
 
 } // namespace swell

@@ -1,5 +1,6 @@
 // Moves what does not change in a loop to the block before it. Each result then holds a register
 // throughout the loop, so a loop has an allowance of each kind.
+#include "mir/builder.h"
 #include "mir/cfg.h"
 #include "prepare/aliasing.h"
 #include "prepare/counted_loops.h"
@@ -19,6 +20,7 @@ constexpr int kScalarAllowance = 16;
 constexpr int kVectorAllowance = 16;
 /// A loop that carries this many dwords is short of registers, and gets half the allowance.
 constexpr unsigned kManyCarried = 96;
+constexpr int kReciprocalDwords = 1;
 constexpr unsigned kMaxLoopDepth = 8;
 constexpr unsigned kMaxFreeChain = 4;
 constexpr size_t kMaxStoreKinds = 8;
@@ -40,10 +42,13 @@ public:
     });
     bool moved = false;
     forEachLoopBlock([&](BlockId block) {
-      for (InstId id : function_[block].insts)
-        if (const Inst& inst = function_[id]; canMove(inst) && !isFree(function_, inst))
+      for (InstId id : function_[block].insts) {
+        if (const Inst& inst = function_[id]; canMove(inst) && !isFree(function_, inst)) {
           while (leaveLoop(id))
             moved = true;
+          moved |= startDivisionEarly(inst);
+        }
+      }
     });
     if (!moved)
       return;
@@ -69,6 +74,7 @@ private:
     int allowance[2] = {kVectorAllowance, kScalarAllowance};
     bool writesAnything = false;
     SmallVector<MemoryOperand, 2> stores;
+    SmallVector<Value, 2> divisors;
     std::vector<InstId> arrivals;
   };
 
@@ -183,6 +189,43 @@ private:
       function_[moved].block = state.entering;
       state.arrivals.push_back(moved);
     }
+    return true;
+  }
+
+  /// Much of a division is finding the divisor's reciprocal. This divides something else by it
+  /// before the loop. The legalizer then reuses that reciprocal, and the rest is dead.
+  bool startDivisionEarly(const Inst& inst) {
+    bool isSigned = inst.opcode == G_SDIV || inst.opcode == G_SREM;
+    bool isFloat = inst.opcode == G_FDIV &&
+                   inst.flags.hasAny({InstFlag::AllowReciprocal, InstFlag::ApproximateFunctions,
+                                      InstFlag::Allows2Point5Ulp});
+    if ((!isSigned && !isFloat && inst.opcode != G_UDIV && inst.opcode != G_UREM) ||
+        function_.type(inst.result()) != s32)
+      return false;
+    // LLVM freezes the sources beside a division whose remainder is needed too.
+    const Inst& def = function_.def(inst.source(1));
+    Value divisor = def.opcode == G_FREEZE ? def.source(0) : inst.source(1);
+    LoopId loop = loops_.loopOf(inst.block);
+    if (!loop || !states_[loop].entering || function_.constantOf(divisor) ||
+        function_.isUndefined(divisor) || loops_.contains(loop, function_.def(divisor).block))
+      return false;
+    State& state = states_[loop];
+    int& allowance = state.allowance[!isFloat && facts_[divisor].isUniform];
+    int cost = isSigned ? kReciprocalDwords + 1 : kReciprocalDwords;
+    if (allowance < cost || state.divisors.contains(divisor))
+      return false;
+    allowance -= cost;
+    state.divisors.push_back(divisor);
+    Builder builder(function_, state.entering);
+    builder.location = inst.location;
+    std::vector<InstId>& insts = function_[state.entering].insts;
+    auto size = std::ssize(insts);
+    if (def.opcode == G_FREEZE)
+      divisor = builder.build(G_FREEZE, s32, {divisor});
+    Value unknown = builder.build(G_FREEZE, s32, {function_.undefined(s32)});
+    builder.build(inst.opcode, s32, {unknown, divisor}, inst.flags);
+    state.arrivals.insert(state.arrivals.end(), insts.begin() + size, insts.end());
+    insts.resize(size);
     return true;
   }
 

@@ -13,8 +13,9 @@ class ValueFacts;
 /// always run one after the other.
 void simplifyGraph(Function& function);
 
-/// Gives flat accesses the address space that their pointers are known to be in.
-void inferAddressSpaces(Function& function);
+/// Gives flat accesses the address space that their pointers are known to be in. Returns
+/// whether it knew any.
+bool inferAddressSpaces(Function& function);
 
 /// What numbering leaves for other steps.
 struct Findings {

@@ -18,15 +18,14 @@ public:
 
   void run() {
     simplifyGraph(function_);
-    // Variables go first, for without them there is much less to number.
-    if (hasStackObjects(function_)) {
-      inferAddressSpaces(function_);
+    // Unoptimised IR reaches its variables through flat pointers. Without them there is much less
+    // to number.
+    if (inferAddressSpaces(function_) && hasStackObjects(function_)) {
       removeDeadCode(function_);
-      isUnoptimized_ = promoteStackObjects(function_, false);
+      promote(false);
     }
     simplify();
-    for (unsigned round = 0; round < kMaxPromotions && promoteStackObjects(function_, true);
-         ++round)
+    for (unsigned round = 0; round < kMaxPromotions && promote(true); ++round)
       simplify();
     unroll();
     if (hasWideDivision_) {
@@ -52,8 +51,15 @@ private:
     loops_.reset();
   }
 
-  void simplify() {
+  bool promote(bool takesIndexed) {
+    if (!promoteStackObjects(function_, takesIndexed))
+      return false;
+    isUnoptimized_ = true;
     inferAddressSpaces(function_);
+    return true;
+  }
+
+  void simplify() {
     Findings findings = numberValues(function_, dominators());
     hasWideDivision_ = findings.hasWideDivision;
     // Promotion empties the arms of branches.
@@ -74,7 +80,7 @@ private:
       if (done == Unrolling::Rotated)
         return;
       simplify();
-      if (promoteStackObjects(function_, true))
+      if (promote(true))
         simplify();
     }
   }

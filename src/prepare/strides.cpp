@@ -14,6 +14,11 @@ constexpr size_t kMaxSums = 4;
 
 } // namespace
 
+bool ValueNumbering::isAvailable(Value value) {
+  BlockId home = function.def(values_(value)).block;
+  return home && dominators_.dominates(home, block);
+}
+
 Value ValueNumbering::foldStride(const Inst& inst) {
   if (type(inst.result()) != s32)
     return {};
@@ -30,6 +35,8 @@ Value ValueNumbering::foldStride(const Inst& inst) {
     bool isSwapped = earlier.lead == 0 && earlier.index == product.stride;
     if (earlier.index != (isSwapped ? product.stride : product.index) ||
         earlier.stride != (isSwapped ? product.index : product.stride))
+      continue;
+    if (!isAvailable(earlier.value))
       continue;
     uint32_t distance = product.lead - earlier.lead;
     if (distance == 0)
@@ -61,7 +68,7 @@ Value ValueNumbering::foldStridedSum(const Inst& inst) {
     Value sum = inst.result();
     if (product.earlier)
       for (auto [other, before] : products_[*product.earlier].sums)
-        if (other == addend)
+        if (other == addend && isAvailable(before))
           sum = before;
     bool steps = sum != inst.result();
     if (steps)

@@ -15,7 +15,6 @@ Findings ValueNumbering::run() {
   table_.resize(std::bit_ceil(function.instCount() * size_t{2}));
   Findings findings;
   for (BlockId current : function.blocks.ids()) {
-    products_.clear();
     memory_.enter(current);
     for (InstId id : rewrite(current)) {
       const Inst& inst = function[id];

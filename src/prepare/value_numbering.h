@@ -25,7 +25,7 @@ private:
     uint64_t constant = 0;
     bool isUnsigned = true; ///< No part of it wraps, as unsigned numbers.
   };
-  /// (index + lead) * stride, in this block.
+  /// (index + lead) * stride
   struct Product {
     struct Sum {
       Value addend;
@@ -83,6 +83,7 @@ private:
   Value foldInsertion(const Inst& inst);
 
   // strides.cpp
+  bool isAvailable(Value value);
   Value foldStride(const Inst& inst);
   Value foldStridedSum(const Inst& inst);
 

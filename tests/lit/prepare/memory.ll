@@ -95,3 +95,23 @@ define <2 x i32> @rows(<8 x i32> %all, i32 %row) {
   %pair = load <2 x i32>, ptr addrspace(5) %at, align 8
   ret <2 x i32> %pair
 }
+
+; CHECK-LABEL: {{^}}reciprocal:
+; CHECK: v_rcp_iflag_f32
+; CHECK: [[LOOP:.LBB[0-9_]+]]:
+; CHECK-NOT: v_rcp
+; CHECK: s_cbranch_{{.*}} [[LOOP]]
+define i32 @reciprocal(i32 %x, i32 %y, i32 inreg %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %loop]
+  %rest = phi i32 [%x, %entry], [%less, %loop]
+  %frozen = freeze i32 %y
+  %less = sdiv i32 %rest, %frozen
+  %next = add i32 %i, 1
+  %stays = icmp slt i32 %next, %n
+  br i1 %stays, label %loop, label %done
+done:
+  ret i32 %less
+}
