@@ -40,8 +40,8 @@ def fixed(number: int) -> Index:
 
 
 def holds(predicate: str, a: int, b: int, bits: int) -> bool:
-    bias = 2 ** (bits - 1) if predicate[0] == "s" else 0
-    a, b = (a + bias) % 2**bits, (b + bias) % 2**bits
+    bias = 1 << bits - 1 if predicate[0] == "s" else 0
+    a, b = (a + bias) % (1 << bits), (b + bias) % (1 << bits)
     return {"ne": a != b, "lt": a < b, "le": a <= b, "gt": a > b, "ge": a >= b}[predicate[-2:]]
 
 
@@ -104,12 +104,10 @@ class Kernel(Builder):
         start = self.rng.randrange(size - high + low)
         pointers = []
         for step in self.rng.sample(range(4), self.rng.randint(1, 4)):
-            first, *rest = [
-                *terms[:place],
-                fixed((start + step) % (size - high + low) - low),
-                *terms[place:],
-            ]
-            for term in rest:
+            number = fixed((start + step) % (size - high + low) - low)
+            parts = [*terms[:place], number, *terms[place:]]
+            first = parts[0]
+            for term in parts[1:]:
                 first = self.combine("add", first, term)
             index = self.cast(extension, first.value, I64) if extension else first.value
             inbounds = "inbounds " * self.chance(0.7)

@@ -13,6 +13,7 @@ namespace swell {
 /// Those between `Never` and `Wanted` are a number of copies.
 enum class UnrollHint : uint8_t { None, Never, Wanted = 14, Full };
 constexpr unsigned kUnrollHintShift = 28;
+static_assert(static_cast<unsigned>(InstFlag::Float) < kUnrollHintShift);
 
 inline UnrollHint unrollHint(InstFlags flags) {
   return static_cast<UnrollHint>(flags.bits >> kUnrollHintShift);
