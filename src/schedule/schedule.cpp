@@ -235,7 +235,7 @@ IndexedVector<BlockId, Pressure> scheduleInstructions(Function& function,
   };
   // Sinking leaves loads next to their uses, so it needs room to hoist them again, and it is
   // pointless where LDS already keeps the extra waves out.
-  constexpr uint32_t kHoistingRoom = 24;
+  constexpr uint32_t kHoistingRoom = 10;
   uint32_t harmless =
       std::min(limit.vector, target.vgprsForWaves(target.wavesForLds(
                                  function.info.ldsBytes, function.info.maxFlatWorkGroupSize)));

@@ -23,6 +23,17 @@ bool Sinker::isWorthPuttingOff(InstId id, Sinking sinking) {
   return growth > 0;
 }
 
+bool Sinker::takesNoRoom(const Inst& inst) {
+  int growth = 0;
+  int freed = 0;
+  units_.forEachDef(inst, [&](Unit, RegisterFile) { ++growth; });
+  units_.forEachUse(inst, [&](Unit unit, RegisterFile file) {
+    freed += --states_[unit].remainingUses == 0 && file == RegisterFile::Vector;
+  });
+  units_.forEachUse(inst, [&](Unit unit, RegisterFile) { ++states_[unit].remainingUses; });
+  return growth <= freed && freed > 0;
+}
+
 void Sinker::reorder(std::span<InstId> insts, Sinking sinking) {
   graph_.build(insts);
   std::vector<Grouped<uint32_t>::Entry> entries;
@@ -39,6 +50,23 @@ void Sinker::reorder(std::span<InstId> insts, Sinking sinking) {
     units_.forEachDef(function_[insts[node]],
                       [&](Unit unit, RegisterFile) { state(unit).isPutOff = isPutOff; });
   };
+  std::vector<uint32_t> eager;
+  auto issue = [&](uint32_t first) {
+    eager.assign(1, first);
+    for (size_t i = 0; i < eager.size(); ++i) {
+      uint32_t node = eager[i];
+      isPlaced[node] = true;
+      markResults(node, false);
+      order.push_back(insts[node]);
+      units_.forEachUse(function_[insts[node]],
+                        [&](Unit unit, RegisterFile) { --states_[unit].remainingUses; });
+      for (uint32_t edge = graph_.nodes[node].firstEdge; edge != DependenceGraph::kNone;
+           edge = graph_.edges[edge].next)
+        if (uint32_t user = graph_.edges[edge].successor;
+            --graph_.nodes[user].waitingFor == 0 && takesNoRoom(function_[insts[user]]))
+          eager.push_back(user);
+    }
+  };
   auto place = [&](uint32_t root) {
     if (!isPlaced[root])
       stack.emplace_back(root, 0);
@@ -51,12 +79,13 @@ void Sinker::reorder(std::span<InstId> insts, Sinking sinking) {
         continue;
       }
       stack.pop_back();
-      isPlaced[node] = true;
-      markResults(node, false);
-      order.push_back(insts[node]);
+      if (!isPlaced[node])
+        issue(node);
     }
   };
   for (uint32_t node = 0; node < insts.size(); ++node) {
+    if (isPlaced[node])
+      continue;
     if (isWorthPuttingOff(insts[node], sinking))
       markResults(node, true);
     else
@@ -73,9 +102,14 @@ void Sinker::run(BlockId block, Sinking sinking) {
   std::vector<InstId>& insts = function_[block].insts;
   for (InstId id : insts)
     if (!function_[id].isPhi())
-      units_.forEachUse(function_[id], [&](Unit unit, RegisterFile) { state(unit).lastUse = id; });
-  liveness_.forEachLiveOut(RegisterFile::Vector, block,
-                           [&](Unit unit) { state(unit).lastUse = {}; });
+      units_.forEachUse(function_[id], [&](Unit unit, RegisterFile) {
+        state(unit).lastUse = id;
+        ++states_[unit].remainingUses;
+      });
+  liveness_.forEachLiveOut(RegisterFile::Vector, block, [&](Unit unit) {
+    state(unit).lastUse = {};
+    ++states_[unit].remainingUses;
+  });
   for (size_t start = 0, end = 0; start < insts.size(); start = end + 1) {
     for (end = start; end < insts.size() && !isSchedulingBoundary(function_[insts[end]]);)
       ++end;

@@ -1,4 +1,5 @@
-// Lowers a block's register pressure by putting off each value until something needs it.
+// Lowers a block's register pressure: each value is put off until something needs it, and what
+// frees as many VGPRs as it takes goes as soon as it can.
 #pragma once
 
 #include "analysis/liveness.h"
@@ -23,11 +24,13 @@ public:
 private:
   struct UnitState {
     uint32_t stamp = 0;
-    InstId lastUse; ///< None if it is live out.
+    InstId lastUse;             ///< None if it is live out.
+    uint32_t remainingUses = 0; ///< One more if it is live out.
     bool isPutOff = false;
   };
   UnitState& state(Unit unit);
   bool isWorthPuttingOff(InstId id, Sinking sinking);
+  bool takesNoRoom(const Inst& inst);
   void reorder(std::span<InstId> insts, Sinking sinking);
 
   Function& function_;

@@ -440,24 +440,20 @@ bool Selector::shortenForLiteral(Opcode& opcode, std::span<Operand> sources) {
   return true;
 }
 
-/// The same for a multiply-add, unless other instructions can share the constant's register.
+/// The same for a multiply-add. Of two constants, the addend goes to a VGPR.
 bool Selector::shortenMultiplyAdd(Opcode& opcode, std::span<Operand> sources) {
-  constexpr unsigned kMaxUses = 2;
   bool isFused = opcode == V_FMA_F32_e64;
   if ((!isFused && opcode != V_MAD_F32_e64) || !can(isFused ? V_FMAAK_F32 : V_MADAK_F32))
     return false;
   Operand* literal = nullptr;
   for (Operand& source : sources) {
     Operand part = piece(source);
-    if (!source.flags.empty())
+    bool isLiteral =
+        part.isImmediate() && !isInlineConstant(part.payload, OperandType::F32, target_);
+    if (!source.flags.empty() || (!isLiteral && bankOf(part) != Bank::Vgpr) ||
+        (isLiteral && literal && &source != &sources[2]))
       return false;
-    if (bankOf(part) == Bank::Vgpr)
-      continue;
-    if (literal || !part.isImmediate() ||
-        isInlineConstant(part.payload, OperandType::F32, target_) ||
-        (isGeneric(source) && useCounts_[source.value()] > kMaxUses))
-      return false;
-    literal = &source;
+    literal = isLiteral && !literal ? &source : literal;
   }
   if (!literal)
     return false;
