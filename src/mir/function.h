@@ -15,6 +15,7 @@
 
 namespace swell {
 
+struct DecisionLog;
 struct Module;
 
 struct Block {
@@ -72,6 +73,8 @@ public:
   IndexedVector<SymbolId, Symbol> symbols;
   IndexedVector<FrameSlot, FrameObject> frame;
   IndexedVector<MemoryId, MemoryOperand> memoryOperands;
+  /// Where the passes note what they decide. It is null unless a report is wanted.
+  DecisionLog* decisions = nullptr;
 
   std::string_view name() const;
   bool optimizing() const;
