@@ -70,10 +70,8 @@ bool Uniformity::phiIsDivergent(const Inst& phi) const {
   return false;
 }
 
-bool Uniformity::computeDivergence(const Inst& inst) const {
+std::optional<bool> Uniformity::ownDivergence(const Function& function, const Inst& inst) {
   switch (inst.opcode) {
-  case Opcode::G_PHI:
-    return phiIsDivergent(inst);
   case Opcode::COPY:
     if (inst[1].isRegister())
       return reg::isVector(inst[1].reg());
@@ -88,14 +86,22 @@ bool Uniformity::computeDivergence(const Inst& inst) const {
     break;
   }
   if (info(inst.opcode).format != Format::Pseudo)
-    return function_.bank(inst.result()) != Bank::Sgpr;
+    return function.bank(inst.result()) != Bank::Sgpr;
   if (inst.memory) {
     // Each lane has its own scratch, and its own turn at an atomic.
-    AddressSpace space = function_.memory(inst).space;
+    AddressSpace space = function.memory(inst).space;
     if (space == AddressSpace::Private || space == AddressSpace::Flat ||
         inst.is(OpcodeFlag::MayStore))
       return true;
   }
+  return std::nullopt;
+}
+
+bool Uniformity::computeDivergence(const Inst& inst) const {
+  if (inst.opcode == Opcode::G_PHI)
+    return phiIsDivergent(inst);
+  if (std::optional<bool> own = ownDivergence(function_, inst))
+    return *own;
   for (Operand use : inst.uses())
     if (use.isValue() && isDivergentAt(use.value(), inst.block))
       return true;

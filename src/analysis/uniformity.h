@@ -17,6 +17,10 @@ public:
   bool isDivergentAt(Value value, BlockId use) const {
     return isDivergent(value) || isStale(value, use);
   }
+  const Linearization& linearization() const { return linearization_; }
+
+  /// Whether an instruction's results are divergent, if that does not depend on its operands.
+  static std::optional<bool> ownDivergence(const Function& function, const Inst& inst);
 
 private:
   bool computeDivergence(const Inst& inst) const;

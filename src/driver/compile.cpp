@@ -132,6 +132,8 @@ std::string compileLinked(std::string_view first, CompileOptions options, std::s
   std::vector<LinkInput> inputs = std::exchange(options.linked, {});
   inputs.insert(inputs.begin(), {options.name, first});
   LinkedModule linked(inputs);
+  if (options.reporter)
+    options.reporter->linked(linked, inputs);
   try {
     return compile(linked.text(), options, log, details);
   } catch (const Error& error) {
@@ -159,7 +161,14 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
   ReadOptions read = options.read;
   read.lines = &lines;
   read.readsUnusedBodies = printsMir;
-  MirFile file = options.isMir ? readMirFile(text, options.read) : translateToMir(text, read);
+  auto announce = [&](Module& module) {
+    if (options.reporter)
+      options.reporter->read(module);
+  };
+  MirFile file =
+      options.isMir ? readMirFile(text, options.read) : translateToMir(text, read, announce);
+  if (options.isMir)
+    announce(*file.module);
   if (file.obstacle && !printsMir)
     throw Error(*file.obstacle);
   if (!options.isMir && printsMir)
@@ -186,6 +195,8 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
       if (printsMir)
         return;
       emitted[position] = emitFunction(*global.function, emittedKind, &lines);
+      if (options.reporter)
+        options.reporter->compiled(*global.function);
     } catch (const Error& error) {
       throw Error(error.what(), error.location() ? error.location() : global.location);
     }
@@ -204,6 +215,8 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
                                  : writeModule(*file.module, emitted, options.output);
   if (details && !printsMir)
     *details = detailsOf(*file.module, emitted, options);
+  if (options.reporter && !printsMir)
+    options.reporter->written(*file.module, emitted, text, lines);
   tracer.finished("write");
   tracer.report();
   return output;

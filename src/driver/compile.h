@@ -1,6 +1,7 @@
 // The compiler as one call: IR in, a file's contents out.
 #pragma once
 
+#include "driver/observer.h"
 #include "driver/pipeline.h"
 #include "frontend/link.h"
 #include "object/emit.h"
@@ -24,6 +25,7 @@ struct CompileOptions {
   /// Threads for the module's functions; 0 is one for each processor. The output is the same.
   unsigned jobs = 1;
   bool keepsAssembly = false; ///< In CompileDetails, where the output is an object.
+  CompileObserver* reporter = nullptr;
 };
 
 /// What a library's caller wants to know besides the output.

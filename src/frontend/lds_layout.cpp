@@ -1,6 +1,7 @@
 // Gives LDS variables their addresses. A variable that a callable function uses has one address in
 // all the kernels that reach it, so that no code needs a table. Each kernel's own variables follow,
 // and then its dynamic LDS.
+#include "analysis/decisions.h"
 #include "frontend/lowering.h"
 #include "mir/builder.h"
 #include "mir/substitution.h"
@@ -100,6 +101,8 @@ private:
         if (variable.kernels.empty() || variable.kernels.back() != index) {
           variable.kernels.push_back(index);
           kernel.own.emplace_back(id, 0);
+          if (function.decisions)
+            function.decisions->ldsVariables.push_back(id);
         }
       }
     }

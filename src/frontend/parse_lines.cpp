@@ -17,6 +17,23 @@ void Parser::recordLine(SourceLocation owner, SourceLocation node) {
   seek(resume);
 }
 
+/// A report names the line of an LDS variable. That must add no file to the object's table.
+void Parser::finishLines() {
+  LineTable& lines = *options_.lines;
+  size_t fileCount = lines.files.size();
+  for (const Entity& entity : entities_)
+    if (fileCount > 0 && entity.global &&
+        module_.globals[entity.global].space == AddressSpace::Local)
+      for (auto [kind, node] : entity.attachments)
+        if (kind == "dbg")
+          recordLine(entity.firstUse, readDebugNode(node).variable);
+  if (lines.files.size() > fileCount) {
+    lines.files.resize(fileCount);
+    std::erase_if(lines.entries, [&](const auto& entry) { return entry.source.file >= fileCount; });
+  }
+  std::ranges::sort(lines.entries, {}, &LineTable::Entry::offset);
+}
+
 Parser::DebugNode Parser::readDebugNode(SourceLocation reference) {
   DebugNode node;
   if (!reference)
@@ -46,6 +63,8 @@ Parser::DebugNode Parser::readDebugNode(SourceLocation reference) {
       node.column = parseUnsigned();
     else if ((field == "scope" || field == "file") && token != Token::Null)
       (field == "scope" ? node.scope : node.file) = skipMetadata();
+    else if (field == "var" && token != Token::Null)
+      node.variable = skipMetadata();
     else if (field == "filename" || field == "directory")
       (field == "filename" ? node.fileName : node.directory) = parseString();
   }

@@ -71,7 +71,7 @@ void Parser::parseModule() {
   finishUsedFunctions();
   settleLibraryModes();
   if (options_.lines)
-    std::ranges::sort(options_.lines->entries, {}, &LineTable::Entry::offset);
+    finishLines();
 }
 
 void Parser::parseTopLevel() {
@@ -265,8 +265,8 @@ void Parser::parseVariableProperties(Entity& entity, Global& variable) {
     } else if (token == Token::MetadataName) {
       if (text == "absolute_symbol")
         fail(location(), "a variable at an absolute address is not supported");
-      next();
-      skipMetadata();
+      std::string_view kind = takeName().text;
+      entity.attachments.push_back({kind, skipMetadata()});
     } else if (acceptWord("section")) {
       variable.section = parseString();
     } else if (acceptWord("comdat")) {

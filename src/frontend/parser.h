@@ -93,6 +93,7 @@ private:
     uint32_t column = 0;
     SourceLocation scope;
     SourceLocation file;
+    SourceLocation variable;
     std::string_view fileName;
     std::string_view directory;
   };
@@ -166,6 +167,7 @@ private:
   // parse_lines.cpp
   /// Notes the line of the instruction or function at `owner`, which a !dbg node gives.
   void recordLine(SourceLocation owner, SourceLocation node);
+  void finishLines();
   DebugNode readDebugNode(SourceLocation reference);
   uint32_t fileOf(SourceLocation scope);
 

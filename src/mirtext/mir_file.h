@@ -6,6 +6,7 @@
 #include "mirtext/remarks.h"
 #include "mirtext/verifier.h"
 
+#include <functional>
 #include <optional>
 
 namespace swell {
@@ -34,7 +35,8 @@ struct MirFile {
 };
 
 /// Reads LLVM IR, and lowers it to generic functions. Only a caller that prints need fill in `ir`.
-MirFile translateToMir(std::string_view ir, const ReadOptions& options);
+MirFile translateToMir(std::string_view ir, const ReadOptions& options,
+                       const std::function<void(Module&)>& beforeLowering = {});
 
 /// Throws a located Error if the text is malformed, or a function fails `verifyStructure`.
 MirFile readMirFile(std::string_view text, const ReadOptions& options);

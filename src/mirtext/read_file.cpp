@@ -308,8 +308,11 @@ private:
 
 } // namespace
 
-MirFile translateToMir(std::string_view ir, const ReadOptions& options) {
+MirFile translateToMir(std::string_view ir, const ReadOptions& options,
+                       const std::function<void(Module&)>& beforeLowering) {
   MirFile file{.module = readModule(ir, options)};
+  if (beforeLowering)
+    beforeLowering(*file.module);
   lower(file);
   return file;
 }

@@ -4,6 +4,7 @@
 #include "mir/module.h"
 #include "object/encoder.h"
 #include "object/instruction_printer.h"
+#include "object/listing.h"
 #include "object/wait_fields.h"
 
 #include <algorithm>
@@ -50,6 +51,7 @@ public:
 
   EmittedFunction result;
   std::vector<uint32_t> offsets;
+  std::vector<ListedInstruction>* listing = nullptr;
 
 private:
   struct BlockUse {
@@ -83,7 +85,7 @@ private:
 
   void emitBlock(std::span<const InstId> insts) {
     for (size_t i = 0; i < insts.size(); ++i) {
-      const Inst& inst = function_[insts[i]];
+      const Inst& inst = function_[current_ = insts[i]];
       countRegisters(inst);
       if (result.lineTable && !emitsNothing(inst.opcode)) [[unlikely]]
         addRow(inst.location);
@@ -134,7 +136,16 @@ private:
     usage.usesVcc |= info(inst.opcode).flags.hasAny({OpcodeFlag::ReadsVcc, OpcodeFlag::WritesVcc});
   }
 
-  void append(const Encoding& encoding) {
+  /// Its text comes next, after a tab.
+  [[gnu::cold]] void list(Opcode opcode) {
+    listing->push_back({current_, opcode,
+                        static_cast<uint32_t>(result.code.size() * sizeof(uint32_t)),
+                        static_cast<uint32_t>(result.text.size() + 1)});
+  }
+
+  void append(const Encoding& encoding, Opcode opcode) {
+    if (listing) [[unlikely]]
+      list(opcode);
     for (unsigned i = 0; i < encoding.size; ++i)
       result.code.push_back(encoding.words[i]);
     auto last = static_cast<uint32_t>(result.code.size() - 1);
@@ -148,7 +159,7 @@ private:
   }
 
   void emit(const Inst& inst) {
-    append(encode(inst, function_.target));
+    append(encode(inst, function_.target), inst.opcode);
     if (printing_) {
       result.text += '\t';
       printInstruction(result.text, inst, function_.target, &function_);
@@ -157,7 +168,7 @@ private:
   }
 
   void emitDual(const Inst& x, const Inst& y) {
-    append(encodeDual(x, y, function_.target));
+    append(encodeDual(x, y, function_.target), x.opcode);
     if (printing_) {
       result.text += '\t';
       printDual(result.text, x, y, function_.target, &function_);
@@ -210,7 +221,7 @@ private:
       Inst add{half == 0 ? Opcode::S_ADD_U32 : Opcode::S_ADDC_U32, 1, {}, operands.data(), 3};
       Encoding encoding = encode(add, function_.target);
       encoding.unresolved = {};
-      append(encoding);
+      append(encoding, add.opcode);
       result.references.push_back({static_cast<uint32_t>(literal * sizeof(uint32_t)), part});
       if (printing_) {
         std::string name;
@@ -225,6 +236,7 @@ private:
 
   const Function& function_;
   bool printing_;
+  InstId current_;
   std::vector<BlockUse> blockUses_;
 };
 
@@ -240,6 +252,16 @@ EmittedFunction emitFunction(const Function& function, OutputKind kind, const Li
   emitter.result.info = function.info;
   emitter.result.target = function.target;
   return std::move(emitter.result);
+}
+
+Listing listFunction(const Function& function) {
+  Listing listing;
+  FunctionEmitter emitter(function, true);
+  emitter.listing = &listing.instructions;
+  emitter.emitBlocks();
+  listing.text = std::move(emitter.result.text);
+  listing.blockOffsets = std::move(emitter.offsets);
+  return listing;
 }
 
 std::vector<uint32_t> blockOffsets(const Function& function) {

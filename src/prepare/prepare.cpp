@@ -1,6 +1,7 @@
 #include "prepare/prepare.h"
 
 #include "mir/dead_code.h"
+#include "prepare/explain_stack.h"
 #include "prepare/passes.h"
 #include "prepare/value_facts.h"
 
@@ -100,6 +101,8 @@ void prepare(Function& function) {
     Optimizer(function).run();
   else
     removeDeadCode(function);
+  if (function.decisions)
+    explainStack(function);
   for (const Block& block : function.blocks)
     if (Inst& last = function[block.insts.back()]; last.opcode == Opcode::G_BR)
       last.flags = {};

@@ -3,6 +3,7 @@
 // its cells are gathered into a vector.
 #include "mir/generic_builder.h"
 #include "mir/substitution.h"
+#include "prepare/explain_stack.h"
 #include "prepare/passes.h"
 #include "prepare/variables.h"
 
@@ -44,7 +45,9 @@ public:
     bool promoted = false;
     for (FrameSlot slot : objects_.ids()) {
       Object& object = objects_[slot];
-      if (object.escapes || function.frame[slot].isFixed ||
+      if (object.escape)
+        keep(slot, Reason::Escapes, object.escape);
+      if (object.escape || function.frame[slot].isFixed ||
           (object.indexedCount > 0 && !takesIndexed))
         continue;
       if (!object.accesses.empty() && !variables_)
@@ -61,6 +64,7 @@ public:
   }
 
 private:
+  using Reason = StackVerdict::Reason;
   struct Address {
     FrameSlot slot;
     bool isIndexed = false;
@@ -81,9 +85,15 @@ private:
   struct Object {
     std::vector<Access> accesses;
     unsigned indexedCount = 0;
-    bool escapes = false;
+    InstId firstIndexed;
+    InstId escape; ///< The first use of its address that is not an access.
     bool isPromoted = false;
   };
+
+  bool keep(FrameSlot slot, Reason reason, InstId culprit, unsigned amount = 0,
+            unsigned limit = 0) const {
+    return keepOnStack(function, slot, {reason, function[culprit].location, amount, limit});
+  }
 
   void survey(InstId id) {
     const Inst& inst = function[id];
@@ -101,9 +111,10 @@ private:
       } else if ((inst.opcode == G_LOAD || inst.opcode == G_STORE) && i == pointerPosition(inst) &&
                  function.memory(inst).isSimple()) {
         object.accesses.push_back({id, address.offset, type(inst[0].value()), address.isIndexed});
-        object.indexedCount += address.isIndexed;
-      } else {
-        object.escapes = true;
+        if (address.isIndexed && object.indexedCount++ == 0)
+          object.firstIndexed = id;
+      } else if (!object.escape) {
+        object.escape = id;
       }
     }
   }
@@ -137,16 +148,20 @@ private:
     uint64_t multiples = 4 | frame.bytes | uint64_t{1} << frame.alignLog2;
     for (const Access& access : object.accesses) {
       if (!isInside(access, slot) || access.type.bits() % 8 != 0)
-        return false;
+        return keep(slot, Reason::Irregular, access.inst);
       multiples |=
           access.type.bytes() |
           (access.isIndexed ? function.memory(function[access.inst]).alignment() : access.offset);
     }
     unsigned cellBytes = 1u << std::countr_zero(multiples);
     unsigned count = frame.bytes / cellBytes;
-    if (count > std::min(kMaxIndexedCells, indexedBudget_) ||
-        (count > kFreelyIndexedCells && object.indexedCount > kFewIndexedAccesses))
-      return false;
+    if (count > kMaxIndexedCells)
+      return keep(slot, Reason::TooLargeToIndex, object.firstIndexed, count, kMaxIndexedCells);
+    if (count > kFreelyIndexedCells && object.indexedCount > kFewIndexedAccesses)
+      return keep(slot, Reason::IndexedTooOften, object.firstIndexed, object.indexedCount,
+                  kFewIndexedAccesses);
+    if (count > indexedBudget_)
+      return keep(slot, Reason::NoRegistersToIndex, object.firstIndexed, count, indexedBudget_);
     indexedBudget_ -= count;
     addCells(object.accesses, 0, frame.bytes, Type::scalar(cellBytes * 8));
     return true;
@@ -173,20 +188,20 @@ private:
       bool isWholeBytes = true;
       for (; next != accesses.end() && next->offset < end; ++next) {
         if (!isInside(*next, slot))
-          return false;
+          return keep(slot, Reason::Irregular, next->inst);
         end = std::max(end, next->end());
         multiples |= (next->offset - first->offset) | next->type.bytes();
         isAlike &= next->offset == first->offset && next->type == first->type;
         isWholeBytes &= next->type.bits() % 8 == 0;
       }
       if (!isAlike && !isWholeBytes)
-        return false;
+        return keep(slot, Reason::Irregular, first->inst);
       Type cell = isAlike ? first->type : Type::scalar(8u << std::countr_zero(multiples));
       runs.push_back({{first, next}, static_cast<uint64_t>(end - first->offset), cell});
       cellCount += runs.back().bytes / cell.bytes();
     }
     if (cellCount > kMaxCells)
-      return false;
+      return keep(slot, Reason::TooManyCells, accesses[0].inst, cellCount, kMaxCells);
     for (const Run& run : runs)
       addCells(run.accesses, run.accesses[0].offset, run.bytes, run.cell);
     return true;

@@ -6,6 +6,7 @@
 #include "mir/frame.h"
 #include "mir/module.h"
 #include "regalloc/assigner.h"
+#include "regalloc/explain_allocation.h"
 #include "regalloc/frame_lowering.h"
 #include "regalloc/spill_slots.h"
 
@@ -135,6 +136,8 @@ std::vector<Register> allocateRegisters(Function& function, const RegisterUnits&
                                         const Liveness& liveness,
                                         const IndexedVector<BlockId, Pressure>& pressures) {
   LoopForest loops(function);
+  if (function.decisions)
+    explainPressure(function, units, liveness, loops);
   RegisterRules rules(function);
   Affinities affinities(function, rules, units, liveness, loops);
   EdgeBlocks edgeBlocks(function);
@@ -188,6 +191,8 @@ std::vector<Register> allocateRegisters(Function& function, const RegisterUnits&
     function.info.agprCount = std::min(plan.slotCounts.vector, spareAgprs(function, vgprCount));
 
   edgeBlocks.finish();
+  if (function.decisions)
+    explainSpills(function, {rules.allocatableSgprs.count(), vgprCount}, plan.slots);
   function.info.spareSgprPair = rules.sparePair;
   lowerFrame(function, rules, plan);
   return function.info.isEntry() ? std::vector<Register>() : listOverwritten(function, rules, plan);

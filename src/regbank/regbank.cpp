@@ -3,6 +3,7 @@
 #include "mir/builder.h"
 #include "mir/cfg.h"
 #include "mir/module.h"
+#include "regbank/explain_divergence.h"
 #include "regbank/scalar_forms.h"
 #include "regbank/waterfall.h"
 #include "target/intrinsics.h"
@@ -149,6 +150,8 @@ void selectRegisterBanks(Function& function) {
   LoopForest loops(function);
   Uniformity uniformity(function, loops);
   std::vector<Waterfall> waterfalls = findWaterfalls(function, uniformity);
+  if (function.decisions)
+    explainDivergence(function, loops, uniformity, waterfalls);
   BankSelector(function, loops, uniformity).run();
   insertWaterfallLoops(function, waterfalls);
 }

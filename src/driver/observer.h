@@ -1,0 +1,25 @@
+// What a report sees of a compilation, from the first module to the last.
+#pragma once
+
+#include "frontend/link.h"
+#include "object/emit.h"
+
+namespace swell {
+
+class CompileObserver {
+public:
+  /// The text that follows is this module's. Both arguments last until `written` has returned.
+  virtual void linked(const LinkedModule& module, std::span<const LinkInput> inputs) = 0;
+  /// No pass has run, so this can give the functions their logs.
+  virtual void read(Module& module) = 0;
+  /// All passes have run. Several threads may call it at once.
+  virtual void compiled(const Function& function) = 0;
+  /// Locations are offsets in `text`.
+  virtual void written(const Module& module, std::span<const EmittedFunction> functions,
+                       std::string_view text, const LineTable& lines) = 0;
+
+protected:
+  ~CompileObserver() = default;
+};
+
+} // namespace swell
