@@ -17,6 +17,7 @@ struct InputError {
 };
 
 void addCompileCommand(CLI::App& app);
+void addDiffCommand(CLI::App& app);
 void addEvalCommand(CLI::App& app);
 void addLlcCommand(CLI::App& app);
 void addRunCommand(CLI::App& app);

@@ -106,7 +106,7 @@ KernelDescriptor parseDescriptor(const uint8_t* bytes, uint64_t address, const S
                   : target.atLeast(Generation::Gfx10) && get(kWorkGroupProcessorMode) != 0};
 }
 
-Subtarget targetOf(uint32_t elfFlags) {
+Subtarget targetFromFlags(uint32_t elfFlags) {
   constexpr uint32_t kMachineMask = 0xff;
   const uint32_t machine = elfFlags & kMachineMask;
   const auto processor = std::ranges::find(processors(), machine, &Processor::elfMachine);
@@ -114,7 +114,10 @@ Subtarget targetOf(uint32_t elfFlags) {
     fail("the code object is for an unknown processor (EF_AMDGPU_MACH {:#x})", machine);
   }
   constexpr Field kSramEcc{10, 2};
+  constexpr Field kXnack{8, 2};
   Subtarget target(*processor);
+  target.xnack = static_cast<Setting>(kXnack.get(elfFlags));
+  target.features.set(Feature::Xnack, target.xnack == Setting::Any || target.xnack == Setting::On);
   target.sramEcc = static_cast<Setting>(kSramEcc.get(elfFlags));
   target.features.set(Feature::SramEcc,
                       target.sramEcc == Setting::Any || target.sramEcc == Setting::On);
@@ -126,6 +129,7 @@ Region makeRegion(const LoadSegment& segment, uint64_t base) {
       segment.memorySize > kMaximumImageSize - segment.address) {
     fail("the code object's segments span more than 4 GiB");
   }
+  requireRoom(0, segment.memorySize, "a segment of the code object");
   Region region{"the code object's read-only data", base + segment.address,
                 std::vector<uint8_t>(segment.memorySize), Protection::ReadOnly};
   std::ranges::copy(segment.contents, region.bytes.begin());
@@ -147,7 +151,7 @@ CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory)
   if (elf.abiVersion < kOldestAbiVersion) {
     fail("the code object is not for amdhsa, or is older than version 4");
   }
-  target_ = targetOf(elf.flags);
+  target_ = targetFromFlags(elf.flags);
   symbols_ = std::move(elf.symbols);
   base_ = memory.reserve(kMaximumImageSize);
   for (const LoadSegment& segment : elf.segments) {
@@ -225,6 +229,23 @@ Kernel CodeObject::kernel(std::string_view name) const {
          descriptor.waveSize, metadata->waveSize);
   }
   return {*metadata, descriptor};
+}
+
+Subtarget CodeObject::targetOf(const Kernel& kernel) const {
+  Subtarget target = target_;
+  target.features.set(Feature::Wave64, kernel.descriptor.waveSize == 64);
+  return target;
+}
+
+bool CodeObject::isLoaded(uint64_t address) const {
+  return address - base_ < kMaximumImageSize;
+}
+
+std::span<const uint8_t> CodeObject::codeAt(uint64_t address) const {
+  const Region* region = isLoaded(address) ? memory_->find(address) : nullptr;
+  if (region == nullptr || region->protection != Protection::Executable || address % 4 != 0)
+    return {};
+  return std::span(region->bytes).subspan(address - region->address);
 }
 
 std::string CodeObject::describeCode(uint64_t address) const {

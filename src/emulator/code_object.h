@@ -68,6 +68,15 @@ public:
   Memory& memory() const { return *memory_; }
   /// With the processor's default wave size.
   const Subtarget& target() const { return target_; }
+  Subtarget targetOf(const Kernel& kernel) const;
+
+  /// A symbol's address is this plus its value.
+  uint64_t base() const { return base_; }
+  const std::vector<DynamicSymbol>& symbols() const { return symbols_; }
+  /// Is the address in the space that is set aside for the segments?
+  bool isLoaded(uint64_t address) const;
+  /// The bytes from `address` to the end of its segment; empty if there is no code there.
+  std::span<const uint8_t> codeAt(uint64_t address) const;
 
   /// A code address as a disassembler of the file shows it: "0x1a08 (scan+0x108)". If the
   /// object has a line table, " at scan.cl:12:5" follows.

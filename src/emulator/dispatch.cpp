@@ -48,12 +48,6 @@ std::vector<uint8_t> bytesOf(const T& value) {
   return bytes;
 }
 
-Subtarget targetOf(const CodeObject& object, const Kernel& kernel) {
-  Subtarget target = object.target();
-  target.features.set(Feature::Wave64, kernel.descriptor.waveSize == 64);
-  return target;
-}
-
 /// What the user must write for an argument of that `.value_kind`.
 std::string_view expectedFor(const ArgumentMetadata& slot) {
   constexpr std::pair<std::string_view, std::string_view> kExpected[] = {
@@ -85,7 +79,7 @@ Argument Argument::pointer(Kind kind, uint64_t address) {
 }
 
 Dispatch::Dispatch(const CodeObject& object, const Kernel& kernel, const Launch& launch)
-    : kernel_(kernel), launch_(launch), target_(targetOf(object, kernel)) {
+    : kernel_(kernel), launch_(launch), target_(object.targetOf(kernel)) {
   check();
   groupCount_ = uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2];
   groupSize_ = launch.block[0] * launch.block[1] * launch.block[2];
@@ -299,7 +293,8 @@ void Dispatch::setWorkItemIds(Wave& wave) const {
 void Dispatch::startWave(Wave& wave, WorkGroup& group, unsigned index) const {
   constexpr uint64_t kScratchGranule = 1024;
   const KernelDescriptor& descriptor = kernel_.descriptor;
-  const auto seed = static_cast<uint32_t>(junkWord(group.index * group.waves.size() + index));
+  const auto seed =
+      static_cast<uint32_t>(junkWord(group.index * group.waves.size() + index + launch_.junkSeed));
   wave.address = wave.next = descriptor.entry;
   wave.reset(descriptor.registers, scratchSize_, seed);
   wave.mode = descriptor.mode;
@@ -322,7 +317,7 @@ void Dispatch::start(WorkGroup& group, uint64_t index, Device& device) const {
   }
   group.ldsSize = ldsSize_;
   group.lds.resize(divideRoundingUp(ldsSize_, 4));
-  fillWithJunk(group.lds, junkWord(~index));
+  fillWithJunk(group.lds, junkWord(~index - launch_.junkSeed));
   group.releases = {};
   group.waves.resize(divideRoundingUp(groupSize_, kernel_.descriptor.waveSize));
   for (unsigned wave = 0; wave < group.waves.size(); ++wave) {

@@ -85,8 +85,11 @@ void copy(void* to, const void* from, unsigned size) {
   }
 }
 
-void store(Wave& wave, const Place& place, const void* data, unsigned size) {
+void store(Wave& wave, const Place& place, const void* data, unsigned size, bool isAtomic) {
   const auto bytes = bytesFrom(wave, place, Use::Store);
+  for (Monitor* monitor : wave.device->monitors)
+    monitor->access(wave, {place, size, data, true, isAtomic,
+                           bytes.size() < size || std::memcmp(bytes.data(), data, size) != 0});
   if (bytes.size() >= size) {
     copy(bytes.data(), data, size);
   } else {
@@ -103,6 +106,8 @@ void loadBytes(Wave& wave, const Place& place, void* result, unsigned size, bool
   } else {
     copyBytewise(wave, place, static_cast<uint8_t*>(result), nullptr, size);
   }
+  for (Monitor* monitor : wave.device->monitors)
+    monitor->access(wave, {place, size, result, false, coherent});
   const bool lds = place.space == Space::Lds;
   if (coherent && place.space == Space::Global) {
     wave.observedFlag = place.address;
@@ -117,7 +122,7 @@ void loadBytes(Wave& wave, const Place& place, void* result, unsigned size, bool
 }
 
 void storeBytes(Wave& wave, const Place& place, const void* data, unsigned size, bool followed) {
-  store(wave, place, data, size);
+  store(wave, place, data, size, false);
   if (!wave.device->checksReleases || !followed || !place.lane) {
     return;
   }
@@ -142,7 +147,7 @@ uint64_t updateAtomically(Wave& wave, const Place& place, Atomic atomic, unsigne
       applyAtomic(atomic, {old, data, second, size, place.space == Space::Lds, wave.mode,
                            !wave.target().has(Feature::Gfx940Insts) &&
                                !wave.target().atLeast(Generation::Gfx12)});
-  store(wave, place, &value, size);
+  store(wave, place, &value, size, true);
   if (place.space == Space::Global) {
     wave.device->releases.atomic(wave, wave.globalStores, place.address);
   }

@@ -12,21 +12,27 @@
 namespace swell::emulator {
 namespace {
 
-/// The instructions that a wave runs before the next has its turn.
-constexpr uint64_t kTurn = 4096;
 /// About as many waves as a large GPU holds.
 constexpr size_t kMaximumResidentWaves = 3072;
 constexpr uint64_t kProgressInterval = 1 << 20;
 
+void executeWatched(Wave& wave, const Step& step) {
+  for (Monitor* monitor : wave.device->monitors)
+    monitor->before(wave, step);
+  execute(wave, step);
+  for (Monitor* monitor : wave.device->monitors)
+    monitor->after(wave, step);
+}
+
 class Scheduler {
 public:
-  Scheduler(const CodeObject& object, const Kernel& kernel, const Launch& launch)
+  Scheduler(const CodeObject& object, const Kernel& kernel, const Launch& launch, Program& program)
       : object_(object), kernel_(kernel), launch_(launch), dispatch_(object, kernel, launch),
-        program_(object.memory(), dispatch_.target(), kernel.descriptor.registers),
-        device_{.memory = &object.memory(),
-                .target = dispatch_.target(),
-                .checksReleases = launch.checksReleases,
-                .groupsSpanCaches = kernel.descriptor.spansComputeUnits} {}
+        program_(program), device_{.memory = &object.memory(),
+                                   .target = dispatch_.target(),
+                                   .checksReleases = launch.checksReleases,
+                                   .groupsSpanCaches = kernel.descriptor.spansComputeUnits,
+                                   .monitors = launch.monitors} {}
 
   Statistics run();
 
@@ -40,7 +46,7 @@ private:
   const Kernel& kernel_;
   const Launch& launch_;
   Dispatch dispatch_;
-  Program program_;
+  Program& program_;
   Device device_;
   /// Lists, because waves point to their group.
   std::list<WorkGroup> resident_;
@@ -65,7 +71,7 @@ void Scheduler::report(const Wave& wave, const Fault& fault) const {
 }
 
 void Scheduler::runWave(Wave& wave) {
-  const uint64_t turn = std::min(kTurn, launch_.instructionLimit - sinceFinish_);
+  const uint64_t turn = std::min(launch_.turn, launch_.instructionLimit - sinceFinish_);
   uint64_t executed = 0;
   try {
     if (turn == 0) {
@@ -83,7 +89,10 @@ void Scheduler::runWave(Wave& wave) {
       const Step& step = known != nullptr ? *known : program_.load(address);
       wave.next = address + step.size;
       wave.counters.check(step.touched, step.result);
-      execute(wave, step);
+      if (device_.monitors.empty()) [[likely]]
+        execute(wave, step);
+      else
+        executeWatched(wave, step);
       ++statistics_.instructions[static_cast<size_t>(step.unit)];
     }
   } catch (const Fault& fault) {
@@ -129,6 +138,8 @@ void Scheduler::admit() {
     finished_.emplace_back();
   resident_.splice(resident_.end(), finished_, finished_.begin());
   dispatch_.start(resident_.back(), started_++, device_);
+  for (Monitor* monitor : device_.monitors)
+    monitor->groupStarted(resident_.back());
   statistics_.waves += resident_.back().waves.size();
 }
 
@@ -142,6 +153,8 @@ Statistics Scheduler::run() {
       const auto group = next++;
       group->polled = false;
       if (runGroup(*group)) {
+        for (Monitor* monitor : device_.monitors)
+          monitor->groupEnded(*group);
         finished_.splice(finished_.end(), resident_, group);
         ++statistics_.groups;
         sinceFinish_ = 0;
@@ -154,7 +167,13 @@ Statistics Scheduler::run() {
 } // namespace
 
 Statistics run(const CodeObject& object, const Kernel& kernel, const Launch& launch) {
-  return Scheduler(object, kernel, launch).run();
+  Program program(object.memory(), object.targetOf(kernel), kernel.descriptor.registers);
+  return run(object, kernel, launch, program);
+}
+
+Statistics run(const CodeObject& object, const Kernel& kernel, const Launch& launch,
+               Program& program) {
+  return Scheduler(object, kernel, launch, program).run();
 }
 
 } // namespace swell::emulator

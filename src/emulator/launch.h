@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/code_object.h"
+#include "emulator/monitor.h"
 #include "emulator/statistics.h"
 #include "support/error.h"
 
@@ -38,6 +39,11 @@ struct Launch {
   /// The most instructions that may run without a work-group finishing.
   uint64_t instructionLimit = 200'000'000;
   bool checksReleases = true;
+  /// The instructions that a wave runs before the next has its turn.
+  uint64_t turn = 4096;
+  /// Chooses the junk in registers, LDS and scratch.
+  uint32_t junkSeed = 0;
+  std::vector<Monitor*> monitors;
   /// Called every few milliseconds with the counts so far.
   std::function<void(const Statistics&)> progress;
 };
@@ -52,5 +58,10 @@ public:
 
 /// Throws Error if the launch does not suit the kernel, and KernelFault if the kernel faults.
 Statistics run(const CodeObject& object, const Kernel& kernel, const Launch& launch);
+
+class Program;
+/// The same, keeping the decoded instructions for another launch of the kernel.
+Statistics run(const CodeObject& object, const Kernel& kernel, const Launch& launch,
+               Program& program);
 
 } // namespace swell::emulator

@@ -12,6 +12,12 @@ constexpr uint64_t kAllocationAlignment = 256;
 
 } // namespace
 
+void requireRoom(uint64_t used, uint64_t size, std::string_view what) {
+  if (size > kMemoryLimit - used)
+    fail("{} needs {} bytes, and the emulator's memory has {} left of its {} GiB", what, size,
+         kMemoryLimit - used, kMemoryLimit >> 30);
+}
+
 uint64_t Memory::reserve(uint64_t size) {
   const uint64_t address = nextAddress_;
   // The gap is wider than a 32-bit index of dwords reaches, so a wild index lands in no region.
@@ -37,8 +43,18 @@ Region& Memory::map(Region region) {
   if (overlapsNext || overlapsPrevious) {
     fail("{} overlaps other memory at {:#x}", region.name, region.address);
   }
+  requireRoom(bytesUsed_, region.bytes.size(), region.name);
+  bytesUsed_ += region.bytes.size();
   const uint64_t address = region.address;
   return regions_.emplace_hint(next, address, std::move(region))->second;
+}
+
+void Memory::unmap(uint64_t first, uint64_t end) {
+  auto region = regions_.lower_bound(first);
+  while (region != regions_.end() && region->first < end) {
+    bytesUsed_ -= region->second.bytes.size();
+    region = regions_.erase(region);
+  }
 }
 
 Region* Memory::find(uint64_t address) {

@@ -18,6 +18,12 @@ constexpr uint64_t kScratchBacking = 0x6000'fff0'0000;
 /// The same before GFX9, where FLAT_SCRATCH counts from a base that programs cannot see.
 constexpr uint32_t kFlatScratchOffset = 0x40000;
 
+/// The most that the regions of one memory may hold in all.
+constexpr uint64_t kMemoryLimit = uint64_t{1} << 31;
+
+/// Throws if `size` more bytes, for `what`, would pass the limit. Call it before making them.
+void requireRoom(uint64_t used, uint64_t size, std::string_view what);
+
 enum class Protection : uint8_t { ReadOnly, ReadWrite, Executable };
 
 struct Region {
@@ -52,6 +58,8 @@ public:
   /// The region that holds the byte at `address`, or null.
   Region* find(uint64_t address);
 
+  uint64_t bytesUsed() const { return bytesUsed_; }
+
   /// Says where an address lies in relation to the nearest region, for a fault message.
   std::string describe(uint64_t address) const;
 
@@ -59,11 +67,16 @@ protected:
   /// Called when no region holds `address`. An override may map() one and return it.
   virtual Region* mapOnDemand(uint64_t address);
 
-private:
+  /// Removes the regions that start from `first` and before `end`.
+  void unmap(uint64_t first, uint64_t end);
+
   static constexpr uint64_t kFirstAddress = 0x7000'0000'0000;
 
   std::map<uint64_t, Region> regions_;
   uint64_t nextAddress_ = kFirstAddress;
+
+private:
+  uint64_t bytesUsed_ = 0;
 };
 
 } // namespace swell::emulator

@@ -4,6 +4,7 @@
 #include "emulator/bits.h"
 #include "emulator/float_format.h"
 #include "emulator/memory.h"
+#include "emulator/monitor.h"
 #include "emulator/release_checker.h"
 #include "emulator/wait_counters.h"
 #include "target/processor.h"
@@ -18,6 +19,7 @@ struct Device {
   bool groupsSpanCaches = true;
   /// Added to the last place of each reciprocal, which the hardware may get that wrong.
   int8_t reciprocalError = 0;
+  std::span<Monitor* const> monitors;
 };
 
 struct WorkGroup;

@@ -1,0 +1,196 @@
+// `swell diff`: runs two builds of the same kernels on the same generated inputs.
+#include "cli/commands.h"
+#include "diff/diff.h"
+#include "driver/compile.h"
+#include "mir/function.h"
+#include "support/file.h"
+
+#include <CLI/CLI.hpp>
+
+namespace swell {
+namespace {
+
+using namespace diff;
+
+struct DiffOptions {
+  std::array<std::string, 2> files;
+  std::string ir;
+  std::string cpu;
+  std::vector<std::string> allowed;
+  std::vector<std::string> kernels;
+  SearchOptions search;
+};
+
+bool isCodeObject(std::string_view contents) {
+  return looksLikeElf({reinterpret_cast<const uint8_t*>(contents.data()), contents.size()});
+}
+
+/// The IR that both builds were made from, if the user gave it.
+struct Source {
+  std::string path;
+  std::string text;
+};
+
+std::map<std::string, Latitude> readLatitudes(const Source& source, const std::string& cpu) {
+  const auto& [path, text] = source;
+  try {
+    if (!isBitcode(text))
+      return latitudesOf(*readModule(text, {.cpu = cpu}), text);
+    const LinkInput input{path, text};
+    const LinkedModule linked({&input, 1});
+    return latitudesOf(*readModule(linked.text(), {.cpu = cpu}), linked.text());
+  } catch (const Error& error) {
+    throw InputError{describe(isBitcode(text) ? Error(error.what()) : error, path, text)};
+  }
+}
+
+Freedoms parseFreedoms(std::span<const std::string> names) {
+  Freedoms freedoms;
+  for (size_t index = 0; index < std::size(kFreedomNames); ++index)
+    if (std::ranges::count(names, kFreedomNames[index]) + std::ranges::count(names, "fast") != 0)
+      freedoms.set(static_cast<Freedom>(index));
+  return freedoms;
+}
+
+bool hasKernel(const Build& build, const std::string& name) {
+  return std::ranges::count(build.object().kernels(), name, &emulator::KernelMetadata::name) != 0;
+}
+
+std::vector<std::string> kernelNames(const Build& first, const Build& second) {
+  std::vector<std::string> names;
+  for (const Build* build : {&first, &second})
+    for (const emulator::KernelMetadata& kernel : build->object().kernels())
+      if (build == &first || !hasKernel(first, kernel.name))
+        names.push_back(kernel.name);
+  return names;
+}
+
+double percent(size_t part, size_t whole) {
+  return whole == 0 ? 0 : 100.0 * part / whole;
+}
+
+void print(const std::string& name, const Report& report) {
+  const Tally& tally = report.tally;
+  if (report.verdict == Verdict::Different) {
+    fmt::print("{}: differs\n{}", name, report.detail);
+  } else if (report.verdict == Verdict::NotCompared) {
+    fmt::print("{}: not compared: {}\n", name, report.detail);
+  } else {
+    fmt::print("{}: equal on {} inputs, which ran {:.0f}% of {} instructions: {} dwords the same",
+               name, report.inputs, percent(report.ran, report.instructions), report.instructions,
+               tally.same);
+    if (tally.withinFloatFreedom != 0)
+      fmt::print(", {} within what the float flags allow", tally.withinFloatFreedom);
+    if (tally.undefined != 0)
+      fmt::print(", {} undefined", tally.undefined);
+    fmt::print("\n");
+  }
+  if (report.racingInputs != 0)
+    fmt::print("  races with itself on {} of {} inputs: {}\n", report.racingInputs, report.inputs,
+               report.race);
+  std::fflush(stdout);
+}
+
+/// A build that is given as IR is compiled for the other's processor.
+std::array<std::unique_ptr<Build>, 2> loadBuilds(const DiffOptions& options, Source& source) {
+  const std::array contents{readFile(options.files[0]), readFile(options.files[1])};
+  std::array<std::unique_ptr<Build>, 2> builds;
+  std::string cpu = options.cpu;
+  for (size_t side = 0; side < builds.size(); ++side) {
+    if (!isCodeObject(contents[side]))
+      continue;
+    try {
+      builds[side] = std::make_unique<Build>(contents[side]);
+    } catch (const Error& error) {
+      throw InputError{describe(error, options.files[side], {})};
+    }
+    if (cpu.empty())
+      cpu = builds[side]->object().target().processor->name;
+  }
+  for (size_t side = 0; side < builds.size(); ++side) {
+    if (builds[side])
+      continue;
+    const std::string& path = options.files[side];
+    builds[side] =
+        std::make_unique<Build>(compileSource(path, contents[side], {.read = {.cpu = cpu}}));
+    source = {path, contents[side]};
+  }
+  if (!options.ir.empty())
+    source = {options.ir, readFile(options.ir)};
+  return builds;
+}
+
+void runDiff(const DiffOptions& options) {
+  Source source;
+  const auto [reference, candidate] = loadBuilds(options, source);
+  const std::string cpu(reference->object().target().processor->name);
+  auto latitudes =
+      source.path.empty() ? std::map<std::string, Latitude>() : readLatitudes(source, cpu);
+  std::unique_ptr<Build> plain;
+  const auto plainBuild = [&] {
+    if (!plain && !source.path.empty())
+      plain = std::make_unique<Build>(
+          compileSource(source.path, source.text, {.read = {.cpu = cpu, .optimizationLevel = 0}}));
+    return plain.get();
+  };
+  if (reference->object().target().generation() != candidate->object().target().generation())
+    fail("the builds are for {} and {}, which are of different generations",
+         reference->object().target().processor->name,
+         candidate->object().target().processor->name);
+  for (const std::string& name : options.kernels)
+    reference->object().kernel(name);
+  std::map<Verdict, size_t> verdicts;
+  size_t ran = 0;
+  size_t instructions = 0;
+  for (const std::string& name :
+       options.kernels.empty() ? kernelNames(*reference, *candidate) : options.kernels) {
+    Report report{Verdict::Different,
+                  fmt::format("  only {} has it\n", hasKernel(*reference, name) ? "A" : "B")};
+    latitudes[name].freedoms |= parseFreedoms(options.allowed);
+    if (hasKernel(*reference, name) && hasKernel(*candidate, name))
+      report =
+          compareKernel(name, *reference, *candidate, latitudes[name], options.search, plainBuild);
+    print(name, report);
+    ++verdicts[report.verdict];
+    ran += report.ran;
+    instructions += report.instructions;
+  }
+  fmt::print("{} equal, {} different, {} not compared; {} of {} instructions ran ({:.0f}%)\n",
+             verdicts[Verdict::Equal], verdicts[Verdict::Different], verdicts[Verdict::NotCompared],
+             ran, instructions, percent(ran, instructions));
+  if (verdicts[Verdict::Different] != 0)
+    throw InputError{};
+}
+
+} // namespace
+
+void addDiffCommand(CLI::App& app) {
+  const auto options = std::make_shared<DiffOptions>();
+  CLI::App& command =
+      *app.add_subcommand("diff", "Run two builds of the same kernels, and compare");
+  command.add_option("A", options->files[0], "The build that you trust: a code object, or LLVM IR")
+      ->required();
+  command.add_option("B", options->files[1], "The build to test, likewise")->required();
+  command.add_option("--ir", options->ir, "The builds' IR, whose flags say how floats may differ")
+      ->option_text("FILE");
+  std::vector<std::string> names(std::begin(kFreedomNames), std::end(kFreedomNames));
+  names.emplace_back("fast");
+  command.add_option("--allow", options->allowed, "Fast-math flags to assume, with commas between")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(names));
+  command.add_option("--kernel", options->kernels, "Compare only this kernel; it may be repeated")
+      ->allow_extra_args(false);
+  command.add_option("--mcpu", options->cpu, "For IR, the processor; by default the other build's");
+  command
+      .add_option("--tries", options->search.tries,
+                  "Stop when this many inputs in a row run nothing new")
+      ->check(CLI::Range(1, 1'000'000).description(""))
+      ->capture_default_str();
+  command.add_option("--seed", options->search.seed, "Chooses the inputs")->capture_default_str();
+  command.footer("Example:\n  swell diff llc.hsaco swell.hsaco --ir kernels.ll\n\n"
+                 "The exit status is 1 if a kernel differs.");
+  command.callback([options] { runDiff(*options); });
+}
+
+} // namespace swell

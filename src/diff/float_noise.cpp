@@ -1,0 +1,146 @@
+// Stochastic arithmetic, after Vignes's CESTAC. The noise is a function of the instruction and the
+// value, so lanes that agree go on agreeing.
+#include "diff/float_noise.h"
+
+#include "diff/input.h"
+#include "emulator/wave.h"
+
+#include <algorithm>
+
+namespace swell::diff {
+namespace {
+
+using namespace emulator;
+
+/// The most units in the last place that a result moves.
+constexpr unsigned kNoise = 3;
+
+/// Powers of two near 2^32 and 2^64, which scale the reciprocal of an integer.
+constexpr uint64_t kDivisionScales[] = {0x4f7ffffe, 0x4f800000, 0x5f7ffffc};
+
+struct Rounded {
+  std::string_view word;
+  Freedoms under;
+};
+
+constexpr Freedoms kProducts{Freedom::Contraction, Freedom::Reassociation, Freedom::Approximation};
+constexpr Rounded kRounded[] = {{"_MUL", kProducts},
+                                {"_FMA", kProducts},
+                                {"_MAD", kProducts},
+                                {"_MAC", kProducts},
+                                {"_DOT", kProducts},
+                                {"_ADD", Freedom::Reassociation},
+                                {"_SUB", Freedom::Reassociation},
+                                {"_DIV_FIXUP", {Freedom::Approximation, Freedom::Reassociation}},
+                                {"_RCP", {Freedom::Approximation, Freedom::Reassociation}},
+                                {"_RSQ", Freedom::Approximation},
+                                {"_SQRT", Freedom::Approximation},
+                                {"_EXP_F", Freedom::Approximation},
+                                {"_LOG", Freedom::Approximation},
+                                {"_SIN", Freedom::Approximation},
+                                {"_COS", Freedom::Approximation}};
+
+unsigned numberOf(const Location& location) {
+  return location.index + (location.isVector() ? kFirstVgpr : 0);
+}
+
+} // namespace
+
+const FloatNoise::Effect& FloatNoise::effectOf(const Step& step) {
+  const auto [entry, isNew] = effects_.try_emplace(&step);
+  Effect& effect = entry->second;
+  if (!isNew || !isFloat(step.operation.result))
+    return effect;
+  const std::string_view name = opcodeName(step.opcode);
+  effect.type = step.operation.result;
+  effect.elements = name.starts_with("V_PK_") ? 2 : 1;
+  effect.rounds = std::ranges::any_of(kRounded, [&](const Rounded& row) {
+    return freedoms_.hasAny(row.under) && name.find(row.word) != std::string_view::npos;
+  });
+  effect.dividesIntegers = name.starts_with("V_RCP_IFLAG") ||
+                           std::ranges::any_of(step.sources, [](const Location& source) {
+                             return std::ranges::count(kDivisionScales, source.constant) != 0;
+                           });
+  return effect;
+}
+
+bool FloatNoise::isPartOfDivision(const Wave& wave, const Step& step, Effect effect) {
+  auto& dividing = dividing_[&wave];
+  const bool divides =
+      effect.type == LaneType::Single &&
+      (effect.dividesIntegers || std::ranges::any_of(step.sources, [&](const Location& source) {
+         return source.dwords != 0 && dividing[numberOf(source)];
+       }));
+  std::fill_n(dividing.begin() + numberOf(step.result), step.result.dwords, divides);
+  return divides;
+}
+
+template <class Layout>
+typename Layout::Bits FloatNoise::disturbed(typename Layout::Bits bits, Effect effect,
+                                            uint64_t place) const {
+  using Bits = typename Layout::Bits;
+  const uint64_t random = mix(mix(seed_ + place) + bits);
+  const Bits magnitude = Layout::magnitude(bits);
+  const Bits sign = (random & 1) != 0 ? Layout::kSign : 0;
+  if (magnitude >= Layout::kInfinity) {
+    const bool isNan = Layout::isNan(bits);
+    const bool isPoison =
+        effect.dividesIntegers || freedoms_.has(isNan ? Freedom::NoNans : Freedom::NoInfinities);
+    // From a sixteenth to sixteen, or as often zero.
+    constexpr Bits kBinade = Bits{1} << Layout::kFractionBits;
+    if (replacesPoison_ && isPoison)
+      return (random & 6) == 0
+                 ? 0
+                 : sign | (Layout::kOne - 4 * kBinade + (random >> 3) % (8 * kBinade));
+    return isNan
+               ? sign | Layout::kInfinity | Layout::kQuiet | ((random >> 1) & (Layout::kQuiet - 1))
+               : bits;
+  }
+  if (magnitude == 0)
+    return freedoms_.has(Freedom::SignedZeros) && !effect.dividesIntegers ? sign : bits;
+  if (!effect.rounds || magnitude <= kNoise || magnitude >= Layout::kInfinity - kNoise)
+    return bits;
+  return bits + (random >> 1) % (2 * kNoise + 1) - kNoise;
+}
+
+void FloatNoise::disturb(Wave& wave, const Step& step) {
+  if (step.result.dwords == 0)
+    return;
+  Effect effect = effectOf(step);
+  if (isPartOfDivision(wave, step, effect)) {
+    effect.rounds = false;
+    effect.dividesIntegers = true;
+  }
+  if (effect.type == LaneType::None || step.sdwa.isUsed)
+    return;
+  const bool isVector = step.result.isVector();
+  forEachLane(isVector ? wave.exec() : 1, [&](unsigned lane) {
+    const auto dword = [&](unsigned index) -> uint32_t& {
+      return isVector ? wave.vgpr(step.result.index + index)[lane]
+                      : wave.scalars[step.result.index + index];
+    };
+    for (unsigned element = 0; element < effect.elements; ++element) {
+      if (effect.type == LaneType::Double) {
+        const uint64_t value =
+            disturbed<DoubleLayout>(joinDwords(dword(0), dword(1)), effect, wave.address);
+        dword(0) = value;
+        dword(1) = value >> 32;
+      } else if (effect.type == LaneType::Single) {
+        dword(element) = disturbed<SingleLayout>(dword(element), effect, wave.address);
+      } else {
+        const unsigned shift = element != 0 || (step.result.high && effect.elements == 1) ? 16 : 0;
+        const uint16_t half = dword(0) >> shift;
+        dword(0) ^= static_cast<uint32_t>(half ^ disturbed<HalfLayout>(half, effect, wave.address))
+                    << shift;
+      }
+    }
+  });
+}
+
+void FloatNoise::after(Wave& wave, const Step& step) {
+  disturb(wave, step);
+  if (step.partner != nullptr)
+    disturb(wave, *step.partner);
+}
+
+} // namespace swell::diff

@@ -1,0 +1,45 @@
+// Changes the results of float instructions as far as the IR's freedoms might. Whatever a kernel
+// stores that does not move under this noise must be the same in every correct build.
+#pragma once
+
+#include "diff/latitude.h"
+#include "emulator/monitor.h"
+#include "emulator/step.h"
+
+#include <unordered_map>
+
+namespace swell::diff {
+
+class FloatNoise : public emulator::Monitor {
+public:
+  /// With `replacesPoison`, what the freedoms make poison becomes an arbitrary number, and so does
+  /// the reciprocal with which an integer is divided by zero.
+  FloatNoise(Freedoms freedoms, uint64_t seed, bool replacesPoison)
+      : freedoms_(freedoms), seed_(seed), replacesPoison_(replacesPoison) {}
+
+  void after(emulator::Wave& wave, const emulator::Step& step) override;
+
+private:
+  /// How an instruction's result may move.
+  struct Effect {
+    emulator::LaneType type = emulator::LaneType::None;
+    uint8_t elements = 1;
+    bool rounds = false;
+    bool dividesIntegers = false;
+  };
+
+  const Effect& effectOf(const emulator::Step& step);
+  bool isPartOfDivision(const emulator::Wave& wave, const emulator::Step& step, Effect effect);
+  void disturb(emulator::Wave& wave, const emulator::Step& step);
+  template <class Layout>
+  typename Layout::Bits disturbed(typename Layout::Bits bits, Effect effect, uint64_t place) const;
+
+  Freedoms freedoms_;
+  uint64_t seed_;
+  bool replacesPoison_;
+  std::unordered_map<const emulator::Step*, Effect> effects_;
+  /// By wave: the registers that hold the floats of an integer division, which must stay exact.
+  std::unordered_map<const emulator::Wave*, std::array<bool, emulator::kRegisterCount>> dividing_;
+};
+
+} // namespace swell::diff

@@ -1,0 +1,131 @@
+// Generates the contents of memory, and lays the arguments' windows out.
+#include "diff/input.h"
+
+#include "emulator/bits.h"
+
+#include <cstring>
+#include <fmt/core.h>
+
+namespace swell::diff {
+namespace {
+
+using namespace emulator;
+
+constexpr uint64_t kFirstWindow = 0x0800'0000'0000;
+/// Wider than a 32-bit index of 16-byte elements reaches, either way.
+constexpr uint64_t kWindowSize = uint64_t{1} << 38;
+constexpr uint64_t kWindowCount = 256;
+/// A buffer starts this far below a multiple of 4 GiB, so that a lost carry shows.
+constexpr uint64_t kBelowBoundary = 256;
+
+constexpr std::string_view kContentNames[kContentCount] = {
+    "floats",        "signed floats", "doubles",  "halves", "small integers",
+    "aligned sizes", "random bits",   "all ones", "zeros",  "twos"};
+
+/// Above 0 and at most 1.
+double fraction(uint64_t bits, unsigned width) {
+  return static_cast<double>((bits & lowBits(width)) + 1) / static_cast<double>(lowBits(width) + 1);
+}
+
+uint32_t generateDword(Content content, uint32_t bits) {
+  const auto half = [](uint32_t part) {
+    return uint32_t{doubleToHalf(2 * fraction(part, 16) - 1)};
+  };
+  switch (content) {
+  case Content::Floats:
+    return bitsOf(static_cast<float>(fraction(bits, 24)));
+  case Content::SignedFloats:
+    return bitsOf(static_cast<float>(6 * fraction(bits, 24) - 2));
+  case Content::Halves:
+    return half(bits) | half(bits >> 16) << 16;
+  case Content::Small:
+    return bits % 16;
+  case Content::Twos:
+    return 2;
+  case Content::Bits:
+    return bits;
+  default:
+    return content == Content::Ones ? UINT32_MAX : 0;
+  }
+}
+
+std::string describeArgument(const Input::Argument& argument) {
+  using enum Argument::Kind;
+  const std::string_view content = kContentNames[static_cast<size_t>(argument.content)];
+  switch (argument.passed.kind) {
+  case Buffer:
+    return fmt::format("[{}]", content);
+  case Image:
+    return fmt::format("image[{}]", content);
+  case Sampler:
+    return "sampler";
+  case Local:
+    return fmt::format("local:{}", argument.passed.localSize);
+  default:
+    break;
+  }
+  const std::vector<uint8_t>& bytes = argument.passed.bytes;
+  std::string text;
+  for (size_t offset = 0; offset < bytes.size(); offset += 4) {
+    uint32_t word = 0;
+    std::memcpy(&word, &bytes[offset], std::min<size_t>(4, bytes.size() - offset));
+    text += offset == 0 ? "" : " ";
+    text += word <= UINT16_MAX ? fmt::format("{}", word) : fmt::format("{:#x}", word);
+  }
+  return bytes.size() > 4 ? "{" + text + "}" : text;
+}
+
+} // namespace
+
+uint64_t generate(Content content, uint64_t randomBits) {
+  if (content == Content::Doubles)
+    return bitsOf(2 * fraction(randomBits, 52) - 1);
+  if (content == Content::Aligned)
+    return (randomBits % 1024 + 1) * 4096;
+  return joinDwords(generateDword(content, randomBits), generateDword(content, randomBits >> 32));
+}
+
+uint64_t addressOfArgument(size_t index) {
+  return kFirstWindow + index % kWindowCount * kWindowSize + kWindowSize / 2 - kBelowBoundary;
+}
+
+std::optional<size_t> argumentAt(uint64_t address) {
+  const uint64_t index = (address - kFirstWindow) / kWindowSize;
+  return index < kWindowCount ? std::optional(index) : std::nullopt;
+}
+
+std::string describeAddress(uint64_t address) {
+  if (const auto index = argumentAt(address))
+    return fmt::format("offset {} of argument {}",
+                       static_cast<int64_t>(address - addressOfArgument(*index)), *index);
+  return fmt::format("address {:#x}", address);
+}
+
+void Input::fill(uint64_t address, std::span<uint8_t> bytes) const {
+  const size_t index = argumentAt(address).value_or(arguments.size());
+  const Content content = index < arguments.size() ? arguments[index].content : Content::Small;
+  for (size_t offset = 0; offset < bytes.size(); offset += sizeof(uint64_t)) {
+    const uint64_t value = generate(content, mix(mix(seed) + address + offset));
+    std::memcpy(&bytes[offset], &value, sizeof value);
+  }
+  for (auto patch = patches.lower_bound(address);
+       patch != patches.end() && patch->first - address < bytes.size(); ++patch)
+    std::memcpy(&bytes[patch->first - address], &patch->second, sizeof patch->second);
+}
+
+Launch Input::launch() const {
+  Launch launch{.grid = grid, .block = block, .dimensions = dimensions, .dynamicLds = dynamicLds};
+  for (const Argument& argument : arguments)
+    launch.arguments.push_back(argument.passed);
+  return launch;
+}
+
+std::string Input::describe() const {
+  std::string text = fmt::format("grid {},{},{}, block {},{},{}, arguments (", grid[0], grid[1],
+                                 grid[2], block[0], block[1], block[2]);
+  for (const Argument& argument : arguments)
+    text += (&argument == arguments.data() ? "" : ", ") + describeArgument(argument);
+  return text + ")";
+}
+
+} // namespace swell::diff

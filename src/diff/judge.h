@@ -1,0 +1,46 @@
+// Decides whether two outcomes of one input differ by more than the program leaves open.
+#pragma once
+
+#include "diff/build.h"
+#include "diff/latitude.h"
+
+namespace swell::diff {
+
+/// Dwords that were stored, by how they compared.
+struct Tally {
+  uint64_t same = 0;
+  uint64_t withinFloatFreedom = 0;
+  /// They differ, but come from a race, from poison or from something that nothing wrote.
+  uint64_t undefined = 0;
+
+  uint64_t compared() const { return same + withinFloatFreedom; }
+  Tally& operator+=(const Tally& other);
+};
+
+struct Judgement {
+  Tally tally;
+  /// The first dword that differs with no excuse, and how many do.
+  std::optional<uint64_t> address;
+  uint64_t differences = 0;
+  /// Or the variable that differs.
+  std::string variable;
+
+  bool differs() const { return address || !variable.empty(); }
+};
+
+/// One race of the build on that input, in words; empty if it has none.
+std::string findRace(Build& build, const Input& input, const Outcome& outcome);
+
+/// Runs the builds again, with noise, to learn what may differ. Only `reference` is asked what is
+/// undefined, or a miscompile could excuse itself.
+Judgement judge(const Input& input, Latitude latitude, Build& reference, const Outcome& expected,
+                Build& candidate, const Outcome& found);
+
+/// The lines that show a difference. `names` are those of the two outcomes.
+std::string describeValues(const Judgement& judgement, const Input& input, const Outcome& expected,
+                           const Outcome& found, std::array<std::string_view, 2> names);
+
+/// Who last stored to a dword.
+std::string findWriter(Build& build, const Input& input, const Outcome& outcome, uint64_t address);
+
+} // namespace swell::diff

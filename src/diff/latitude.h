@@ -1,0 +1,39 @@
+// What LLVM IR lets a compiler change about what a kernel stores.
+#pragma once
+
+#include "support/bits.h"
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace swell {
+struct Module;
+}
+
+namespace swell::diff {
+
+/// A NaN's sign and payload are always free.
+enum class Freedom : uint8_t {
+  Contraction,   ///< `contract` and llvm.fmuladd: a product may or may not be rounded.
+  Approximation, ///< `afn`, `arcp`, !fpmath, and the functions that have no exact result.
+  Reassociation,
+  NoNans,
+  NoInfinities,
+  SignedZeros, ///< `nsz`, and a minimum or maximum of two zeros.
+};
+using Freedoms = Flags<Freedom, uint8_t>;
+
+constexpr std::string_view kFreedomNames[] = {"contract", "afn", "reassoc", "nnan", "ninf", "nsz"};
+
+struct Latitude {
+  Freedoms freedoms;
+  /// A bit for each dword of 64 aligned bytes, if a stored vector may have `undef` there.
+  uint16_t undefinedDwords = 0;
+};
+
+/// By kernel: what any of its instructions, or those of a function that it can reach, allows. The
+/// module is as it was read from `text`.
+std::map<std::string, Latitude> latitudesOf(const Module& module, std::string_view text);
+
+} // namespace swell::diff

@@ -1,0 +1,83 @@
+// The matches are the "input-to-state" idea of Aschermann and others' Redqueen: a value that is
+// compared is often a value that was loaded, and changing that to the other side passes the test.
+#include "diff/trace.h"
+
+#include "check/reachable_code.h"
+#include "emulator/lane_access.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace swell::diff {
+
+using namespace emulator;
+
+size_t Coverage::add(std::span<const uint64_t> addresses) {
+  const size_t before = addresses_.size();
+  addresses_.insert(addresses.begin(), addresses.end());
+  return addresses_.size() - before;
+}
+
+size_t Coverage::total() const {
+  check::ReachableCode code(build_.object(), build_.object().targetOf(build_.kernel()));
+  code.add(build_.kernel().descriptor.entry);
+  for (const uint64_t address : addresses_)
+    code.add(address);
+  return code.points().size();
+}
+
+void Trace::noteComparison(Wave& wave, const Step& step) {
+  constexpr size_t kWindow = 256;
+  const std::string_view name = opcodeName(step.opcode);
+  if (name.substr(1, 4) != "_CMP" || name.find("_F") != std::string_view::npos || wave.exec() == 0)
+    return;
+  const unsigned lane = std::countr_zero(wave.exec());
+  for (unsigned side = 0; side < 2; ++side) {
+    const Location& other = step.sources[1 - side];
+    const uint64_t value = wave.read(step.sources[side], lane);
+    const uint64_t wanted = wave.read(other, lane);
+    if (other.kind == Location::Kind::Constant)
+      constants.insert(wanted);
+    const auto recent = std::span(loads_).last(std::min(loads_.size(), kWindow));
+    for (unsigned shift = 0; shift < 32U * step.sources[side].dwords; shift += 32) {
+      const auto load = std::ranges::find(recent.rbegin(), recent.rend(),
+                                          static_cast<uint32_t>(value >> shift), &Load::value);
+      if (load != recent.rend() && load->value != static_cast<uint32_t>(wanted >> shift))
+        matches.emplace(load->address, wanted >> shift);
+    }
+  }
+}
+
+void Trace::before(Wave& wave, const Step& step) {
+  const bool isScalar =
+      step.unit == Unit::Scalar || step.unit == Unit::ScalarMemory || step.unit == Unit::Control;
+  // A code object starts at a multiple of 4 GiB.
+  const size_t index = static_cast<uint32_t>(wave.address) / 4;
+  if (index >= hasRun_.size())
+    hasRun_.resize(2 * index + 1);
+  if (hasRun_[index] || (!isScalar && wave.exec() == 0))
+    return;
+  hasRun_[index] = true;
+  addresses.push_back(wave.address);
+  noteComparison(wave, step);
+}
+
+void Trace::access(Wave& wave, const Access& access) {
+  constexpr size_t kMaximumFields = 256;
+  const Place& place = access.place;
+  if (access.stores || place.space != Space::Global || place.address >= kScratchBacking ||
+      place.address % 4 != 0 ||
+      (place.lane && *place.lane != static_cast<unsigned>(std::countr_zero(wave.exec()))))
+    return;
+  if (const auto index = argumentAt(place.address);
+      index && std::ranges::count(buffers, *index) == 0)
+    buffers.push_back(*index);
+  for (unsigned offset = 0; offset + 4 <= access.size; offset += 4) {
+    Load& load = loads_.emplace_back(Load{place.address + offset});
+    std::memcpy(&load.value, static_cast<const uint8_t*>(access.data) + offset, sizeof load.value);
+    if (!place.lane && fields.size() < kMaximumFields)
+      fields.insert(load.address);
+  }
+}
+
+} // namespace swell::diff
