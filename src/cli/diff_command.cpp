@@ -10,7 +10,13 @@
 namespace swell {
 namespace {
 
-using namespace diff;
+using diff::Build;
+using diff::Freedom;
+using diff::Freedoms;
+using diff::kFreedomNames;
+using diff::Latitude;
+using diff::Report;
+using diff::Verdict;
 
 struct DiffOptions {
   std::array<std::string, 2> files;
@@ -18,7 +24,7 @@ struct DiffOptions {
   std::string cpu;
   std::vector<std::string> allowed;
   std::vector<std::string> kernels;
-  SearchOptions search;
+  diff::SearchOptions search;
 };
 
 bool isCodeObject(std::string_view contents) {
@@ -35,10 +41,10 @@ std::map<std::string, Latitude> readLatitudes(const Source& source, const std::s
   const auto& [path, text] = source;
   try {
     if (!isBitcode(text))
-      return latitudesOf(*readModule(text, {.cpu = cpu}), text);
+      return diff::latitudesOf(*readModule(text, {.cpu = cpu}), text);
     const LinkInput input{path, text};
     const LinkedModule linked({&input, 1});
-    return latitudesOf(*readModule(linked.text(), {.cpu = cpu}), linked.text());
+    return diff::latitudesOf(*readModule(linked.text(), {.cpu = cpu}), linked.text());
   } catch (const Error& error) {
     throw InputError{describe(isBitcode(text) ? Error(error.what()) : error, path, text)};
   }
@@ -70,7 +76,7 @@ double percent(size_t part, size_t whole) {
 }
 
 void print(const std::string& name, const Report& report) {
-  const Tally& tally = report.tally;
+  const diff::Tally& tally = report.tally;
   if (report.verdict == Verdict::Different) {
     fmt::print("{}: differs\n{}", name, report.detail);
   } else if (report.verdict == Verdict::NotCompared) {

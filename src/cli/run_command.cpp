@@ -3,6 +3,7 @@
 #include "cli/kernel_arguments.h"
 #include "cli/npy.h"
 #include "driver/compile.h"
+#include "emulator/timer.h"
 #include "object/elf_reader.h"
 #include "support/error.h"
 #include "support/file.h"
@@ -26,6 +27,8 @@ struct RunOptions {
   std::vector<std::string> arguments;
   std::string output;
   bool statistics = false;
+  /// Empty to print them.
+  std::string statisticsFile;
   bool allowRaces = false;
   Launch launch;
 };
@@ -67,13 +70,42 @@ Statistics runWithProgress(const CodeObject& object, const Kernel& kernel, Launc
   return run(object, kernel, launch);
 }
 
-void printStatistics(const Statistics& statistics) {
-  constexpr std::string_view kUnitNames[kUnitCount] = {
-      "scalar", "vector", "dual", "scalar-memory", "vector-memory", "lds", "control"};
+constexpr std::string_view kUnitNames[kUnitCount] = {
+    "scalar", "vector", "dual", "scalar-memory", "vector-memory", "lds", "control"};
+
+void printStatistics(const Statistics& statistics, const Timer& timer) {
   fmt::print("work-groups: {}\nwaves: {}\ninstructions: {}\n", statistics.groups, statistics.waves,
              statistics.total());
   for (size_t unit = 0; unit < kUnitCount; ++unit)
     fmt::print("{}: {}\n", kUnitNames[unit], statistics.instructions[unit]);
+  fmt::print("cycles: {}\n", timer.total());
+}
+
+std::string statisticsAsJson(const Statistics& statistics, const Timer& timer) {
+  constexpr unsigned kFormatVersion = 1;
+  constexpr std::string_view kCauseNames[kCauseCount] = {
+      "issue", "memory", "dependency", "undeclared-dependency", "branch", "barrier"};
+  const auto object = [](std::span<const std::string_view> keys, std::span<const uint64_t> counts) {
+    std::string text;
+    for (size_t i = 0; i < keys.size(); ++i)
+      text += fmt::format("{}\"{}\": {}", i == 0 ? "{" : ", ", keys[i], counts[i]);
+    return text + "}";
+  };
+  return fmt::format(R"({{
+  "format_version": {},
+  "work_groups": {},
+  "waves": {},
+  "instructions": {},
+  "memory_instructions": {},
+  "cycles": {},
+  "instructions_by_unit": {},
+  "cycles_by_cause": {}
+}}
+)",
+                     kFormatVersion, statistics.groups, statistics.waves, statistics.total(),
+                     statistics.memoryInstructions(), timer.total(),
+                     object(kUnitNames, statistics.instructions),
+                     object(kCauseNames, timer.cycles()));
 }
 
 void writeArrays(const std::string& directory, std::span<const ArrayArgument> arrays) {
@@ -107,11 +139,16 @@ void runKernel(const RunOptions& options) {
   launch.dimensions = std::max(options.grid.size(), options.block.size());
   launch.arguments = arguments.values;
   launch.checksReleases = !options.allowRaces;
+  Timer timer;
+  if (options.statistics)
+    launch.monitors.push_back(&timer);
   const Statistics statistics = runWithProgress(object, kernel, launch);
   if (!options.output.empty())
     writeArrays(options.output, arguments.arrays);
-  if (options.statistics)
-    printStatistics(statistics);
+  if (!options.statisticsFile.empty())
+    writeFile(options.statisticsFile, statisticsAsJson(statistics, timer));
+  else if (options.statistics)
+    printStatistics(statistics, timer);
 }
 
 void addExtentOption(CLI::App& command, const char* name, std::vector<uint32_t>& extent,
@@ -131,8 +168,7 @@ void addRunCommand(CLI::App& app) {
   const auto options = std::make_shared<RunOptions>();
   Launch& launch = options->launch;
   CLI::App& command = *app.add_subcommand("run", "Run a kernel on the CPU");
-  command.add_option("file", options->file, "A code object from any compiler, or LLVM IR")
-      ->required();
+  command.add_option("file", options->file, "A code object from any compiler, or LLVM IR");
   command.add_option("--mcpu", options->cpu, "For IR, the processor; by default its target-cpu");
   command.add_option("--kernel", options->kernel, "The kernel's name")->required();
   addExtentOption(command, "--grid", options->grid, "Work-groups in the grid");
@@ -154,8 +190,24 @@ void addRunCommand(CLI::App& app) {
       ->capture_default_str();
   command.add_flag("--allow-races", options->allowRaces,
                    "Do not fault on a store that was still in flight at a barrier or atomic");
-  command.add_flag("--stats", options->statistics, "Print counts of the instructions executed");
-  command.callback([options] { runKernel(*options); });
+  const CLI::Option* statistics =
+      command
+          .add_option(
+              "--stats", options->statisticsFile,
+              "Print the instructions executed and the modelled time, or write them as JSON")
+          ->expected(0, 1)
+          ->option_text("[FILE.json]");
+  command.footer("Example: swell run saxpy.hsaco --kernel saxpy --grid 4 --block 256 \\\n"
+                 "             --arg f32:2.5 --arg x.npy --arg y.npy --out results");
+  command.callback([options, statistics] {
+    options->statistics = statistics->count() != 0;
+    // In `swell run --stats k.hsaco`, the option has taken the input for its value.
+    if (options->file.empty())
+      std::swap(options->file, options->statisticsFile);
+    if (options->file.empty())
+      throw CLI::RequiredError("file");
+    runKernel(*options);
+  });
 }
 
 } // namespace swell

@@ -5,6 +5,7 @@
 #include "emulator/launch.h"
 
 #include <map>
+#include <optional>
 
 namespace swell::diff {
 

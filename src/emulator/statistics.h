@@ -19,6 +19,10 @@ struct Statistics {
   uint64_t total() const {
     return std::accumulate(instructions.begin(), instructions.end(), uint64_t{0});
   }
+  uint64_t of(Unit unit) const { return instructions[static_cast<size_t>(unit)]; }
+  uint64_t memoryInstructions() const {
+    return of(Unit::ScalarMemory) + of(Unit::VectorMemory) + of(Unit::Lds);
+  }
 };
 
 } // namespace swell::emulator

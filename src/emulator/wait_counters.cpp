@@ -81,6 +81,7 @@ void WaitCounters::record(Queue queue, const Location& result, uint64_t address,
 void WaitCounters::wait(Queue queue, unsigned count) {
   const size_t counter = counterOf(queue);
   uint64_t& finished = finished_[counter];
+  emptied_[counter] += count == 0 ? 1 : 0;
   if (issued(queue) - finished > count)
     finished = issued(queue) - count;
   const size_t arrived = std::erase_if(operations_, [&](const Pending& operation) {

@@ -43,6 +43,8 @@ public:
   uint64_t issued(Queue queue) const { return issued_[counterOf(queue)]; }
   /// Tickets up to this one have finished.
   uint64_t finished(Queue queue) const { return finished_[counterOf(queue)]; }
+  /// How many waits there have been for a count of zero.
+  uint64_t timesEmptied(Queue queue) const { return emptied_[counterOf(queue)]; }
 
   /// Such as "vmcnt".
   std::string_view counterName(Queue queue) const;
@@ -68,6 +70,7 @@ private:
   bool anyPending_ = false;
   std::array<uint64_t, kQueueCount> issued_{};
   std::array<uint64_t, kQueueCount> finished_{};
+  std::array<uint64_t, kQueueCount> emptied_{};
 };
 
 } // namespace swell::emulator

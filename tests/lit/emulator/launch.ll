@@ -27,6 +27,9 @@
 ; STATS: work-groups: 6
 ; STATS-NEXT: waves: 12
 ; STATS-NEXT: instructions: {{[1-9]}}
+; STATS: cycles: {{[1-9]}}
+; RUN: swell run --stats k.so --kernel values --grid 3,2 --block 40 --arg out.npy --arg i8:-2 \
+; RUN:   --arg f16:1.5 --arg local:10 --arg local:8 | FileCheck %s --check-prefix=STATS
 
 ; RUN: %python errors.py
 

@@ -6,11 +6,13 @@ Usage: snippets.py FILE SCRATCH_DIRECTORY. llvm-mc assembles each case of FILE a
     instructions, with ';' between those on one line
     => v1 = an expression in i, the work-item; a float stands for its bits
     => fault: text that the message must hold
+    => adds KEY = what the instructions add to that count of --stats, or to that cause's cycles
 
 At the start v0 is the work-item, s4 the work-group, s[2:3] points to the dwords 0 to 255, and
 v1 to v4 hold OLD.
 """
 
+import json
 import subprocess
 import sys
 from dataclasses import dataclass, field
@@ -152,10 +154,32 @@ def run(case: Case, cpu: str, work: Path) -> subprocess.CompletedProcess[str]:
     command = ["swell", "run", "k.so", "--kernel=k", "--arg=data.npy", "--arg=result.npy"]
     command += ["--out=.", f"--grid={options['grid']}", f"--block={options['block']}"]
     command += ["--max-instructions=1000000"] + ["--allow-races"] * int(options["races"])
+    command += ["--stats=stats.json"] * any(check.startswith("adds ") for check in case.checks)
     return subprocess.run(command, cwd=work, capture_output=True, text=True, check=False)
 
 
+def counts(work: Path) -> dict[str, int]:
+    statistics = json.loads((work / "stats.json").read_text())
+    assert statistics["format_version"] == 1
+    assert statistics["cycles"] == sum(statistics["cycles_by_cause"].values())
+    return dict(statistics | statistics["cycles_by_cause"])
+
+
+def added_counts(case: Case, cpu: str, work: Path) -> dict[str, int]:
+    """The s_nop around the instructions keep them from overlapping with the rest of the kernel."""
+    found = []
+    for body in (case.body, []):
+        padded = ["s_nop 15"] * 3 + body + ["s_nop 15"] * 3
+        run(Case(case.title, case.options, padded, case.checks), cpu, work).check_returncode()
+        found.append(counts(work))
+    return {key: found[0][key] - base for key, base in found[1].items() if isinstance(base, int)}
+
+
 def failures(case: Case, cpu: str, work: Path) -> list[str]:
+    if case.checks and case.checks[0].startswith("adds "):
+        added = added_counts(case, cpu, work)
+        wanted = [check.removeprefix("adds ").split(" = ") for check in case.checks]
+        return [f"{key} is {added[key]}" for key, value in wanted if added[key] != int(value)]
     result = run(case, cpu, work)
     found = [] if case.checks else ["it checks nothing"]
     for check in case.checks:
