@@ -3,53 +3,33 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace swell::check {
 namespace {
 
-using enum Opcode;
-
 /// The addresses that a straight run of code builds in SGPR pairs.
 class KnownAddresses {
 public:
-  explicit KnownAddresses(const emulator::CodeObject& object) : object_(object) {}
+  explicit KnownAddresses(const CodeFile& file) : file_(file) {}
 
-  void update(const DecodedInst& inst, uint64_t next) {
-    const Opcode base = info(inst.opcode).base;
-    if (info(inst.opcode).defCount == 0 || !inst.operands[0].isRegister())
-      return;
-    const Register result = inst.operands[0].reg();
-    if (base == S_GETPC_B64) {
-      known_.push_back({result, next});
-      return;
-    }
-    Known* source = inst.operandCount > 1 ? find(inst.operands[1]) : nullptr;
-    if (source == nullptr || inst.operandCount < 3)
-      return;
-    if (base == S_ADD_U32 && result == source->pair) {
-      source->value += static_cast<uint32_t>(inst.constants[2]);
-    } else if (base == S_ADDC_U32 && result == source->pair + 1) {
-      source->value += inst.constants[2] << 32;
-      source->isComplete = true;
-    } else if (base == S_LOAD_DWORDX2_IMM && source->isComplete) {
-      loadPointer(result, source->value + inst.field(OperandRole::Offset));
-    }
-  }
-
-  /// The address in a pair, which then counts as a block's and not as a function's.
-  std::optional<uint64_t> takeJump(Operand pair) {
-    Known* known = find(pair);
-    if (known == nullptr || !known->isComplete || known->isLoaded)
+  /// Gives the address that the instruction completes, if any.
+  std::optional<uint64_t> update(const Instruction& summary, const DecodedInst& inst) {
+    if (known_.empty() && summary.base != Opcode::S_GETPC_B64)
       return std::nullopt;
-    known->isComplete = false;
-    return known->value;
+    const std::optional<Known> made = compute(summary, inst);
+    std::erase_if(known_, [&](const Known& known) { return summary.writes(Touch{known.pair, 2}); });
+    if (!made)
+      return std::nullopt;
+    known_.push_back(*made);
+    return made->isComplete ? std::optional(made->value) : std::nullopt;
   }
 
-  template <class Visit>
-  void forEachFunction(Visit visit) const {
-    for (const Known& known : known_)
-      if (known.isComplete && !object_.codeAt(known.value).empty())
-        visit(known.value);
+  std::optional<uint64_t> addressIn(const Touch* pair) const {
+    const Known* known = find(pair);
+    if (known == nullptr || !known->isComplete || file_.codeAt(known->value).empty())
+      return std::nullopt;
+    return known->value;
   }
 
 private:
@@ -57,32 +37,58 @@ private:
     Register pair;
     uint64_t value;
     bool isComplete = false;
-    bool isLoaded = false;
   };
 
-  Known* find(Operand operand) {
-    constexpr size_t kWindow = 8;
-    for (size_t age = 1; operand.isRegister() && age <= std::min(known_.size(), kWindow); ++age)
-      if (Known& known = known_[known_.size() - age]; known.pair == (operand.reg() & ~1))
+  const Known* find(const Touch* touch) const {
+    for (const Known& known : known_)
+      if (touch != nullptr && touch->meets(known.pair, 2))
         return &known;
     return nullptr;
   }
 
-  /// From the global offset table.
-  void loadPointer(Register result, uint64_t address) {
-    emulator::Region* region = object_.isLoaded(address) ? object_.memory().find(address) : nullptr;
-    uint64_t value = 0;
-    if (region == nullptr || !region->holds(address, sizeof value))
-      return;
-    std::memcpy(&value, region->at(address), sizeof value);
-    known_.push_back({result, value, true, true});
+  std::optional<Known> compute(const Instruction& summary, const DecodedInst& inst) const {
+    using enum Opcode;
+    const Touch* result = summary.result();
+    if (result == nullptr)
+      return std::nullopt;
+    if (summary.base == S_GETPC_B64)
+      return Known{result->first, summary.address + summary.size};
+    const Known* from =
+        find(summary.source(summary.isSmem() ? OperandRole::Sbase : OperandRole::Src0));
+    if (from == nullptr)
+      return std::nullopt;
+    if (summary.opcode == S_MOV_B64)
+      return Known{result->first, from->value, from->isComplete};
+    if (summary.base == S_LOAD_DWORDX2_IMM && from->isComplete &&
+        summary.source(OperandRole::Soffset) == nullptr) {
+      // From the global offset table.
+      const auto bytes = file_.bytesAt(from->value + summary.immediate);
+      uint64_t value = 0;
+      if (bytes.size() < sizeof value)
+        return std::nullopt;
+      std::memcpy(&value, bytes.data(), sizeof value);
+      return Known{result->first, value, true};
+    }
+    if (!result->meets(from->pair, 2) || from->isComplete)
+      return std::nullopt;
+    if (summary.opcode == S_SEXT_I32_I16)
+      return *from;
+    if (!inst[OperandRole::Src1].isConstant())
+      return std::nullopt;
+    const uint64_t addend = inst.field(OperandRole::Src1);
+    if (summary.opcode == S_ADD_U32)
+      return Known{from->pair, from->value + addend};
+    if (summary.opcode == S_ADDC_U32)
+      return Known{from->pair, from->value + (addend << 32), true};
+    return std::nullopt;
   }
 
-  const emulator::CodeObject& object_;
+  const CodeFile& file_;
   std::vector<Known> known_;
 };
 
-Flow flowOf(const DecodedInst& inst) {
+Flow flowOf(const Instruction& inst) {
+  using enum Opcode;
   switch (inst.opcode) {
   case S_BRANCH:
     return Flow::Jump;
@@ -92,57 +98,173 @@ Flow flowOf(const DecodedInst& inst) {
   case S_SETPC_B64:
     return Flow::Return;
   case S_CODE_END:
+  case S_RFE_B64:
     return Flow::End;
   default:
-    if (opcodeName(inst.opcode).starts_with("S_ENDPGM") ||
-        opcodeName(inst.opcode).starts_with("S_RFE"))
+    if (inst.is(OpcodeFlag::Return))
       return Flow::End;
-    return inst[OperandRole::Target].isNone() ? Flow::Next : Flow::Branch;
+    return inst.is(OpcodeFlag::Branch) ? Flow::Branch : Flow::Next;
   }
+}
+
+bool goesOn(const Node& node) {
+  return node.flow == Flow::Next || node.flow == Flow::Branch || node.flow == Flow::Call;
+}
+
+/// Code that is never reached, such as what follows a trap, may be missing from a function's end.
+bool isEndOfFunction(const CodeFile& file, uint64_t from, uint64_t to) {
+  const CodeSymbol* function = file.functionAt(from);
+  return function != nullptr && function->size != 0 && to == function->address + function->size;
 }
 
 } // namespace
 
-void ReachableCode::addRun(uint64_t address, std::vector<uint64_t>& pending) {
-  KnownAddresses addresses(object_);
-  const auto addFunction = [&](uint64_t entry) {
-    functions_.push_back(entry);
-    pending.push_back(entry);
-  };
-  while (!points_.contains(address)) {
-    CodePoint& point = points_[address];
-    const auto decoded = decode(object_.codeAt(address), target_);
-    if (!decoded)
-      break;
-    const DecodedInst& inst = decoded->first;
-    point = {inst.opcode, flowOf(inst), static_cast<uint8_t>(decoded->size)};
-    address += decoded->size;
-    addresses.update(inst, address);
-    if (!inst[OperandRole::Target].isNone())
-      point.target = address + 4 * signExtend(inst.field(OperandRole::Target), 16);
-    if (point.flow == Flow::Return) {
-      point.target = addresses.takeJump(inst.operands[0]).value_or(0);
-      point.flow = point.target != 0 ? Flow::Jump : Flow::Return;
-    }
-    if (point.target != 0)
-      point.flow == Flow::Call ? addFunction(point.target) : pending.push_back(point.target);
-    // A call that never returns, or a trap, may be the last thing in its function.
-    const bool mayBeLast = point.flow == Flow::Call || inst.opcode == S_TRAP;
-    if (mayBeLast && !decode(object_.codeAt(address), target_))
-      point.flow = Flow::End;
-    if (!point.goesOn())
-      break;
+ReachableCode::ReachableCode(const CodeFile& file, const Subtarget& target,
+                             std::span<const uint64_t> entries)
+    : file_(file), target_(target) {
+  for (const uint64_t entry : entries)
+    addEntry(entry);
+  while (!pending_.empty()) {
+    const uint64_t address = pending_.back();
+    pending_.pop_back();
+    addRun(address);
   }
-  addresses.forEachFunction(addFunction);
+  sortNodes();
+  findRoutines();
+  connect();
 }
 
-void ReachableCode::add(uint64_t entry) {
-  std::vector<uint64_t> pending{entry};
-  while (!pending.empty()) {
-    const uint64_t address = pending.back();
-    pending.pop_back();
-    addRun(address, pending);
+void ReachableCode::addEntry(uint64_t address) {
+  if (routineAt_.try_emplace(address, entries_.size()).second) {
+    entries_.push_back(address);
+    pending_.push_back(address);
   }
+}
+
+void ReachableCode::addRun(uint64_t address) {
+  KnownAddresses addresses(file_);
+  std::vector<std::pair<uint64_t, uint64_t>> formed;
+  while (nodeAt_.try_emplace(address, nodes_.size()).second) {
+    const auto decoded = decode(file_.codeAt(address), target_);
+    if (!decoded) {
+      nodes_.emplace_back().address = address;
+      break;
+    }
+    Node& node = nodes_.emplace_back(address, *decoded, target_);
+    node.flow = flowOf(node);
+    address += node.size;
+    if (node.opcode == Opcode::S_SETPC_B64 || node.opcode == Opcode::S_SWAPPC_B64)
+      node.target = addresses.addressIn(node.source(OperandRole::Src0));
+    else if (node.flow != Flow::Next && node.flow != Flow::End)
+      node.target = address + 4 * signExtend(node.immediate, 16);
+    if (node.flow == Flow::Return && node.target) {
+      node.flow = Flow::Jump;
+      std::erase_if(formed, [&](const auto& each) { return each.second == *node.target; });
+    }
+    if (const auto made = addresses.update(node, decoded->first))
+      formed.emplace_back(node.address, *made);
+    if (node.target && node.flow == Flow::Call)
+      addEntry(*node.target);
+    else if (node.target && (node.opcode == Opcode::S_SETPC_B64 ||
+                             !isEndOfFunction(file_, node.address, *node.target)))
+      pending_.push_back(*node.target);
+    if (!goesOn(node) || isEndOfFunction(file_, node.address, address))
+      break;
+  }
+  for (const auto& [place, function] : formed) {
+    // Constant tables may lie among the code, so an address inside a named function is not one.
+    const CodeSymbol* symbol = file_.functionAt(function);
+    if (symbol != nullptr && symbol->address == function && !symbol->descriptor) {
+      addEntry(function);
+      references_[place] = function;
+    }
+  }
+}
+
+void ReachableCode::sortNodes() {
+  std::vector<std::pair<uint64_t, NodeId>> order(nodeAt_.begin(), nodeAt_.end());
+  std::ranges::sort(order);
+  std::vector<Node> sorted;
+  sorted.reserve(nodes_.size());
+  for (const auto& [address, id] : order) {
+    nodeAt_[address] = sorted.size();
+    sorted.push_back(std::move(nodes_[id]));
+  }
+  nodes_ = std::move(sorted);
+}
+
+SmallVector<NodeId, 2> ReachableCode::nextWithinRoutine(const Node& node) const {
+  SmallVector<NodeId, 2> next;
+  const auto add = [&](uint64_t address) {
+    if (node.opcode == Opcode::S_SETPC_B64 || !isEndOfFunction(file_, node.address, address))
+      next.push_back(nodeAt_.at(address));
+  };
+  if (goesOn(node))
+    add(node.address + node.size);
+  if (node.target && node.flow != Flow::Call)
+    add(*node.target);
+  return next;
+}
+
+void ReachableCode::findRoutines() {
+  for (Node& node : nodes_)
+    node.successors = nextWithinRoutine(node);
+  std::vector<uint32_t> seenBy(nodes_.size(), UINT32_MAX);
+  for (uint32_t index = 0; index < entries_.size(); ++index) {
+    Routine& routine = routines_.emplace_back(Routine{nodeAt_.at(entries_[index])});
+    routine.nodes.push_back(routine.entry);
+    seenBy[routine.entry] = index;
+    for (size_t done = 0; done < routine.nodes.size(); ++done) {
+      const Node& node = nodes_[routine.nodes[done]];
+      for (const NodeId next : node.successors)
+        if (std::exchange(seenBy[next], index) != index)
+          routine.nodes.push_back(next);
+      if (node.flow == Flow::Call && node.target)
+        routine.callees.push_back(routineAt_.at(*node.target));
+      else if (const auto reference = references_.find(node.address);
+               reference != references_.end())
+        routine.callees.push_back(routineAt_.at(reference->second));
+    }
+  }
+}
+
+void ReachableCode::connect() {
+  std::vector<std::vector<NodeId>> returns(routines_.size());
+  for (size_t index = 0; index < routines_.size(); ++index)
+    for (const NodeId id : routines_[index].nodes)
+      if (nodes_[id].flow == Flow::Return)
+        returns[index].push_back(id);
+  // A jump through any other register than the one that the call set is a tail call.
+  const auto returnsThrough = [&](NodeId id, Register link) {
+    const Touch* pair = nodes_[id].source(OperandRole::Src0);
+    return pair != nullptr && pair->first == link;
+  };
+  std::vector<bool> isCalled(routines_.size());
+  bool hasUnknownCall = false;
+  for (Node& node : nodes_) {
+    hasUnknownCall |= node.isUnknownCall();
+    if (node.flow != Flow::Call || !node.target)
+      continue;
+    const uint32_t callee = routineAt_.at(*node.target);
+    isCalled[callee] = true;
+    for (const NodeId id : returns[callee])
+      if (node.result() != nullptr && returnsThrough(id, node.result()->first))
+        nodes_[id].successors.append({node.successors.data(), node.successors.size()});
+    node.successors = {routines_[callee].entry};
+  }
+  for (size_t index = 0; index < routines_.size(); ++index) {
+    const CodeSymbol* symbol = file_.functionAt(entries_[index]);
+    const bool isNamed = symbol != nullptr && symbol->address == entries_[index];
+    if (returns[index].empty() || !isNamed || symbol->descriptor ||
+        (isCalled[index] && !hasUnknownCall && !symbol->isExported))
+      continue;
+    nodes_[routines_[index].entry].isOpenEntry = true;
+    for (const NodeId id : returns[index])
+      nodes_[id].isOpenReturn = returnsThrough(id, reg::kReturnAddress);
+  }
+  for (NodeId id = 0; id < nodes_.size(); ++id)
+    for (const NodeId next : nodes_[id].successors)
+      nodes_[next].predecessors.push_back(id);
 }
 
 } // namespace swell::check

@@ -1,11 +1,11 @@
-// The instructions of a code object that can be reached from given entries, with their branches
-// resolved. Data among the code is never decoded.
+// The instructions that can be reached from given entries, as one graph: a call leads to its callee
+// and a return to every caller. Data among the code is never decoded.
 #pragma once
 
-#include "emulator/code_object.h"
-#include "object/decoder.h"
+#include "check/code_file.h"
+#include "check/instruction.h"
 
-#include <map>
+#include <unordered_map>
 
 namespace swell::check {
 
@@ -13,40 +13,68 @@ enum class Flow : uint8_t {
   Next,
   Branch, ///< To the target, or on.
   Jump,
-  Call,
+  Call,   ///< With no target, to a function that is not known.
   Return, ///< Any jump through a register whose value is not known.
   End,
   Invalid, ///< The bytes are not an instruction.
 };
 
-struct CodePoint {
-  Opcode opcode = Opcode::None;
-  Flow flow = Flow::Invalid;
-  uint8_t size = 0;
-  uint64_t target = 0;
+using NodeId = uint32_t;
 
-  bool goesOn() const { return flow == Flow::Next || flow == Flow::Branch || flow == Flow::Call; }
+struct Node : Instruction {
+  using Instruction::Instruction;
+
+  Flow flow = Flow::Invalid;
+  /// A function starts here that code outside the graph may call.
+  bool isOpenEntry = false;
+  /// A return from such a function.
+  bool isOpenReturn = false;
+  std::optional<uint64_t> target;
+  SmallVector<NodeId, 2> predecessors;
+  SmallVector<NodeId, 2> successors;
+
+  bool isUnknownCall() const { return flow == Flow::Call && !target; }
+};
+
+/// A kernel or a function, with whatever it jumps to.
+struct Routine {
+  NodeId entry = 0;
+  std::vector<NodeId> nodes;
+  /// The routines that it calls, or whose address it takes.
+  std::vector<uint32_t> callees;
 };
 
 class ReachableCode {
 public:
-  ReachableCode(const emulator::CodeObject& object, const Subtarget& target)
-      : object_(object), target_(target) {}
+  /// It also holds every function whose address the code takes.
+  ReachableCode(const CodeFile& file, const Subtarget& target, std::span<const uint64_t> entries);
 
-  /// Adds what can be reached from there, and every function whose address that code takes.
-  void add(uint64_t entry);
-
-  const std::map<uint64_t, CodePoint>& points() const { return points_; }
-  /// The entries of the functions that were found on the way, perhaps more than once.
-  const std::vector<uint64_t>& functions() const { return functions_; }
+  const CodeFile& file() const { return file_; }
+  const Subtarget& target() const { return target_; }
+  /// In the order of their addresses.
+  const std::vector<Node>& nodes() const { return nodes_; }
+  const Node& operator[](NodeId id) const { return nodes_[id]; }
+  /// Those of the entries come first, in their order.
+  const std::vector<Routine>& routines() const { return routines_; }
 
 private:
-  void addRun(uint64_t address, std::vector<uint64_t>& pending);
+  void addEntry(uint64_t address);
+  void addRun(uint64_t address);
+  void sortNodes();
+  SmallVector<NodeId, 2> nextWithinRoutine(const Node& node) const;
+  void findRoutines();
+  void connect();
 
-  const emulator::CodeObject& object_;
+  const CodeFile& file_;
   Subtarget target_;
-  std::map<uint64_t, CodePoint> points_;
-  std::vector<uint64_t> functions_;
+  std::vector<Node> nodes_;
+  std::vector<Routine> routines_;
+  std::unordered_map<uint64_t, NodeId> nodeAt_;
+  std::vector<uint64_t> entries_;
+  std::unordered_map<uint64_t, uint32_t> routineAt_;
+  std::vector<uint64_t> pending_;
+  /// For an instruction that completes the address of a function: that address.
+  std::unordered_map<uint64_t, uint64_t> references_;
 };
 
 } // namespace swell::check

@@ -16,6 +16,7 @@ struct InputError {
   std::string message;
 };
 
+void addCheckCommand(CLI::App& app);
 void addCompileCommand(CLI::App& app);
 void addDiffCommand(CLI::App& app);
 void addEvalCommand(CLI::App& app);

@@ -16,6 +16,7 @@ struct Command {
 constexpr Command kCommands[] = {{"compile", addCompileCommand, true},
                                  {"llc", addLlcCommand, true},
                                  {"run", addRunCommand},
+                                 {"check", addCheckCommand},
                                  {"diff", addDiffCommand},
                                  {"eval", addEvalCommand, true},
                                  {"targets", addTargetsCommand}};

@@ -123,9 +123,8 @@ size_t Outcome::storedWords() const {
   return count;
 }
 
-Build::Build(std::string file)
-    : file_(std::move(file)),
-      object_({reinterpret_cast<const uint8_t*>(file_.data()), file_.size()}, memory_) {
+Build::Build(std::string_view file)
+    : file_(file), object_({reinterpret_cast<const uint8_t*>(file.data()), file.size()}, memory_) {
   memory_.keep();
 }
 
@@ -133,6 +132,8 @@ void Build::select(std::string_view kernelName) {
   kernel_ = object_.kernel(kernelName);
   program_ =
       std::make_unique<Program>(memory_, object_.targetOf(kernel_), kernel_.descriptor.registers);
+  const std::array entries{kernel_.descriptor.entry - object_.base()};
+  code_ = std::make_unique<check::ReachableCode>(file_, object_.targetOf(kernel_), entries);
 }
 
 std::string Build::describeInstruction(uint64_t address) const {

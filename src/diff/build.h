@@ -1,6 +1,7 @@
 // One of the two code objects, loaded once and run on many inputs, and what a run leaves behind.
 #pragma once
 
+#include "check/reachable_code.h"
 #include "diff/input.h"
 #include "emulator/program.h"
 
@@ -62,23 +63,26 @@ public:
   using Runner = std::function<void(const emulator::CodeObject&, const emulator::Kernel&,
                                     const emulator::Launch&)>;
 
-  explicit Build(std::string file);
+  explicit Build(std::string_view file);
 
   const emulator::CodeObject& object() const { return object_; }
 
   void select(std::string_view kernelName);
   const emulator::Kernel& kernel() const { return kernel_; }
+  /// The instructions of the kernel and its callees, at their addresses in the file.
+  const check::ReachableCode& code() const { return *code_; }
   /// The address and the text of one of the kernel's instructions.
   std::string describeInstruction(uint64_t address) const;
 
   Outcome run(const Input& input, const RunOptions& options, const Runner& runner = {});
 
 private:
-  std::string file_;
+  check::CodeFile file_;
   GeneratedMemory memory_;
   emulator::CodeObject object_;
   emulator::Kernel kernel_;
   std::unique_ptr<emulator::Program> program_;
+  std::unique_ptr<check::ReachableCode> code_;
 };
 
 } // namespace swell::diff

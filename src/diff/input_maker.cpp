@@ -2,7 +2,6 @@
 // the grid's width: most work-items then pass a bounds check, some do not, and loops are short.
 #include "diff/input_maker.h"
 
-#include "check/reachable_code.h"
 #include "emulator/image.h"
 
 #include <algorithm>
@@ -61,24 +60,18 @@ constexpr uint32_t kSamplers[] = {0x12, 0x14, 0x22, 0x17, 0x29};
 constexpr uint64_t kDescriptorDistance = 4096;
 
 Content usualContent(const Build& build) {
-  check::ReachableCode code(build.object(), build.object().targetOf(build.kernel()));
-  code.add(build.kernel().descriptor.entry);
   struct Vote {
     std::string_view suffix;
     Content content;
     size_t count = 0;
   };
   Vote votes[] = {{"_F32", Content::Floats}, {"_F64", Content::Doubles}, {"_F16", Content::Halves}};
-  for (const auto& [address, point] : code.points()) {
-    const std::string_view name = point.size != 0 ? opcodeName(point.opcode) : "";
-    // Integer division makes conversions, reciprocals and products, but no sums.
-    if (name.find("_ADD_") != std::string_view::npos ||
-        name.find("_FMA") != std::string_view::npos ||
-        name.find("_MAC") != std::string_view::npos || point.size == 0 ||
-        has(point.opcode, OpcodeFlag::Matrix))
+  // Integer division makes conversions, reciprocals and products, but no sums.
+  for (const check::Node& node : build.code().nodes())
+    if (node.nameHas("_ADD_") || node.nameHas("_FMA") || node.nameHas("_MAC") ||
+        node.is(OpcodeFlag::Matrix))
       for (Vote& vote : votes)
-        vote.count += name.find(vote.suffix) != std::string_view::npos ? 1 : 0;
-  }
+        vote.count += node.nameHas(vote.suffix) ? 1 : 0;
   const Vote& winner = *std::ranges::max_element(votes, {}, &Vote::count);
   return winner.count != 0 ? winner.content : Content::Small;
 }

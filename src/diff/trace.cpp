@@ -2,7 +2,6 @@
 // compared is often a value that was loaded, and changing that to the other side passes the test.
 #include "diff/trace.h"
 
-#include "check/reachable_code.h"
 #include "emulator/lane_access.h"
 
 #include <algorithm>
@@ -19,11 +18,12 @@ size_t Coverage::add(std::span<const uint64_t> addresses) {
 }
 
 size_t Coverage::total() const {
-  check::ReachableCode code(build_.object(), build_.object().targetOf(build_.kernel()));
-  code.add(build_.kernel().descriptor.entry);
-  for (const uint64_t address : addresses_)
-    code.add(address);
-  return code.points().size();
+  // A function that is called through a table in memory shows only when it runs.
+  const auto isUnlisted = [&](uint64_t address) {
+    return !std::ranges::binary_search(build_.code().nodes(), address - build_.object().base(), {},
+                                       &check::Node::address);
+  };
+  return build_.code().nodes().size() + std::ranges::count_if(addresses_, isUnlisted);
 }
 
 void Trace::noteComparison(Wave& wave, const Step& step) {

@@ -23,7 +23,6 @@ enum RelocationType : uint8_t {
   kRelative64 = 13,
 };
 
-constexpr size_t kDescriptorSize = 64;
 constexpr uint64_t kEntryAlignment = 256;
 constexpr unsigned kResources3 = 352;
 constexpr unsigned kResources1 = 384;
@@ -53,9 +52,6 @@ constexpr Field kDynamicStack{kProperties + 11, 1};
 constexpr Field kPreloadLength{kProperties + 16, 7};
 constexpr Field kPreloadStart{kProperties + 23, 9};
 
-/// Firmware that preloads arguments skips the code that would load them.
-constexpr uint64_t kPreloadHeaderSize = 256;
-
 RegisterCounts countRegisters(const uint32_t* words, bool wave32, const Subtarget& target) {
   const auto get = [&](Field field) { return static_cast<unsigned>(field.get(words)); };
   const bool unified = target.has(Feature::Gfx90aInsts);
@@ -72,6 +68,27 @@ RegisterCounts countRegisters(const uint32_t* words, bool wave32, const Subtarge
   }
   return counts;
 }
+
+Region makeRegion(const LoadSegment& segment, uint64_t base) {
+  if (segment.address > kMaximumImageSize ||
+      segment.memorySize > kMaximumImageSize - segment.address) {
+    fail("the code object's segments span more than 4 GiB");
+  }
+  requireRoom(0, segment.memorySize, "a segment of the code object");
+  Region region{"the code object's read-only data", base + segment.address,
+                std::vector<uint8_t>(segment.memorySize), Protection::ReadOnly};
+  std::ranges::copy(segment.contents, region.bytes.begin());
+  if (segment.executable) {
+    region.name = "the code object's code";
+    region.protection = Protection::Executable;
+  } else if (segment.writable) {
+    region.name = "the code object's data";
+    region.protection = Protection::ReadWrite;
+  }
+  return region;
+}
+
+} // namespace
 
 KernelDescriptor parseDescriptor(const uint8_t* bytes, uint64_t address, const Subtarget& target) {
   std::array<uint32_t, kDescriptorSize / 4> words{};
@@ -123,27 +140,6 @@ Subtarget targetFromFlags(uint32_t elfFlags) {
                       target.sramEcc == Setting::Any || target.sramEcc == Setting::On);
   return target;
 }
-
-Region makeRegion(const LoadSegment& segment, uint64_t base) {
-  if (segment.address > kMaximumImageSize ||
-      segment.memorySize > kMaximumImageSize - segment.address) {
-    fail("the code object's segments span more than 4 GiB");
-  }
-  requireRoom(0, segment.memorySize, "a segment of the code object");
-  Region region{"the code object's read-only data", base + segment.address,
-                std::vector<uint8_t>(segment.memorySize), Protection::ReadOnly};
-  std::ranges::copy(segment.contents, region.bytes.begin());
-  if (segment.executable) {
-    region.name = "the code object's code";
-    region.protection = Protection::Executable;
-  } else if (segment.writable) {
-    region.name = "the code object's data";
-    region.protection = Protection::ReadWrite;
-  }
-  return region;
-}
-
-} // namespace
 
 CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory)
     : memory_(&memory), lines_(file) {
@@ -239,13 +235,6 @@ Subtarget CodeObject::targetOf(const Kernel& kernel) const {
 
 bool CodeObject::isLoaded(uint64_t address) const {
   return address - base_ < kMaximumImageSize;
-}
-
-std::span<const uint8_t> CodeObject::codeAt(uint64_t address) const {
-  const Region* region = isLoaded(address) ? memory_->find(address) : nullptr;
-  if (region == nullptr || region->protection != Protection::Executable || address % 4 != 0)
-    return {};
-  return std::span(region->bytes).subspan(address - region->address);
 }
 
 std::string CodeObject::describeCode(uint64_t address) const {

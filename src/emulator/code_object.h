@@ -50,6 +50,15 @@ struct KernelDescriptor {
   bool has(UserSgpr sgpr) const { return ((userSgprs >> static_cast<unsigned>(sgpr)) & 1) != 0; }
 };
 
+constexpr size_t kDescriptorSize = 64;
+/// Firmware that preloads arguments skips the code that would load them.
+constexpr uint64_t kPreloadHeaderSize = 256;
+
+/// `bytes` are those of the descriptor at `address`.
+KernelDescriptor parseDescriptor(const uint8_t* bytes, uint64_t address, const Subtarget& target);
+/// The processor and settings that an ELF header's e_flags name.
+Subtarget targetFromFlags(uint32_t elfFlags);
+
 struct Kernel {
   KernelMetadata metadata;
   KernelDescriptor descriptor;
@@ -75,8 +84,6 @@ public:
   const std::vector<DynamicSymbol>& symbols() const { return symbols_; }
   /// Is the address in the space that is set aside for the segments?
   bool isLoaded(uint64_t address) const;
-  /// The bytes from `address` to the end of its segment; empty if there is no code there.
-  std::span<const uint8_t> codeAt(uint64_t address) const;
 
   /// A code address as a disassembler of the file shows it: "0x1a08 (scan+0x108)". If the
   /// object has a line table, " at scan.cl:12:5" follows.
