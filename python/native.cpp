@@ -104,9 +104,10 @@ nb::bytes dataOf(const Object& object) {
   return nb::bytes(data, size);
 }
 
-std::optional<nb::bytes> assemblyOf(const Object& object) {
+template <const char* (*get)(const swell_object*, size_t*)>
+std::optional<nb::bytes> textOf(const Object& object) {
   size_t size = 0;
-  const char* text = swell_object_assembly(object.handle.get(), &size);
+  const char* text = get(object.handle.get(), &size);
   return text ? std::optional(nb::bytes(text, size)) : std::nullopt;
 }
 
@@ -196,7 +197,8 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
   nb::class_<Object>(module, "Object")
       .def("data", dataOf)
-      .def("assembly", assemblyOf)
+      .def("assembly", textOf<swell_object_assembly>)
+      .def("report", textOf<swell_object_report>)
       .def("processor",
            [](const Object& object) { return swell_object_processor(object.handle.get()); })
       .def("kernels", kernelsOf)
@@ -217,6 +219,7 @@ NB_MODULE(_native, module) {
   SWELL_EXPOSE(COMPILE_NO_OPTIMIZATION);
   SWELL_EXPOSE(COMPILE_FAST_CONTRACT);
   SWELL_EXPOSE(COMPILE_KEEP_ASSEMBLY);
+  SWELL_EXPOSE(COMPILE_REPORT);
   SWELL_EXPOSE(ALL_PROCESSORS);
   SWELL_EXPOSE(ARGUMENT_VALUE);
   SWELL_EXPOSE(ARGUMENT_BUFFER);

@@ -28,7 +28,7 @@ extern "C" {
 #define SWELL_API __attribute__((visibility("default")))
 
 /// Goes up whenever something is added to this header.
-#define SWELL_API_VERSION 1
+#define SWELL_API_VERSION 2
 
 /// The SWELL_API_VERSION of the library.
 SWELL_API uint32_t swell_api_version(void);
@@ -90,7 +90,8 @@ enum {
 enum {
   SWELL_COMPILE_NO_OPTIMIZATION = 1, ///< -O0
   SWELL_COMPILE_FAST_CONTRACT = 2,   ///< -fp-contract=fast
-  SWELL_COMPILE_KEEP_ASSEMBLY = 4    ///< Make the assembly as well as an object.
+  SWELL_COMPILE_KEEP_ASSEMBLY = 4,   ///< Make the assembly as well as an object.
+  SWELL_COMPILE_REPORT = 8           ///< Make a report as well. Since version 2.
 };
 
 #define SWELL_ALL_PROCESSORS UINT32_MAX
@@ -128,6 +129,9 @@ SWELL_API void swell_object_free(swell_object* object);
 SWELL_API const void* swell_object_data(const swell_object* object, size_t* size);
 /// Null unless the output is assembly or SWELL_COMPILE_KEEP_ASSEMBLY was given.
 SWELL_API const char* swell_object_assembly(const swell_object* object, size_t* size);
+/// What `swell report --json` prints: each kernel's cost, and its causes. Null unless
+/// SWELL_COMPILE_REPORT was given. Since version 2.
+SWELL_API const char* swell_object_report(const swell_object* object, size_t* size);
 SWELL_API const char* swell_object_processor(const swell_object* object);
 
 // ---- Kernels

@@ -2,13 +2,14 @@
 
 import functools
 import hashlib
+import json
 import operator
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
-from typing import Literal, SupportsIndex, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias
 
 from . import _native
 from ._arguments import Argument, Extent, Parameter, checked_size, convert
@@ -121,10 +122,15 @@ class CodeObject:
     """What `compile` and `load` give. It never changes, so threads may share it."""
 
     def __init__(
-        self, native: _native.Object, with_assembly: Callable[[], _native.Object] | None = None
+        self, native: _native.Object, rebuild: Callable[[int], _native.Object] | None = None
     ) -> None:
         self._native = native
-        self._with_assembly = with_assembly
+        self._rebuild = rebuild
+
+    def _with_flag(self, flag: int, wanted: str) -> _native.Object:
+        if self._rebuild is None:
+            raise ValueError(f"a code object that was loaded has no {wanted}")
+        return self._rebuild(flag)
 
     @functools.cached_property
     def binary(self) -> bytes:
@@ -139,11 +145,15 @@ class CodeObject:
     def assembly(self) -> str:
         """What llvm-mc turns into the same code. Without `keep_assembly`, this compiles again."""
         text = self._native.assembly()
-        if text is None and self._with_assembly is not None:
-            text = self._with_assembly().assembly()
         if text is None:
-            raise ValueError("a code object that was loaded has no assembly")
-        return decode(text)
+            text = self._with_flag(_native.COMPILE_KEEP_ASSEMBLY, "assembly").assembly()
+        return decode(text or b"")
+
+    @functools.cached_property
+    def report(self) -> dict[str, Any]:
+        """Each kernel's cost and its causes, as `swell report --json`. This compiles again."""
+        text = self._with_flag(_native.COMPILE_REPORT, "report").report()
+        return dict(json.loads(text or b""))
 
     @functools.cached_property
     def kernels(self) -> Mapping[str, Kernel]:
@@ -216,7 +226,7 @@ def compile(
     flags = _native.COMPILE_FAST_CONTRACT if fp_contract == "fast" else 0
     flags |= 0 if optimize else _native.COMPILE_NO_OPTIMIZATION
 
-    def build(with_assembly: bool = True) -> _native.Object:
+    def build(more_flags: int) -> _native.Object:
         with bad_input_as(CompileError):
             return _native.compile(
                 inputs,
@@ -225,12 +235,12 @@ def compile(
                 feature_list,
                 triple or "",
                 output,
-                flags | (_native.COMPILE_KEEP_ASSEMBLY if with_assembly else 0),
+                flags | more_flags,
                 checked_size(code_object_version or 0, "code_object_version"),
                 threads,
             )
 
-    return CodeObject(build(keep_assembly), None if keep_assembly else build)
+    return CodeObject(build(_native.COMPILE_KEEP_ASSEMBLY if keep_assembly else 0), build)
 
 
 def load(binary: bytes | bytearray | memoryview | os.PathLike[str]) -> CodeObject:

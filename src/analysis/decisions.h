@@ -44,7 +44,6 @@ struct Divergence {
     // These have a cause.
     Computed,
     Loaded,
-    Merged, ///< A phi where lanes meet after the branch that is its cause.
     Branch,
     LoopExit,
     // These need none.

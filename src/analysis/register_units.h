@@ -4,25 +4,12 @@
 // operand whose units must be in consecutive registers when its instruction runs.
 #pragma once
 
+#include "analysis/register_files.h"
 #include "mir/function.h"
 
 namespace swell {
 
 using Unit = Index<struct UnitTag>;
-
-enum class RegisterFile : uint8_t { Scalar, Vector };
-constexpr RegisterFile kRegisterFiles[] = {RegisterFile::Scalar, RegisterFile::Vector};
-
-/// One of something for each file.
-template <class T>
-struct PerFile {
-  T scalar{};
-  T vector{};
-  T& operator[](RegisterFile file) { return file == RegisterFile::Vector ? vector : scalar; }
-  const T& operator[](RegisterFile file) const {
-    return file == RegisterFile::Vector ? vector : scalar;
-  }
-};
 
 struct UnitInfo {
   RegisterFile file;

@@ -3,6 +3,8 @@
 
 #include "api/boundary.h"
 #include "api/object.h"
+#include "report/forms.h"
+#include "report/reporter.h"
 
 #include <algorithm>
 
@@ -14,8 +16,8 @@ namespace {
 /// By SWELL_OUTPUT_*.
 constexpr OutputKind kOutputKinds[] = {OutputKind::Loadable, OutputKind::Relocatable,
                                        OutputKind::Assembly};
-constexpr uint32_t kKnownFlags =
-    SWELL_COMPILE_NO_OPTIMIZATION | SWELL_COMPILE_FAST_CONTRACT | SWELL_COMPILE_KEEP_ASSEMBLY;
+constexpr uint32_t kKnownFlags = SWELL_COMPILE_NO_OPTIMIZATION | SWELL_COMPILE_FAST_CONTRACT |
+                                 SWELL_COMPILE_KEEP_ASSEMBLY | SWELL_COMPILE_REPORT;
 
 CompileOptions convert(const swell_compile_options& given) {
   require(given.input_count != 0, "there is no input");
@@ -60,16 +62,25 @@ Failure locate(const Error& error, const LinkInput& input) {
   return failure;
 }
 
-std::string compileSources(const swell_compile_options& given, CompileDetails& details) {
+std::string compileSources(const swell_compile_options& given, CompileDetails& details,
+                           std::string& json) {
   CompileOptions options = convert(given);
   std::vector<LinkInput> inputs;
   addSources(inputs, arrayOf(given.inputs, given.input_count, "the list of inputs"), false);
   addSources(inputs, arrayOf(given.libraries, given.library_count, "the list of libraries"), true);
   options.name = inputs[0].name;
   options.linked.assign(inputs.begin() + 1, inputs.end());
+  report::Report report{.inputs = {options.name}};
+  std::unique_ptr<CompileObserver> reporter;
+  if ((given.flags & SWELL_COMPILE_REPORT) != 0)
+    reporter = report::makeReporter(report);
+  options.reporter = reporter.get();
   std::string log;
   try {
-    return compile(inputs[0].contents, options, log, &details);
+    std::string output = compile(inputs[0].contents, options, log, &details);
+    if (reporter)
+      json = report::toJson(report);
+    return output;
   } catch (const LinkError& error) {
     throw locate(error, inputs[error.input()]);
   } catch (const Error& error) {
@@ -87,11 +98,13 @@ swell_status swell_compile(const swell_compile_options* options, swell_object** 
     const swell_compile_options given = readSized(
         options, SWELL_SIZE_THROUGH(swell_compile_options, jobs), "swell_compile_options");
     CompileDetails details;
-    std::string output = compileSources(given, details);
+    std::string json;
+    std::string output = compileSources(given, details, json);
     std::vector<emulator::KernelMetadata> kernels;
     if (const std::string& document = details.metadata; !document.empty())
       kernels = emulator::parseMetadata(bytesOf(document.data(), document.size(), "the metadata"));
     *object = new swell_object(std::move(output), given.output, details.target, std::move(kernels));
     (*object)->assembly = std::move(details.assembly);
+    (*object)->report = std::move(json);
   });
 }

@@ -110,6 +110,10 @@ const char* swell_object_assembly(const swell_object* object, size_t* size) {
   return expose(object && !object->assembly.empty() ? &object->assembly : nullptr, size);
 }
 
+const char* swell_object_report(const swell_object* object, size_t* size) {
+  return expose(object && !object->report.empty() ? &object->report : nullptr, size);
+}
+
 const char* swell_object_processor(const swell_object* object) {
   return object ? object->processor.c_str() : "";
 }

@@ -24,6 +24,7 @@ struct swell_object {
   std::string bytes;
   uint32_t output; ///< SWELL_OUTPUT_*
   std::string assembly;
+  std::string report;
   std::string processor;
   /// The views point into this.
   std::vector<swell::emulator::KernelMetadata> metadata;

@@ -21,6 +21,7 @@ void addCompileCommand(CLI::App& app);
 void addDiffCommand(CLI::App& app);
 void addEvalCommand(CLI::App& app);
 void addLlcCommand(CLI::App& app);
+void addReportCommand(CLI::App& app);
 void addRunCommand(CLI::App& app);
 void addTargetsCommand(CLI::App& app);
 

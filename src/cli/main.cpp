@@ -15,6 +15,7 @@ struct Command {
 };
 constexpr Command kCommands[] = {{"compile", addCompileCommand, true},
                                  {"llc", addLlcCommand, true},
+                                 {"report", addReportCommand, true},
                                  {"run", addRunCommand},
                                  {"check", addCheckCommand},
                                  {"diff", addDiffCommand},

@@ -8,6 +8,8 @@ namespace swell {
 
 class CompileObserver {
 public:
+  virtual ~CompileObserver() = default;
+
   /// The text that follows is this module's. Both arguments last until `written` has returned.
   virtual void linked(const LinkedModule& module, std::span<const LinkInput> inputs) = 0;
   /// No pass has run, so this can give the functions their logs.
@@ -17,9 +19,6 @@ public:
   /// Locations are offsets in `text`.
   virtual void written(const Module& module, std::span<const EmittedFunction> functions,
                        std::string_view text, const LineTable& lines) = 0;
-
-protected:
-  ~CompileObserver() = default;
 };
 
 } // namespace swell

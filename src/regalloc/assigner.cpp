@@ -108,6 +108,7 @@ void Assigner::assignBlock(BlockId block) {
   }
   if (returns)
     return;
+  builder_.location = function_[insts.back()].location;
   terminators_.assign(insts.begin() + exit + (fork ? 1 : 0), insts.end());
   leaveBlock(fork);
 }
@@ -122,6 +123,7 @@ void Assigner::insertSaves() {
         builder_.emit(SPILL_SAVE, {}, {registerOperand(next->location), spillSlot(next->unit)});
     };
     for (InstId id : builder_.rewrite(block)) {
+      builder_.location = function_[id].location;
       if (!function_[id].isPhi())
         saveResultsOf({});
       builder_.append(id);

@@ -103,6 +103,10 @@ void explainPressure(const Function& function, const RegisterUnits& units, const
     PressurePeak& peak = log.peaks[file];
     BlockId peakBlock;
     for (BlockId block : function.blocks.ids()) {
+      // A block that only sets EXEC is on no lane's path, so it knows nothing of the VGPRs.
+      if (liveness.successors(RegisterFile::Vector, block).empty() &&
+          !function[block].successors.empty())
+        continue;
       walk.run(block, [&](InstId id, std::span<const Unit> live) {
         auto count = static_cast<uint32_t>(live.size());
         Pressure& pressure = log.pressures[id] ? *log.pressures[id] : log.pressures[id].emplace();

@@ -180,8 +180,6 @@ private:
         node.kind = Kind::Assumed;
         queue_.push_back(phi);
         drain();
-      } else if (node.cause.index >= function_.values.size()) {
-        node.kind = Kind::Merged;
       }
     }
     for (const Inst* load : loads_)

@@ -21,6 +21,7 @@ tools = Path(__file__).parent.parent / "tools"
 config.environment["PYTHONPATH"] = str(tools)
 config.substitutions.append(("%differential", f"%python {tools}/differential.py %s %t"))
 config.substitutions.append(("%transcript", f"%python {tools}/transcript.py"))
+config.substitutions.append(("%root", str(Path(__file__).parents[2])))
 config.substitutions.append(("%tools", str(tools)))
 config.substitutions.append(("%fuzz", str(Path(__file__).parents[2] / "fuzz")))
 config.substitutions.append(("%python", "/usr/bin/python3 -B"))

@@ -84,6 +84,18 @@ def test_a_code_object_describes_itself() -> None:
         _ = swell.load(code.binary).assembly
 
 
+def test_a_code_object_explains_itself() -> None:
+    code = swell.compile(swell.Source("saxpy.ll", SAXPY), cpu="gfx1100")
+    (kernel,) = code.report["kernels"]
+    assert (kernel["name"], kernel["vgprs"]) == ("saxpy", code.kernels["saxpy"].vgprs)
+    remark = kernel["remarks"][0]
+    place = remark["place"]["ir"]
+    assert (remark["kind"], place["file"]) == ("divergent-load", "saxpy.ll")
+    assert "load" in SAXPY.splitlines()[place["line"] - 1]
+    with pytest.raises(ValueError, match="no report"):
+        _ = swell.load(code.binary).report
+
+
 def test_options_reach_the_compiler() -> None:
     def build(**options: Any) -> swell.CodeObject:  # noqa: ANN401
         return swell.compile(SAXPY + SPIN, "gfx1100", **options)

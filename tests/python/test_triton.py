@@ -60,7 +60,12 @@ def run_and_check(kernel: CompiledKernel, case: Case) -> None:
 def test_kernel_matches_numpy(name: str, cpu: str, tmp_path: Path) -> None:
     kernel = build(make_case(name, cpu), cpu)
     ir = kernel.asm["llir"]
-    assert kernel.asm["hsaco"] == swell.compile(ir, cpu, fp_contract="fast").binary
+    code = swell.compile(ir, cpu, fp_contract="fast")
+    assert kernel.asm["hsaco"] == code.binary
+    (reported,) = code.report["kernels"]
+    for field in "name", "vgprs", "agprs", "sgprs", "spilled_vgprs", "scratch_bytes":
+        assert reported[field] == getattr(code.kernels[kernel.name], field)
+    assert reported["occupancy"]["waves"] == code.kernels[kernel.name].occupancy
     if name.startswith(("matmul", "flash")):
         assert ("v_mfma" if cpu == "gfx942" else "v_wmma") in kernel.asm["amdgcn"]
     run_and_check(kernel, make_case(name, cpu))

@@ -13,6 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -26,7 +27,9 @@ def replay(text: str, folder: Path) -> str:
         lines = []
         for command in re.findall(r"^\$ (.*)", body, re.MULTILINE):
             shell = ["bash", "-o", "pipefail", "-c", command]
-            output = subprocess.run(shell, cwd=folder, check=True, stdout=subprocess.PIPE, text=True)
+            output = subprocess.run(
+                shell, cwd=folder, check=True, stdout=subprocess.PIPE, text=True
+            )
             lines += [f"$ {command}", *map(str.rstrip, output.stdout.expandtabs(4).splitlines())]
         return "\n".join(["```console", *lines, "```"])
 
@@ -39,6 +42,8 @@ def main() -> int:
     if "\n$ " not in shown:
         sys.exit(f"{path} shows no command")
     with tempfile.TemporaryDirectory() as folder:
+        for name in "scripts", "examples":
+            Path(folder, name).symlink_to(ROOT / name)
         printed = replay(shown, Path(folder))
     if os.environ.get("SWELL_REFRESH"):
         path.write_text(printed)

@@ -35,6 +35,23 @@ TEST(Compile, GivesEachOutput) {
   EXPECT_EQ(swell_object_assembly(both.object.get(), nullptr), assembly.bytes());
 }
 
+TEST(Compile, ReportsWithoutChangingTheCode) {
+  Outcome plain = compile(kKernels, {});
+  EXPECT_EQ(swell_object_report(plain.object.get(), nullptr), nullptr);
+  EXPECT_EQ(swell_object_report(nullptr, nullptr), nullptr);
+  Outcome reported = compile(kKernels, {.flags = SWELL_COMPILE_REPORT, .jobs = 2});
+  EXPECT_EQ(reported.bytes(), plain.bytes());
+  size_t size = 0;
+  std::string json = swell_object_report(reported.object.get(), &size);
+  EXPECT_EQ(json.size(), size);
+  for (size_t i = 0; const swell_kernel* kernel = swell_object_kernel(plain.object.get(), i); ++i) {
+    size_t start = json.find(std::string("\"name\": \"") + kernel->name);
+    ASSERT_NE(start, std::string::npos);
+    EXPECT_EQ(json.find("\"vgprs\": ", start),
+              json.find("\"vgprs\": " + std::to_string(kernel->vgprs) + ",", start));
+  }
+}
+
 TEST(Compile, HonoursEachOption) {
   constexpr std::string_view kIr = "define float @f(float %a, float %b, float %c) {\n"
                                    "%p = fmul float %a, %b\n%s = fadd float %p, %c\nret float %s }";

@@ -1,0 +1,27 @@
+// The files and options of one compilation, as the commands that compile take them.
+#pragma once
+
+#include "cli/commands.h"
+#include "driver/compile.h"
+
+namespace swell {
+
+struct Compilation {
+  CompileOptions options;
+  std::string input = "-";
+  std::vector<std::string> moreInputs;
+  std::vector<std::string> libraries;
+  std::vector<std::string> features;
+  std::string language;
+
+  void addInputs(CLI::App& command);
+  /// The options that decide what code is made.
+  void addOptions(CLI::App& command);
+
+  /// Reads the files, and compiles them. Throws InputError.
+  std::string run();
+  /// Writes a file, unless it is one of the inputs.
+  void write(const std::string& path, std::string_view contents) const;
+};
+
+} // namespace swell

@@ -1,0 +1,13 @@
+# The page, with its style and scripts inside it, as one string literal.
+set(scripts model dom pane code_panes chart graph remarks overview main)
+list(TRANSFORM scripts REPLACE ".+" "page/\\0.js")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.html page/page.css ${scripts})
+file(READ page/page.css style)
+set(script "")
+foreach(name IN LISTS scripts)
+  file(READ ${name} text)
+  string(APPEND script "${text}")
+endforeach()
+file(READ page/page.html template)
+string(CONFIGURE "${template}" page @ONLY)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/report/page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)

@@ -1,0 +1,11 @@
+// A finished function's instructions and blocks, with what its log says of each.
+#pragma once
+
+#include "analysis/decisions.h"
+#include "report/report.h"
+
+namespace swell::report {
+
+Code describeCode(const Function& function, const DecisionLog& log);
+
+} // namespace swell::report

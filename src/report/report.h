@@ -1,0 +1,162 @@
+// A report: what each function of a module costs, and the causes that the passes gave.
+// It holds all that its three forms need, and no reference to the module.
+#pragma once
+
+#include "analysis/register_files.h"
+#include "support/line_table.h"
+#include "target/processor.h"
+
+#include <array>
+#include <optional>
+
+namespace swell::report {
+
+/// Lines count from 1, and 0 is none.
+struct Place {
+  uint32_t irLine = 0;    ///< In Report::ir.
+  uint32_t input = 0;     ///< Of Report::inputs.
+  uint32_t inputLine = 0; ///< Bitcode has none.
+  SourceLine source;
+
+  explicit operator bool() const { return irLine != 0; }
+  /// The same for places that a reader would take for one line.
+  uint64_t lineKey() const {
+    return source.line != 0 ? (uint64_t{source.file} + 1) << 32 | source.line : irLine;
+  }
+};
+
+struct Note {
+  std::string text;
+  Place place;
+};
+
+struct Figure {
+  std::string_view name;
+  uint64_t value;
+};
+
+struct Remark {
+  std::string_view kind;
+  uint64_t cost = 0; ///< Only for putting a function's remarks in order.
+  Place place;
+  uint32_t loopDepth = 0;
+  std::string message;
+  std::string advice;
+  std::vector<Figure> figures;
+  std::vector<Note> notes;
+  std::optional<uint32_t> row; ///< The instruction that shows it best.
+};
+
+enum class Category : uint8_t {
+  Vector,
+  Dual,
+  Matrix,
+  Scalar,
+  VectorMemory,
+  ScalarMemory,
+  Lds,
+  Branch,
+  Other, ///< Waits, barriers and hints.
+};
+constexpr size_t kCategoryCount = static_cast<size_t>(Category::Other) + 1;
+
+/// A machine instruction, or a VOPD pair.
+struct Row {
+  uint32_t offset = 0;
+  uint32_t textOffset = 0;
+  std::array<SourceLocation, 2> locations; ///< A pair has two.
+  PerFile<uint32_t> live;
+  uint32_t loopDepth = 0;
+  bool forks = false; ///< It carries out a divergent branch.
+};
+
+struct CodeBlock {
+  uint32_t firstRow = 0;
+  std::vector<uint32_t> successors;
+  uint32_t loopDepth = 0;
+  bool isLoopHeader = false;
+  bool isInDivergentLoop = false; ///< Its innermost loop is one that lanes leave one by one.
+};
+
+struct Code {
+  std::string text;
+  std::string labelPrefix; ///< A block's label is this and its number.
+  std::vector<Row> rows;
+  std::vector<CodeBlock> blocks;
+  std::array<uint32_t, kCategoryCount> mix{};
+
+  std::string_view textOf(const Row& row) const {
+    return std::string_view(text).substr(row.textOffset,
+                                         text.find('\n', row.textOffset) - row.textOffset);
+  }
+};
+
+enum class Limiter : uint8_t { Vgprs, Sgprs, Lds, Attribute };
+constexpr std::string_view kLimiterNames[] = {"vgprs", "sgprs", "lds", "attribute"};
+
+/// In waves on a SIMD.
+struct Occupancy {
+  uint32_t waves = 0;
+  uint32_t mostWaves = 0;
+  std::array<uint32_t, std::size(kLimiterNames)> allowed{}; ///< By each Limiter alone.
+
+  bool isLimitedBy(size_t limiter) const { return waves < mostWaves && allowed[limiter] == waves; }
+  bool isLimitedBy(Limiter limiter) const { return isLimitedBy(static_cast<size_t>(limiter)); }
+};
+
+/// Registers and scratch include those of the callees, as in a kernel's metadata.
+struct FunctionReport {
+  std::string name;
+  Place place;
+  bool isKernel = false;
+  bool isUnused = false; ///< The module has kernels, and none can call this.
+  Subtarget target;
+  PerFile<uint32_t> registers;
+  uint32_t agprs = 0;
+  PerFile<uint32_t> spilled;
+  PerFile<uint32_t> peakLive;
+  PerFile<uint32_t> registerLimits;
+  uint64_t scratchBytes = 0;
+  bool hasDynamicStack = false;
+  uint32_t codeBytes = 0;
+  // Only a kernel has these three.
+  uint32_t ldsBytes = 0;
+  uint32_t maxBlockSize = 0;
+  Occupancy occupancy;
+
+  std::vector<std::string> callees;
+  Code code;
+  std::vector<Remark> remarks; ///< The costliest first.
+};
+
+/// A text, by lines that count from 1.
+class Lines {
+public:
+  Lines() = default;
+  explicit Lines(std::string text);
+
+  uint32_t count() const { return starts_.size(); }
+  /// Without its ending. Empty if there is no such line.
+  std::string_view operator[](uint32_t line) const;
+  uint32_t lineAt(SourceLocation location) const;
+
+private:
+  std::string text_;
+  std::vector<uint32_t> starts_;
+};
+
+struct Report {
+  Subtarget target;
+  std::vector<std::string> inputs;
+  uint32_t dynamicLdsBytes = 0;
+  Lines ir; ///< Of bitcode or several inputs, the linked module.
+  LineTable lineTable;
+  /// The text of each of the table's files. It is for the caller to fill, if it can.
+  std::vector<Lines> sources;
+  std::vector<FunctionReport> functions;
+
+  /// An instruction without its indentation or metadata.
+  std::string_view instructionAt(const Place& place) const;
+};
+
+} // namespace swell::report
