@@ -8,8 +8,9 @@ The modules `swell.triton` and `swell.tinygrad` make those packages compile with
 
 from . import _native
 from ._arguments import Image, Local, Parameter, Sampler
-from ._code import CodeObject, Kernel, Source, Statistics, compile, load
+from ._code import CodeObject, Source, compile, load
 from ._errors import CompileError, Error, InternalError, KernelFault, LaunchError, LoadError
+from ._kernel import Kernel, Statistics
 
 __all__ = [
     "CodeObject",

@@ -14,7 +14,8 @@ from triton.backends.amd.compiler import HIPBackend, HIPOptions
 from triton.compiler import CompiledKernel
 
 from ._arguments import Argument
-from ._code import CodeObject, Source, Statistics, build_key, compile, load
+from ._code import CodeObject, Source, build_key, compile, load
+from ._kernel import Statistics
 
 __all__ = ["Backend", "install", "launch", "uninstall"]
 

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/words.h"
 
 #include <CLI/CLI.hpp>
 
@@ -33,9 +34,6 @@ size_t checkFile(const std::string& path, const CheckInvocation& invocation) {
       fmt::print("  after {}: {}\n", file.describe(*finding.earlier), finding.earlierInstruction);
     fmt::print("  remedy: {}\n", finding.remedy);
   }
-  const auto counted = [](size_t number, std::string_view noun) {
-    return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
-  };
   fmt::print("{}: {} in {} of {}\n", path, counted(count, "finding"),
              counted(report.instructions, "instruction"), counted(report.functions, "function"));
   return count;

@@ -1,11 +1,37 @@
 #include "cli/compilation.h"
 
+#include "cli/files.h"
 #include "support/file.h"
 
 #include <CLI/CLI.hpp>
 #include <filesystem>
 
 namespace swell {
+namespace {
+
+/// An error's text. If the file was never IR, that says more than where its parsing stopped.
+std::string explain(const Error& error, std::string_view path, std::string_view contents) {
+  constexpr std::string_view kHip = "this looks like HIP, and swell reads LLVM IR; make that with "
+                                    "scripts/hip-to-ir, or with clang";
+  constexpr std::pair<std::string_view, std::string_view> kNotes[] = {
+      {".cl", "this looks like OpenCL C, and swell reads LLVM IR; make that with "
+              "scripts/opencl-to-ir, or with clang"},
+      {".hip", kHip},
+      {".cpp", kHip},
+      {".cu", kHip},
+      {".s", "this looks like assembly, and swell reads LLVM IR; llvm-mc assembles it"}};
+  if (isCodeObject(contents))
+    return describe(Error("this is an ELF object, and swell compiles LLVM IR; 'swell run' and "
+                          "'swell check' take code objects"),
+                    inputName(path), {});
+  std::string text = describe(error, inputName(path), contents);
+  for (auto [extension, note] : kNotes)
+    if (path.ends_with(extension))
+      text += fmt::format("{}: note: {}\n", path, note);
+  return text;
+}
+
+} // namespace
 
 void Compilation::addInputs(CLI::App& command) {
   command.add_option("input", input, "LLVM IR, bitcode or MIR, or - for standard input")
@@ -82,10 +108,9 @@ std::string compileSource(const std::string& path, std::string_view text,
   } catch (const LinkError& error) {
     LinkInput input =
         error.input() == 0 ? LinkInput{path, text} : options.linked[error.input() - 1];
-    throw InputError{log +
-                     describe(error, input.name == "-" ? "<stdin>" : input.name, input.contents)};
+    throw InputError{log + explain(error, input.name, input.contents)};
   } catch (const Error& error) {
-    throw InputError{log + describe(error, path == "-" ? "<stdin>" : path, text)};
+    throw InputError{log + explain(error, path, text)};
   }
 }
 

@@ -1,5 +1,6 @@
 // `swell diff`: runs two builds of the same kernels on the same generated inputs.
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "diff/diff.h"
 #include "driver/compile.h"
 #include "mir/function.h"
@@ -26,10 +27,6 @@ struct DiffOptions {
   std::vector<std::string> kernels;
   diff::SearchOptions search;
 };
-
-bool isCodeObject(std::string_view contents) {
-  return looksLikeElf({reinterpret_cast<const uint8_t*>(contents.data()), contents.size()});
-}
 
 /// The IR that both builds were made from, if the user gave it.
 struct Source {

@@ -1,6 +1,7 @@
 // `swell eval`: runs one function of a MIR file on one wave, and prints what it leaves in
 // registers.
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "cli/npy.h"
 #include "interpreter/evaluation.h"
 #include "mir/spelling.h"
@@ -8,7 +9,6 @@
 #include "support/file.h"
 
 #include <CLI/CLI.hpp>
-#include <filesystem>
 
 namespace swell {
 namespace {
@@ -131,9 +131,7 @@ void evaluateText(std::string_view text, const EvalOptions& options) {
     print(output);
   if (options.output.empty())
     return;
-  std::error_code error;
-  if (std::filesystem::create_directories(options.output, error); error)
-    fail("cannot create '{}': {}", options.output, error.message());
+  createFolder(options.output);
   for (const NamedArray& array : arrays)
     writeNpy(fmt::format("{}/{}.npy", options.output, array.name), array.header,
              array.region->bytes);
@@ -148,7 +146,7 @@ void evaluateFile(EvalOptions& options) {
   try {
     evaluateText(text, options);
   } catch (const Error& error) {
-    throw InputError{describe(error, options.file == "-" ? "<stdin>" : options.file, text)};
+    throw InputError{describe(error, inputName(options.file), text)};
   }
 }
 

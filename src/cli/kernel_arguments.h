@@ -18,9 +18,6 @@ struct KernelArguments {
   std::vector<ArrayArgument> arrays;
 };
 
-/// Says what is wrong with the spelling of an argument; empty if nothing is. It opens no file.
-std::string checkArgumentSpelling(const std::string& text);
-
 KernelArguments loadArguments(std::span<const std::string> texts,
                               const emulator::KernelMetadata& kernel,
                               const emulator::CodeObject& object);

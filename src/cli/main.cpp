@@ -13,14 +13,11 @@ struct Command {
   void (*add)(CLI::App&);
   bool hasLlvmFlags = false;
 };
-constexpr Command kCommands[] = {{"compile", addCompileCommand, true},
-                                 {"llc", addLlcCommand, true},
-                                 {"report", addReportCommand, true},
-                                 {"run", addRunCommand},
-                                 {"check", addCheckCommand},
-                                 {"diff", addDiffCommand},
-                                 {"eval", addEvalCommand, true},
-                                 {"targets", addTargetsCommand}};
+constexpr Command kCommands[] = {
+    {"compile", addCompileCommand, true}, {"llc", addLlcCommand, true},
+    {"report", addReportCommand, true},   {"run", addRunCommand, true},
+    {"check", addCheckCommand},           {"diff", addDiffCommand},
+    {"eval", addEvalCommand, true},       {"targets", addTargetsCommand}};
 
 /// LLVM's long options have one dash, and CLI11's have two.
 void addSecondDashes(std::vector<std::string>& arguments) {
@@ -36,9 +33,15 @@ void addSecondDashes(std::vector<std::string>& arguments) {
 int run(std::string_view program, std::vector<std::string> arguments) {
   if (program.ends_with("swell-llc"))
     arguments.insert(arguments.begin(), "llc");
+  if (!arguments.empty() && arguments[0] == "help") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
   CLI::App app("An AMD GPU code generator and emulator", "swell");
   app.set_version_flag("--version", "swell " SWELL_VERSION);
   app.require_subcommand(1);
+  app.footer("Example: swell compile saxpy.ll -mcpu=gfx1100\n"
+             "'swell COMMAND --help' has each command's options, and an example.");
   // Start-up counts, so only the command that is named gets its options built.
   const Command* named =
       std::ranges::find(kCommands, arguments.empty() ? "" : arguments[0], &Command::name);
@@ -57,7 +60,12 @@ int run(std::string_view program, std::vector<std::string> arguments) {
   try {
     app.parse(arguments);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    if (error.get_exit_code() == 0)
+      return app.exit(error);
+    fmt::print(stderr, "swell: error: {}\n'swell {}{}--help' has the options, and an example.\n",
+               error.what(), named == std::end(kCommands) ? "" : named->name,
+               named == std::end(kCommands) ? "" : " ");
+    return 2;
   }
   return 0;
 }

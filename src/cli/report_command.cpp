@@ -1,5 +1,6 @@
 // `swell report`: compiles, and explains the code as text, as JSON or as a page.
 #include "cli/compilation.h"
+#include "cli/files.h"
 #include "cli/graphviz.h"
 #include "report/forms.h"
 #include "report/reporter.h"
@@ -57,7 +58,7 @@ std::string pageOf(const report::Report& report) {
 }
 
 void makeReport(ReportRequest& request) {
-  report::Report report{.inputs = {request.input == "-" ? "<stdin>" : request.input},
+  report::Report report{.inputs = {inputName(request.input)},
                         .dynamicLdsBytes = request.dynamicLds};
   std::unique_ptr<CompileObserver> reporter = report::makeReporter(report);
   request.options.reporter = reporter.get();

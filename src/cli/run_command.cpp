@@ -1,16 +1,16 @@
 // `swell run`: executes one kernel of a code object on the emulator, and writes out its buffers.
+#include "cli/argument_spelling.h"
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "cli/kernel_arguments.h"
 #include "cli/npy.h"
 #include "driver/compile.h"
 #include "emulator/timer.h"
-#include "object/elf_reader.h"
 #include "support/error.h"
 #include "support/file.h"
 
 #include <CLI/CLI.hpp>
 #include <chrono>
-#include <filesystem>
 #include <unistd.h>
 
 namespace swell {
@@ -109,10 +109,7 @@ std::string statisticsAsJson(const Statistics& statistics, const Timer& timer) {
 }
 
 void writeArrays(const std::string& directory, std::span<const ArrayArgument> arrays) {
-  std::error_code error;
-  std::filesystem::create_directories(directory, error);
-  if (error)
-    fail("cannot create '{}': {}", directory, error.message());
+  createFolder(directory);
   for (const ArrayArgument& array : arrays)
     writeNpy(fmt::format("{}/arg{}.npy", directory, array.index), array.npyHeader,
              array.region->bytes);
@@ -121,7 +118,7 @@ void writeArrays(const std::string& directory, std::span<const ArrayArgument> ar
 /// The bytes of the loadable code object to run.
 std::string codeObjectOf(const RunOptions& options) {
   std::string contents = readFile(options.file);
-  if (looksLikeElf({reinterpret_cast<const uint8_t*>(contents.data()), contents.size()}))
+  if (isCodeObject(contents))
     return contents;
   return compileSource(options.file, contents, {.read = {.cpu = options.cpu}});
 }

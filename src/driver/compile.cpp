@@ -115,12 +115,7 @@ CompileDetails detailsOf(const Module& module, std::span<const EmittedFunction> 
     details.assembly = writeModule(module, functions, OutputKind::Assembly);
   if (module.target.os != Os::Hsa)
     return details;
-  std::vector<ResourceUsage> usage = propagateResources(module, functions);
-  std::vector<EmittedKernel> kernels;
-  for (size_t i = 0; i < functions.size(); ++i)
-    if (functions[i].info.isKernel())
-      kernels.push_back({&functions[i], kernelResources(functions[i], usage[i])});
-  details.metadata = metadataDocument(module, kernels);
+  details.metadata = metadataDocument(module, findKernels(module, functions));
   return details;
 }
 

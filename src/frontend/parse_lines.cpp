@@ -8,8 +8,7 @@ namespace swell {
 void Parser::recordLine(SourceLocation owner, SourceLocation node) {
   if (!options_.lines)
     return;
-  SourceLocation resume =
-      token == Token::End ? SourceLocation{static_cast<uint32_t>(sourceSize())} : location();
+  SourceLocation resume = bookmark();
   DebugNode place = readDebugNode(node);
   uint32_t file = fileOf(place.kind == "DILocation" ? place.scope : node);
   if (file != NameTable::kAbsent)
@@ -38,13 +37,7 @@ Parser::DebugNode Parser::readDebugNode(SourceLocation reference) {
   DebugNode node;
   if (!reference)
     return node;
-  seek(reference);
-  if (token == Token::MetadataName && number != kNotNumbered) {
-    uint32_t offset = metadataOffsets_.find(text);
-    if (offset == NameTable::kAbsent)
-      fail(reference, "'!{}' is never defined", text);
-    seek({offset});
-  }
+  seekNode(reference);
   if (token != Token::MetadataName)
     return node;
   node.kind = text;

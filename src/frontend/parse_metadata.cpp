@@ -37,13 +37,11 @@ SourceLocation Parser::skipMetadata() {
   return start;
 }
 
-/// The items of a tuple, or the one item that a string is. A debug-information node has none.
-std::vector<Parser::MetadataItem> Parser::readNode(SourceLocation reference) {
-  std::vector<MetadataItem> items;
-  if (!reference)
-    return items;
-  SourceLocation resume =
-      token == Token::End ? SourceLocation{static_cast<uint32_t>(sourceSize())} : location();
+SourceLocation Parser::bookmark() const {
+  return token == Token::End ? SourceLocation{static_cast<uint32_t>(sourceSize())} : location();
+}
+
+void Parser::seekNode(SourceLocation reference) {
   seek(reference);
   if (token == Token::MetadataName && number != kNotNumbered) {
     uint32_t offset = metadataOffsets_.find(text);
@@ -51,6 +49,15 @@ std::vector<Parser::MetadataItem> Parser::readNode(SourceLocation reference) {
       fail(reference, "'!{}' is never defined", text);
     seek({offset});
   }
+}
+
+/// The items of a tuple, or the one item that a string is. A debug-information node has none.
+std::vector<Parser::MetadataItem> Parser::readNode(SourceLocation reference) {
+  std::vector<MetadataItem> items;
+  if (!reference)
+    return items;
+  SourceLocation resume = bookmark();
+  seekNode(reference);
   bool isTuple = accept(Token::Exclamation) && accept(Token::LeftBrace);
   if (!isTuple && token == Token::String)
     items.push_back({text});

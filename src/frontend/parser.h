@@ -57,12 +57,12 @@ private:
     /// Of each definition of a common variable, which is as large as the largest.
     std::vector<const IrType*> commonTypes;
     bool isInterposable = false;
+    std::vector<Attachment> attachments;
 
     // A function.
     IrPrototype prototype;
     std::vector<Name> parameterNames;
     AttributeList attributes;
-    std::vector<Attachment> attachments;
     SourceLocation body;
     bool isFromLibrary = false;
     IntrinsicUse intrinsic;
@@ -152,6 +152,10 @@ private:
   void parseMetadataDefinition();
   /// Passes over any metadata, and returns where it starts.
   SourceLocation skipMetadata();
+  /// Where the parser is, for `seek` to come back to.
+  SourceLocation bookmark() const;
+  /// Goes to the node that is written at `reference`, or that a number there names.
+  void seekNode(SourceLocation reference);
   std::vector<MetadataItem> readNode(SourceLocation reference);
   std::vector<MetadataItem> readNamedMetadata(std::string_view name);
   void applyModuleMetadata();
@@ -177,16 +181,23 @@ private:
   Entity& declare(uint32_t index, const Name& name, AddressSpace space);
   Prefix parsePrefix();
   void parseTopLevel();
-  void parseVariable();
-  void mergeCommon(Entity& entity, const IrType* type);
-  void parseVariableProperties(Entity& entity, Global& variable);
   void parseFunctionHeader();
   void parseFunctionProperties(Entity& entity, Global& function);
   void parseAttributeGroup();
   std::vector<Attribute> attributesOf(const Entity& entity) const;
+
+  // parse_target.cpp
+  void setTriple(std::string_view triple, SourceLocation where);
   void chooseTarget();
+
+  // parse_variables.cpp
+  void parseVariable();
+  void mergeCommon(Entity& entity, const IrType* type);
+  void parseVariableProperties(Entity& entity, Global& variable);
   void finishVariable(Entity& entity);
   void finishAliases();
+
+  // parse_definitions.cpp
   void finishUsedFunctions();
   void settleLibraryModes();
   void finishFunction(uint32_t index);

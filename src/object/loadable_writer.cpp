@@ -89,9 +89,10 @@ private:
   }
 
   [[noreturn]] static void throwUndefined(const ObjectSymbol& symbol) {
-    throw Error(fmt::format("'{}' is used but not defined; define it, or compile with -c and link "
-                            "the object that does",
-                            symbol.name));
+    throw Error(
+        fmt::format("'{}' is used but not defined; define it, give a library that does with "
+                    "--link-library, or compile with -c and link later",
+                    symbol.name));
   }
 
   void planDynamicRelocations() {

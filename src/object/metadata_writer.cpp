@@ -197,6 +197,23 @@ void printYaml(std::string& out, const Node& node, unsigned indent) {
 
 } // namespace
 
+std::vector<EmittedKernel> findKernels(const Module& module,
+                                       std::span<const EmittedFunction> functions) {
+  std::vector<ResourceUsage> usage = propagateResources(module, functions);
+  std::vector<EmittedKernel> kernels;
+  for (size_t i = 0; i < functions.size(); ++i) {
+    if (!functions[i].info.isKernel())
+      continue;
+    try {
+      kernels.push_back({&functions[i], kernelResources(functions[i], usage[i])});
+    } catch (const Error& error) {
+      const Global& global = module.globals[functions[i].global];
+      fail(global.location, "the kernel '{}' cannot be launched: {}", global.name, error.what());
+    }
+  }
+  return kernels;
+}
+
 std::string targetId(const Module& module) {
   const Subtarget& target = module.target;
   std::string id = fmt::format("amdgcn-amd-amdhsa--{}", target.processor->name);

@@ -10,6 +10,10 @@ struct EmittedKernel {
   KernelResources resources;
 };
 
+/// Throws a located Error if one needs more than the hardware can give it.
+std::vector<EmittedKernel> findKernels(const Module& module,
+                                       std::span<const EmittedFunction> functions);
+
 /// "amdgcn-amd-amdhsa--gfx1100" or the like.
 std::string targetId(const Module& module);
 

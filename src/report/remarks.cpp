@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 namespace swell::report {
 
@@ -26,10 +27,6 @@ uint64_t timesRun(uint32_t loopDepth) {
   constexpr uint32_t kTripsLog2 = 3;
   constexpr uint32_t kDeepest = 6;
   return uint64_t{1} << kTripsLog2 * std::min(loopDepth, kDeepest);
-}
-
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
 }
 
 std::string_view registerNoun(RegisterFile file) {

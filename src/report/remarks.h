@@ -5,6 +5,7 @@
 #include "analysis/decisions.h"
 #include "object/emit.h"
 #include "report/places.h"
+#include "support/words.h"
 
 namespace swell::report {
 
@@ -38,8 +39,6 @@ void remarkOnOccupancy(Subject& subject, std::span<const Participant> participan
 constexpr uint64_t kScratchAccessCost = 16;
 uint64_t timesRun(uint32_t loopDepth);
 
-/// "1 wave", "2 waves".
-std::string counted(uint64_t count, std::string_view noun);
 std::string_view registerNoun(RegisterFile file);
 
 /// Things that share a line.

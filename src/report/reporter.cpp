@@ -7,6 +7,7 @@
 #include "report/remarks.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace swell::report {
 namespace {

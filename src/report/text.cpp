@@ -1,8 +1,9 @@
 // The report as text: two tables with a row for each function, then the remarks.
 #include "report/forms.h"
-#include "report/remarks.h"
+#include "support/words.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace swell::report {
 namespace {

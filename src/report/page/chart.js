@@ -45,10 +45,8 @@ class Chart {
   }
 
   describe(row) {
-    const { rows, data } = this.model;
-    this.readout.textContent = row === undefined
-      ? `at most ${counted(data.live_vgprs, "VGPR")} and ${counted(data.live_sgprs, "SGPR")}`
-      : `${counted(rows.vgprs[row], "VGPR")} and ${counted(rows.sgprs[row], "SGPR")} here`;
+    const live = this.model.rows[`${this.file}s`][row];
+    this.readout.textContent = row === undefined ? "" : `${counted(live, this.file.toUpperCase())} here`;
   }
 
   x(row) { return Chart.MARGIN.left + this.width * row / this.model.count; }
