@@ -96,6 +96,18 @@ def test_a_code_object_explains_itself() -> None:
         _ = swell.load(code.binary).report
 
 
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_docs_examples_run(page: str) -> None:
+    text = (Path(__file__).parents[2] / page).read_text()
+    x, y = np.ones(256, np.float32), np.ones(256, np.float32)
+    names = {"swell": swell, "ir": SAXPY, "x": x, "y": y}
+    for block in text.split("```python\n")[1:]:
+        code = block.split("```")[0]
+        if "triton" not in code and "tinygrad" not in code:
+            exec(code, names)
+    assert (y == 3).all()
+
+
 def test_options_reach_the_compiler() -> None:
     def build(**options: Any) -> swell.CodeObject:  # noqa: ANN401
         return swell.compile(SAXPY + SPIN, "gfx1100", **options)
