@@ -62,6 +62,8 @@ void makeReport(ReportRequest& request) {
                         .dynamicLdsBytes = request.dynamicLds};
   std::unique_ptr<CompileObserver> reporter = report::makeReporter(report);
   request.options.reporter = reporter.get();
+  // Linking changes no figure, and would need every symbol defined.
+  request.options.output = OutputKind::Relocatable;
   request.run();
   if (!request.kernels.empty())
     keepOnly(report, request.kernels);

@@ -108,7 +108,8 @@ void Assigner::assignBlock(BlockId block) {
   }
   if (returns)
     return;
-  builder_.location = function_[insts.back()].location;
+  if (!insts.empty())
+    builder_.location = function_[insts.back()].location;
   terminators_.assign(insts.begin() + exit + (fork ? 1 : 0), insts.end());
   leaveBlock(fork);
 }

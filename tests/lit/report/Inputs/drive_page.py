@@ -53,7 +53,7 @@ class Page:
 
 
 def open_by_keyboard(page: Page) -> None:
-    assert page.texts("tbody a")[:2] == ["plain", NAME]
+    assert page.texts("tbody a")[:3] == ["plain", "exits", NAME]
     page.press("/", "onerror")
     assert page.texts("tbody a")[0] == NAME and "plain" not in page.texts("tbody a")
     page.press_until(Keys.TAB, "a:focus", NAME)
@@ -104,6 +104,14 @@ def use_chart_and_graph(page: Page) -> None:
     assert any("12345" in line for line in page.texts("#source .marked code"))
 
 
+def follow_long_edge(page: Page) -> None:
+    page.press("[")
+    WebDriverWait(page.browser, 60).until(lambda browser: browser.title.startswith("exits"))
+    label = page.texts(".jump")[0]
+    page.click(".jump")
+    assert page.all(f'#block-{label[1:]}[aria-selected="true"]')
+
+
 def change_theme(page: Page) -> None:
     light = page.background()
     dark_scheme = {"features": [{"name": "prefers-color-scheme", "value": "dark"}]}
@@ -130,6 +138,7 @@ def main() -> None:
         use_chart_and_graph(page)
         change_theme(page)
         assert browser.title.startswith(NAME)
+        follow_long_edge(page)
         assert not page.all("img") and len(page.all("script")) == 2
         assert browser.execute_script("return performance.getEntriesByType('resource')") == []
         assert browser.get_log("browser") == []
