@@ -101,7 +101,7 @@ swell_folder(api report emulator)
 target_include_directories(swell_api PUBLIC include)
 target_compile_definitions(swell_api PRIVATE SWELL_VERSION="${PROJECT_VERSION}")
 swell_folder(check emulator)
-swell_folder(diff check frontend)
+swell_folder(diff check frontend interpreter)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 if(SWELL_SANITIZERS)

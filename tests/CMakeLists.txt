@@ -19,6 +19,7 @@ target_link_libraries(schedule_test PRIVATE swell_finalize)
 target_link_libraries(prepare_test PRIVATE swell_frontend)
 # And these run the passes.
 target_link_libraries(interpreter_test PRIVATE swell_driver)
+target_link_libraries(diff_test PRIVATE swell_driver)
 
 # Each file of tests/lit/AREA/ is a test. As above, one that does not run counts as failed.
 find_program(LIT lit-22 REQUIRED)

@@ -123,6 +123,8 @@ void BoundArguments::placeRanges() {
       end = std::max(end, last->end());
     std::span<HostRange> group(first, last);
     std::string name;
+    requireRoom(object_.memory().bytesUsed(), end - first->begin(),
+                fmt::format("argument {}", first->argument));
     std::vector<uint8_t> bytes(end - first->begin());
     for (const HostRange& range : group) {
       name += fmt::format("{}argument {}", name.empty() ? "" : " and ", range.argument);

@@ -85,6 +85,8 @@ std::string Compilation::run() {
     contents[i] = readFile(paths[i]);
     given.linked.push_back({paths[i], contents[i], i >= moreInputs.size()});
   }
+  if (verifiesEach)
+    return compileVerifying(input, readFile(input), given);
   return compileSource(input, readFile(input), given);
 }
 

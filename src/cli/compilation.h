@@ -13,6 +13,7 @@ struct Compilation {
   std::vector<std::string> libraries;
   std::vector<std::string> features;
   std::string language;
+  bool verifiesEach = false;
 
   void addInputs(CLI::App& command);
   /// The options that decide what code is made.
@@ -23,5 +24,9 @@ struct Compilation {
   /// Writes a file, unless it is one of the inputs.
   void write(const std::string& path, std::string_view contents) const;
 };
+
+/// As compileSource, with the verifier and the interpreter run after every pass.
+std::string compileVerifying(const std::string& path, std::string_view text,
+                             CompileOptions options);
 
 } // namespace swell

@@ -86,6 +86,9 @@ void addCompileCommand(CLI::App& app) {
       .add_flag_callback(
           "-c", [&kind] { kind = OutputKind::Relocatable; }, "Write a relocatable object")
       ->excludes(assembly);
+  command.add_flag(
+      "--verify-each", invocation->verifiesEach,
+      "Verify and run the kernels after each pass, and name one that changes a result");
   command.footer("Example: swell compile saxpy.ll -mcpu=gfx1100 -o saxpy.hsaco");
   command.callback([invocation, &kind] {
     compileFile(*invocation, kind == OutputKind::Assembly      ? ".s"

@@ -36,12 +36,16 @@ struct Source {
 
 std::map<std::string, Latitude> readLatitudes(const Source& source, const std::string& cpu) {
   const auto& [path, text] = source;
+  const auto read = [&](std::string_view ir) {
+    return diff::latitudesOf(*readModule(ir, {.cpu = cpu}),
+                             ir.find("@llvm.fmuladd.") != std::string_view::npos);
+  };
   try {
     if (!isBitcode(text))
-      return diff::latitudesOf(*readModule(text, {.cpu = cpu}), text);
+      return read(text);
     const LinkInput input{path, text};
     const LinkedModule linked({&input, 1});
-    return diff::latitudesOf(*readModule(linked.text(), {.cpu = cpu}), linked.text());
+    return read(linked.text());
   } catch (const Error& error) {
     throw InputError{describe(isBitcode(text) ? Error(error.what()) : error, path, text)};
   }

@@ -91,7 +91,7 @@ KernelArguments loadArguments(std::span<const std::string> texts, const KernelMe
     } else if (argument.kind == Argument::Kind::Sampler) {
       pointToDescriptor(argument.bytes);
     } else if (argument.kind == Argument::Kind::Buffer || argument.kind == Argument::Kind::Image) {
-      NpyArray array = readNpy(spelling.path);
+      NpyArray array = readNpy(spelling.path, memory.bytesUsed());
       if (array.elementSize == sizeof(uint64_t) && (array.kind == 'f' || array.kind == 'i'))
         warnOfWrongType(index, typeName, array.kind == 'f' ? "float64" : "int64");
       const Region& region = memory.allocate(name, std::move(array.data), Protection::ReadWrite);

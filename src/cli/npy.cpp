@@ -1,11 +1,13 @@
 // Reads the header of a .npy file (versions 1 to 3), which is a Python dictionary in text.
 #include "cli/npy.h"
 
+#include "emulator/memory.h"
 #include "support/error.h"
 #include "support/file.h"
 
 #include <charconv>
 #include <cstring>
+#include <filesystem>
 
 namespace swell {
 namespace {
@@ -44,7 +46,10 @@ bool parseShape(std::string_view text, std::vector<uint64_t>& shape) {
 
 } // namespace
 
-NpyArray readNpy(const std::string& path) {
+NpyArray readNpy(const std::string& path, uint64_t bytesUsed) try {
+  std::error_code unknown;
+  if (const uint64_t size = std::filesystem::file_size(path, unknown); !unknown)
+    emulator::requireRoom(bytesUsed, size, fmt::format("'{}'", path));
   const std::string file = readFile(path);
   const size_t lengthSize = file.size() > kMagic.size() && file[kMagic.size()] == 1 ? 2 : 4;
   const size_t start = kLengthOffset + lengthSize;
@@ -80,6 +85,8 @@ NpyArray readNpy(const std::string& path) {
   if (size != array.data.size())
     fail("'{}' has {} bytes of data, but its shape needs {}", path, array.data.size(), size);
   return array;
+} catch (const std::bad_alloc&) {
+  fail("the host has too little memory to read '{}'", path);
 }
 
 void writeNpy(const std::string& path, const std::string& header, std::span<const uint8_t> data) {

@@ -5,7 +5,9 @@
 #include "cli/kernel_arguments.h"
 #include "cli/npy.h"
 #include "driver/compile.h"
+#include "emulator/race_detector.h"
 #include "emulator/timer.h"
+#include "emulator/unwritten_reads.h"
 #include "support/error.h"
 #include "support/file.h"
 
@@ -30,6 +32,8 @@ struct RunOptions {
   /// Empty to print them.
   std::string statisticsFile;
   bool allowRaces = false;
+  bool findsRaces = false;
+  bool findsUnwritten = false;
   Launch launch;
 };
 
@@ -136,6 +140,12 @@ void runKernel(const RunOptions& options) {
   launch.dimensions = std::max(options.grid.size(), options.block.size());
   launch.arguments = arguments.values;
   launch.checksReleases = !options.allowRaces;
+  RaceDetector races(faultAtRace);
+  if (options.findsRaces)
+    launch.monitors.push_back(&races);
+  UnwrittenReadDetector unwritten;
+  if (options.findsUnwritten)
+    launch.monitors.push_back(&unwritten);
   Timer timer;
   if (options.statistics)
     launch.monitors.push_back(&timer);
@@ -187,6 +197,10 @@ void addRunCommand(CLI::App& app) {
       ->capture_default_str();
   command.add_flag("--allow-races", options->allowRaces,
                    "Do not fault on a store that was still in flight at a barrier or atomic");
+  command.add_flag("--find-races", options->findsRaces, "Fault where two waves race on LDS");
+  command.add_flag("--find-unwritten", options->findsUnwritten,
+                   "Fault where a branch, an address or a stored value depends on a register,\n"
+                   "LDS or scratch that nothing wrote");
   const CLI::Option* statistics =
       command
           .add_option(

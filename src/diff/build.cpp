@@ -15,8 +15,6 @@ using namespace emulator;
 /// leave undefined.
 constexpr uint64_t kReach = uint64_t{1} << 28;
 constexpr uint64_t kGeneratedLimit = uint64_t{64} << 20;
-/// So long that waves take turns only at barriers and sleeps, which all builds have alike.
-constexpr uint64_t kTurn = 1 << 16;
 
 /// Notes the stores, and starts each group alike in all builds.
 class Recorder : public Monitor {
@@ -53,8 +51,9 @@ public:
     const uint64_t address = access.place.address;
     if (!access.stores || access.place.space != Space::Global)
       return;
-    if (object_.isLoaded(address)) {
-      outcome_.storedToVariable = true;
+    // What is not generated memory is a variable: the object's, or the interpreter's.
+    if (address >= kScratchBacking) {
+      outcome_.storedToVariable |= object_.isLoaded(address);
       return;
     }
     for (uint64_t word = address / 4; word <= (address + access.size - 1) / 4; ++word) {
@@ -129,6 +128,8 @@ Build::Build(std::string_view file)
 }
 
 void Build::select(std::string_view kernelName) {
+  if (program_ && kernel_.metadata.name == kernelName)
+    return;
   kernel_ = object_.kernel(kernelName);
   program_ =
       std::make_unique<Program>(memory_, object_.targetOf(kernel_), kernel_.descriptor.registers);

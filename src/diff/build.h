@@ -11,6 +11,8 @@
 namespace swell::diff {
 
 constexpr uint64_t kPageSize = 1024;
+/// So long that most waves take turns only at barriers and sleeps, which all builds have alike.
+constexpr uint64_t kTurn = 1 << 16;
 
 /// Memory that appears where it is touched, with the contents that an input gives it.
 class GeneratedMemory : public emulator::Memory {

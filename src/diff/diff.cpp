@@ -49,7 +49,8 @@ Report compareKernel(std::string_view name, Build& reference, Build& candidate, 
     if (!outcome.fault.empty()) {
       difference = fmt::format("  only B faults: {}\n", outcome.fault);
     } else if (const Judgement judgement =
-                   judge(input, latitude, reference, expected, candidate, outcome);
+                   judge(input, latitude,
+                         {{{&reference, &expected, &expected}, {&candidate, &outcome, &outcome}}});
                judgement.differs()) {
       difference = describeValues(judgement, input, expected, outcome, {"A", "B"});
       if (judgement.address)

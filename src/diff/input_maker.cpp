@@ -265,9 +265,7 @@ void InputMaker::patch(Input& input, uint64_t address, uint32_t value) const {
     input.patches[address] = value;
 }
 
-std::optional<Input> InputMaker::refillLast(Input input, const Trace& trace,
-                                            Content content) const {
-  const size_t index = trace.buffers.empty() ? slots_.size() : trace.buffers.back();
+std::optional<Input> InputMaker::refill(Input input, size_t index, Content content) const {
   if (index >= slots_.size() || holdsFloats(slots_[index].content.value_or(content)) ||
       input.arguments[index].content == content)
     return std::nullopt;
@@ -275,11 +273,11 @@ std::optional<Input> InputMaker::refillLast(Input input, const Trace& trace,
   return input;
 }
 
-std::optional<Input> InputMaker::match(Input input, const Trace& trace) const {
+std::optional<Input> InputMaker::match(Input input, const Trace& trace, size_t buffer) const {
   const auto before = input.patches;
-  // Only the last buffer changes, because the others may be what the values were computed from.
+  // Only one buffer changes, because the others may be what the values were computed from.
   for (const auto& [address, value] : trace.matches)
-    if (value > UINT16_MAX && !trace.buffers.empty() && argumentAt(address) == trace.buffers.back())
+    if (argumentAt(address) == buffer)
       patch(input, address, value);
   return input.patches != before ? std::optional(input) : std::nullopt;
 }
@@ -298,7 +296,8 @@ Input InputMaker::vary(Input input, const Trace& trace) {
       chooseShape(input, random_.below(4) == 0 ? 1 + random_.below(axes_) : axes_,
                   random_.pick(std::array{64U, 128U, 256U}));
       input.grid = {random_.pick(std::array{1U, 2U, 3U}),
-                    input.dimensions > 1 ? random_.pick(std::array{1U, 2U}) : 1, 1};
+                    input.dimensions > 1 ? random_.pick(std::array{1U, 2U}) : 1,
+                    input.dimensions > 2 ? random_.pick(std::array{1U, 2U}) : 1};
     } else if (choice <= 3 && !trace.fields.empty()) {
       patch(input, *std::next(trace.fields.begin(), random_.below(trace.fields.size())),
             choice == 1 ? bitsOf(random_.pick(kFloats)) : randomInteger(trace));

@@ -17,10 +17,10 @@ public:
 
   /// The last variation ran new code, so what it changed is worth changing again.
   void reward();
-  /// Gives the buffer that was read last that content; empty if it has it, or its type is known.
-  std::optional<Input> refillLast(Input input, const Trace& trace, Content content) const;
-  /// Makes memory equal to the large values that it was compared with; empty if there were none.
-  std::optional<Input> match(Input input, const Trace& trace) const;
+  /// Gives a buffer that content; empty if it has it, or holds floats.
+  std::optional<Input> refill(Input input, size_t buffer, Content content) const;
+  /// Makes a buffer equal to the values that it was compared with; empty if there were none.
+  std::optional<Input> match(Input input, const Trace& trace, size_t buffer) const;
 
   Random& random() { return random_; }
 

@@ -54,17 +54,16 @@ struct Difference {
   std::array<double, kReadingCount> spreads{};
   bool hasMoved = false;
 
-  void widen(size_t side, uint64_t noisy, bool readsHalves, bool readsDoubles) {
+  void widen(uint64_t plain, uint64_t noisy, bool readsHalves, bool readsDoubles) {
     const uint64_t mask = readsDoubles ? UINT64_MAX : uint64_t{UINT32_MAX} << (address % 8 * 8);
-    hasMoved |= ((noisy ^ values[side]) & mask) != 0;
+    hasMoved |= ((noisy ^ plain) & mask) != 0;
     for (size_t index = 0; index < kReadingCount; ++index) {
       const auto reading = static_cast<Reading>(index);
       const bool isHalf = reading == Reading::LowHalf || reading == Reading::HighHalf;
       if ((isHalf && !readsHalves) || (reading == Reading::Double && !readsDoubles))
         continue;
       // The integer reading of a float that changed sign would excuse anything.
-      const double moved =
-          distance(read(noisy, address, reading), read(values[side], address, reading));
+      const double moved = distance(read(noisy, address, reading), read(plain, address, reading));
       if (reading != Reading::Integer || moved <= UINT16_MAX)
         spreads[index] = std::max(spreads[index], moved);
     }
@@ -128,10 +127,10 @@ void forEachRace(Build& build, const Input& input, const Outcome& outcome,
 
 class Judge {
 public:
-  Judge(const Input& input, Latitude latitude, std::array<Build*, 2> builds,
-        std::array<const Outcome*, 2> outcomes)
+  Judge(const Input& input, Latitude latitude, const std::array<Side, 2>& sides)
       : input_(input), freedoms_(latitude.freedoms), undefinedDwords_(latitude.undefinedDwords),
-        builds_(builds), outcomes_(outcomes) {}
+        builds_{sides[0].build, sides[1].build}, own_{sides[0].own, sides[1].own},
+        outcomes_{sides[0].compared, sides[1].compared} {}
 
   Judgement run() {
     listDifferences();
@@ -177,13 +176,12 @@ private:
     for (unsigned run = firstRun; run < endRun && !open_.empty(); ++run) {
       const size_t side = run % 2;
       FloatNoise noise(freedoms_, mix(run), false);
-      const Outcome noisy =
-          builds_[side]->run(input_, rerunOf(*outcomes_[side], {&noise, &types_}));
+      const Outcome noisy = builds_[side]->run(input_, rerunOf(*own_[side], {&noise, &types_}));
       if (!noisy.fault.empty())
         continue;
       for (Difference& difference : open_)
-        difference.widen(side, qword(noisy, difference.address), types_.hasHalves,
-                         types_.hasDoubles);
+        difference.widen(qword(*own_[side], difference.address), qword(noisy, difference.address),
+                         types_.hasHalves, types_.hasDoubles);
       result_.tally.withinFloatFreedom +=
           std::erase_if(open_, std::mem_fn(&Difference::isWithinSpread));
     }
@@ -195,14 +193,15 @@ private:
     });
   }
 
-  /// Waves take their turns alike in both builds, so only the lanes of one wave can swap places.
+  /// Waves take their turns alike in both builds, so only the lanes of one wave can swap places,
+  /// unless a wave may have used up its turn.
   void excuseRaces() {
     if (open_.empty())
       return;
     std::set<uint64_t> contested;
     bool readsRacedValue = false;
-    forEachRace(*builds_[0], input_, *outcomes_[0], [&](const Race& race) {
-      if (!race.isWithinWave())
+    forEachRace(*builds_[0], input_, *own_[0], [&](const Race& race) {
+      if (!race.isWithinWave() && std::max(own_[0]->instructions, own_[1]->instructions) < kTurn)
         return;
       contested.insert(race.address / 4 * 4);
       readsRacedValue |= !race.earlier.stores || !race.later.stores;
@@ -225,14 +224,14 @@ private:
 
   void excuseJunk() {
     for (uint32_t junk = 1; junk <= kJunkRuns && !open_.empty(); ++junk)
-      excuseChanged(builds_[0]->run(input_, rerunOf(*outcomes_[0], {}, junk)), *outcomes_[0]);
+      excuseChanged(builds_[0]->run(input_, rerunOf(*own_[0], {}, junk)), *own_[0]);
   }
 
   void excusePoison() {
     const Freedoms poisoning = freedoms_ & Freedoms{Freedom::NoNans, Freedom::NoInfinities};
     for (unsigned run = 0; run < kNoisyRuns / 2 && !open_.empty(); ++run) {
       FloatNoise noise(poisoning, mix(~run), true);
-      excuseChanged(builds_[0]->run(input_, rerunOf(*outcomes_[0], {&noise})), *outcomes_[0]);
+      excuseChanged(builds_[0]->run(input_, rerunOf(*own_[0], {&noise})), *own_[0]);
     }
   }
 
@@ -257,6 +256,7 @@ private:
   Freedoms freedoms_;
   uint16_t undefinedDwords_;
   std::array<Build*, 2> builds_;
+  std::array<const Outcome*, 2> own_;
   std::array<const Outcome*, 2> outcomes_;
   FloatTypes types_;
   std::vector<Difference> open_;
@@ -287,9 +287,8 @@ std::string findRace(Build& build, const Input& input, const Outcome& outcome) {
                      side(first->earlier), side(first->later));
 }
 
-Judgement judge(const Input& input, Latitude latitude, Build& reference, const Outcome& expected,
-                Build& candidate, const Outcome& found) {
-  return Judge(input, latitude, {&reference, &candidate}, {&expected, &found}).run();
+Judgement judge(const Input& input, Latitude latitude, const std::array<Side, 2>& sides) {
+  return Judge(input, latitude, sides).run();
 }
 
 std::string describeValues(const Judgement& judgement, const Input& input, const Outcome& expected,

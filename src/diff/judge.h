@@ -31,10 +31,16 @@ struct Judgement {
 /// One race of the build on that input, in words; empty if it has none.
 std::string findRace(Build& build, const Input& input, const Outcome& outcome);
 
-/// Runs the builds again, with noise, to learn what may differ. Only `reference` is asked what is
-/// undefined, or a miscompile could excuse itself.
-Judgement judge(const Input& input, Latitude latitude, Build& reference, const Outcome& expected,
-                Build& candidate, const Outcome& found);
+/// An outcome to compare, and a build that can be run again to learn how far it might move.
+struct Side {
+  Build* build;
+  /// The build's outcome with no noise. It is `compared`, unless that came from the interpreter.
+  const Outcome* own;
+  const Outcome* compared;
+};
+
+/// Only the first side is asked what is undefined, or a miscompile could excuse itself.
+Judgement judge(const Input& input, Latitude latitude, const std::array<Side, 2>& sides);
 
 /// The lines that show a difference. `names` are those of the two outcomes.
 std::string describeValues(const Judgement& judgement, const Input& input, const Outcome& expected,

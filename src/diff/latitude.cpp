@@ -117,8 +117,10 @@ Latitude latitudeOf(const Function& function, bool hasMultiplyAdd) {
   return latitude;
 }
 
-Latitude reachableLatitude(const Module& module, GlobalId kernel, bool hasMultiplyAdd) {
-  Latitude latitude;
+} // namespace
+
+std::vector<GlobalId> globalsReachedBy(const Module& module, GlobalId kernel) {
+  std::vector<GlobalId> reached;
   std::vector<bool> seen(module.globals.size());
   std::vector<GlobalId> pending{kernel};
   while (!pending.empty()) {
@@ -127,6 +129,7 @@ Latitude reachableLatitude(const Module& module, GlobalId kernel, bool hasMultip
     if (!id || seen[id.index])
       continue;
     seen[id.index] = true;
+    reached.push_back(id);
     const Global& global = module.globals[id];
     pending.push_back(global.aliasee);
     for (const DataRelocation& relocation : global.relocations)
@@ -135,21 +138,24 @@ Latitude reachableLatitude(const Module& module, GlobalId kernel, bool hasMultip
       continue;
     for (const Symbol& symbol : global.function->symbols)
       pending.push_back(symbol.global);
-    const Latitude own = latitudeOf(*global.function, hasMultiplyAdd);
-    latitude.freedoms |= own.freedoms;
-    latitude.undefinedDwords |= own.undefinedDwords;
   }
-  return latitude;
+  return reached;
 }
 
-} // namespace
-
-std::map<std::string, Latitude> latitudesOf(const Module& module, std::string_view text) {
-  const bool hasMultiplyAdd = text.find("@llvm.fmuladd.") != std::string_view::npos;
+std::map<std::string, Latitude> latitudesOf(const Module& module, bool hasMultiplyAdd) {
   std::map<std::string, Latitude> byKernel;
-  for (const Global& global : module.globals)
-    if (global.function && global.function->info.isKernel())
-      byKernel[global.name] = reachableLatitude(module, global.function->global, hasMultiplyAdd);
+  for (const Global& global : module.globals) {
+    if (!global.function || !global.function->info.isKernel())
+      continue;
+    Latitude& latitude = byKernel[global.name];
+    for (const GlobalId id : globalsReachedBy(module, global.function->global)) {
+      if (!module.globals[id].function)
+        continue;
+      const Latitude own = latitudeOf(*module.globals[id].function, hasMultiplyAdd);
+      latitude.freedoms |= own.freedoms;
+      latitude.undefinedDwords |= own.undefinedDwords;
+    }
+  }
   return byKernel;
 }
 

@@ -1,11 +1,13 @@
 // What LLVM IR lets a compiler change about what a kernel stores.
 #pragma once
 
+#include "mir/operand.h"
 #include "support/bits.h"
 
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace swell {
 struct Module;
@@ -32,8 +34,11 @@ struct Latitude {
   uint16_t undefinedDwords = 0;
 };
 
-/// By kernel: what any of its instructions, or those of a function that it can reach, allows. The
-/// module is as it was read from `text`.
-std::map<std::string, Latitude> latitudesOf(const Module& module, std::string_view text);
+/// The kernel, and every function and variable that it can come to name.
+std::vector<GlobalId> globalsReachedBy(const Module& module, GlobalId kernel);
+
+/// By kernel: what any of its instructions, or those of a function that it can reach, allows. No
+/// pass may have run. `hasMultiplyAdd` says that an FMA may have been llvm.fmuladd.
+std::map<std::string, Latitude> latitudesOf(const Module& module, bool hasMultiplyAdd);
 
 } // namespace swell::diff

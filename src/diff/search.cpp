@@ -16,6 +16,7 @@ constexpr uint64_t kLoopAllowance = 60'000;
 constexpr uint64_t kInstructionsPerTry = 10'000;
 /// A kernel that has stored nothing gets this many times the tries, and the instructions.
 constexpr unsigned kPersistence = 4;
+constexpr unsigned kMatchRounds = 4;
 
 class Searcher {
 public:
@@ -28,13 +29,18 @@ public:
   Search run() {
     for (unsigned number = 0; number < InputMaker::kGuessCount && !hasEnough(); ++number)
       attempt(maker_.guess(number), true);
+    for (size_t index = 0; index < failures_.size() && result_.samples.empty(); ++index)
+      repair(*failures_[index]);
     while (!isOver()) {
-      if (result_.samples.empty() && pushed_ < parents_.size()) {
-        pushed_ = parents_.size();
-        pushOn(*parents_.back());
+      if (result_.samples.empty() && climbed_ < parents_.size()) {
+        climb(*std::ranges::max_element(parents_.begin() + climbed_, parents_.end(), {}, depthOf));
+        climbed_ = parents_.size();
       } else {
         const Parent& parent = chooseParent();
-        attempt(maker_.vary(parent.input, parent.trace), false);
+        const auto tried = attempt(maker_.vary(parent.input, parent.trace), false);
+        // Perhaps the kernel is just long.
+        if (tried->ranOut && result_.samples.empty() && limit_ < budget_)
+          limit_ *= 2;
       }
     }
     if (!parents_.empty())
@@ -46,6 +52,8 @@ private:
   struct Parent {
     Input input;
     Trace trace;
+    bool hasFaulted = false;
+    bool ranOut = false;
   };
   using Pool = std::vector<std::shared_ptr<Parent>>;
 
@@ -69,19 +77,59 @@ private:
     return *pool[std::max(first, random.below(pool.size()))];
   }
 
-  /// A kernel that stores only when it finds something tests the last buffer that it read: for a
-  /// bit, or for a value.
-  void pushOn(const Parent& parent) {
-    for (const Content content : {Content::Ones, Content::Bits}) {
-      const auto refilled = maker_.refillLast(parent.input, parent.trace, content);
-      const auto child = refilled ? attempt(*refilled, false) : nullptr;
-      if (pushed_ < parents_.size())
-        return;
-      const Parent& last = child ? *child : parent;
-      if (const auto matched =
-              content == Content::Bits ? maker_.match(last.input, last.trace) : std::nullopt)
-        attempt(*matched, false);
+  static size_t depthOf(const std::shared_ptr<Parent>& run) {
+    return run && !run->hasFaulted ? run->trace.addresses.size() : 0;
+  }
+
+  /// Makes a buffer equal to what it is compared with. Gives the first run that gets further.
+  std::shared_ptr<Parent> matchBuffer(const std::shared_ptr<Parent>& start, size_t buffer) {
+    // Random bits show which dword a value came from.
+    const auto bits = maker_.refill(start->input, buffer, Content::Bits);
+    std::shared_ptr<Parent> last = bits ? attempt(*bits, false) : start;
+    for (unsigned round = 0; round < kMatchRounds && depthOf(last) <= depthOf(start); ++round) {
+      const auto matched = maker_.match(last->input, last->trace, buffer);
+      if (!matched)
+        break;
+      last = attempt(*matched, false);
     }
+    return last;
+  }
+
+  /// A kernel that stores only when it finds something tests the last buffer that it read for a bit
+  /// or a value, or else compares a hash with what it read earlier.
+  void climb(std::shared_ptr<Parent> current) {
+    while (result_.samples.empty() && !current->trace.buffers.empty()) {
+      const std::vector<size_t>& buffers = current->trace.buffers;
+      const auto ones = maker_.refill(current->input, buffers.back(), Content::Ones);
+      std::shared_ptr<Parent> next = ones ? attempt(*ones, false) : nullptr;
+      for (size_t age = 0; age < buffers.size() && depthOf(next) <= depthOf(current); ++age) {
+        const size_t buffer = buffers[buffers.size() - 1 - age];
+        const auto wantsHash = [&](const auto& match) {
+          return argumentAt(match.first) == buffer && match.second > UINT16_MAX;
+        };
+        if (age == 0 || std::ranges::any_of(current->trace.matches, wantsHash))
+          next = matchBuffer(current, buffer);
+      }
+      if (depthOf(next) <= depthOf(current))
+        return;
+      current = next;
+    }
+  }
+
+  /// The first buffer that is read often holds the counts, and the last one an offset that was too
+  /// large or a flag that never came.
+  void repair(const Parent& failure) {
+    const std::vector<size_t>& buffers = failure.trace.buffers;
+    if (buffers.empty())
+      return;
+    for (const auto& [buffer, content] : {std::pair(buffers.front(), Content::Twos),
+                                          {buffers.back(), Content::Twos},
+                                          {buffers.back(), Content::Zeros}})
+      if (const auto refilled = maker_.refill(failure.input, buffer, content))
+        attempt(*refilled, false);
+    // A repair that fails is no sign that the search is exhausted.
+    fruitlessTries_ = 0;
+    fruitlessInstructions_ = 0;
   }
 
   std::shared_ptr<Parent> attempt(Input input, bool isGuess) {
@@ -94,9 +142,8 @@ private:
     if (!outcome.fault.empty()) {
       if (result_.failure.empty())
         result_.failure = "it faults on every input; the first time with: " + outcome.fault;
-      // Perhaps the kernel is just long.
-      if (outcome.ranOut && !isGuess && result_.samples.empty() && limit_ < budget_)
-        limit_ *= 2;
+      tried->hasFaulted = true;
+      tried->ranOut = outcome.ranOut;
       if (isGuess)
         failures_.push_back(tried);
       return tried;
@@ -126,8 +173,8 @@ private:
   uint64_t budget_;
   Pool parents_;
   Pool failures_;
-  /// How many parents there were when the newest was last pushed on.
-  size_t pushed_ = 0;
+  /// How many parents there were after the last climb.
+  size_t climbed_ = 0;
   uint64_t fruitlessTries_ = 0;
   uint64_t fruitlessInstructions_ = 0;
 };

@@ -27,7 +27,6 @@ size_t Coverage::total() const {
 }
 
 void Trace::noteComparison(Wave& wave, const Step& step) {
-  constexpr size_t kWindow = 256;
   const std::string_view name = opcodeName(step.opcode);
   if (name.substr(1, 4) != "_CMP" || name.find("_F") != std::string_view::npos || wave.exec() == 0)
     return;
@@ -38,12 +37,10 @@ void Trace::noteComparison(Wave& wave, const Step& step) {
     const uint64_t wanted = wave.read(other, lane);
     if (other.kind == Location::Kind::Constant)
       constants.insert(wanted);
-    const auto recent = std::span(loads_).last(std::min(loads_.size(), kWindow));
     for (unsigned shift = 0; shift < 32U * step.sources[side].dwords; shift += 32) {
-      const auto load = std::ranges::find(recent.rbegin(), recent.rend(),
-                                          static_cast<uint32_t>(value >> shift), &Load::value);
-      if (load != recent.rend() && load->value != static_cast<uint32_t>(wanted >> shift))
-        matches.emplace(load->address, wanted >> shift);
+      const auto load = loads_.find(static_cast<uint32_t>(value >> shift));
+      if (load != loads_.end() && load->first != static_cast<uint32_t>(wanted >> shift))
+        matches.emplace(load->second, wanted >> shift);
     }
   }
 }
@@ -73,10 +70,11 @@ void Trace::access(Wave& wave, const Access& access) {
       index && std::ranges::count(buffers, *index) == 0)
     buffers.push_back(*index);
   for (unsigned offset = 0; offset + 4 <= access.size; offset += 4) {
-    Load& load = loads_.emplace_back(Load{place.address + offset});
-    std::memcpy(&load.value, static_cast<const uint8_t*>(access.data) + offset, sizeof load.value);
+    uint32_t value = 0;
+    std::memcpy(&value, static_cast<const uint8_t*>(access.data) + offset, sizeof value);
+    loads_[value] = place.address + offset;
     if (!place.lane && fields.size() < kMaximumFields)
-      fields.insert(load.address);
+      fields.insert(place.address + offset);
   }
 }
 

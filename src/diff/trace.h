@@ -4,6 +4,7 @@
 #include "diff/build.h"
 
 #include <set>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace swell::diff {
@@ -41,15 +42,10 @@ public:
   std::map<uint64_t, uint32_t> matches;
 
 private:
-  struct Load {
-    uint64_t address;
-    uint32_t value;
-  };
-
   void noteComparison(emulator::Wave& wave, const emulator::Step& step);
 
-  /// By the scalar unit, and by each instruction's first active lane.
-  std::vector<Load> loads_;
+  /// Where each value was last loaded from, by the scalar unit or an instruction's first lane.
+  std::unordered_map<uint32_t, uint64_t> loads_;
   /// By the address, in dwords from the start of the object.
   std::vector<bool> hasRun_;
 };

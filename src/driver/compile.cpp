@@ -144,9 +144,11 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
     return compileLinked(text, options, log, details);
   Tracer tracer(options, log);
   PassObserver observer;
-  if (tracer.isWanted())
+  if (tracer.isWanted() || options.afterPass)
     observer = [&](std::string_view pass, const Function& function) {
       tracer.after(pass, function);
+      if (options.afterPass)
+        options.afterPass(pass, function);
     };
   Pipeline pipeline(options.passes);
   bool printsMir = options.passes.stops();
@@ -182,6 +184,8 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
         allowContraction(*global.function);
       if (observer && !options.isMir)
         observer(kTranslator, *global.function);
+      else if (options.afterPass)
+        options.afterPass(kTranslator, *global.function);
       std::vector<Register> overwritten = pipeline.run(*global.function, document, observer);
       // A definition that another object may replace keeps only the convention's promises.
       if (!overwritten.empty() && global.function->optimizing() && !global.isPreemptible() &&
@@ -195,7 +199,8 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
     } catch (const Error& error) {
       throw Error(error.what(), error.location() ? error.location() : global.location);
     }
-    global.function.reset();
+    if (!options.afterPass)
+      global.function.reset();
     if (observer)
       tracer.finished("emit");
   };

@@ -25,6 +25,8 @@ struct CompileOptions {
   /// Threads for the module's functions; 0 is one for each processor. The output is the same.
   unsigned jobs = 1;
   bool keepsAssembly = false; ///< In CompileDetails, where the output is an object.
+  /// Called before a function's first pass, and after each. Every function then lives to the end.
+  PassObserver afterPass;
   CompileObserver* reporter = nullptr;
 };
 

@@ -69,12 +69,12 @@ RegisterCounts countRegisters(const uint32_t* words, bool wave32, const Subtarge
   return counts;
 }
 
-Region makeRegion(const LoadSegment& segment, uint64_t base) {
+Region makeRegion(const LoadSegment& segment, uint64_t base, uint64_t bytesUsed) {
   if (segment.address > kMaximumImageSize ||
       segment.memorySize > kMaximumImageSize - segment.address) {
     fail("the code object's segments span more than 4 GiB");
   }
-  requireRoom(0, segment.memorySize, "a segment of the code object");
+  requireRoom(bytesUsed, segment.memorySize, "a segment of the code object");
   Region region{"the code object's read-only data", base + segment.address,
                 std::vector<uint8_t>(segment.memorySize), Protection::ReadOnly};
   std::ranges::copy(segment.contents, region.bytes.begin());
@@ -152,7 +152,7 @@ CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory)
   base_ = memory.reserve(kMaximumImageSize);
   for (const LoadSegment& segment : elf.segments) {
     if (segment.memorySize != 0) {
-      memory.map(makeRegion(segment, base_));
+      memory.map(makeRegion(segment, base_, memory.bytesUsed()));
     }
   }
   for (const DynamicRelocation& relocation : elf.relocations) {

@@ -318,6 +318,8 @@ void Dispatch::start(WorkGroup& group, uint64_t index, Device& device) const {
   group.ldsSize = ldsSize_;
   group.lds.resize(divideRoundingUp(ldsSize_, 4));
   fillWithJunk(group.lds, junkWord(~index - launch_.junkSeed));
+  if (device.startsWithZeros)
+    std::ranges::fill(group.lds, 0);
   group.releases = {};
   group.waves.resize(divideRoundingUp(groupSize_, kernel_.descriptor.waveSize));
   for (unsigned wave = 0; wave < group.waves.size(); ++wave) {

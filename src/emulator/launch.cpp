@@ -14,6 +14,8 @@ namespace {
 
 /// About as many waves as a large GPU holds.
 constexpr size_t kMaximumResidentWaves = 3072;
+/// No more groups start early once their scratch takes this much.
+constexpr size_t kMaximumResidentScratch = size_t{1} << 29;
 constexpr uint64_t kProgressInterval = 1 << 20;
 
 void executeWatched(Wave& wave, const Step& step) {
@@ -32,7 +34,8 @@ public:
                                    .target = dispatch_.target(),
                                    .checksReleases = launch.checksReleases,
                                    .groupsSpanCaches = kernel.descriptor.spansComputeUnits,
-                                   .monitors = launch.monitors} {}
+                                   .monitors = launch.monitors,
+                                   .dispatch = &dispatch_} {}
 
   Statistics run();
 
@@ -147,7 +150,9 @@ Statistics Scheduler::run() {
   while (statistics_.groups < dispatch_.groupCount()) {
     const bool stuck = std::ranges::all_of(resident_, &WorkGroup::polled);
     const size_t waves = resident_.empty() ? 0 : resident_.size() * resident_.front().waves.size();
-    if (stuck && started_ < dispatch_.groupCount() && waves < kMaximumResidentWaves)
+    const size_t scratch = waves == 0 ? 0 : waves * 4 * resident_.front().waves[0].scratch.size();
+    if (stuck && started_ < dispatch_.groupCount() && waves < kMaximumResidentWaves &&
+        scratch < kMaximumResidentScratch)
       admit();
     for (auto next = resident_.begin(); next != resident_.end();) {
       const auto group = next++;

@@ -1,6 +1,8 @@
 // Keeps the last accesses to each byte, and compares each new one with them.
 #include "emulator/race_detector.h"
 
+#include "emulator/fault.h"
+
 #include <fmt/core.h>
 
 namespace swell::emulator {
@@ -81,9 +83,12 @@ void RaceDetector::access(Wave& wave, const Access& access) {
           (newest.lane != touch.lane && older.instruction == 0))
         history.loads[1] = newest;
       history.loads[0] = touch;
-    } else if (access.changes) {
-      // A store of what is there already changes no outcome, whenever it happens.
+    } else if (!access.changes) {
+      // A store of what is there already matters only if another store changes it.
+      history.silentStore = touch;
+    } else {
       compare(history.store, true);
+      compare(history.silentStore, true);
       for (const Touch& load : history.loads)
         compare(load, false);
       history = {touch};
@@ -95,6 +100,15 @@ std::string describe(const Race::Side& side, bool namesGroup) {
   return fmt::format("a {} by {}wave {}, lane {}", side.stores ? "store" : "load",
                      namesGroup ? fmt::format("work-group {}, ", side.group) : "", side.wave,
                      side.lane);
+}
+
+void faultAtRace(const Race& race) {
+  Fault fault(fmt::format("this {} races at LDS address {:#x} with {}: no barrier comes between",
+                          race.later.stores ? "store" : "load", race.address,
+                          describe(race.earlier, false)),
+              race.later.lane);
+  fault.earlier = race.earlier.instruction;
+  throw Fault(fault);
 }
 
 } // namespace swell::emulator

@@ -51,9 +51,11 @@ private:
     uint8_t lane = 0;
     bool isAtomic = false;
   };
-  /// The last store, and the last loads of two different work-items.
+  /// The last store that changed it and the last that did not, and the last loads of two different
+  /// work-items.
   struct History {
     Touch store;
+    Touch silentStore;
     std::array<Touch, 2> loads;
   };
   static constexpr unsigned kLineBytes = 64;
@@ -74,5 +76,8 @@ private:
 
 /// "a store by wave 1, lane 3", with the group if `namesGroup`.
 std::string describe(const Race::Side& side, bool namesGroup);
+
+/// A handler that ends the launch at a race on LDS.
+[[noreturn]] void faultAtRace(const Race& race);
 
 } // namespace swell::emulator

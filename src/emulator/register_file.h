@@ -58,6 +58,14 @@ struct Location {
   bool isScalar() const { return kind == Kind::Scalar; }
 };
 
+/// Calls `visit` with the number of each register of a location.
+template <class Visit>
+void forEachRegister(const Location& location, Visit visit) {
+  const unsigned first = location.index + (location.isVector() ? kFirstVgpr : 0);
+  for (unsigned number = first; number < first + location.dwords; ++number)
+    visit(number);
+}
+
 class RegisterSet {
 public:
   RegisterSet() = default;

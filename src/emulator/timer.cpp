@@ -39,13 +39,6 @@ unsigned slownessOf(Opcode opcode, const Subtarget& target) {
   return isAsSlowAs(Opcode::V_LSHLREV_B64_e64) ? 2 : 1;
 }
 
-template <class Visit>
-void forEachRegister(const Location& location, Visit visit) {
-  const unsigned first = location.index + (location.isVector() ? kFirstVgpr : 0);
-  for (unsigned number = first; number < first + location.dwords; ++number)
-    visit(number);
-}
-
 uint64_t sourcesReady(std::span<const uint64_t> ready, const Step& step) {
   uint64_t time = 0;
   const auto read = [&](unsigned number) { time = std::max(time, ready[number]); };

@@ -3,6 +3,8 @@
 
 #include "emulator/fault.h"
 
+#include <algorithm>
+
 namespace swell::emulator {
 
 void Wave::reset(const RegisterCounts& counts, uint32_t scratchBytes, uint32_t seed) {
@@ -20,6 +22,9 @@ void Wave::reset(const RegisterCounts& counts, uint32_t scratchBytes, uint32_t s
   fillWithJunk(vgprs, seed + scalars.size());
   fillWithJunk(scratch, ~seed);
   scalars[kScc] = (seed >> 4) & 1;
+  if (device->startsWithZeros)
+    for (const std::span<uint32_t> words : {std::span<uint32_t>(scalars), {vgprs}, {scratch}})
+      std::ranges::fill(words, 0);
   // Junk would be a limit so high that leaving M0 unset would do no harm.
   if (target().has(Feature::LdsNeedsM0))
     scalars[kM0] = 0;

@@ -11,6 +11,8 @@
 
 namespace swell::emulator {
 
+class Dispatch;
+
 struct Device {
   Memory* memory = nullptr;
   Subtarget target;
@@ -20,6 +22,9 @@ struct Device {
   /// Added to the last place of each reciprocal, which the hardware may get that wrong.
   int8_t reciprocalError = 0;
   std::span<Monitor* const> monitors;
+  /// Registers, LDS and scratch start as zeros, and not as junk.
+  bool startsWithZeros = false;
+  const Dispatch* dispatch = nullptr;
 };
 
 struct WorkGroup;

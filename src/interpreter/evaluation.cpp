@@ -44,7 +44,7 @@ void standInForPrologue(emulator::Wave& wave, const Function& function) {
 }
 
 void runGroup(emulator::WorkGroup& group, std::span<WaveRunner> runners, uint64_t limit,
-              const Function& function) {
+              uint64_t turn, const Function& function) {
   const auto any = [&](WaveStatus status) {
     return std::ranges::count(group.waves, status, &emulator::Wave::status) != 0;
   };
@@ -52,7 +52,7 @@ void runGroup(emulator::WorkGroup& group, std::span<WaveRunner> runners, uint64_
     if (executed >= limit)
       fail("'{}' did not end in {} instructions", function.name(), limit);
     for (WaveRunner& runner : runners)
-      executed += runner.run(std::min(kTurn, limit));
+      executed += runner.run(std::min(turn, limit));
     const bool released = !any(WaveStatus::Running) && !any(WaveStatus::Yielding);
     for (emulator::Wave& wave : group.waves)
       if (wave.status == WaveStatus::Yielding || (wave.status == WaveStatus::AtBarrier && released))
@@ -156,7 +156,7 @@ std::vector<Output> Evaluation::run() {
   };
   Program program(function_.module, *device_.memory);
   WaveRunner runner(program, group_.waves[0], function_, observe);
-  runGroup(group_, {&runner, 1}, options_.instructionLimit, function_);
+  runGroup(group_, {&runner, 1}, options_.instructionLimit, kTurn, function_);
   for (Output& output : outputs)
     for (unsigned lane = 0; output.operand.isRegister() && lane < output.values.size(); ++lane)
       if (output.values[lane])
@@ -179,7 +179,8 @@ void runKernel(const Function& function, const emulator::CodeObject& object,
   emulator::Device device{.memory = &object.memory(),
                           .target = function.target,
                           .checksReleases = false,
-                          .reciprocalError = reciprocalError};
+                          .reciprocalError = reciprocalError,
+                          .monitors = launch.monitors};
   emulator::WorkGroup group;
   for (uint64_t index = 0; index < dispatch.groupCount(); ++index) {
     dispatch.start(group, index, device);
@@ -192,7 +193,9 @@ void runKernel(const Function& function, const emulator::CodeObject& object,
         standInForPrologue(wave, function);
       runners.emplace_back(program, wave, function);
     }
-    runGroup(group, runners, launch.instructionLimit, function);
+    for (emulator::Monitor* monitor : launch.monitors)
+      monitor->groupStarted(group);
+    runGroup(group, runners, launch.instructionLimit, launch.turn, function);
   }
 }
 

@@ -56,7 +56,8 @@ private:
 };
 
 /// Runs a kernel's MIR as emulator::run() runs its code, one work-group after another. The waves
-/// start as `kernel`, the finished code of the same function, says.
+/// start as `kernel`, the finished code of the same function, says. Monitors see groups start, and
+/// accesses.
 void runKernel(const Function& function, const emulator::CodeObject& object,
                const emulator::Kernel& kernel, const emulator::Launch& launch,
                int8_t reciprocalError = 0);

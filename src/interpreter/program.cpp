@@ -105,6 +105,7 @@ uint64_t Program::place(GlobalId id, std::vector<GlobalId>& unrelocated) {
   if (addresses_[id] == 0) {
     if (!global.isDefined || global.size > kLargestVariable)
       throw Fault(fmt::format("'{}' is not defined in this module, or is over 4 GiB", global.name));
+    emulator::requireRoom(memory_.bytesUsed(), global.size, fmt::format("'{}'", global.name));
     std::vector<uint8_t> bytes(global.data.begin(), global.data.end());
     bytes.resize(global.size);
     addresses_[id] = memory_

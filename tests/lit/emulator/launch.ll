@@ -33,6 +33,12 @@
 
 ; RUN: %python errors.py
 
+; Too large an array is refused before it is read.
+; RUN: cp out.npy huge.npy && truncate -s 3G huge.npy
+; RUN: not swell run k.so --kernel calls %{one} --arg huge.npy --arg i32:1 2>&1 | FileCheck %s --check-prefix=HUGE
+; HUGE: 'huge.npy' needs 3221225472 bytes, and the emulator's memory has {{[0-9]+}} left of its 2 GiB
+; RUN: rm huge.npy
+
 ;--- k.ll
 @table = addrspace(1) externally_initialized global ptr @sum
 

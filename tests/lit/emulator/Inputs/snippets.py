@@ -22,7 +22,7 @@ import numpy as np
 
 OLD = 0xDEADBEEF
 DEFAULTS = """cpu=gfx1100 block=32 wave=32 grid=1 lds=0 scratch=0 denormals=3 ieee=1 vgprs=64 wgp=1
-    races=0"""
+    races=0 find="""
 
 KERNEL = """
 .amdhsa_code_object_version 5
@@ -154,6 +154,7 @@ def run(case: Case, cpu: str, work: Path) -> subprocess.CompletedProcess[str]:
     command = ["swell", "run", "k.so", "--kernel=k", "--arg=data.npy", "--arg=result.npy"]
     command += ["--out=.", f"--grid={options['grid']}", f"--block={options['block']}"]
     command += ["--max-instructions=1000000"] + ["--allow-races"] * int(options["races"])
+    command += [f"--find-{name}" for name in options["find"].split(",") if name]
     command += ["--stats=stats.json"] * any(check.startswith("adds ") for check in case.checks)
     return subprocess.run(command, cwd=work, capture_output=True, text=True, check=False)
 
