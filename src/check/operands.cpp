@@ -184,6 +184,11 @@ void checkOperands(const ReachableCode& code, Findings& findings) {
     const CodeSymbol* kernel = code.file().functionAt(entry);
     if (kernel == nullptr || kernel->address != entry || !kernel->descriptor)
       continue;
+    for (const NodeId id : routines[index].nodes)
+      if (code[id].flow == Flow::Return)
+        findings.push_back({Rule::Unknown, code[id].address,
+                            "the target of this jump is not known, so what follows is unchecked",
+                            "compute it from s_getpc just before the jump"});
     seenBy[index] = index;
     for (std::vector<uint32_t> pending{index}; !pending.empty();) {
       const uint32_t routine = pending.back();

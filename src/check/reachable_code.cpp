@@ -54,7 +54,9 @@ private:
     if (summary.base == S_GETPC_B64)
       return Known{result->first, summary.address + summary.size};
     const Known* from =
-        find(summary.source(summary.isSmem() ? OperandRole::Sbase : OperandRole::Src0));
+        find(summary.source(summary.isSmem()                  ? OperandRole::Sbase
+                            : summary.opcode == S_BITSET0_B32 ? OperandRole::TiedInput
+                                                              : OperandRole::Src0));
     if (from == nullptr)
       return std::nullopt;
     if (summary.opcode == S_MOV_B64)
@@ -69,18 +71,18 @@ private:
       std::memcpy(&value, bytes.data(), sizeof value);
       return Known{result->first, value, true};
     }
-    if (!result->meets(from->pair, 2) || from->isComplete)
+    if (!result->meets(from->pair, 2))
       return std::nullopt;
-    if (summary.opcode == S_SEXT_I32_I16)
+    if (summary.opcode == S_SEXT_I32_I16 || summary.opcode == S_BITSET0_B32)
       return *from;
-    if (!inst[OperandRole::Src1].isConstant())
+    const bool subtracts = summary.opcode == S_SUB_U32 || summary.opcode == S_SUBB_U32;
+    if (!inst[OperandRole::Src1].isConstant() ||
+        (!subtracts && summary.opcode != S_ADD_U32 && summary.opcode != S_ADDC_U32))
       return std::nullopt;
-    const uint64_t addend = inst.field(OperandRole::Src1);
-    if (summary.opcode == S_ADD_U32)
-      return Known{from->pair, from->value + addend};
-    if (summary.opcode == S_ADDC_U32)
-      return Known{from->pair, from->value + (addend << 32), true};
-    return std::nullopt;
+    // A carry into the low half is SCC, kept in a bit that is cleared again before the jump.
+    const bool isHigh = result->first != from->pair;
+    const uint64_t addend = uint64_t{inst.field(OperandRole::Src1)} << (isHigh ? 32 : 0);
+    return Known{from->pair, subtracts ? from->value - addend : from->value + addend, isHigh};
   }
 
   const CodeFile& file_;

@@ -50,11 +50,15 @@ public:
       return;
     Sgprs read;
     Sgprs written;
+    Sgprs masks;
     for (const Touch& touch : node.touches) {
       (touch.isWritten ? written : read) |= sgprsOf(touch);
-      if (node.isValu() && !touch.isWritten && (isGfx12_ || touch.isLaneMask))
-        state.wasRead |=
-            sgprsOf(isGfx12_ ? Touch{static_cast<Register>(touch.first & ~1), 2} : touch);
+      if (!node.isValu() || touch.isWritten)
+        continue;
+      if (isGfx12_)
+        state.wasRead |= sgprsOf({static_cast<Register>(touch.first & ~1), 2});
+      else if (touch.isLaneMask)
+        masks |= sgprsOf(touch);
     }
     // The SALU waits for the VALU's writes by itself, and the counter does not say for which.
     if (node.isSalu() && (read & vcc_).any())
@@ -82,8 +86,9 @@ public:
     // A later write of VCC comes after an earlier one, whichever unit makes it.
     (node.isSalu() ? state.byValu : state.bySalu) &= ~(written & vcc_);
     (node.isSalu() ? state.bySalu : state.byValu) |= written & state.wasRead;
+    // On GFX11 an instruction's own read does not endanger its write.
     if (!isGfx12_)
-      state.wasRead &= ~written;
+      state.wasRead = (state.wasRead & ~written) | masks;
   }
 
 private:

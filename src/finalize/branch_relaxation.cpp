@@ -143,22 +143,24 @@ void emitLongBranch(Builder& builder, BlockId target) {
   Operand high = pair.part(1);
   // SCC travels in the address's lowest bit, which is otherwise zero.
   bool keepsScc = mayReadScc(function, target);
-  // GFX12 does not extend the address's sign, and may not interlock these registers.
-  bool isRecent = function.target.atLeast(Generation::Gfx12);
+  // GFX12 may not interlock these registers, and nor may GFX11 in wave64.
+  bool settles = function.target.atLeast(function.target.waveSize() == 64 ? Generation::Gfx11
+                                                                          : Generation::Gfx12);
   auto settle = [&](InstFlags flags = {}) {
-    if (isRecent)
+    if (settles)
       builder.emit(S_WAITCNT_DEPCTR, {}, {imm(depctr::kSaluSgprWrites.with(depctr::kNoWait, 0))},
                    flags);
   };
   builder.emit(S_GETPC_B64, {pair}, {}, InstFlag::BundledWithNext);
   settle(InstFlag::BundledWithNext);
   builder.emit(keepsScc ? S_ADDC_U32 : S_ADD_U32, {low}, {low, target});
-  if (isRecent)
+  // GFX12 does not extend the address's sign.
+  if (function.target.atLeast(Generation::Gfx12))
     builder.emit(S_SEXT_I32_I16, {high}, {high});
   settle();
   builder.emit(S_ADDC_U32, {high}, {high, imm(target <= builder.block ? -1 : 0)});
   // The distance counts from the addition, and a wait lies between that and the address.
-  if (isRecent) {
+  if (settles) {
     settle();
     builder.emit(S_ADD_U32, {low}, {low, imm(sizeof(uint32_t))});
     builder.emit(S_ADDC_U32, {high}, {high, imm(0)});

@@ -161,12 +161,18 @@ private:
         continue;
       }
       // Code that the compiler emits as a unit takes the wait before it, the rest after the write.
-      bool goesAfter = rule.remedy == Remedy::WaitForSgprs && !isJoinedToNext(inst) &&
+      // Only what adds to s_getpc can be moved from it, since its relocations are then corrected.
+      bool goesAfter = rule.remedy == Remedy::WaitForSgprs &&
+                       (!isJoinedToNext(inst) || inst.opcode == S_GETPC_B64) &&
                        groupStart == position && !inst.is(OpcodeFlag::Terminator) &&
                        (inst.is(OpcodeFlag::Salu) || inst.is(OpcodeFlag::Valu));
       fixes.push_back({goesAfter ? position + 1 : groupStart, rule.remedy});
-      open_.closeIf(
-          [&](const OpenHazard& each) { return rules_[each.rule].remedy == rule.remedy; });
+      // The wait is for this write. A lane mask that has not been rewritten yet will need its own.
+      bool closesAll = leaves || rule.remedy != Remedy::WaitForSgprs;
+      open_.closeIf([&](const OpenHazard& each) {
+        return rules_[each.rule].remedy == rule.remedy &&
+               (closesAll || runsInto(rule.use, inst, each, {}));
+      });
       k = SIZE_MAX;
     }
     if (nops == 0)
@@ -283,12 +289,17 @@ private:
     if (isMfma && isDoubleMatrix(inst.opcode))
       open(Trigger::DoubleMatrix, inst, 0, reg::kCount);
     if (triggers_.has(Trigger::ValuReadsMask)) {
+      // Each half may be rewritten by itself.
+      auto openMask = [&](Register first) {
+        open(Trigger::ValuReadsMask, inst, first, 1);
+        open(Trigger::ValuReadsMask, inst, first + 1, 1);
+      };
       if (inst.is(OpcodeFlag::ReadsVcc))
-        open(Trigger::ValuReadsMask, inst, reg::kVccLo, 2);
+        openMask(reg::kVccLo);
       std::span<const OperandInfo> expected = operandInfo(inst.opcode);
       for (size_t i = inst.defCount; i < expected.size(); ++i)
         if (expected[i].operandClass == OperandClass::LaneMask && inst[i].reg() < reg::kTtmp0)
-          open(Trigger::ValuReadsMask, inst, inst[i].reg(), inst[i].dwords);
+          openMask(inst[i].reg());
     }
   }
 

@@ -204,14 +204,16 @@ private:
     emit(inst, Opcode::S_GETPC_B64, {inst[0]});
     size_t base = result.code.size();
     for (unsigned half = 0; half < 2; ++half) {
-      // GFX12's s_getpc does not extend the address's sign. No pass sees inside this sequence, so
-      // it always waits for its own writes, in case a VALU has read these SGPRs.
-      if (function_.target.atLeast(Generation::Gfx12)) {
+      // No pass sees inside this sequence, so it always waits for its own writes, in case a VALU
+      // has read these SGPRs: on GFX11 that matters for a lane mask in wave64.
+      bool isGfx12 = function_.target.atLeast(Generation::Gfx12);
+      if (isGfx12 || (half == 0 && function_.target.atLeast(Generation::Gfx11) &&
+                      function_.target.waveSize() == 64))
         emit(inst, Opcode::S_WAITCNT_DEPCTR,
              {imm(depctr::kSaluSgprWrites.with(depctr::kNoWait, 0))});
-        if (half == 0)
-          emit(inst, Opcode::S_SEXT_I32_I16, {inst[0].part(1), inst[0].part(1)});
-      }
+      // GFX12's s_getpc does not extend the address's sign.
+      if (isGfx12 && half == 0)
+        emit(inst, Opcode::S_SEXT_I32_I16, {inst[0].part(1), inst[0].part(1)});
       constexpr Relocation kHalves[2][2] = {{Relocation::Rel32Lo, Relocation::Rel32Hi},
                                             {Relocation::GotPcRel32Lo, Relocation::GotPcRel32Hi}};
       size_t literal = result.code.size() + 1;

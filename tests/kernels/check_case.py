@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """Compiles a case, runs it on the emulator, and compares every buffer with PoCL's results.
 
-swell's code at -O2 and -O0 tests the compiler, and llc's tests the emulator. case_format.py
-describes a case.
+swell's code at -O2 and -O0 tests the compiler, and llc's tests the emulator. swell's must also pass
+`swell check`. case_format.py describes a case.
 """
 
 import argparse
@@ -35,6 +35,7 @@ def build(case: Case, swell: Path, work: Path, target: str) -> list[Path]:
     for level in ("-O2", "-O0"):
         objects.append(work / f"swell{level}.hsaco")
         run(swell, "compile", ir, level, "-o", objects[-1])
+    run(swell, "check", "--strict", *objects)
     if target == "gfx1100" and case.name not in LLC_FAULTS:
         objects.append(work / "llc.hsaco")
         run("llc-22", "-mcpu=gfx1100", "-O2", "-filetype=obj", ir, "-o", work / "llc.o")

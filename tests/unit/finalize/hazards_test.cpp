@@ -75,6 +75,13 @@ TEST(Hazards, MaskWriteInWave64) {
                  "s_waitcnt_depctr depctr_sa_sdst(0) depctr_va_vcc(0) depctr_va_sdst(0);"
                  "s_mov_b32 s4, s3",
                  kWave64);
+  // One write's wait does not cover the next, of another mask or of the other half.
+  const std::string wait = "s_waitcnt_depctr depctr_sa_sdst(0) depctr_va_vcc(0) depctr_va_sdst(0);";
+  expectRemedies("v_cndmask_b32 v0, v1, v2, s[2:3]; v_cndmask_b32 v0, v1, v2, s[4:5];"
+                 "s_mov_b32 s2, 0;" +
+                     wait + "s_mov_b32 s3, 0;" + wait + "s_mov_b64 s[4:5], 0;" + wait +
+                     "s_mov_b32 s2, s4",
+                 kWave64);
   expectRemedies("v_cndmask_b32 v0, v1, v2, s3; s_mov_b32 s3, 0; s_mov_b32 s4, s3");
 }
 
