@@ -18,6 +18,7 @@ from expressions import (
     is_pointer,
 )
 from ir_types import Type, parse_type
+
 from target import WAVE_SIZE
 
 COMMON_TYPES = [

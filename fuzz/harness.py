@@ -14,11 +14,12 @@ from pathlib import Path
 
 import float_ops
 import integer_ops
-import interpreter
 import numpy as np
-import target
 from ir_types import TYPE, Type, Value, pack, parse_type, split_list
 from memory import Buffer, Pointer
+
+import interpreter
+import target
 
 LEVELS = ("-O2", "-O0")
 # This level runs LLVM's optimizer first, for the idioms and flags that it leaves in real programs.

@@ -16,6 +16,7 @@ import memory
 import operations
 from ir_types import TYPE, Type, Value, parse_constant, parse_type, signed, split_list
 from memory import Buffer, Pointer, UndefinedError
+
 from target import WAVE_SIZE
 
 MAX_BLOCKS_RUN = 20_000

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 
 import harness
 import sweep_cases
-import target
 from ir_types import Type, format_constant, pack
 from sweep_cases import Case, Suite
+
+import target
 
 # A kernel that fails is split, down to the cases at fault.
 CASES_PER_KERNEL = 64

@@ -11,18 +11,28 @@ namespace swell {
 
 FileNames::FileNames(Module& module, std::string_view ir)
     : scopes(numberedScopes(ir)), module(module) {
+  for (GlobalId id : module.globals.ids())
+    globals[module.globals[id].name] = id.index;
+}
+
+uint32_t FileNames::findOpcode(std::string_view name) const {
+  // Listing every opcode takes longer than reading most files.
+  if (name.empty() || std::exchange(isListed_[static_cast<unsigned char>(name[0])], true))
+    return opcodes_.find(name);
+  std::vector<Opcode> listed;
   for (unsigned i = 0; i < kOpcodeCount; ++i)
-    opcodes[opcodeName(static_cast<Opcode>(i))] = i;
+    if (auto opcode = static_cast<Opcode>(i); opcodeName(opcode).starts_with(name[0]))
+      opcodes_[opcodeName(listed.emplace_back(opcode))] = i;
   // Each function chooses its wave size. LLVM's name wins over the enumerator of another opcode.
   Subtarget target = module.target;
   for (bool isWide : {false, true}) {
     target.features.set(Feature::Wave64, isWide);
-    for (unsigned i = 0; i < kOpcodeCount; ++i)
-      if (auto opcode = static_cast<Opcode>(i); isAvailable(opcode, target))
-        opcodes[spellings.emplace_back(mirName(opcode, target))] = i;
+    for (Opcode opcode : listed)
+      if (isAvailable(opcode, target))
+        if (std::string spelled = mirName(opcode, target); spelled != opcodeName(opcode))
+          opcodes_[spellings_.emplace_back(std::move(spelled))] = static_cast<uint32_t>(opcode);
   }
-  for (GlobalId id : module.globals.ids())
-    globals[module.globals[id].name] = id.index;
+  return opcodes_.find(name);
 }
 
 void BodyReader::declareRegister(std::string_view name, std::string_view className,

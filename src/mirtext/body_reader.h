@@ -8,6 +8,7 @@
 #include "mirtext/scanner.h"
 #include "mirtext/syntax.h"
 
+#include <array>
 #include <deque>
 #include <map>
 
@@ -16,12 +17,17 @@ namespace swell {
 /// The names that all of a file's functions share.
 struct FileNames {
   FileNames(Module& module, std::string_view ir);
+  /// `NameTable::kAbsent` if there is none.
+  uint32_t findOpcode(std::string_view name) const;
 
-  std::deque<std::string> spellings; ///< The text of the keys of `opcodes`.
-  NameTable opcodes;
   NameTable globals;
   std::vector<std::string> scopes;
   Module& module; ///< Bodies add the names of intrinsics to it, and what calls overwrite.
+
+private:
+  mutable std::array<bool, 256> isListed_{};  ///< By first letter.
+  mutable std::deque<std::string> spellings_; ///< The text of some keys of `opcodes_`.
+  mutable NameTable opcodes_;
 };
 
 /// What a document says of the stage, where it says anything.

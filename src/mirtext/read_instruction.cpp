@@ -48,9 +48,9 @@ std::string_view tableName(std::string_view name) {
 } // namespace
 
 Opcode BodyReader::findOpcode(std::string_view name, SourceLocation location) const {
-  uint32_t number = names_.opcodes.find(tableName(name));
+  uint32_t number = names_.findOpcode(tableName(name));
   if (number == NameTable::kAbsent)
-    number = names_.opcodes.find(plainMachineName(name));
+    number = names_.findOpcode(plainMachineName(name));
   auto opcode = static_cast<Opcode>(number);
   if (number == NameTable::kAbsent || std::ranges::count(kTransientOpcodes, opcode) != 0)
     fail(location, "the opcode '{}' is not supported", opcodeName_);

@@ -124,9 +124,10 @@ private:
         continue;
       named = pattern.name;
       int64_t amount = pattern.high == 0 ? 0 : modifier->value;
+      if (amount < pattern.low || amount > pattern.high)
+        continue;
       control = imm(pattern.base + amount);
-      if (amount >= pattern.low && amount <= pattern.high)
-        return true;
+      return true;
     }
     if (!named.empty())
       fail("{} does not take that value", named);

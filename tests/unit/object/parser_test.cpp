@@ -94,6 +94,7 @@ TEST(Parser, RefusesWhatAGenerationCannotEncode) {
            {"gfx90a", "v_mfma_f32_32x32x8f16 a[0:15], v[0:1], v[0:1], a[2:17]", "overlaps"},
            {"gfx1030", "global_load_dword v0, v[0:1], off offset:2048", "does not fit"},
            {"gfx1030", "v_mov_b32 v0, v1 wave_shl:1", "no form"},
+           {"gfx1030", "v_mov_b32 v0, v1 row_shl:0x7fffffffffffffff", "does not take"},
            {"gfx1200", "buffer_load_b32 v0, off, s[0:3], 0", "a register"},
            {"gfx1200", "global_load_b32 v0, v[0:1], off th:TH_STORE_NT", "temporal hint"},
        })
