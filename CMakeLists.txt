@@ -6,6 +6,7 @@ option(SWELL_STATIC "Link the program statically, which halves its start-up time
 option(SWELL_TESTS "Build the tests" ON)
 option(SWELL_LIBRARIES "Build libswell, static and shared, and its packages" OFF)
 option(SWELL_UNITY "Compile each folder as one unit, which is quicker and lets more be inlined" ON)
+option(SWELL_FUZZERS "Build the libFuzzer programs" OFF)
 option(SWELL_WERROR "Make warnings errors" ON)
 set(SWELL_SANITIZERS "" CACHE STRING "What to give -fsanitize=")
 
@@ -121,7 +122,12 @@ elseif(SWELL_LIBRARIES)
   include(cmake/Packages.cmake)
 endif()
 
+if(SWELL_FUZZERS)
+  add_subdirectory(fuzz/readers)
+endif()
+
 if(SWELL_TESTS)
   enable_testing()
+  add_subdirectory(fuzz/programs)
   add_subdirectory(tests)
 endif()

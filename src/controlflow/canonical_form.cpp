@@ -40,6 +40,42 @@ void removeDeadEnds(Function& function) {
   }
 }
 
+/// The exit comes last, so every path must lead there. An endless loop gets an edge that is never
+/// taken.
+void openEndlessLoops(Function& function) {
+  IndexedVector<BlockId, uint8_t> ends(function.blocks.size());
+  std::vector<BlockId> ending;
+  size_t followed = 0;
+  auto markPathsTo = [&](BlockId last) {
+    ends[ending.emplace_back(last)] = true;
+    for (; followed < ending.size(); ++followed)
+      for (BlockId predecessor : function[ending[followed]].predecessors)
+        if (!std::exchange(ends[predecessor], true))
+          ending.push_back(predecessor);
+  };
+  for (BlockId block : function.blocks.ids())
+    if (function[block].successors.empty())
+      markPathsTo(block);
+  if (ending.empty() || ending.size() == function.blocks.size())
+    return;
+  std::vector<BlockId> order = reversePostOrder(function);
+  for (auto block = order.rbegin(); block != order.rend(); ++block) {
+    if (ends[*block])
+      continue;
+    BlockId next = function[*block].successors[0];
+    Builder builder(function);
+    BlockId fork = splitEdge(function, *block, next, G_BR);
+    BlockId end = function.addBlock();
+    builder.rewrite(fork);
+    builder.emit(G_BRCOND, {}, {function.constant(s1, 1), next});
+    builder.emit(G_BR, {}, {end});
+    addEdge(function, fork, end);
+    Builder(function, end).emit(SI_MASKED_UNREACHABLE, {}, {});
+    ends.resize(function.blocks.size());
+    markPathsTo(end);
+  }
+}
+
 /// What a block that ends in a return leaves in a register.
 Inst* returnedCopy(const Function& function, BlockId block, Operand returned) {
   const auto& insts = function[block].insts;
@@ -191,6 +227,7 @@ std::vector<BlockId> structuredOrder(const Function& function, const DominatorTr
 
 void canonicalizeControlFlow(Function& function) {
   removeDeadEnds(function);
+  openEndlessLoops(function);
   unifyExits(function);
   if (function.blocks.size() == 1)
     return;

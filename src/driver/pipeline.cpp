@@ -27,6 +27,7 @@ namespace {
 struct State {
   Function& function;
   bool isFromElsewhere = false; ///< It was read as MIR that swell did not print.
+  bool verifies = false;
   LogicalGraph graph;
   std::optional<RegisterUnits> units;
   std::optional<Liveness> liveness;
@@ -76,8 +77,8 @@ void schedule(State& state) {
 }
 
 void allocate(State& state) {
-  state.overwritten =
-      allocateRegisters(state.function, *state.units, *state.liveness, state.pressures);
+  state.overwritten = allocateRegisters(state.function, *state.units, *state.liveness,
+                                        state.pressures, state.verifies);
   state.liveness.reset();
   state.units.reset();
 }
@@ -247,7 +248,7 @@ Pipeline::Pipeline(const PassSelection& selection) : selection_(selection) {
 
 std::vector<Register> Pipeline::run(Function& function, FunctionDocument& document,
                                     const PassObserver& observer) const {
-  State state{function, document.lastPass.empty()};
+  State state{function, document.lastPass.empty(), selection_.verify};
   size_t first = selection_.starts() ? 0 : resumePosition(document);
   if (selection_.verify)
     verifyDocument(function, document);

@@ -366,7 +366,9 @@ private:
 
   static void emit(Builder& builder, const Fix& fix, const Inst* next, InstFlags flags) {
     using namespace depctr;
-    auto waitFor = [&](unsigned fields) { builder.emit(S_WAITCNT_DEPCTR, {}, {imm(fields)}); };
+    auto waitFor = [&](unsigned fields) {
+      builder.emit(S_WAITCNT_DEPCTR, {}, {imm(fields)}, flags);
+    };
     switch (fix.remedy) {
     case Remedy::Nops:
       for (unsigned left = fix.count; left > 0; left -= std::min(left, kLongestNop))
@@ -422,29 +424,50 @@ private:
   IndexedVector<BlockId, std::vector<Fix>> fixes_;
 };
 
-/// Two faults that need no second instruction to show.
-void fixLoneFaults(Function& function) {
-  const Subtarget& target = function.target;
-  bool losesVccz = !target.atLeast(Generation::Gfx8);
-  bool misreadsShifts = target.has(Feature::Gfx90aInsts) && !target.has(Feature::Gfx940Insts);
-  if (!losesVccz && !misreadsShifts)
+/// Before GFX10, a write to half of VCC leaves VCCZ as it was.
+bool writesHalfOfVcc(const Inst& inst) {
+  return writes(inst, reg::kVccLo) != writes(inst, reg::kVccHi);
+}
+
+void refreshVccz(Function& function) {
+  auto isVccBranch = [&](InstId id) {
+    return function[id].opcode == S_CBRANCH_VCCZ || function[id].opcode == S_CBRANCH_VCCNZ;
+  };
+  auto occurs = [&](auto test) {
+    return std::ranges::any_of(function.blocks, [&](const Block& block) {
+      return std::ranges::any_of(block.insts, test);
+    });
+  };
+  // On GFX6 and GFX7 a scalar load can corrupt it too.
+  bool isFragile = !function.target.atLeast(Generation::Gfx8);
+  if (!occurs(isVccBranch) ||
+      (!isFragile && !occurs([&](InstId id) { return writesHalfOfVcc(function[id]); })))
     return;
   Builder builder(function);
   for (BlockId block : function.blocks.ids()) {
+    bool isFresh = false;
     for (InstId id : builder.rewrite(block)) {
-      Inst& inst = function[id];
-      // A scalar load can corrupt VCCZ. Writing VCC, once the load is done, sets it right.
-      if (losesVccz && (inst.opcode == S_CBRANCH_VCCZ || inst.opcode == S_CBRANCH_VCCNZ))
+      if (isVccBranch(id) && !isFresh)
         builder.emit(S_MOV_B64, {physical(reg::kVccLo, 2)}, {physical(reg::kVccLo, 2)});
-      // A 64-bit shift's amount must not be in the wave's last VGPR, so the next one is claimed.
+      if (writes(function[id], reg::kVccLo, 2))
+        isFresh = !isFragile && !writesHalfOfVcc(function[id]);
+      builder.append(id);
+    }
+  }
+}
+
+/// A 64-bit shift's amount must not be in the wave's last VGPR, so the next one is claimed.
+void guardWideShifts(Function& function) {
+  for (const Block& block : function.blocks) {
+    for (InstId id : block.insts) {
+      Inst& inst = function[id];
       bool isWideShift = inst.opcode == V_LSHLREV_B64_e64 || inst.opcode == V_LSHRREV_B64_e64 ||
                          inst.opcode == V_ASHRREV_I64_e64;
-      if (misreadsShifts && isWideShift && isVgpr(inst[1]) && inst[1].reg() % 8 == 7) {
+      if (isWideShift && isVgpr(inst[1]) && inst[1].reg() % 8 == 7) {
         SmallVector<Operand> operands(inst.operands());
         operands.push_back(implicitUse(physical(inst[1].reg() + 1)).with(OperandFlag::Undef));
         function.setOperands(inst, operands);
       }
-      builder.append(id);
     }
   }
 }
@@ -471,7 +494,10 @@ std::vector<std::pair<InstId, int>> relativeAdditions(const Function& function) 
 
 void fixHazards(Function& function) {
   auto before = relativeAdditions(function);
-  fixLoneFaults(function);
+  if (!function.target.atLeast(Generation::Gfx10))
+    refreshVccz(function);
+  if (function.target.has(Feature::Gfx90aInsts) && !function.target.has(Feature::Gfx940Insts))
+    guardWideShifts(function);
   HazardFixer(function).run();
   if (function.target.atLeast(Generation::Gfx12))
     waitForSgprWrites(function);

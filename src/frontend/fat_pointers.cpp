@@ -203,15 +203,18 @@ private:
     bool stores = inst.opcode == G_STORE;
     Type whole = type(inst[0].value());
     unsigned total = whole.bytes() * 8;
-    Type unit = total % 32 == 0 ? s32 : total % 16 == 0 ? s16 : s8;
+    bool mustAlign = !function.target.has(Feature::UnalignedAccessMode) ||
+                     !function.target.has(Feature::UnalignedBufferAccess);
+    unsigned widest = mustAlign && memory.alignment() < 4 ? 8 * memory.alignment() : kWidestAccess;
+    Type unit = Type::scalar(1 << std::countr_zero(total | widest | 32));
     ValueList units;
     if (stores)
       units = split(
           resize(reinterpret(inst.source(0), Type::scalar(whole.bits())), Type::scalar(total)),
           unit);
     for (unsigned done = 0, bits = 0; done < total; done += bits) {
-      bits = total - done >= 32 ? std::min((total - done) / 32 * 32, kWidestAccess)
-                                : std::bit_floor(total - done);
+      bits = std::min(total - done >= 32 ? (total - done) / 32 * 32 : std::bit_floor(total - done),
+                      widest);
       Type piece = Type::scalar(bits);
       Type moved = bits > 32 ? Type::vector(bits / 32, s32) : piece;
       MemoryOperand part = memory.part(done / 8, bits);

@@ -100,6 +100,7 @@ enum class Token : uint8_t {
   Target,
   SourceFilename,
   ModuleAsm,
+  UseListOrder,
 };
 
 class Lexer {

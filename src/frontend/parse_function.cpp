@@ -28,9 +28,26 @@ void Parser::parseBody(uint32_t index, Function& function) {
   next();
   do
     parseBlock();
-  while (token != Token::RightBrace);
+  while (token != Token::RightBrace && token != Token::UseListOrder);
+  while (token == Token::UseListOrder)
+    skipUseListOrder();
+  if (token != Token::RightBrace)
+    failExpected("'}'");
   translator.finish();
   translator_ = nullptr;
+}
+
+/// llvm-reduce writes these. Each names a value, and ends in a list of numbers.
+void Parser::skipUseListOrder() {
+  for (next(); !accept(Token::Comma) || token != Token::LeftBrace;) {
+    if (token == Token::End || token == Token::RightBrace)
+      failExpected("the order of the uses");
+    if (token == Token::LeftBrace)
+      skipGroup();
+    else if (token != Token::Comma)
+      next();
+  }
+  skipGroup();
 }
 
 uint32_t Parser::slotOf(const Name& name) {

@@ -56,6 +56,8 @@ void Parser::parseTopLevel() {
     if (!parseString().empty())
       fail(where, "module-level assembly is not supported");
     return;
+  case Token::UseListOrder:
+    return skipUseListOrder();
   case Token::SourceFilename:
     next();
     expect(Token::Equals, "'='");

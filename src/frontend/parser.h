@@ -207,6 +207,7 @@ private:
   uint32_t slotOf(const Name& name);
   uint32_t slotToDefine(const Name& name);
   void parseBlock();
+  void skipUseListOrder();
   IrValue parseInstruction(Token kind, Opcode opcode);
   IrValue parseValue(const IrType* type);
   IrValue parseTypedValue() { return parseValue(parseType()); }

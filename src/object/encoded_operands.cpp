@@ -176,6 +176,8 @@ uint32_t EncodedOperands::readRegister(Operand operand, const OperandInfo& expec
     if (field == reg::kNone || hardwareNumber(end - 1, target) == reg::kNone)
       refuseOperand(fmt::format("a register that {} has", target.processor->name));
   }
+  if (!hasAnySize && first < reg::kVccLo && first + operand.dwords > reg::kVccLo)
+    refuseOperand("SGPRs that stop short of VCC");
   if (!hasAnySize && (field & (dwords > 2 ? 3 : dwords - 1)) != 0)
     refuseOperand("an aligned tuple of SGPRs");
   // Where the bus carries one value, M0 can still give V_WRITELANE its lane.

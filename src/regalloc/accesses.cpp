@@ -4,7 +4,7 @@
 
 namespace swell {
 
-static bool isEarlyClobber(const Subtarget& target, const Inst& inst, const OperandInfo& operand) {
+bool isEarlyClobber(const Subtarget& target, const Inst& inst, const OperandInfo& operand) {
   Opcode base = info(inst.opcode).base;
   if (operand.earlyClobber)
     return (base != Opcode::V_MAD_U64_U32_e64 && base != Opcode::V_MAD_I64_I32_e64) ||
@@ -32,8 +32,10 @@ void Accesses::collect(const Function& function, const RegisterUnits& units,
   }
   for (unsigned i = 0; i < inst.operandCount; ++i) {
     Operand& operand = inst[i];
-    if (assembly && operand.isRegister() && operand.has(OperandFlag::ImplicitDef) &&
-        inFile(operand.reg())) {
+    // M0 is never allocated, but inline assembly can leave a value there.
+    if (operand.isRegister() && inFile(operand.reg()) &&
+        (i < inst.defCount ? operand.reg() == reg::kM0
+                           : assembly && operand.has(OperandFlag::ImplicitDef))) {
       clobbers |= RegisterSet::range(operand.reg() - firstRegister(file), operand.dwords);
       isConstrained = true;
     }

@@ -5,6 +5,9 @@
 
 namespace swell {
 
+/// May the instruction write this result before it has read its sources?
+bool isEarlyClobber(const Subtarget& target, const Inst& inst, const OperandInfo& operand);
+
 struct Access {
   Operand* operand;
   std::span<const Unit> units;

@@ -115,6 +115,7 @@ private:
   bool isInPlace(const Access& use) const;
   const Access* placedTwin(const Access& use) const;
   bool mustPackUses(RegisterSet usable) const;
+  bool usesCrowdOutResult(RegisterSet usable) const;
   void placeUses();
   void placeDefs();
   void placeUse(Access& use, unsigned start);

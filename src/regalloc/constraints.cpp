@@ -140,6 +140,21 @@ bool Assigner::mustPackUses(RegisterSet usable) const {
   return needed > 0 && usable.runs(needed, alignmentOf(needed)).empty();
 }
 
+/// Or for a wide result that may share no register with a source.
+bool Assigner::usesCrowdOutResult(RegisterSet usable) const {
+  if (accesses_.defs.empty())
+    return false;
+  const Access& def = accesses_.defs[0];
+  if (!def.earlyClobber || def.partner >= 0 || def.fixed != kNowhere || def.units.size() <= 2)
+    return false;
+  for (const Access& use : accesses_.uses) {
+    if (!isInPlace(use)) // It may be put anywhere.
+      return nextUses_ && usable.runs(2 * def.units.size() + 4, 4).empty();
+    usable = usable - RegisterSet::range(states_[use.units[0]].location, use.units.size());
+  }
+  return usable.runs(def.units.size(), alignmentOf(def.units.size())).empty();
+}
+
 void Assigner::placeUses() {
   RegisterSet fixedResults;
   if (accesses_.isConstrained) {
@@ -160,7 +175,8 @@ void Assigner::placeUses() {
       forbidden |= RegisterSet::range(start, use.units.size());
   };
   // Tied operands, then tuples, have the first claim on where their units are.
-  bool packs = nextUses_ && mustPackUses(allocatable_ - read_ - forbidden);
+  bool packsAll = usesCrowdOutResult(allocatable_ - read_ - forbidden);
+  bool packs = packsAll || (nextUses_ && mustPackUses(allocatable_ - read_ - forbidden));
   bool allPlaced = !packs;
   for (bool tied : {true, false}) {
     for (Access& use : accesses_.uses) {
@@ -188,7 +204,7 @@ void Assigner::placeUses() {
       continue;
     }
     unsigned start = states_[widest->units[0]].location;
-    if (unsigned count = widest->units.size(); packs && count > 1) {
+    if (unsigned count = widest->units.size(); packsAll || (packs && count > 1)) {
       start = (allocatable_ - read_ - forbidden).runs(count, alignmentOf(count)).first();
       if (start == kNowhere)
         outOfRegisters();

@@ -6,6 +6,7 @@
 #include "mir/frame.h"
 #include "mir/module.h"
 #include "regalloc/assigner.h"
+#include "regalloc/checker.h"
 #include "regalloc/explain_allocation.h"
 #include "regalloc/frame_lowering.h"
 #include "regalloc/spill_slots.h"
@@ -134,7 +135,11 @@ Pressure registerLimits(const Function& function) {
 
 std::vector<Register> allocateRegisters(Function& function, const RegisterUnits& units,
                                         const Liveness& liveness,
-                                        const IndexedVector<BlockId, Pressure>& pressures) {
+                                        const IndexedVector<BlockId, Pressure>& pressures,
+                                        bool verifies) {
+  std::optional<AllocationChecker> checker;
+  if (verifies)
+    checker.emplace(function, units, liveness);
   LoopForest loops(function);
   if (function.decisions)
     explainPressure(function, units, liveness, loops);
@@ -191,6 +196,8 @@ std::vector<Register> allocateRegisters(Function& function, const RegisterUnits&
     function.info.agprCount = std::min(plan.slotCounts.vector, spareAgprs(function, vgprCount));
 
   edgeBlocks.finish();
+  if (checker)
+    checker->check(rules, plan);
   if (function.decisions)
     explainSpills(function, {rules.allocatableSgprs.count(), vgprCount}, plan.slots);
   function.info.spareSgprPair = rules.sparePair;

@@ -14,10 +14,11 @@ Pressure registerLimits(const Function& function);
 
 /// Afterwards every operand is a physical register, no phi or copy is left, and the function has
 /// its prologue and epilogue. Branches are still explicit. Returns the registers that a call of the
-/// function overwrites.
+/// function overwrites. With `verifies`, the allocation checker proves the result.
 std::vector<Register> allocateRegisters(Function& function, const RegisterUnits& units,
                                         const Liveness& liveness,
-                                        const IndexedVector<BlockId, Pressure>& pressures);
+                                        const IndexedVector<BlockId, Pressure>& pressures,
+                                        bool verifies = false);
 
 /// A shader that returns values runs on into the code after it, so its return must come last.
 void moveEpilogueLast(Function& function);

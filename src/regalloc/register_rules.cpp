@@ -23,12 +23,14 @@ RegisterSet savedBy(CallingConvention convention, RegisterFile file) {
 /// Before GFX10, VCC, FLAT_SCRATCH and XNACK_MASK come out of the wave's share.
 unsigned sgprLimit(const Function& function) {
   constexpr unsigned kMostBeforeGfx8 = 104;
-  // The hardware's own inputs, the spares and the widest load must fit, whatever the attributes ask.
+  // The hardware's own inputs, the spares and the widest load must fit, whatever the attributes
+  // ask.
   constexpr unsigned kFewest = 40;
   const FunctionInfo& info = function.info;
   const Subtarget& target = function.target;
   bool mayShrink = info.isKernel() && !info.hasCalls();
-  unsigned count = target.processor->sgprCount;
+  // Without the last SGPR before VCC, no tuple can run on into that.
+  unsigned count = std::min<unsigned>(target.processor->sgprCount, reg::kVccLo - 1);
   unsigned special = 2;
   if (!target.atLeast(Generation::Gfx10)) {
     special = target.atLeast(Generation::Gfx8) ? 6 : target.has(Feature::FlatAddressSpace) ? 4 : 2;

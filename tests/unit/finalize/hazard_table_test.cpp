@@ -31,8 +31,10 @@ const Case kCases[] = {
     {"fiji", "v_mov_b32 v0, 0", kDpp, 2},
     {"gfx900", "v_cmpx_eq_u32 vcc, 0, v2", kDpp, 5},
     {"hawaii", "flat_store_dwordx4 v[0:1], v[4:7]", "v_mov_b32 v5, 0", 1},
-    {"gfx900", "s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0", "s_getreg_b32 s1, hwreg(HW_REG_MODE)", 2},
-    {"gfx900", "s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0", "s_setreg_b32 hwreg(HW_REG_MODE, 4, 4), s0", 2},
+    {"gfx900", "s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0", "s_getreg_b32 s1, hwreg(HW_REG_MODE)",
+     2},
+    {"gfx900", "s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0",
+     "s_setreg_b32 hwreg(HW_REG_MODE, 4, 4), s0", 2},
     {"fiji", "s_setreg_b32 hwreg(HW_REG_TRAPSTS), s0", "s_rfe_b64 s[0:1]", 1},
     {"tahiti", "s_setreg_b32 hwreg(HW_REG_MODE, 28, 1), s0", "v_mov_b32 v0, 0", 2},
     {"gfx900", "s_mov_b32 m0, 0", "s_sendmsg sendmsg(MSG_INTERRUPT)", 1},
@@ -52,7 +54,8 @@ const Case kCases[] = {
     {"gfx942", kDoubleProduct, "global_load_dword v4, v[0:1], off", 1},
     {"gfx90a", "v_dot4_u32_u8 v0, v1, v2, v3", "v_mov_b32 v4, v0", 3},
     {"gfx942", "v_rcp_f32 v0, v1", "v_mov_b32 v2, v0", 1},
-    {"gfx942", "v_mov_b32_sdwa v0, v1 dst_sel:WORD_1 dst_unused:UNUSED_PAD src0_sel:DWORD", "v_mov_b32 v2, v0", 1},
+    {"gfx942", "v_mov_b32_sdwa v0, v1 dst_sel:WORD_1 dst_unused:UNUSED_PAD src0_sel:DWORD",
+     "v_mov_b32 v2, v0", 1},
     {"gfx942", "v_cmp_eq_u32 vcc, 0, v0", "v_cndmask_b32 v1, v2, v3, vcc", 2},
     {"gfx942", "v_cmpx_eq_u32 vcc, 0, v2", "v_readfirstlane_b32 s0, v0", 4},
     {"gfx942", "v_mov_b32 v0, 0", "v_readfirstlane_b32 s0, v0", 1},
@@ -63,20 +66,27 @@ const Case kCases[] = {
     {"gfx1010", "global_load_dword v1, v0, s[0:1]", "s_mov_b32 s1, 0", 0, "0xff83"},
     {"gfx1010", "s_load_dword s4, s[0:1], 0", "v_readfirstlane_b32 s0, v0", 0, "s_mov_b32 null"},
     {"gfx1010", "s_mov_b32 s0, exec_lo", "v_cmpx_eq_u32 0, v2", 0, "0xff9e"},
-    {"gfx1010", "ds_write_b32 v0, v1; s_cbranch_scc1 on; on:", "global_load_dword v4, v[0:1], off", 0, "s_waitcnt_vscnt"},
-    {"gfx1010", "global_load_dword v4, v[0:1], off; s_cbranch_scc1 on; on:", "ds_write_b32 v0, v1", 0, "s_waitcnt_vscnt"},
+    {"gfx1010", "ds_write_b32 v0, v1; s_cbranch_scc1 on; on:", "global_load_dword v4, v[0:1], off",
+     0, "s_waitcnt_vscnt"},
+    {"gfx1010", "global_load_dword v4, v[0:1], off; s_cbranch_scc1 on; on:", "ds_write_b32 v0, v1",
+     0, "s_waitcnt_vscnt"},
     {"gfx1030", "global_atomic_fmin v[0:1], v2, off", "s_denorm_mode 0", 3},
-    {"gfx1200", "v_cmpx_eq_u32 0, v2", "v_permlane16_b32 v2, v3, s0, s1", 0, "v_mov_b32_e32 v3, v3"},
+    {"gfx1200", "v_cmpx_eq_u32 0, v2", "v_permlane16_b32 v2, v3, s0, s1", 0,
+     "v_mov_b32_e32 v3, v3"},
     {"gfx1100", "v_rcp_f32 v0, v1", "v_mov_b32 v2, v0", 0, "va_vdst"},
-    {"gfx1100", kWmma + "v[0:7], v[8:15], v[16:23], v[0:7]", kWmma + "v[24:31], v[0:7], v[16:23], v[24:31]", 0, "v_nop"},
-    {"gfx1100:+wavefrontsize64", "v_mov_b32 v0, 0; s_mov_b32 exec_lo, -1; v_mov_b32 v1, 0", "v_add_f32 v2, v0, v1", 0, "va_vdst"},
-    {"gfx1100:+wavefrontsize64", "v_cndmask_b32 v0, v1, v2, s[0:1]", "s_mov_b32 s0, 0", 0, "sa_sdst"},
+    {"gfx1100", kWmma + "v[0:7], v[8:15], v[16:23], v[0:7]",
+     kWmma + "v[24:31], v[0:7], v[16:23], v[24:31]", 0, "v_nop"},
+    {"gfx1100:+wavefrontsize64", "v_mov_b32 v0, 0; s_mov_b32 exec_lo, -1; v_mov_b32 v1, 0",
+     "v_add_f32 v2, v0, v1", 0, "va_vdst"},
+    {"gfx1100:+wavefrontsize64", "v_cndmask_b32 v0, v1, v2, s[0:1]", "s_mov_b32 s0, 0", 0,
+     "sa_sdst"},
 };
 
 unsigned waitStatesIn(const std::string& code) {
   static const std::regex kNop("s_nop (\\d+)");
   unsigned states = 0;
-  for (std::sregex_iterator nop(code.begin(), code.end(), kNop); nop != std::sregex_iterator(); ++nop)
+  for (std::sregex_iterator nop(code.begin(), code.end(), kNop); nop != std::sregex_iterator();
+       ++nop)
     states += std::stoi((*nop)[1]) + 1;
   return states;
 }
@@ -97,7 +107,8 @@ TEST(HazardTable, EachRowIsKeptInABlockAcrossBlocksAndRoundALoop) {
     check(c.first + ";" + c.second, c.waitStates);
     check("s_cbranch_scc0 next;" + c.first + "; next:" + c.second, c.waitStates);
     // The back edge is one wait state.
-    check("loop:" + c.second + gap + c.first + "; s_cbranch_scc0 loop", std::max(c.waitStates, 1u) - 1);
+    check("loop:" + c.second + gap + c.first + "; s_cbranch_scc0 loop",
+          std::max(c.waitStates, 1u) - 1);
     if (c.remedy.empty())
       check(c.first + gap + c.second, 0);
   }
@@ -115,13 +126,21 @@ TEST(SgprHazards, OnlyWhatAVectorInstructionHasReadNeedsAWait) {
   EXPECT_TRUE(waits("v_mov_b32 v0, s1; s_mov_b32 s0, 0; s_mov_b32 s2, s0", "sa_sdst"));
   EXPECT_TRUE(waits("loop: s_mov_b32 s0, 0; v_mov_b32 v0, s0; s_cbranch_scc0 loop", "sa_sdst"));
   EXPECT_TRUE(waits("v_mov_b32 v0, s0; v_readfirstlane_b32 s0, v1; v_mov_b32 v0, s0", "va_sdst"));
-  EXPECT_TRUE(waits("v_cndmask_b32 v0, v1, v2; v_cmp_eq_u32 0, v0; v_cndmask_b32 v0, v1, v2", "va_vcc"));
-  EXPECT_FALSE(waits("v_mov_b32 v0, s0; s_mov_b32 s0, 0; s_load_b32 s4, s[2:3], 0; v_mov_b32 v0, s0", "s_wait_alu"));
+  EXPECT_TRUE(
+      waits("v_cndmask_b32 v0, v1, v2; v_cmp_eq_u32 0, v0; v_cndmask_b32 v0, v1, v2", "va_vcc"));
+  EXPECT_FALSE(
+      waits("v_mov_b32 v0, s0; s_mov_b32 s0, 0; s_load_b32 s4, s[2:3], 0; v_mov_b32 v0, s0",
+            "s_wait_alu"));
 }
 
 TEST(LoneFaults, VcczIsSetRightBeforeABranchOnIt) {
-  EXPECT_NE(after(fixHazards, "s_cbranch_vccz end; end:", "tahiti").find("s_mov_b64 vcc, vcc"), std::string::npos);
-  EXPECT_EQ(after(fixHazards, "s_cbranch_vccz end; end:", "fiji").find("s_mov_b64"), std::string::npos);
+  EXPECT_NE(after(fixHazards, "s_cbranch_vccz end; end:", "tahiti").find("s_mov_b64 vcc, vcc"),
+            std::string::npos);
+  EXPECT_EQ(after(fixHazards, "s_cbranch_vccz end; end:", "fiji").find("s_mov_b64"),
+            std::string::npos);
+  std::string half = "s_mov_b32 vcc_hi, 0; s_cbranch_vccz end; end:";
+  EXPECT_NE(after(fixHazards, half, "gfx942").find("s_mov_b64 vcc, vcc"), std::string::npos);
+  EXPECT_EQ(after(fixHazards, half, "gfx1010").find("s_mov_b64"), std::string::npos);
 }
 
 TEST(LoneFaults, ABranchNeverSkips63Words) {
@@ -136,14 +155,16 @@ TEST(Waits, FollowEachGenerationsCounters) {
   auto has = [](std::string_view target, const std::string& code, std::string_view wait) {
     return after(insertWaitCounts, code, target).find(wait) != std::string::npos;
   };
-  const std::string store = "global_load_dword v2, v[0:1], off; global_store_dword v[0:1], v3, off; v_mov_b32 v4, v2";
+  const std::string store =
+      "global_load_dword v2, v[0:1], off; global_store_dword v[0:1], v3, off; v_mov_b32 v4, v2";
   EXPECT_TRUE(has("gfx900", store, "vmcnt(1)"));
   EXPECT_TRUE(has("gfx1030", store, "vmcnt(0)"));
   EXPECT_TRUE(has("tahiti", "buffer_store_dword v1, off, s[0:3], 0; v_mov_b32 v1, 0", "expcnt(0)"));
   EXPECT_FALSE(has("hawaii", "buffer_store_dword v1, off, s[0:3], 0; v_mov_b32 v1, 0", "expcnt"));
   EXPECT_TRUE(has("gfx900", "ds_write_b32 v0, v1; s_barrier", "lgkmcnt(0)"));
   EXPECT_FALSE(has("gfx90a", "ds_write_b32 v0, v1; s_barrier", "lgkmcnt"));
-  const std::string mixed = "ds_load_b32 v1, v0; ds_load_b32 v2, v0; s_load_b32 s2, s[0:1], 0; v_mov_b32 v3, v1";
+  const std::string mixed =
+      "ds_load_b32 v1, v0; ds_load_b32 v2, v0; s_load_b32 s2, s[0:1], 0; v_mov_b32 v3, v1";
   EXPECT_TRUE(has("gfx1100", mixed, "lgkmcnt(0)"));
   EXPECT_TRUE(has("gfx1200", mixed, "s_wait_dscnt 1") || has("gfx1200", mixed, "s_wait_dscnt 0x1"));
   EXPECT_FALSE(has("gfx1200", mixed, "kmcnt"));

@@ -85,5 +85,14 @@ TEST(Hazards, MaskWriteInWave64) {
   expectRemedies("v_cndmask_b32 v0, v1, v2, s3; s_mov_b32 s3, 0; s_mov_b32 s4, s3");
 }
 
+TEST(Hazards, EachMaskWriteHasItsOwnWait) {
+  std::string wait = "s_waitcnt_depctr depctr_sa_sdst(0) depctr_va_vcc(0) depctr_va_sdst(0);";
+  expectRemedies("v_cndmask_b32 v0, v1, v2, s[2:3]; v_cndmask_b32 v0, v1, v2, s[4:5];"
+                 "s_mov_b32 s3, 0;" +
+                     wait + "s_mov_b32 s2, 0;" + wait + "s_mov_b64 s[4:5], 0;" + wait +
+                     "s_mov_b32 s4, s3",
+                 kWave64);
+}
+
 } // namespace
 } // namespace swell

@@ -1,0 +1,180 @@
+// Runs a kernel that lli has compiled for the host, with a coroutine for each work-item.
+//
+// Each barrier and cross-lane operation is a site, numbered in the order of the text. A work-item
+// stops at a site, and those at the lowest site go on together. So lanes meet as early as they can.
+#include "inputs.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+#include <ucontext.h>
+
+namespace {
+
+using namespace swell::fuzz;
+
+using Kernel = void(uint8_t*, uint8_t*, uint32_t, uint64_t, uint16_t, uint32_t, uint8_t);
+
+constexpr uint32_t kFinished = UINT32_MAX;
+constexpr size_t kStackBytes = size_t{256} << 10;
+
+struct WorkItem {
+  ucontext_t context;
+  uint32_t site = 0;
+  uint64_t offered = 0;
+  /// What the item offered at the site that is being left, if it was there.
+  bool isActive = false;
+  uint64_t value = 0;
+};
+
+/// The kernel's calls carry no context, so this is global.
+struct Group {
+  Kernel* kernel;
+  Inputs* inputs;
+  unsigned id;
+  unsigned waveSize;
+  unsigned current;
+  std::vector<WorkItem> items;
+  ucontext_t scheduler;
+}* group;
+
+void runItem() {
+  auto [word, wide, half, second, byte] = group->inputs->scalars;
+  group->kernel(group->inputs->output.data(), group->inputs->input.data(), word, wide, half, second,
+                byte);
+  group->items[group->current].site = kFinished;
+}
+
+void runGroup(char* stacks) {
+  for (WorkItem& item : group->items) {
+    getcontext(&item.context);
+    item.context.uc_stack = {stacks + (&item - group->items.data()) * kStackBytes, 0, kStackBytes};
+    item.context.uc_link = &group->scheduler;
+    makecontext(&item.context, runItem, 0);
+    item.site = 0;
+  }
+  for (uint32_t site = 0; site != kFinished;
+       site = std::ranges::min_element(group->items, {}, &WorkItem::site)->site) {
+    for (WorkItem& item : group->items) {
+      item.isActive = item.site == site;
+      item.value = item.offered;
+    }
+    for (group->current = 0; group->current < group->items.size(); ++group->current)
+      if (group->items[group->current].isActive)
+        swapcontext(&group->scheduler, &group->items[group->current].context);
+  }
+}
+
+unsigned laneId() {
+  return group->current % group->waveSize;
+}
+
+/// Null unless that lane of this wave is at the same site.
+const WorkItem* activeLane(unsigned lane) {
+  size_t index = group->current - laneId() + lane;
+  bool exists = lane < group->waveSize && index < group->items.size();
+  return exists && group->items[index].isActive ? &group->items[index] : nullptr;
+}
+
+void meet(uint32_t site, uint64_t value) {
+  WorkItem& item = group->items[group->current];
+  item.site = site;
+  item.offered = value;
+  swapcontext(&item.context, &group->scheduler);
+}
+
+/// To read a lane that is not there is undefined, which only a shrunk program can do.
+uint64_t valueIn(unsigned lane) {
+  return activeLane(lane) ? activeLane(lane)->value : (std::abort(), 0);
+}
+
+uint64_t fromQuad(uint32_t site, uint64_t value, uint32_t pattern) {
+  meet(site, value);
+  return valueIn(laneId() / 4 * 4 + (pattern >> laneId() % 4 * 2 & 3));
+}
+
+uint32_t countBelow(uint32_t mask, unsigned firstLane) {
+  unsigned lanes = std::min(laneId() - std::min(laneId(), firstLane), 32u);
+  return __builtin_popcountll(mask & ((uint64_t{1} << lanes) - 1));
+}
+
+} // namespace
+
+extern "C" {
+
+/// Writes the output buffer to standard output.
+void host_launch(Kernel* kernel, uint64_t seed, unsigned groups, unsigned block,
+                 unsigned waveSize) {
+  constexpr size_t kLargestBlock = 128;
+  static std::unique_ptr<char[]> stacks(new char[kLargestBlock * kStackBytes]);
+  Inputs inputs(seed, groups * block);
+  Group launched{kernel, &inputs, 0, waveSize, 0, std::vector<WorkItem>(block)};
+  for (group = &launched; launched.id < groups; ++launched.id)
+    runGroup(stacks.get());
+  group = nullptr;
+  std::fwrite(inputs.output.data(), 1, inputs.output.size(), stdout);
+  std::fflush(stdout);
+}
+
+uint32_t host_workitem(uint32_t) {
+  return group->current;
+}
+
+uint32_t host_workgroup(uint32_t) {
+  return group->id;
+}
+
+void host_barrier(uint32_t site) {
+  meet(site, 0);
+}
+
+uint64_t host_ballot(uint32_t site, uint32_t condition) {
+  meet(site, condition & 1);
+  uint64_t mask = 0;
+  for (unsigned lane = 0; lane < group->waveSize; ++lane)
+    mask |= (activeLane(lane) ? activeLane(lane)->value : 0) << lane;
+  return mask;
+}
+
+uint64_t host_readfirstlane(uint32_t site, uint64_t value) {
+  meet(site, value);
+  unsigned lane = 0;
+  while (!activeLane(lane))
+    ++lane;
+  return valueIn(lane);
+}
+
+uint64_t host_readlane(uint32_t site, uint64_t value, uint32_t lane) {
+  meet(site, value);
+  return valueIn(lane);
+}
+
+uint64_t host_bpermute(uint32_t site, uint32_t address, uint64_t value) {
+  return host_readlane(site, value, address / 4);
+}
+
+uint64_t host_swizzle(uint32_t site, uint64_t value, uint32_t pattern) {
+  return fromQuad(site, value, pattern);
+}
+
+uint64_t host_dpp(uint32_t site, uint64_t, uint64_t value, uint32_t pattern) {
+  return fromQuad(site, value, pattern);
+}
+
+uint32_t host_mbcnt_lo(uint32_t, uint32_t mask, uint32_t base) {
+  return base + countBelow(mask, 0);
+}
+
+uint32_t host_mbcnt_hi(uint32_t, uint32_t mask, uint32_t base) {
+  return base + countBelow(mask, 32);
+}
+
+void* host_buffer(uint32_t, void* base) {
+  return base;
+}
+
+/// What every piece of inline assembly computes.
+uint32_t host_assembly(uint32_t a, uint32_t b) {
+  return a ^ b;
+}
+}

@@ -1,0 +1,40 @@
+// One seed's program, the way that it is built and launched, and the three ways to get its result.
+#pragma once
+
+#include "target/processor.h"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace swell::fuzz {
+
+struct Trial {
+  uint64_t seed = 0;
+  Subtarget target;
+  unsigned level = 0;
+  unsigned groups = 0;
+  unsigned block = 0;
+  std::string program;
+
+  /// Chooses all but the program.
+  explicit Trial(uint64_t seed);
+  std::string features() const;
+  /// The flags that make swell or llc build it.
+  std::string flags() const;
+};
+
+/// A kernel `@test` that ends and has no undefined behaviour, with its callees.
+std::string generateProgram(const Trial& trial);
+
+// These three throw Error.
+/// With the verifier after each pass, the allocation checker, and `swell check`.
+std::string buildWithSwell(const Trial& trial);
+std::string buildWithLlc(const Trial& trial, const std::string& folder);
+/// Returns the output buffer.
+std::string emulate(const Trial& trial, std::string_view codeObject);
+
+/// One process runs them all. A result is empty if lli could not run that program.
+std::vector<std::string> runOnHost(std::span<const Trial> trials, const std::string& folder);
+
+} // namespace swell::fuzz

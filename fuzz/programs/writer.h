@@ -1,0 +1,134 @@
+// Fills one function with random code. No operation is given an operand that would make it
+// undefined or poison, and the bits of a NaN never reach an integer or memory.
+#pragma once
+
+#include "builder.h"
+#include "trial.h"
+
+namespace swell::fuzz {
+
+class Writer;
+
+struct Callee {
+  std::string name; ///< It has a twin, for indirect calls to choose between.
+  Shape result;
+  std::vector<Shape> parameters;
+};
+
+/// What one program's functions share. Each seed picks a few types and kinds of operation, and
+/// leaves the rest out (Groce et al., "Swarm testing").
+struct Style {
+  const Trial& trial;
+  std::vector<Shape> shapes;
+  std::vector<Shape> spaces; ///< Of the windows.
+  std::vector<void (Writer::*)()> operations;
+  unsigned uniformShare = 0;
+  std::vector<Callee> callees;
+  std::set<std::string> declarations;
+  unsigned reportedBytes = 0;
+};
+
+struct Scope {
+  std::vector<Label*> escapes; ///< Later blocks that code here may jump to.
+  unsigned depth = 0;          ///< Of loops.
+  bool isConverged = false;    ///< Do all the group's work-items get here together?
+  bool knowsLanes = false;     ///< Is it plain which lanes of a wave run this together?
+};
+
+class Writer : public FunctionBuilder {
+public:
+  Writer(Random& random, Style& style);
+
+  // program.cpp
+  std::string writeKernel();
+  std::string writeCallee(const Callee& callee, const std::string& name, unsigned budget);
+
+  // operations.cpp: each adds a value to the pool.
+  void arithmetic();
+  void shift();
+  void division();
+  void integerIntrinsic();
+  void carry();
+  void bitField();
+  void narrowArithmetic();
+  void comparison();
+  void conversion();
+  void floating();
+  void shuffle();
+  void assembly();
+
+  // memory.cpp
+  void loadInput();
+  void loadWindow();
+  void storeWindow();
+  void atomic();
+  void transfer();
+  void deriveWindow();
+
+private:
+  // conversions.cpp
+  Shape someShape();
+  Shape integerShape();
+  Term anyValue();
+  Term operand(Shape shape, unsigned constantChance = 20);
+  Term condition();
+  Term below(Shape shape, unsigned limit);
+  Term withoutNan(Term value);
+  Term convert(Term value, Shape shape);
+  Term reshape(Term value, Shape shape);
+  Term convertElements(Term value, Shape shape);
+  Term toInteger(Term value, Shape shape);
+  Term shuffled(Term a, Term b, unsigned count);
+
+  // memory.cpp
+  Term window(Shape space = {});
+  Term offset(Term base, Term index, unsigned stride);
+  Term offset(Term base, int64_t bytes);
+  Term within(Term base, unsigned room, unsigned bytes, unsigned alignment);
+  Term load(Term pointer, unsigned alignment, Shape shape);
+  void store(Term pointer, unsigned alignment, Term value);
+  void copy(std::string_view name, Term to, Term from, Term bytes);
+  Term readInput(Shape shape);
+  void report(Term value);
+
+  // control_flow.cpp
+  void region(const Scope& scope, unsigned budget);
+  void straight();
+  void join(Label& label);
+  void forkEitherWay(Label& one, Label& other);
+  void arms(std::span<Label* const> labels, Label& end, Scope scope, unsigned budget, bool mayFall);
+  Term turns(bool isUniform);
+  Term startCycle(Label& header, const Pool* dominating = nullptr);
+  void barrier();
+  void conditional(const Scope& scope, unsigned budget);
+  void multiway(const Scope& scope, unsigned budget);
+  void escape(const Scope& scope, unsigned budget);
+  void deadEnd(const Scope& scope, unsigned budget);
+  void lattice(const Scope& scope, unsigned budget);
+  void loop(const Scope& scope, unsigned budget);
+  void tangle(const Scope& scope, unsigned budget);
+  void callSomething(const Scope& scope, unsigned budget);
+  void exchange(const Scope& scope, unsigned budget);
+  void crossLane(const Scope& scope, unsigned budget);
+  void crowd(const Scope& scope, unsigned budget);
+  void chooseConstructs();
+  void body(Scope scope, unsigned budget, Shape result);
+
+  // program.cpp
+  bool has(Shape space) const;
+  void openStack();
+  std::string registerLimits();
+
+  Style& style_;
+  std::vector<void (Writer::*)(const Scope&, unsigned)> constructs_;
+  unsigned mostPhis_ = 0;
+  bool isKernel_ = false;
+  bool repeats_ = false; ///< May a work-item run the current block twice?
+  Term results_;
+  Term input_;
+  Term item_;
+  Term groupResults_;
+  Term counters_;
+};
+
+} // namespace swell::fuzz
