@@ -143,7 +143,7 @@ def fuzz(reader: str, build: Path, seconds: int) -> bool:
     folder = build / "readers" / reader
     if not folder.exists():
         prepare(reader, folder)
-    command = [build / f"fuzz_{reader}", "corpus", "-dict=words", "-print_final_stats=1"]
+    command = [f"{build}/fuzz_{reader}", "corpus", "-dict=words", "-print_final_stats=1"]
     command += [f"-max_len={MAX_BYTES[reader]}", f"-max_total_time={seconds}"]
     command += ["-len_control=0", "-timeout=120", "-rss_limit_mb=3000"]
     started, used = time.monotonic(), processor_seconds()

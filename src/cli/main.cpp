@@ -3,6 +3,7 @@
 #include "support/error.h"
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 namespace {
 
@@ -73,6 +74,8 @@ int run(std::string_view program, std::vector<std::string> arguments) {
 } // namespace
 
 int main(int argc, char** argv) {
+  // A write past `ulimit -f` then fails, as on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return run(argv[0], {argv + 1, argv + argc});
   } catch (const InputError& error) {

@@ -50,7 +50,7 @@ NpyArray readNpy(const std::string& path, uint64_t bytesUsed) try {
   std::error_code unknown;
   if (const uint64_t size = std::filesystem::file_size(path, unknown); !unknown)
     emulator::requireRoom(bytesUsed, size, fmt::format("'{}'", path));
-  const std::string file = readFile(path);
+  const std::string file = readFile(path, SIZE_MAX);
   const size_t lengthSize = file.size() > kMagic.size() && file[kMagic.size()] == 1 ? 2 : 4;
   const size_t start = kLengthOffset + lengthSize;
   if (!file.starts_with(kMagic) || file.size() < start)

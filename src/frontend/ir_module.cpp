@@ -7,6 +7,7 @@ namespace swell {
 namespace {
 
 constexpr uint64_t kMaxLeaves = 1 << 15;
+constexpr uint64_t kMaxValueBytes = 1 << 20;
 constexpr uint64_t kMaxArgumentBytes = 1 << 24;
 constexpr unsigned kMaxWorkGroupSize = 1024;
 
@@ -115,7 +116,8 @@ KernelArgument describe(const IrParameter& parameter, const IrType* type) {
 } // namespace
 
 void checkValueType(const IrType* type, SourceLocation location) {
-  if (!type->low && !type->is(TypeKind::Token) && layOut(type, location)->leafCount > kMaxLeaves)
+  if (!type->low && !type->is(TypeKind::Token) &&
+      (layOut(type, location)->leafCount > kMaxLeaves || type->size > kMaxValueBytes))
     fail(location, "a value of type '{}' is too large to hold in registers", toString(type));
 }
 

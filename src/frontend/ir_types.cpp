@@ -9,7 +9,6 @@ namespace {
 
 constexpr uint64_t kMaxObjectBytes = uint64_t{1} << 48;
 constexpr uint64_t kMaxIntegerAlignment = 8;
-constexpr uint64_t kMaxVectorBits = 1 << 20;
 
 void layOutLeaf(const IrType& type) {
   uint64_t alignment = std::bit_ceil(type.low.bytes());
@@ -137,8 +136,8 @@ const IrType* TypeTable::intern(const IrType& shape, std::span<const IrType* con
 const IrType* TypeTable::integer(uint64_t bits, SourceLocation location) {
   if (bits < integers_.size() && integers_[bits])
     return integers_[bits];
-  if (bits == 0 || bits > Type::kMaxScalarBits)
-    fail(location, "an integer must have from 1 to {} bits", Type::kMaxScalarBits);
+  if (bits == 0 || bits > kMaxIntegerBits)
+    fail(location, "an integer must have from 1 to {} bits", kMaxIntegerBits);
   const IrType* type = intern({.kind = TypeKind::Integer, .low = Type::scalar(bits)});
   if (bits < integers_.size())
     integers_[bits] = type;

@@ -6,6 +6,7 @@
 #include "support/arena.h"
 #include "support/bits.h"
 #include "support/error.h"
+#include "support/limits.h"
 
 #include <array>
 #include <span>
@@ -76,9 +77,6 @@ struct IrType {
     return {element, index * element->size, index * element->leafCount};
   }
 };
-
-/// How deeply types and constants may nest, which bounds all recursion over them.
-constexpr unsigned kMaxNesting = 200;
 
 /// Computes size, alignment and offsets. Throws if the type has no size.
 const IrType* layOut(const IrType* type, SourceLocation location);

@@ -8,8 +8,8 @@
 namespace swell {
 
 std::unique_ptr<Module> readModule(std::string_view text, const ReadOptions& options) {
-  if (text.size() >= UINT32_MAX - 1)
-    fail("the input is larger than 4 GB");
+  if (text.size() > kMaxInputBytes)
+    fail("the input is larger than {} MiB", kMaxInputBytes >> 20);
   if (isBitcode(text))
     fail("this is LLVM bitcode, where text is needed");
   std::string terminated;

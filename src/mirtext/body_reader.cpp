@@ -9,8 +9,9 @@
 
 namespace swell {
 
-FileNames::FileNames(Module& module, std::string_view ir)
-    : scopes(numberedScopes(ir)), module(module) {
+FileNames::FileNames(Module& module, std::string_view ir, size_t fileSize)
+    : largestNumber(std::min<size_t>(BodyReader::kMaxNumber, (1 << 20) + fileSize)),
+      scopes(numberedScopes(ir)), module(module) {
   for (GlobalId id : module.globals.ids())
     globals[module.globals[id].name] = id.index;
 }
@@ -77,7 +78,7 @@ void BodyReader::readFunctionNote() {
     if (scanner_.accept("after="))
       document_.lastPass = scanner_.word();
     else if (scanner_.accept("values="))
-      valueCount_ = scanner_.number(kMaxNumber);
+      valueCount_ = scanner_.number(names_.largestNumber);
     else if (scanner_.accept("spilled-sgprs="))
       info.spilledSgprs = scanner_.number();
     else if (scanner_.accept("spilled-vgprs="))
@@ -123,7 +124,7 @@ void BodyReader::readBlockHeader() {
   scanner_.expect(":");
   if (scanner_.acceptNote())
     while (scanner_.accept("from="))
-      edges_.back().predecessors.emplace_back(scanner_.number(kMaxNumber));
+      edges_.back().predecessors.emplace_back(scanner_.number(names_.largestNumber));
 }
 
 void BodyReader::readLine() {
@@ -206,8 +207,8 @@ void BodyReader::numberValues() {
       continue;
     uint32_t number = kNone;
     const char* end = each.name.data() + each.name.size();
-    if (std::from_chars(each.name.data(), end, number).ptr != end || number >= kMaxNumber ||
-        (number < byNumber.size() && byNumber[number] != kNone)) {
+    if (std::from_chars(each.name.data(), end, number).ptr != end ||
+        number >= names_.largestNumber || (number < byNumber.size() && byNumber[number] != kNone)) {
       named.push_back(i);
       continue;
     }

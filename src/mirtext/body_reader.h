@@ -16,10 +16,12 @@ namespace swell {
 
 /// The names that all of a file's functions share.
 struct FileNames {
-  FileNames(Module& module, std::string_view ir);
+  FileNames(Module& module, std::string_view ir, size_t fileSize);
   /// `NameTable::kAbsent` if there is none.
   uint32_t findOpcode(std::string_view name) const;
 
+  /// Values, blocks and stack objects index vectors by their numbers, which may have gaps.
+  uint32_t largestNumber;
   NameTable globals;
   std::vector<std::string> scopes;
   Module& module; ///< Bodies add the names of intrinsics to it, and what calls overwrite.

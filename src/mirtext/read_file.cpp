@@ -102,7 +102,7 @@ public:
     if (!ir_ && functions_.empty())
       fail(SourceLocation{0}, "expected a MIR document");
     readIr();
-    FileNames names(*file_.module, file_.ir);
+    FileNames names(*file_.module, file_.ir, yaml_.size());
     hasDocument_.resize(file_.module->globals.size());
     for (const YamlNode& root : functions_)
       readFunction(root, names);
@@ -235,7 +235,7 @@ private:
           body.declareRegister(entry["id"].text(), entry["class"].text(), entry.location());
       } else if (field == "stack" || field == "fixedStack") {
         for (const YamlNode& entry : value.items())
-          body.declareFrameObject(entry["id"].number(0, BodyReader::kMaxNumber),
+          body.declareFrameObject(entry["id"].number(0, names.largestNumber),
                                   readFrameObject(entry, field != "stack"), entry.location());
       } else if (field == "frameInfo") {
         if (std::optional<YamlNode> size = value.find("stackSize"))

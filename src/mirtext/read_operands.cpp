@@ -328,7 +328,7 @@ void BodyReader::readBareToken(Token& token) {
     token.number = readFloatConstant();
   } else if (word.size() > 1 && word[0] == 'i' && std::isdigit(word[1])) {
     scanner_.expect("i");
-    unsigned bits = scanner_.number(Type::kMaxScalarBits);
+    unsigned bits = scanner_.number(kMaxIntegerBits);
     token.kind = bits > 64 ? Kind::WideNumber : Kind::Number;
     if (bits > 64)
       readWideConstant(bits);

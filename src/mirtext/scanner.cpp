@@ -1,5 +1,7 @@
 #include "mirtext/scanner.h"
 
+#include "support/limits.h"
+
 #include "mirtext/syntax.h"
 
 #include <charconv>
@@ -163,7 +165,7 @@ Type Scanner::elementType() {
   SourceLocation start = location();
   if (!accept("s"))
     failExpected("a type such as s32, p1 or <2 x s16>");
-  unsigned bits = number(Type::kMaxScalarBits);
+  unsigned bits = number(kMaxIntegerBits);
   if (bits == 0)
     fail(start, "a type must have at least one bit");
   return Type::scalar(bits);
@@ -179,6 +181,8 @@ Type Scanner::type() {
   expect("x");
   Type element = elementType();
   expect(">");
+  if (count * element.bits() > kMaxVectorBits)
+    fail(start, "a vector must have at most {} bits", kMaxVectorBits);
   return Type::vector(count, element);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "mirtext/scanner.h"
+#include "support/limits.h"
 
 #include <deque>
 #include <memory>
@@ -26,17 +27,13 @@ inline std::vector<size_t> lineStarts(std::string_view text) {
 class Yaml {
 public:
   explicit Yaml(std::string_view text) : text_(text), lines_(lineStarts(text)) {
-    yaml_parser_t parser;
-    if (!yaml_parser_initialize(&parser))
-      throw std::bad_alloc();
-    std::unique_ptr<yaml_parser_t, void (*)(yaml_parser_t*)> owner(&parser, yaml_parser_delete);
     // LLVM needs no `---` after a `...`. An empty document between the two does no harm.
     std::string marked(text);
     for (size_t start : lines_)
       if (marked.compare(start, 3, "...") == 0)
         marked.replace(start, 3, "---");
-    yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(marked.data()),
-                                 marked.size());
+    checkNesting(marked);
+    Parser parser(marked);
     do {
       if (!yaml_parser_load(&parser, &documents.emplace_back().tree)) {
         size_t at =
@@ -48,6 +45,7 @@ public:
     documents.pop_back();
   }
 
+  size_t size() const { return text_.size(); }
   size_t offset(yaml_mark_t mark) const {
     return mark.line < lines_.size() ? std::min(text_.size(), lines_[mark.line] + mark.column)
                                      : text_.size();
@@ -67,6 +65,31 @@ public:
   std::deque<Document> documents;
 
 private:
+  struct Parser : yaml_parser_t {
+    explicit Parser(std::string_view text) {
+      if (!yaml_parser_initialize(this))
+        throw std::bad_alloc();
+      yaml_parser_set_input_string(this, reinterpret_cast<const unsigned char*>(text.data()),
+                                   text.size());
+    }
+    Parser(const Parser&) = delete;
+    ~Parser() { yaml_parser_delete(this); }
+  };
+
+  /// libyaml has no limit of its own, and its time grows as the square of the depth.
+  void checkNesting(std::string_view text) const {
+    Parser parser(text);
+    unsigned depth = 0;
+    for (yaml_event_t event; yaml_parser_parse(&parser, &event) && event.type != YAML_NO_EVENT;) {
+      depth += event.type == YAML_SEQUENCE_START_EVENT || event.type == YAML_MAPPING_START_EVENT;
+      depth -= event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT;
+      SourceLocation location{static_cast<uint32_t>(offset(event.start_mark))};
+      yaml_event_delete(&event);
+      if (depth > kMaxNesting)
+        fail(location, "this is nested too deeply");
+    }
+  }
+
   std::string_view text_;
   std::vector<size_t> lines_;
 };

@@ -1,14 +1,16 @@
 // Whole-file input and output. The path "-" is the standard stream.
 #pragma once
 
+#include "support/limits.h"
+
 #include <string>
 #include <string_view>
 
 namespace swell {
 
-std::string readFile(const std::string& path);
+std::string readFile(const std::string& path, size_t mostBytes = kMaxInputBytes);
 
-/// Replaces the file in one step, so that a failure leaves the old one and nothing partial.
+/// Replaces the file in one step, so that a failure or an interrupt leaves nothing partial.
 void writeFile(const std::string& path, std::string_view contents);
 
 } // namespace swell
