@@ -8,6 +8,17 @@ Linearization::Linearization(const Function& function, const LoopForest& loops)
     : function_(function), loops_(loops), blocks_(function.blocks.size()),
       divergentLoops_(loops.size()) {}
 
+/// Last first, which is the cheap order in which to add them to a set.
+void Linearization::listExits() {
+  std::vector<Grouped<BlockId>::Entry> entries;
+  for (uint32_t i = function_.blocks.size(); i-- > 0;)
+    for (BlockId exit : function_[BlockId(i)].successors)
+      for (LoopId loop = loops_.loopOf(BlockId(i)); loop && exit > loops_[loop].last;
+           loop = loops_[loop].parent)
+        entries.push_back({loop.index, exit});
+  exits_.emplace(loops_.size(), entries);
+}
+
 Linearization::Set Linearization::waitingDuring(BlockId block) const {
   Set set = blocks_[block].waiting;
   return first(set) == block ? cells_[set].rest : set;
@@ -53,32 +64,28 @@ void Linearization::flow(Set waiting, BlockId target) {
     blocks_[target].waiting = merge(blocks_[target].waiting, waiting);
 }
 
-/// Returns the header of the outermost loop that this edge newly shows to be divergent.
-BlockId Linearization::markLoopsLeft(BlockId block, BlockId target, bool branchIsDivergent) {
-  BlockId restart;
+void Linearization::markLoopsLeft(BlockId block, BlockId target, bool branchIsDivergent) {
   for (LoopId id = loops_.loopOf(block); !loops_.contains(id, target); id = loops_[id].parent) {
     const Loop& loop = loops_[id];
     if (divergentLoops_[id] || !(branchIsDivergent || nextAwaited(block) <= loop.last))
       continue;
     divergentLoops_[id] = true;
-    restart = loop.header;
+    revisit(loop.header);
+    if (!exits_)
+      listExits();
     // Lanes that left in earlier iterations wait at the exits all through the loop.
-    for (uint32_t i = loop.last.index + 1; i-- > loop.header.index;)
-      for (BlockId exit : function_[BlockId(i)].successors)
-        if (exit > loop.last)
-          blocks_[restart].waiting = insert(blocks_[restart].waiting, exit);
+    for (BlockId exit : (*exits_)[id.index])
+      blocks_[loop.header].waiting = insert(blocks_[loop.header].waiting, exit);
   }
-  return restart;
 }
 
 BlockId Linearization::advance(BlockId block, bool branchIsDivergent) {
   const auto& successors = function_[block].successors;
   Set waiting = waitingDuring(block);
-  BlockId next(block.index + 1);
   for (BlockId successor : successors) {
     if (successor > block) {
       blocks_[successor].isJoin |= contains(waiting, successor);
-      next = std::min(next, markLoopsLeft(block, successor, branchIsDivergent));
+      markLoopsLeft(block, successor, branchIsDivergent);
     }
   }
   auto forward = [&](BlockId successor) { return successor > block ? successor : BlockId(); };
@@ -89,7 +96,10 @@ BlockId Linearization::advance(BlockId block, bool branchIsDivergent) {
     for (BlockId successor : successors)
       flow(waiting, forward(successor));
   }
-  return next;
+  // Going back at once would walk an inner loop again for each loop round it.
+  LoopId loop = loops_.loopOf(block);
+  bool endsNest = loop && !loops_[loop].parent && loops_[loop].last == block;
+  return endsNest && restart_ ? std::exchange(restart_, {}) : BlockId(block.index + 1);
 }
 
 LoopId Linearization::divergentLoopLeft(BlockId from, BlockId to) const {

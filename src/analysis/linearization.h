@@ -6,6 +6,10 @@
 #pragma once
 
 #include "analysis/loops.h"
+#include "support/grouped.h"
+
+#include <algorithm>
+#include <optional>
 
 namespace swell {
 
@@ -14,8 +18,12 @@ public:
   Linearization(const Function& function, const LoopForest& loops);
 
   /// Follows a block's branch. Call it for each block in order, going on from the block that it
-  /// returns: that is a loop's header again when the loop has just turned out to be divergent.
+  /// returns: at the end of a nest, that is the header of a loop that has turned out to be
+  /// divergent.
   BlockId advance(BlockId block, bool branchIsDivergent);
+  /// Has the walk come back to the header of a loop that it is in.
+  void revisit(BlockId header) { restart_ = std::min(restart_, header); }
+  bool hasDivergentLoop() const { return exits_.has_value(); }
 
   /// Do lanes that came by different edges, or at different times, run this block together?
   bool isJoin(BlockId block) const { return blocks_[block].isJoin; }
@@ -46,13 +54,16 @@ private:
   Set merge(Set a, Set b);
   Set insert(Set set, BlockId block) { return merge(set, cells_.add({block, {}})); }
   void flow(Set waiting, BlockId target);
-  BlockId markLoopsLeft(BlockId block, BlockId target, bool branchIsDivergent);
+  void listExits();
+  void markLoopsLeft(BlockId block, BlockId target, bool branchIsDivergent);
 
   const Function& function_;
   const LoopForest& loops_;
   IndexedVector<Set, Cell> cells_;
   IndexedVector<BlockId, State> blocks_;
   IndexedVector<LoopId, uint8_t> divergentLoops_;
+  std::optional<Grouped<BlockId>> exits_; ///< Of each loop, once one is divergent.
+  BlockId restart_;
 };
 
 } // namespace swell

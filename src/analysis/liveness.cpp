@@ -58,10 +58,17 @@ Liveness::Liveness(const Function& function, const LogicalGraph& graph, const Re
 
   struct Marks {
     Unit live, written;
+    PerFile<uint32_t> liveCount;
   };
   IndexedVector<BlockId, Marks> marks(function.blocks.size());
   PerFile<std::vector<Grouped<Unit>::Entry>> live;
   std::vector<BlockId> stack;
+  // A unit is left out only if the lists are far longer than those of real kernels, it lives long,
+  // and it crosses a block whose registers are all taken.
+  constexpr int64_t kEntriesForEachInstruction = 8;
+  constexpr size_t kShortLife = 8;
+  constexpr PerFile<uint32_t> kRegisters = {reg::kVccLo, reg::kAgpr0 - reg::kVgpr0};
+  int64_t budget = kEntriesForEachInstruction * function.instCount();
   for (Unit unit : IndexRange<Unit>{entries.empty() ? 0 : static_cast<uint32_t>(units.size())}) {
     if (events[unit.index].empty())
       continue;
@@ -77,10 +84,18 @@ Liveness::Liveness(const Function& function, const LogicalGraph& graph, const Re
       else
         reach(event.block);
     }
+    size_t firstEntry = live[file].size();
     while (!stack.empty()) {
       BlockId block = stack.back();
       stack.pop_back();
       SWELL_CHECK(block.index != 0);
+      bool isFull = ++marks[block].liveCount[file] > kRegisters[file];
+      if (--budget < 0 && isFull && live[file].size() - firstEntry >= kShortLife) {
+        live[file].resize(firstEntry);
+        unlisted_.push_back(unit);
+        stack.clear();
+        break;
+      }
       live[file].push_back({block.index, unit});
       for (BlockId predecessor :
            file == RegisterFile::Vector ? graph[block].predecessors : function[block].predecessors)

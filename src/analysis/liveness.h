@@ -1,5 +1,6 @@
 // Which units are live where blocks meet: SGPRs along the wave's graph, VGPRs along a lane's.
-// The cost is the size of the answer, as each unit is followed back from its uses.
+// Each unit is followed back from its uses, so the cost is the size of the answer. That is kept in
+// proportion to the function's size, by leaving out units that live long.
 #pragma once
 
 #include "analysis/logical_graph.h"
@@ -35,6 +36,8 @@ public:
   std::span<const BlockId> successors(RegisterFile file, BlockId block) const {
     return file == RegisterFile::Vector ? graph_[block].successors : function_[block].successors;
   }
+  /// These are in no block's list, so they must be in memory wherever blocks meet.
+  std::span<const Unit> unlisted() const { return unlisted_; }
   /// May visit a unit more than once.
   template <class Visit>
   void forEachLiveOut(RegisterFile file, BlockId block, Visit visit) const {
@@ -53,6 +56,7 @@ private:
   const LogicalGraph& graph_;
   PerFile<Grouped<Unit>> liveIn_;
   PerFile<Grouped<PhiInput>> phiInputs_;
+  std::vector<Unit> unlisted_;
 };
 
 } // namespace swell

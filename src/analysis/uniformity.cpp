@@ -15,16 +15,15 @@ Uniformity::Uniformity(const Function& function, const LoopForest& loops)
   constexpr unsigned kMaxRounds = 8;
   IndexedVector<LoopId, uint8_t> rounds(loops.size());
   for (BlockId block(0); block.index < function.blocks.size();) {
-    BlockId next = linearization_.advance(block, visit(block));
-    anyDivergentLoop_ |= next <= block;
+    bool branchIsDivergent = visit(block);
     LoopId loop = loops.loopOf(block);
     if (loop && loops[loop].last == block && updateHeader(loops[loop].header)) {
-      next = std::min(next, loops[loop].header);
+      linearization_.revisit(loops[loop].header);
       if (++rounds[loop] == kMaxRounds)
         for (InstId phi : phis(function, loops[loop].header))
           divergent_[function[phi].result()] = true;
     }
-    block = next;
+    block = linearization_.advance(block, branchIsDivergent);
   }
 }
 

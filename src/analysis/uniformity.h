@@ -12,7 +12,8 @@ public:
   bool isDivergent(Value value) const { return divergent_[value]; }
   /// Lanes that left a loop at different times see different values of what it defines.
   bool isStale(Value value, BlockId use) const {
-    return anyDivergentLoop_ && linearization_.divergentLoopLeft(function_.def(value).block, use);
+    return linearization_.hasDivergentLoop() &&
+           linearization_.divergentLoopLeft(function_.def(value).block, use);
   }
   bool isDivergentAt(Value value, BlockId use) const {
     return isDivergent(value) || isStale(value, use);
@@ -31,7 +32,6 @@ private:
   const Function& function_;
   Linearization linearization_;
   IndexedVector<Value, uint8_t> divergent_;
-  bool anyDivergentLoop_ = false;
 };
 
 } // namespace swell

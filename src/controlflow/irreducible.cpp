@@ -98,36 +98,58 @@ private:
     return cycles;
   }
 
-  void dispatch(const Region& entries) {
-    struct Edge {
-      BlockId block;
-      size_t entry;
+  struct Edge {
+    BlockId block;
+    size_t entry;
+  };
+
+  /// An edge serves one entry, so the first phi of a type in each entry shares one in the header,
+  /// and so on. The edges are in the order of their entries.
+  void mergePhis(Builder& header, const Region& entries, std::span<const Edge> edges) {
+    struct Shared {
+      std::vector<Value> phis;
+      size_t entry = 0;
+      size_t taken = 0; ///< By that entry.
     };
+    std::vector<std::pair<Type, Shared>> byType;
+    std::vector<Operand> operands;
+    for (size_t i = 0, first = 0; i < entries.size(); ++i) {
+      size_t end = first + function_[entries[i]].predecessors.size();
+      for (InstId id : phis(function_, entries[i])) {
+        Value result = function_[id].result();
+        Type type = function_.type(result);
+        auto found = std::ranges::find(byType, type, &std::pair<Type, Shared>::first);
+        Shared& shared =
+            found != byType.end() ? found->second : byType.emplace_back(type, Shared()).second;
+        if (std::exchange(shared.entry, i) != i)
+          shared.taken = 0;
+        if (shared.taken == shared.phis.size()) {
+          operands.clear();
+          for (Edge edge : edges)
+            operands.insert(operands.end(), {function_.undefined(type), edge.block});
+          shared.phis.push_back(header.build(G_PHI, type, operands));
+        }
+        Value chosen = shared.phis[shared.taken++];
+        for (size_t k = first; k < end; ++k)
+          function_.def(chosen)[1 + 2 * k] = incoming(function_[id], edges[k].block);
+        // The entry keeps a value of its own, which a later visit to the header does not change.
+        function_[id].opcode = COPY;
+        function_.setOperands(function_[id], OperandList{result, chosen});
+      }
+      function_[entries[i]].predecessors.clear();
+      first = end;
+    }
+  }
+
+  void dispatch(const Region& entries) {
     std::vector<Edge> edges;
     for (size_t i = 0; i < entries.size(); ++i)
       for (BlockId source : SmallVector<BlockId, 2>(function_[entries[i]].predecessors))
         edges.push_back({splitEdge(function_, source, entries[i], G_BR), i});
 
     Builder builder(function_, function_.addBlock());
+    mergePhis(builder, entries, edges);
     std::vector<Operand> operands;
-    for (size_t i = 0; i < entries.size(); ++i) {
-      std::span<const InstId> moved = phis(function_, entries[i]);
-      for (InstId id : moved) {
-        Value result = function_[id].result();
-        operands.clear();
-        for (Edge edge : edges) {
-          operands.push_back(edge.entry == i ? incoming(function_[id], edge.block)
-                                             : function_.undefined(function_.type(result)));
-          operands.push_back(edge.block);
-        }
-        // The entry keeps a value of its own, which a later visit to the header does not change.
-        Value chosen = builder.build(G_PHI, function_.type(result), operands);
-        function_[id].opcode = COPY;
-        function_.setOperands(function_[id], OperandList{result, chosen});
-      }
-      function_[entries[i]].predecessors.clear();
-    }
-    operands.clear();
     for (Edge edge : edges) {
       operands.push_back(function_.constant(s32, edge.entry));
       operands.push_back(edge.block);

@@ -188,8 +188,10 @@ private:
              function_.bank(function_[id].result()) == Bank::Vcc && function_[id][1].isValue();
     };
     for (BlockId block : plans_.ids()) {
+      if (std::ranges::none_of(function_[block].insts, isExport))
+        continue;
       LoopId loop = linearization_.divergentLoopLeft(block, BlockId(0));
-      if (!loop || std::ranges::none_of(function_[block].insts, isExport))
+      if (!loop)
         continue;
       for (InstId id : builder_.rewrite(block)) {
         if (!isExport(id)) {

@@ -91,6 +91,8 @@ void Affinities::extendOverLoops(const Liveness& liveness, const LoopForest& loo
     for (RegisterFile file : kRegisterFiles)
       for (Unit unit : liveness.liveIn(file, loops[loop].header))
         preferences_[unit].end = std::max(preferences_[unit].end, blockEnd(loops[loop].last));
+  for (Unit unit : liveness.unlisted())
+    preferences_[unit].end = blockStarts_.back();
 }
 
 void Affinities::markCallCrossings() {

@@ -37,6 +37,9 @@ Assigner::Assigner(const Allocation& allocation, RegisterFile file, RegisterSet 
 }
 
 void Assigner::run() {
+  for (Unit unit : allocation_.liveness.unlisted())
+    if (units_[unit].file == file_)
+      markSpilled(unit);
   hasEntry_[BlockId(0)] = true;
   for (BlockId block : hasEntry_.ids())
     if (hasEntry_[block])

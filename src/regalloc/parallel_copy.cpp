@@ -64,50 +64,77 @@ void CopyEmitter::move(Operand destination, Operand source) {
   }
 }
 
-void CopyEmitter::breakCycle(Copies& copies) {
-  Copy& copy = copies.front();
-  auto isRegisterCopy = [](const Copy& c) { return !isSlot(c.destination); };
-  if (file_ == RegisterFile::Scalar || !std::all_of(copies.begin(), copies.end(), isRegisterCopy)) {
-    SWELL_CHECK(spares_ != reg::kNone);
-    move(physical(spares_), copy.source);
-    copy.source = physical(spares_);
+/// For each copy, the one that overwrites its source, and how many have yet to read its
+/// destination.
+struct CopyEmitter::Order {
+  static constexpr uint32_t kNone = UINT32_MAX;
+  static constexpr uint32_t kDone = UINT32_MAX;
+  struct Node {
+    uint32_t overwriter = kNone;
+    uint32_t readers = 0;
+  };
+  SmallVector<Node, 16> nodes;
+
+  explicit Order(const Copies& copies) : nodes(copies.size()) {
+    struct Writer {
+      uint64_t place;
+      uint32_t copy;
+    };
+    auto keyOf = [](Operand place) { return uint64_t{place.payload} << 8 | uint8_t(place.kind); };
+    SmallVector<Writer, 16> writers;
+    for (uint32_t i = 0; i < copies.size(); ++i)
+      writers.push_back({keyOf(copies[i].destination), i});
+    std::ranges::sort(writers, {}, &Writer::place);
+    for (uint32_t i = 0; i < copies.size(); ++i) {
+      Writer* found =
+          std::ranges::lower_bound(writers, keyOf(copies[i].source), {}, &Writer::place);
+      if (found != writers.end() && found->place == keyOf(copies[i].source))
+        ++nodes[nodes[i].overwriter = found->copy].readers;
+    }
+  }
+};
+
+void CopyEmitter::emitCycle(const Copies& copies, Order& order, uint32_t first) {
+  SmallVector<Copy, 8> cycle;
+  for (uint32_t i = first; std::exchange(order.nodes[i].readers, Order::kDone) != Order::kDone;
+       i = order.nodes[i].overwriter)
+    cycle.push_back(copies[i]);
+  std::span<const Copy> rest = std::span<const Copy>(cycle).subspan(1);
+  if (file_ == RegisterFile::Vector && std::ranges::none_of(cycle, isSlot, &Copy::destination)) {
+    cycle.pop_back(); // The exchanges carry its source along to it.
+    for (Copy copy : cycle)
+      exchange(copy.destination, copy.source);
     return;
   }
-  // Only cycles are left, so each register is read once.
-  Copy done = copy;
-  exchange(done.destination, done.source);
-  copies.erase(copies.begin());
-  for (Copy& other : copies)
-    if (other.source == done.destination)
-      other.source = done.source;
-  copies.erase(std::remove_if(copies.begin(), copies.end(),
-                              [](const Copy& c) { return c.destination == c.source; }),
-               copies.end());
+  SWELL_CHECK(spares_ != reg::kNone);
+  move(physical(spares_), cycle[0].source);
+  for (Copy copy : rest)
+    move(copy.destination, copy.source);
+  move(cycle[0].destination, physical(spares_));
 }
 
 void CopyEmitter::emit(Copies copies) {
   lastMove_ = nullptr;
-  while (!copies.empty()) {
-    std::array<uint16_t, RegisterSet::kSize> readers{};
-    for (const Copy& copy : copies)
-      if (copy.source.isRegister())
-        ++readers[copy.source.reg() % reg::kVgpr0];
-    Copies blocked;
-    for (Copy& copy : copies) {
-      if (isSlot(copy.destination) ? isRead(copies, copy.destination)
-                                   : readers[copy.destination.reg() % reg::kVgpr0] > 0) {
-        blocked.push_back(copy);
-        continue;
-      }
-      move(copy.destination, copy.source);
-      if (copy.source.isRegister())
-        --readers[copy.source.reg() % reg::kVgpr0];
-      copy.source = {};
-    }
-    if (blocked.size() == copies.size())
-      breakCycle(blocked);
-    copies = std::move(blocked);
-  }
+  if (copies.empty())
+    return;
+  Order order(copies);
+  // Copies keep their order where they can, so that neighbours become one wide move.
+  SmallVector<uint32_t, 16> freed;
+  auto perform = [&](uint32_t i, uint32_t passed) {
+    move(copies[i].destination, copies[i].source);
+    order.nodes[i].readers = Order::kDone;
+    if (uint32_t next = order.nodes[i].overwriter;
+        next != Order::kNone && --order.nodes[next].readers == 0 && next < passed)
+      freed.push_back(next);
+  };
+  for (uint32_t i = 0; i < copies.size(); ++i)
+    if (order.nodes[i].readers == 0)
+      perform(i, i);
+  for (uint32_t i = 0; i < freed.size(); ++i)
+    perform(freed[i], copies.size());
+  for (uint32_t i = 0; i < copies.size(); ++i)
+    if (order.nodes[i].readers != Order::kDone)
+      emitCycle(copies, order, i);
 }
 
 void CopyEmitter::emitForLanes(Copies copies, Operand mask, bool whenSet) {

@@ -32,7 +32,8 @@ private:
   void move(Operand destination, Operand source);
   bool widenLastMove(Operand destination, Operand source);
   void exchange(Operand a, Operand b);
-  void breakCycle(Copies& copies);
+  struct Order;
+  void emitCycle(const Copies& copies, Order& order, uint32_t first);
 
   Builder& builder_;
   const RegisterRules& rules_;
