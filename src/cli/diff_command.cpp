@@ -89,7 +89,7 @@ void print(const std::string& name, const Report& report) {
     if (tally.withinFloatFreedom != 0)
       fmt::print(", {} within what the float flags allow", tally.withinFloatFreedom);
     if (tally.undefined != 0)
-      fmt::print(", {} undefined", tally.undefined);
+      fmt::print(", {} undefined through {}", tally.undefined, tally.describeExcuses());
     fmt::print("\n");
   }
   if (report.racingInputs != 0)

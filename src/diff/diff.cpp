@@ -78,7 +78,8 @@ Report compareKernel(std::string_view name, Build& reference, Build& candidate, 
     }
   }
   if (report.verdict == Verdict::NotCompared && !found.samples.empty())
-    report.detail = "most of what it stored is undefined";
+    report.detail =
+        "most of what it stored is undefined, through " + report.tally.describeExcuses();
   report.ran = coverage.count();
   report.instructions = coverage.total();
   return report;

@@ -187,8 +187,16 @@ private:
     }
   }
 
+  template <class Test>
+  void excuseIf(Excuse excuse, Test test) {
+    if (const size_t count = std::erase_if(open_, test); count != 0) {
+      result_.tally.undefined += count;
+      result_.tally.excuses.set(excuse);
+    }
+  }
+
   void excuseUndefinedElements() {
-    result_.tally.undefined += std::erase_if(open_, [&](const Difference& difference) {
+    excuseIf(Excuse::UndefinedElement, [&](const Difference& difference) {
       return hasLane(undefinedDwords_, difference.address / 4 % 16);
     });
   }
@@ -206,17 +214,18 @@ private:
       contested.insert(race.address / 4 * 4);
       readsRacedValue |= !race.earlier.stores || !race.later.stores;
     });
-    result_.tally.undefined += std::erase_if(open_, [&](const Difference& difference) {
+    excuseIf(Excuse::Race, [&](const Difference& difference) {
       return readsRacedValue || contested.contains(difference.address);
     });
     // Dwords that agreed by luck say nothing either.
     if (readsRacedValue)
-      result_.tally = {.undefined = result_.tally.undefined + result_.tally.compared()};
+      result_.tally = {.undefined = result_.tally.undefined + result_.tally.compared(),
+                       .excuses = result_.tally.excuses};
   }
 
   /// If the rerun faults, the change reached an address or a loop's bound, and so anything.
-  void excuseChanged(const Outcome& rerun, const Outcome& original) {
-    result_.tally.undefined += std::erase_if(open_, [&](const Difference& difference) {
+  void excuseChanged(Excuse excuse, const Outcome& rerun, const Outcome& original) {
+    excuseIf(excuse, [&](const Difference& difference) {
       return !rerun.fault.empty() ||
              rerun.word(input_, difference.address) != original.word(input_, difference.address);
     });
@@ -224,14 +233,15 @@ private:
 
   void excuseJunk() {
     for (uint32_t junk = 1; junk <= kJunkRuns && !open_.empty(); ++junk)
-      excuseChanged(builds_[0]->run(input_, rerunOf(*own_[0], {}, junk)), *own_[0]);
+      excuseChanged(Excuse::Unwritten, builds_[0]->run(input_, rerunOf(*own_[0], {}, junk)),
+                    *own_[0]);
   }
 
   void excusePoison() {
     const Freedoms poisoning = freedoms_ & Freedoms{Freedom::NoNans, Freedom::NoInfinities};
     for (unsigned run = 0; run < kNoisyRuns / 2 && !open_.empty(); ++run) {
       FloatNoise noise(poisoning, mix(~run), true);
-      excuseChanged(builds_[0]->run(input_, rerunOf(*own_[0], {&noise})), *own_[0]);
+      excuseChanged(Excuse::Poison, builds_[0]->run(input_, rerunOf(*own_[0], {&noise})), *own_[0]);
     }
   }
 
@@ -269,7 +279,16 @@ Tally& Tally::operator+=(const Tally& other) {
   same += other.same;
   withinFloatFreedom += other.withinFloatFreedom;
   undefined += other.undefined;
+  excuses |= other.excuses;
   return *this;
+}
+
+std::string Tally::describeExcuses() const {
+  std::string text;
+  for (size_t index = 0; index < std::size(kExcuseNames); ++index)
+    if (excuses.has(static_cast<Excuse>(index)))
+      text += fmt::format("{}{}", text.empty() ? "" : " and ", kExcuseNames[index]);
+  return text.empty() ? "floats in a variable" : text;
 }
 
 std::string findRace(Build& build, const Input& input, const Outcome& outcome) {

@@ -6,14 +6,21 @@
 
 namespace swell::diff {
 
+/// Why a dword may hold anything.
+enum class Excuse : uint8_t { UndefinedElement, Race, Unwritten, Poison };
+constexpr std::string_view kExcuseNames[] = {"undef elements", "a race",
+                                             "reads of what nothing wrote", "poison"};
+
 /// Dwords that were stored, by how they compared.
 struct Tally {
   uint64_t same = 0;
   uint64_t withinFloatFreedom = 0;
-  /// They differ, but come from a race, from poison or from something that nothing wrote.
   uint64_t undefined = 0;
+  Flags<Excuse> excuses;
 
   uint64_t compared() const { return same + withinFloatFreedom; }
+  /// Such as "a race and poison".
+  std::string describeExcuses() const;
   Tally& operator+=(const Tally& other);
 };
 
