@@ -150,8 +150,9 @@ const Node* spoilerOf(std::span<const Node> clause, const Node& last) {
     return nullptr;
   if (last.is(OpcodeFlag::MayStore) || last.feeds(last, &Touch::isAny))
     return &*load;
+  // The first load was free to overwrite anything, as long as nothing followed it.
   for (const Node& member : clause)
-    if (last.feeds(member, &Touch::isAny) || member.feeds(member, &Touch::isAny))
+    if (last.feeds(member, &Touch::isAny) || load->feeds(member, &Touch::isAny))
       return &member;
   return nullptr;
 }

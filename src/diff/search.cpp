@@ -22,8 +22,8 @@ class Searcher {
 public:
   Searcher(Build& build, const Build& other, const SearchOptions& options)
       : build_(build), options_(options), maker_(build, other, options.seed),
-        result_{.coverage = Coverage(build)}, explored_(build), size_(explored_.total()),
-        limit_(kLoopAllowance + 16 * size_),
+        result_{.coverage = Coverage(build)}, explored_(build), wide_(build),
+        size_(explored_.total()), limit_(kLoopAllowance + 16 * size_),
         budget_(options.tries * (kInstructionsPerTry + 2 * size_)) {}
 
   Search run() {
@@ -58,7 +58,7 @@ private:
   using Pool = std::vector<std::shared_ptr<Parent>>;
 
   bool hasEnough() const {
-    return result_.coverage.count() >= size_ && result_.samples.size() >= kLeastSamples;
+    return wide_.count() >= size_ && result_.samples.size() >= kLeastSamples;
   }
 
   bool isOver() const {
@@ -149,8 +149,10 @@ private:
       return tried;
     }
     const bool isSample =
-        outcome.storedWords() != 0 && (result_.coverage.add(tried->trace.addresses) != 0 ||
-                                       result_.samples.size() < kLeastSamples);
+        outcome.storedWords() != 0 &&
+        (result_.coverage.add(tried->trace.addresses) + wide_.add(tried->trace.wideAddresses) !=
+             0 ||
+         result_.samples.size() < kLeastSamples);
     if (isSample)
       result_.samples.push_back({tried->input, std::move(outcome)});
     if (explored_.add(tried->trace.addresses) != 0 || isSample) {
@@ -168,6 +170,8 @@ private:
   Search result_;
   /// With the runs that stored nothing.
   Coverage explored_;
+  /// What the samples ran for several lanes at once.
+  Coverage wide_;
   uint64_t size_;
   uint64_t limit_;
   uint64_t budget_;

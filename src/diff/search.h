@@ -17,7 +17,7 @@ struct Sample {
 };
 
 struct Search {
-  /// Each ran code that none before it did, or is one of the first few.
+  /// Each ran code that none before it did, or not for so many lanes, or is one of the first few.
   std::vector<Sample> samples;
   /// What the samples ran.
   Coverage coverage;

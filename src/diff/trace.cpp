@@ -50,13 +50,19 @@ void Trace::before(Wave& wave, const Step& step) {
       step.unit == Unit::Scalar || step.unit == Unit::ScalarMemory || step.unit == Unit::Control;
   // A code object starts at a multiple of 4 GiB.
   const size_t index = static_cast<uint32_t>(wave.address) / 4;
-  if (index >= hasRun_.size())
-    hasRun_.resize(2 * index + 1);
-  if (hasRun_[index] || (!isScalar && wave.exec() == 0))
+  if (index >= lanes_.size())
+    lanes_.resize(2 * index + 1);
+  constexpr uint8_t kWide = 16;
+  if (lanes_[index] == kWide)
     return;
-  hasRun_[index] = true;
-  addresses.push_back(wave.address);
-  noteComparison(wave, step);
+  const uint8_t lanes = isScalar ? kWide : std::min<int>(std::popcount(wave.exec()), kWide);
+  if (lanes == kWide)
+    wideAddresses.push_back(wave.address);
+  if (lanes_[index] == 0 && lanes != 0) {
+    addresses.push_back(wave.address);
+    noteComparison(wave, step);
+  }
+  lanes_[index] = std::max(lanes_[index], lanes);
 }
 
 void Trace::access(Wave& wave, const Access& access) {

@@ -32,6 +32,8 @@ public:
 
   /// Each once.
   std::vector<uint64_t> addresses;
+  /// Those that ran for several lanes at once, and so on varied data.
+  std::vector<uint64_t> wideAddresses;
   /// The arguments that were read through, in the order of their first loads.
   std::vector<size_t> buffers;
   /// What integers were compared with.
@@ -46,8 +48,8 @@ private:
 
   /// Where each value was last loaded from, by the scalar unit or an instruction's first lane.
   std::unordered_map<uint32_t, uint64_t> loads_;
-  /// By the address, in dwords from the start of the object.
-  std::vector<bool> hasRun_;
+  /// By the address, in dwords from the start of the object: the most lanes that it has run for.
+  std::vector<uint8_t> lanes_;
 };
 
 } // namespace swell::diff
