@@ -15,7 +15,7 @@
 // RUN: not swell check %s %t.short 2>&1 | FileCheck %s --check-prefix=BAD
 // BAD: objects.s: error: the file is not an ELF code object
 // BAD: short: error: the code object is damaged
-// RUN: %python %S/Inputs/damage.py %t.damaged %t.o %t.so
+// RUN: %python %S/Inputs/damage_objects.py %t.damaged %t.o %t.so
 
 .text
 .type helper,@function

@@ -1,6 +1,6 @@
 """Damages code objects at random: `swell check` must report or refuse each, and never crash.
 
-Usage: damage.py SCRATCH_DIRECTORY FILE...
+Usage: damage_objects.py SCRATCH_DIRECTORY FILE...
 """
 
 import random
