@@ -6,7 +6,7 @@
 ; RUN: swell compile %s -mcpu=gfx1100 -mattr=+wavefrontsize64 -o wave64.hsaco
 ; RUN: swell check --strict *.hsaco *.O0
 ; RUN: swell check --ignore vopd-parity *.o
-; RUN: %python %S/../../../bench/mutate.py gfx942.o --swell swell --require 100 | FileCheck %s
+; RUN: %python %S/../../../bench/check_mutants.py gfx942.o --swell swell --require 100 | FileCheck %s
 ; CHECK: hazard remedies: [[N:[1-9][0-9]*]] of [[N]] caught
 ; CHECK: waits that the emulator needs: [[M:[1-9][0-9]*]] of [[M]] caught
 

@@ -11,7 +11,7 @@ without the checker:
 
 The last line counts every mutant as needed, and so is a lower bound.
 
-Example: bench/mutate.py llc-objects/gfx1100/*.o --mutants 400
+Example: bench/check_mutants.py llc-objects/gfx1100/*.o --mutants 400
 """
 
 import argparse
