@@ -1,9 +1,9 @@
 #!/usr/bin/python3
 """Shows how compile time and memory grow with the size of each awkward shape of program.
 
-Each shape is compiled at 1, 10 and 100 times its size. The time is the whole process's CPU time, the
-least of several runs, and the memory its peak. The status is 1 if ten times the size ever takes more
-than 13 times the time.
+Each shape is compiled at 1, 10 and 100 times its size. The time is the whole process's CPU time,
+the least of several runs, and the memory is its peak. The status is 1 if ten times the size ever
+takes more than 13 times the time.
 
 Example: bench/scaling.py switch phis --mcpu gfx942
 """
@@ -120,7 +120,7 @@ def small_irreducibles(size: int) -> Lines:
     """Cycles of two entries, in a row."""
     for i in range(size):
         yield f"%c{i} = icmp ult i32 %x, {i}\nbr i1 %c{i}, label %a{i}, label %b{i}"
-        for this, other in ["ab", "ba"]:
+        for this, other in [("a", "b"), ("b", "a")]:
             yield f"{this}{i}:\n%v{this}{i} = load volatile i32, ptr addrspace(1) %p"
             yield f"%c{this}{i} = icmp eq i32 %v{this}{i}, %n"
             yield f"br i1 %c{this}{i}, label %{other}{i}, label %end{i}"

@@ -16,9 +16,10 @@ DominatorTree::DominatorTree(const Function& function)
   std::vector<uint32_t> parents(order_.size(), kUnknown);
   parents[0] = 0;
   SmallVector<uint32_t> known;
-  // With no cycle, one walk has seen every edge.
-  bool isFinal = true;
-  for (bool changed = true; std::exchange(changed, false); changed &= !isFinal) {
+  // Returns whether anything changed. The first walk leaves out the edges that go backwards.
+  std::vector<std::pair<BlockId, BlockId>> backEdges;
+  auto walk = [&] {
+    bool changed = false;
     for (uint32_t i = 1; i < order_.size(); ++i) {
       const auto& predecessors = function[order_[i]].predecessors;
       if (predecessors.size() == 1) {
@@ -26,9 +27,14 @@ DominatorTree::DominatorTree(const Function& function)
         continue;
       }
       known.clear();
-      for (BlockId predecessor : predecessors)
-        if (positions[predecessor] != kUnknown && parents[positions[predecessor]] != kUnknown)
+      for (BlockId predecessor : predecessors) {
+        if (positions[predecessor] == kUnknown)
+          continue;
+        if (parents[positions[predecessor]] != kUnknown)
           known.push_back(positions[predecessor]);
+        else
+          backEdges.emplace_back(predecessor, order_[i]);
+      }
       // Deepest first, so that a long chain of exits to one block is climbed only once.
       std::sort(known.begin(), known.end(), std::greater<>());
       uint32_t common = known[0];
@@ -39,10 +45,21 @@ DominatorTree::DominatorTree(const Function& function)
         }
       }
       changed |= std::exchange(parents[i], common) != common;
-      isFinal &= known.size() == predecessors.size();
     }
+    return changed;
+  };
+  walk();
+  numberTree(parents);
+  // An edge to a dominator changes nothing, so only an irreducible graph needs more walks.
+  if (std::ranges::all_of(backEdges, [&](auto edge) { return dominates(edge.second, edge.first); }))
+    return;
+  while (walk()) {
   }
+  std::ranges::fill(nodes_, Node());
+  numberTree(parents);
+}
 
+void DominatorTree::numberTree(std::span<const uint32_t> parents) {
   for (uint32_t i = order_.size(); i-- > 0;) {
     Node& node = nodes_[order_[i]];
     ++node.size;

@@ -25,6 +25,9 @@ private:
     uint32_t number = 0; ///< In pre-order of the tree.
     uint32_t size = 0;   ///< Of the subtree.
   };
+  /// `parents` are positions in the order.
+  void numberTree(std::span<const uint32_t> parents);
+
   IndexedVector<BlockId, Node> nodes_;
   std::vector<BlockId> order_;
 };

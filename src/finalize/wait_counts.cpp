@@ -281,7 +281,9 @@ private:
       return;
     BlockId header = function_[block].successors[0];
     BlockId last = std::ranges::max(function_[header].predecessors);
-    if (header <= block || last < header)
+    // Looking through every loop of a deep nest would take quadratic time.
+    constexpr uint32_t kMostBlocks = 128;
+    if (header <= block || last < header || last.index - header.index > kMostBlocks)
       return;
     std::bitset<reg::kCount> read;
     std::bitset<reg::kCount> loaded;

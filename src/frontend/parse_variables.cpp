@@ -161,7 +161,9 @@ void Parser::finishAliases() {
       for (unsigned steps = 0; module_.globals[global.aliasee].kind == GlobalKind::Alias; ++steps) {
         if (steps > kMaxNesting)
           fail(global.location, "this alias leads back to itself, or through too many others");
-        global.aliaseeOffset += module_.globals[global.aliasee].aliaseeOffset;
+        // Addresses wrap.
+        global.aliaseeOffset +=
+            static_cast<uint64_t>(module_.globals[global.aliasee].aliaseeOffset);
         global.aliasee = module_.globals[global.aliasee].aliasee;
       }
       const Global& aliasee = module_.globals[global.aliasee];

@@ -515,7 +515,7 @@ void BodyReader::readOperandList() {
   for (; more; more = scanner_.accept(",")) {
     if (scanner_.acceptWord("debug-location")) {
       scanner_.expect("!");
-      std::string_view node = scanner_.textUntil(", {");
+      std::string_view node = scanner_.textUntil(", \t{");
       if (node.empty())
         scanner_.failExpected("a metadata node");
       if (opcodeName_ != "BUNDLE")

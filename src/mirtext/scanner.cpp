@@ -61,7 +61,11 @@ std::string_view Scanner::textUntil(std::string_view stops) {
 }
 
 bool Scanner::acceptNote() {
-  return accept(kNotePrefix);
+  size_t start = position_;
+  if (accept(";") && accept("swell:"))
+    return true;
+  position_ = start;
+  return false;
 }
 
 bool Scanner::startsWith(std::string_view prefix) {

@@ -79,7 +79,7 @@ Symbol resolveAlias(const Module& module, GlobalId id) {
     if (steps == module.globals.size())
       fail(alias.location, "the alias '{}' leads back to itself", alias.name);
     symbol.global = alias.aliasee;
-    symbol.offset += alias.aliaseeOffset;
+    symbol.offset += static_cast<uint64_t>(alias.aliaseeOffset);
   }
   return symbol;
 }

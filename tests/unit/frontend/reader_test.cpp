@@ -35,6 +35,8 @@ TEST(Reader, RelocationsAndAliases) {
 @t = hidden addrspace(1) global [4 x i32] zeroinitializer
 @outer = alias i8, getelementptr (i8, ptr addrspace(1) @inner, i64 1)
 @inner = weak alias i32, getelementptr (i32, ptr addrspace(1) @t, i64 2)
+@far = alias i8, getelementptr (i8, ptr addrspace(1) @t, i64 9223372036854775807)
+@wrapped = alias i8, getelementptr (i8, ptr addrspace(1) @far, i64 1)
 )");
   ASSERT_EQ(named(*module, "p").relocations.size(), 1u);
   DataRelocation relocation = named(*module, "p").relocations[0];
@@ -43,6 +45,7 @@ TEST(Reader, RelocationsAndAliases) {
   EXPECT_EQ(relocation.addend, -12);
   EXPECT_EQ(named(*module, "outer").aliasee, relocation.target);
   EXPECT_EQ(named(*module, "outer").aliaseeOffset, 9);
+  EXPECT_EQ(named(*module, "wrapped").aliaseeOffset, INT64_MIN);
 }
 
 TEST(Reader, LineEndingsAndLayoutChangeNothing) {
