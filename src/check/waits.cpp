@@ -26,7 +26,8 @@ struct InFlight {
   uint8_t followers = 0;
   Touch registers;
 
-  auto key() const { return std::tuple(access, counter, kind); }
+  /// Only the latest of several writers of the same registers, or of LDS, need be remembered.
+  auto key() const { return std::tuple(registers.first, registers.count, counter, kind); }
 };
 
 struct WaitState {
@@ -40,7 +41,7 @@ struct WaitState {
     if (at == accesses.end() || at->key() != access.key())
       accesses.insert(at, access);
     else if (access.followers < at->followers)
-      at->followers = access.followers;
+      *at = access;
     else
       return false;
     return true;

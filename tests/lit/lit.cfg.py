@@ -25,3 +25,6 @@ config.substitutions.append(("%root", str(Path(__file__).parents[2])))
 config.substitutions.append(("%tools", str(tools)))
 config.substitutions.append(("%fuzz", str(Path(__file__).parents[2] / "fuzz")))
 config.substitutions.append(("%python", "/usr/bin/python3 -B"))
+# AddressSanitizer cannot start under `ulimit -v`.
+if build.name == "asan":
+    config.available_features.add("asan")

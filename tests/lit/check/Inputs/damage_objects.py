@@ -11,7 +11,7 @@ from pathlib import Path
 work = Path(sys.argv[1])
 work.mkdir(parents=True, exist_ok=True)
 generator = random.Random(1)
-damaged = []
+damaged: list[Path] = []
 for path in sys.argv[2:]:
     original = Path(path).read_bytes()
     # Most of a small object is padding, which is zero or the same dword over again.
