@@ -1,6 +1,6 @@
 """Builds the cases of an IR file with swell and with llc, runs them, and compares the results.
 
-Usage: differential.py FILE SCRATCH_DIRECTORY. A case is a function under a comment like this:
+Usage: differential.py FILE SCRATCH_DIRECTORY [CPU]. A case is a function under a comment like this:
 
     ; CASE [block=64] [lds=0]     one work-group of that size, with that much dynamic LDS
     ; WANT expression             what each work-item returns, in NumPy (optional)
@@ -36,7 +36,6 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 WAVE = 32
-TARGET = ["-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx1100"]
 COMPILERS = {
     "llc": ["llc-22", "-O2", "-amdgpu-atomic-optimizer-strategy=None"],
     "O2": ["swell", "llc", "-O2"],
@@ -190,12 +189,12 @@ def run(*command: str | Path) -> None:
         sys.exit(f"failed: {' '.join(map(str, command))}")
 
 
-def compile_all(source: str, stem: Path, compilers: Sequence[str]) -> dict[str, Path]:
+def compile_all(source: str, stem: Path, compilers: Sequence[str], cpu: str) -> dict[str, Path]:
     ir = stem.with_suffix(".ll")
     ir.write_text(f'target triple = "amdgcn-amd-amdhsa"\n{source}')
     objects = {name: Path(f"{stem}-{name}.o") for name in compilers}
     for name, path in objects.items():
-        run(*COMPILERS[name], *TARGET, "-filetype=obj", ir, "-o", path)
+        run(*COMPILERS[name], f"-mcpu={cpu}", "-filetype=obj", ir, "-o", path)
     return objects
 
 
@@ -205,14 +204,19 @@ def link(output: Path, *objects: Path) -> Path:
 
 
 def build(
-    source: str, cases: list[Case], work: Path, compilers: Sequence[str], forms: Sequence[str]
+    source: str,
+    cases: list[Case],
+    work: Path,
+    compilers: Sequence[str],
+    forms: Sequence[str],
+    cpu: str,
 ) -> Iterator[Path]:
     """Loadable objects. The others are compared with the first."""
     source, _, library = source.partition(";--- library\n")
-    libraries = compile_all(library, work / "library", compilers) if library else {}
+    libraries = compile_all(library, work / "library", compilers, cpu) if library else {}
     for form in forms:
         module = CASE.sub(rf"define internal \3 @\4(\5) convergent {FORMS[form]} {{", source)
-        objects = compile_all(module + "".join(map(kernel_for, cases)), work / form, compilers)
+        objects = compile_all(module + "".join(map(kernel_for, cases)), work / form, compilers, cpu)
         for name, path in objects.items():
             for other, callee in libraries.items():
                 yield link(work / f"{form}-{name}-calls-{other}.so", path, callee)
@@ -220,7 +224,7 @@ def build(
                 yield link(path.with_suffix(".so"), path)
         if not libraries and form == "called":
             unlinked = work / f"{form}-no-linker.hsaco"
-            run("swell", "compile", "-mcpu=gfx1100", work / f"{form}.ll", "-o", unlinked)
+            run("swell", "compile", f"-mcpu={cpu}", work / f"{form}.ll", "-o", unlinked)
             yield unlinked
 
 
@@ -229,16 +233,18 @@ def check(
     work: Path,
     compilers: Sequence[str] = tuple(COMPILERS),
     forms: Sequence[str] = tuple(FORMS),
+    cpu: str = "gfx1100",
 ) -> int:
     work.mkdir(parents=True, exist_ok=True)
     cases = [read_case(match) for match in CASE.finditer(source)]
     if not cases or len(cases) != source.count("; CASE"):
         sys.exit("each CASE must stand above a one-line `define`, and there must be one")
-    objects = list(build(source, cases, work, compilers, forms))
+    objects = list(build(source, cases, work, compilers, forms, cpu))
     found = [failure for case in cases for failure in failures(case, objects, work)]
     print(*found, f"{len(cases)} cases in {len(objects)} builds, {len(found)} failures", sep="\n")
     return 1 if found else 0
 
 
 if __name__ == "__main__":
-    sys.exit(check(Path(sys.argv[1]).read_text(), Path(sys.argv[2])))
+    file, scratch, processor, *_ = *sys.argv[1:], "gfx1100"
+    sys.exit(check(Path(file).read_text(), Path(scratch), cpu=processor))

@@ -93,3 +93,24 @@ define amdgpu_kernel void @loads_first(ptr addrspace(1) noalias %in, ptr addrspa
   store float %sum, ptr addrspace(1) %to
   ret void
 }
+
+; A descriptor that the loop does not change is put together before it.
+; CHECK-LABEL: invariant_descriptor:
+; CHECK: [[LOOP:\.LBB[0-9_]+]]:
+; CHECK-NOT: s_mov_b{{32|64}} s
+; CHECK: s_cbranch_scc{{[01]}} [[LOOP]]
+define amdgpu_kernel void @invariant_descriptor(ptr addrspace(1) %p, ptr addrspace(1) %q, i32 %n) {
+entry:
+  %from = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %p, i16 0, i64 4096, i32 159744)
+  %to = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %q, i16 0, i64 4096, i32 159744)
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %x = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %from, i32 0, i32 %i, i32 0)
+  call void @llvm.amdgcn.raw.ptr.buffer.store.i32(i32 %x, ptr addrspace(8) %to, i32 0, i32 %i, i32 0)
+  %next = add i32 %i, 4
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}

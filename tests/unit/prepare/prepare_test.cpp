@@ -35,6 +35,7 @@ TEST(Promotion, MakesPhisAndVectors) {
   br i1 %c, label %then, label %end
 then:
   store i32 %n, ptr addrspace(5) %a
+  store i32 %n, ptr addrspace(3) %lds
   br label %end
 end:
   %at = getelementptr i32, ptr addrspace(5) %a, i32 %id

@@ -77,7 +77,9 @@ def call(row: Row, number: int, draw: int) -> str:
         lines.append(f"%all{number} = {callee}")
         callee = f"and i32 %all{number}, {0xFF << 8 * draw}"
     lines.append(f"%r{number} = {callee}")
-    lines.append(f"%p{number} = getelementptr i8, ptr addrspace(1) %to, i32 {number*SLOT*LANES}")
+    lines.append(
+        f"%p{number} = getelementptr i8, ptr addrspace(1) %to, i32 {number * SLOT * LANES}"
+    )
     lines.append(f"store volatile {kind} %r{number}, ptr addrspace(1) %p{number}")
     return "\n".join([*lines, ""])
 

@@ -83,7 +83,9 @@ def sequence(assembly: str) -> str:
             steps += [f"wait({' '.join(sorted(drained))})"] if steps and drained else []
             steps.append(" ".join([mnemonic, *re.findall(CACHE_BITS, operands)]))
             drained.clear()
-    return without_known_differences("; ".join(steps)) if CPU.startswith("gfx9") else "; ".join(steps)
+    return (
+        without_known_differences("; ".join(steps)) if CPU.startswith("gfx9") else "; ".join(steps)
+    )
 
 
 def sequences(compiler: list[str], module: str) -> list[str]:
