@@ -4,6 +4,7 @@
 #include "controlflow/lower_branches.h"
 #include "finalize/branch_folding.h"
 #include "finalize/passes.h"
+#include "finalize/repeated_moves.h"
 #include "frontend/inputs.h"
 #include "frontend/structured_flow.h"
 #include "legalize/legalize.h"
@@ -14,6 +15,7 @@
 #include "schedule/post_schedule.h"
 #include "schedule/schedule.h"
 #include "schedule/vopd.h"
+#include "select/narrow_images.h"
 #include "select/pair_lds.h"
 #include "select/peephole.h"
 #include "select/select.h"
@@ -62,6 +64,11 @@ void select(State& state) {
   selectInstructions(state.function);
 }
 
+void improveSelection(State& state) {
+  foldIntoUsers(state.function);
+  narrowImageReads(state.function);
+}
+
 void lowerBranches(State& state) {
   state.graph = lowerDivergentBranches(state.function);
 }
@@ -84,6 +91,8 @@ void allocate(State& state) {
 }
 
 void tidyBranches(State& state) {
+  if (state.function.optimizing())
+    removeRepeatedMoves(state.function);
   foldBranches(state.function);
   moveEpilogueLast(state.function);
 }
@@ -100,7 +109,7 @@ constexpr Pass kPasses[] = {
     {"canonicalize-cfg", plain<canonicalizeControlFlow>},
     {"regbankselect", plain<selectRegisterBanks>},
     {"instruction-select", select},
-    {"si-peephole", plain<foldIntoUsers>, true},
+    {"si-peephole", improveSelection, true},
     {"si-load-store-opt", plain<pairLdsAccesses>, true},
     {"lower-branches", lowerBranches},
     {"live-units", analyseRegisters},

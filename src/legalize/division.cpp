@@ -166,7 +166,8 @@ Results Legalizer::lowerDivision(const Operation& operation) {
                  ? bitAnd(absolute, constantLike(value, lowBits(needed)))
                  : absolute;
     };
-    Results plain = divideUnsigned(magnitude(x, xSign), magnitude(y, ySign));
+    Value dividend = magnitude(x, xSign);
+    Results plain = divideUnsigned(dividend, magnitude(y, ySign));
     Value sign = bitXor(xSign, ySign);
     results = {sub(bitXor(plain.first, sign), sign), sub(bitXor(plain.second, xSign), xSign)};
   }

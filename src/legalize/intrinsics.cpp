@@ -24,6 +24,8 @@ void Legalizer::legalizeIntrinsic(InstId id) {
     result =
         merge(type(inst.result()), Values{cast(inst.source(1), Type::scalar(48)), inst.source(2),
                                           cast(inst.source(3), s32), inst.source(4)});
+    // Its dwords are made here, not in the loops that use it.
+    result = merge(type(result), dwords(result));
     break;
   case Intrinsic::RsqClamp: {
     Value root = intrinsic(Intrinsic::Rsq, inst.source(1));

@@ -1,6 +1,9 @@
 // Chooses how each address in global memory is computed. One that is a constant away from an
 // earlier one in its block is made from that. Otherwise, where it can be, it becomes a uniform base
 // plus a 32-bit offset, which an instruction takes as they are.
+//
+// Two `inbounds` accesses whose 32-bit indices differ by d are taken to be d elements apart. LLVM
+// does the same. It fails only if an index wraps, in an object of more than 2^31 elements.
 #include "mir/generic_builder.h"
 #include "prepare/aliasing.h"
 #include "prepare/linear_address.h"
@@ -22,6 +25,43 @@ constexpr size_t kMaxWideTerms = 4;
 constexpr ptrdiff_t kManyAccesses = 16;
 constexpr unsigned kDistanceBits = 29;
 constexpr unsigned kMaxSharedShift = 31;
+
+constexpr ptrdiff_t kSomeAccesses = 8;
+
+/// `base + sext(index) * scale`, within an object, where `index` is `root + lead`.
+struct Element {
+  Value base;
+  uint64_t scale = 0;
+  Value index;
+  Value root;
+  uint32_t lead = 0;
+
+  bool isInArrayOf(const Element& other) const {
+    return base == other.base && scale == other.scale;
+  }
+};
+
+Element asElement(const Function& function, Value pointer) {
+  const Inst& sum = function.def(pointer);
+  const Inst* offset = &function.def(sum.source(1));
+  uint64_t scale = 1;
+  if (offset->opcode == G_SHL || offset->opcode == G_MUL) {
+    uint64_t factor = function.constantOf(offset->source(1)).value_or(0);
+    scale = offset->opcode == G_MUL      ? factor
+            : factor != 0 && factor < 32 ? uint64_t{1} << factor
+                                         : 0;
+    offset = &function.def(offset->source(0));
+  }
+  if (!sum.has(InstFlag::InBounds) || scale == 0 || scale > INT32_MAX || offset->opcode != G_SEXT ||
+      function.type(offset->source(0)) != s32)
+    return {};
+  Value index = offset->source(0);
+  const Inst& def = function.def(index);
+  std::optional<uint64_t> lead =
+      def.opcode == G_ADD ? function.constantOf(def.source(1)) : std::nullopt;
+  return {sum.source(0), scale, index, lead ? def.source(0) : index,
+          static_cast<uint32_t>(lead.value_or(0))};
+}
 
 class AddressFormer : GenericBuilder {
 public:
@@ -54,6 +94,7 @@ private:
     Value pointer;
     Value original; ///< The base that its access had, and the constant that went with that.
     uint64_t originalConstant;
+    Element element; ///< What `original` points to, if it has that form.
   };
 
   bool isCandidate(const Inst& inst) const {
@@ -87,11 +128,43 @@ private:
                      kDistanceBits))
         return from(anchor, address.constant);
 
+    Element element = asElement(function, split.base);
+    for (const Anchor& anchor : recent) {
+      if (!element.base || anchor.element.root != element.root ||
+          !element.isInArrayOf(anchor.element))
+        continue;
+      int64_t distance =
+          signExtend(element.lead - anchor.element.lead, 32) * static_cast<int64_t>(element.scale);
+      if (fitsSigned(distance, kDistanceBits))
+        return from(anchor, anchor.originalConstant + distance + split.offset);
+    }
+
     uint64_t constant = address.constant;
-    SplitPointer chosen = withScalarBase(pointer, split).value_or(split);
+    std::optional<SplitPointer> formed = withScalarBase(pointer, split);
+    SplitPointer chosen = formed ? *formed : oneStrideOn(recent, element, split).value_or(split);
     address.constant -= chosen.offset;
-    anchors_.push_back({std::move(address), chosen.base, split.base, constant - split.offset});
+    anchors_.push_back(
+        {std::move(address), chosen.base, split.base, constant - split.offset, element});
     return from(anchors_.back(), constant);
+  }
+
+  /// An element that is a uniform number of elements beyond an earlier one takes one addition.
+  std::optional<SplitPointer> oneStrideOn(std::span<const Anchor> recent, const Element& element,
+                                          SplitPointer old) {
+    if (!element.base || accessCount_ < kSomeAccesses)
+      return std::nullopt;
+    const Inst& step = function.def(element.index);
+    for (const Anchor& anchor : recent) {
+      if (step.opcode != G_ADD || step.source(0) != anchor.element.index ||
+          !element.isInArrayOf(anchor.element) || !facts_[step.source(1)].isUniform ||
+          facts_[step.source(0)].isUniform)
+        continue;
+      Term stride{step.source(1), true, element.scale};
+      auto lead = static_cast<int64_t>(anchor.originalConstant - anchor.address.constant);
+      return SplitPointer{apply(G_PTR_ADD, anchor.pointer, sum({&stride, 1}, s64)),
+                          lead + old.offset};
+    }
+    return std::nullopt;
   }
 
   std::optional<SplitPointer> withScalarBase(Value pointer, SplitPointer old) {

@@ -100,8 +100,21 @@ private:
 
   /// Scalar loads come in powers of two, and may pass over dwords that nothing needs.
   std::optional<Merge> planScalar(const AccessGroup& group, Members rest) {
+    if (!isInputPointer(function, group.base))
+      return planScalarFrom(group, rest, rest[0].offset);
+    // A pair of SGPRs must start at an even one.
+    int64_t start = rest[0].offset & ~int64_t{3};
+    auto pair = std::ranges::find_if(rest, [&](const GroupedAccess& member) {
+      return member.bytes >= 8 && (member.offset - start) % 8 != 0;
+    });
+    if (pair == rest.end() || start % 8 == 0)
+      return planScalarFrom(group, rest, start);
+    std::optional<Merge> even = planScalarFrom(group, rest, start - 4);
+    return even ? even : planScalarFrom(group, {rest.begin(), pair}, start);
+  }
+
+  std::optional<Merge> planScalarFrom(const AccessGroup& group, Members rest, int64_t start) {
     bool isInput = isInputPointer(function, group.base);
-    int64_t start = isInput ? rest[0].offset & ~int64_t{3} : rest[0].offset;
     int64_t readable = rest.back().end();
     if (isInput)
       readable = (readable + 3) & ~int64_t{3};
@@ -205,9 +218,7 @@ private:
       if (member.bytes >= 4) {
         bits = join(asDwords(type(result)), {&words[offset / 4], member.bytes / 4});
       } else {
-        if (offset % 4 != 0)
-          bits = apply(G_LSHR, bits, offset % 4 * 8);
-        bits = resize(bits, Type::scalar(member.bytes * 8));
+        bits = split(bits, Type::scalar(member.bytes * 8))[offset % 4 / member.bytes];
       }
       loaded_.replace(result, reinterpret(bits, type(result)));
     }

@@ -47,6 +47,9 @@ bool isWideDivision(const Function& function, const Inst& inst);
 void formGlobalAddresses(Function& function, const DominatorTree& dominators,
                          const LoopForest& loops, ValueFacts& facts);
 
+/// Where a block adds one value to many of x + 1, x + 2 and so on from other blocks, adds it to x.
+void shareCommonAddends(Function& function);
+
 /// Moves out of loops what does not change in them.
 void hoistInvariants(Function& function, const LoopForest& loops, ValueFacts& facts,
                      const IndexedVector<Value, uint32_t>& useCounts);

@@ -38,6 +38,8 @@ public:
     ValueFacts facts(function_, loops());
     formGlobalAddresses(function_, dominators(), loops(), facts);
     mergeAccesses(function_, facts);
+    if (loops().size() > 0)
+      shareCommonAddends(function_);
     hoistInvariants(function_, loops(), facts, removeDeadCode(function_));
     sinkInstructions(function_, loops());
   }

@@ -30,7 +30,7 @@ Affinities::Affinities(const Function& function, const RegisterRules& rules,
         if (!source.successor || input.successor <= block)
           std::swap(source.successor, other);
         source.partner = other ? other : source.partner;
-        if (!phi.partner && input.successor > block && source.start > phi.start)
+        if (!phi.partner && (input.successor <= block || source.start > phi.start))
           phi.partner = input.source;
       }
     }

@@ -104,9 +104,16 @@ void Assigner::assignBlock(BlockId block) {
     } else if (file_ == RegisterFile::Scalar) {
       builder_.append(insts[i]);
     }
-    for (; deaths_.size() > firstDeath; deaths_.pop_back())
-      if (deaths_.back().isResult)
-        release(deaths_.back().unit);
+    for (; deaths_.size() > firstDeath; deaths_.pop_back()) {
+      unsigned r = states_[deaths_.back().unit].location;
+      if (!deaths_.back().isResult || r == kNowhere)
+        continue;
+      // To overwrite what a load wrote in vain means waiting for the load.
+      constexpr uint32_t kLoadShadow = 24;
+      if (inst.is(OpcodeFlag::MayLoad))
+        reserve(r, position_ + kLoadShadow);
+      vacate(r);
+    }
     position_ += affinities_.hasPosition(insts[i]);
   }
   if (returns)

@@ -104,7 +104,9 @@ private:
 
   // choose.cpp: which free registers to take.
   unsigned choose(std::span<const Unit> units, RegisterSet open);
-  unsigned preferred(std::span<const Unit> units, const RegisterSet& open);
+  /// `otherwise` is a free place to take sooner than a new one for a tuple of just these units.
+  unsigned preferred(std::span<const Unit> units, const RegisterSet& open,
+                     unsigned otherwise = kNowhere);
   unsigned tupleStart(TupleId id, unsigned offset, unsigned count, const RegisterSet& open);
   unsigned firstFit(const RegisterSet& open, unsigned count, unsigned alignment, bool crossesCall);
   void reserve(unsigned r, uint32_t until);
@@ -118,6 +120,7 @@ private:
   bool usesCrowdOutResult(RegisterSet usable) const;
   void placeUses();
   void placeDefs();
+  void adoptPlace(const Access& use, unsigned start);
   void placeUse(Access& use, unsigned start);
   unsigned chooseForLoad(const Access& def, RegisterSet open);
   void placeDef(Access& def, unsigned start);

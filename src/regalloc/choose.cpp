@@ -63,7 +63,8 @@ unsigned Assigner::tupleStart(TupleId id, unsigned offset, unsigned count,
   return start;
 }
 
-unsigned Assigner::preferred(std::span<const Unit> units, const RegisterSet& open) {
+unsigned Assigner::preferred(std::span<const Unit> units, const RegisterSet& open,
+                             unsigned otherwise) {
   constexpr unsigned kMaxSteps = 8;
   unsigned count = units.size();
   unsigned alignment = alignmentOf(count);
@@ -96,8 +97,10 @@ unsigned Assigner::preferred(std::span<const Unit> units, const RegisterSet& ope
       offset = preference.offset;
     }
   }
-  unsigned start = tuple ? tupleStart(tuple, offset, count, open) : RegisterSet::kNone;
-  return start != RegisterSet::kNone && fits(start + offset) ? start + offset : RegisterSet::kNone;
+  if (!tuple || (otherwise != kNowhere && affinities_[tuple].size == count))
+    return otherwise;
+  unsigned start = tupleStart(tuple, offset, count, open);
+  return start != RegisterSet::kNone && fits(start + offset) ? start + offset : otherwise;
 }
 
 /// With XNACK a run of loads can be replayed as a whole, so a result that overwrites one of their

@@ -55,6 +55,18 @@ const Access* Assigner::placedTwin(const Access& use) const {
   return nullptr;
 }
 
+/// A tuple that is scattered, and will be needed whole again, stays where it is first put together.
+void Assigner::adoptPlace(const Access& use, unsigned start) {
+  TupleId id = affinities_[use.units[0]].tuple;
+  if (!id || use.fixed != kNowhere || use.partner >= 0 ||
+      affinities_[id].size != use.units.size() || affinities_[id].end <= position_)
+    return;
+  for (size_t i = 0; i < use.units.size(); ++i)
+    if (affinities_[use.units[i]].tuple != id || affinities_[use.units[i]].offset != i)
+      return;
+  affinities_[id].start = start;
+}
+
 void Assigner::placeUse(Access& use, unsigned start) {
   use.start = start;
   for (size_t i = 0; i < use.units.size(); ++i) {
@@ -218,6 +230,7 @@ void Assigner::placeUses() {
                                    : kNowhere;
       if (start == kNowhere)
         start = cheapestWindow(*widest, usable, false);
+      adoptPlace(*widest, start);
     }
     place(*widest, start);
   }
@@ -258,10 +271,10 @@ void Assigner::placeDefs() {
     unsigned start = RegisterSet::kNone;
     if (hasAccumulatingForm(inst_->opcode, function_.target)) {
       const Access& addend = accesses_.uses.empty() ? def : accesses_.uses.back();
-      start = preferred(def.units, open);
-      if (start == kNowhere && addend.operand == inst_->operandData + 3 &&
-          open.hasAll(addend.start, def.units.size()) && !affinities_[def.units[0]].crossesCall)
-        start = addend.start;
+      bool replacesAddend = addend.operand == inst_->operandData + 3 &&
+                            open.hasAll(addend.start, def.units.size()) &&
+                            !affinities_[def.units[0]].crossesCall;
+      start = preferred(def.units, open, replacesAddend ? addend.start : kNowhere);
     }
     if (isReplayable(function_.target, *inst_))
       start = chooseForLoad(def, open);

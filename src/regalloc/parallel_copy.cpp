@@ -22,14 +22,20 @@ bool isRead(const Copies& copies, Operand place) {
 bool CopyEmitter::widenLastMove(Operand destination, Operand source) {
   const Subtarget& target = builder_.function.target;
   if (!lastMove_ || (lastMove_->opcode != S_MOV_B32 && lastMove_->opcode != V_MOV_B32_e32) ||
-      !source.isRegister() || destination.reg() % 2 == 0 || source.reg() % 2 == 0)
+      destination.reg() % 2 == 0 || (*lastMove_)[0] != physical(destination.reg() - 1))
     return false;
   Inst& last = *lastMove_;
   Opcode wide = last.opcode == S_MOV_B32             ? S_MOV_B64
                 : isAvailable(V_MOV_B64_e32, target) ? V_MOV_B64_e32
                                                      : V_PK_MOV_B32;
-  if (last[0] != physical(destination.reg() - 1) || last[1] != physical(source.reg() - 1) ||
-      !isAvailable(wide, target))
+  if (!isAvailable(wide, target))
+    return false;
+  if (source == imm(0) && last[1] == source && wide != V_PK_MOV_B32) {
+    last.opcode = wide;
+    last[0].dwords = 2;
+    return true;
+  }
+  if (!source.isRegister() || source.reg() % 2 == 0 || last[1] != physical(source.reg() - 1))
     return false;
   last.opcode = wide;
   last[0].dwords = last[1].dwords = 2;

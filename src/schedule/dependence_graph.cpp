@@ -126,6 +126,11 @@ void DependenceGraph::build(std::span<const InstId> insts) {
   for (uint32_t node = 0; node < insts.size(); ++node) {
     const Inst& inst = function_[insts[node]];
     nodes[node].latency = info(inst.opcode).latency;
+    if (Format format = info(inst.opcode).format;
+        format >= Format::Ds && inst.defCount > 0 && inst[0].isValue()) {
+      nodes[node].urgency = format == Format::Ds ? Urgency::Lds : Urgency::Memory;
+      nodes[node].loadedVgprs = units_.of(inst[0]).size();
+    }
     auto afterWriter = [&](Unit unit, RegisterFile) {
       if (uint32_t writer = writers_[unit] - firstWriter_; writer < node)
         addEdge(writer, node, nodes[writer].latency);
@@ -141,9 +146,12 @@ void DependenceGraph::build(std::span<const InstId> insts) {
   }
   for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
     node->height = node->latency;
-    for (uint32_t edge = node->firstEdge; edge != kNone; edge = edges[edge].next)
-      node->height =
-          std::max(node->height, edges[edge].latency + nodes[edges[edge].successor].height);
+    for (uint32_t edge = node->firstEdge; edge != kNone; edge = edges[edge].next) {
+      const Node& successor = nodes[edges[edge].successor];
+      node->height = std::max(node->height, edges[edge].latency + successor.height);
+      if (edges[edge].latency != 0)
+        node->urgency = std::max(node->urgency, successor.urgency);
+    }
   }
 }
 

@@ -8,6 +8,9 @@ namespace swell {
 /// Nothing moves across such an instruction.
 bool isSchedulingBoundary(const Inst& inst);
 
+/// The slowest kind of load that an instruction is, or that waits for its result.
+enum class Urgency : uint8_t { None, Lds, Memory };
+
 class DependenceGraph {
 public:
   /// How far the list scheduler looks ahead, and a store for the loads that it could pass.
@@ -19,7 +22,12 @@ public:
     uint32_t waitingFor = 0; ///< Predecessors that are not yet scheduled.
     uint32_t height = 0;     ///< The longest path from here to the end, in cycles.
     uint32_t readyAt = 0;
+    uint32_t blockedUntil = 0; ///< The count of placed nodes at which to try it again.
     uint16_t latency = 0;
+    Urgency urgency = Urgency::None;
+    uint8_t loadedVgprs = 0;
+
+    bool loadsFromMemory() const { return urgency == Urgency::Memory && loadedVgprs != 0; }
   };
   struct Edge {
     uint32_t successor;

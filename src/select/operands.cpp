@@ -171,8 +171,9 @@ Operand Selector::copyPiece(Operand piece, Bank bank) {
   return builder_.emit(opcode, {newValue(1, bank)}, OperandList(&piece, piece.isNone() ? 0 : 1))[0];
 }
 
-/// A descriptor that is put together gets SGPRs of its own, outside the loops that it does not
-/// change in. Otherwise each access would copy the parts that live in other tuples.
+/// A descriptor that is put together, or a pair that is not aligned, gets SGPRs of its own, outside
+/// the loops that it does not change in. Otherwise each access would copy the parts that live in
+/// other tuples.
 Operand Selector::descriptor(std::span<const Operand> parts) {
   constexpr size_t kRemembered = 16;
   for (const Descriptor& known : descriptors_)
@@ -241,7 +242,9 @@ Operand Selector::inBank(Operand operand, Bank bank) {
   if (bank == Bank::Sgpr && std::none_of(parts.begin(), parts.end(),
                                          [](Operand p) { return p.isValue() || p.isRegister(); }))
     return scalarConstant(key, parts).with(modifiers);
-  if (bank == Bank::Sgpr && parts.size() == 4 && function_.optimizing() && !isWhole(parts, bank))
+  bool isOddPair = parts.size() == 2 && parts[0].isValue() && parts[1] == parts[0].part(1);
+  if (bank == Bank::Sgpr && (parts.size() == 4 || isOddPair) && function_.optimizing() &&
+      !isWhole(parts, bank))
     return descriptor(parts).with(modifiers);
   auto detail = static_cast<uint64_t>(bank);
   Memo& memo = memoFor(key, detail);

@@ -1,0 +1,221 @@
+#include "schedule/list_scheduler.h"
+
+#include <algorithm>
+
+namespace swell {
+
+Pressure Scheduler::measure(BlockId block) {
+  ++stamp_;
+  Pressure live;
+  auto use = [&](Unit unit, RegisterFile file) {
+    UnitState& state = states_[unit];
+    if (std::exchange(state.stamp, stamp_) != stamp_)
+      state = {stamp_};
+    live[file] += !std::exchange(state.isLive, true);
+    ++state.remainingUses;
+  };
+  for (RegisterFile file : kRegisterFiles)
+    liveness_.forEachLiveOut(file, block, [&](Unit unit) { use(unit, file); });
+  const auto& insts = function_[block].insts;
+  Pressure peak = live;
+  for (RegisterFile file : kRegisterFiles)
+    demand_[file].resize(insts.size());
+  for (size_t i = insts.size(); i-- > 0;) {
+    const Inst& inst = function_[insts[i]];
+    Pressure after = live;
+    units_.forEachDef(inst, [&](Unit unit, RegisterFile file) {
+      if (states_[unit].stamp == stamp_ && std::exchange(states_[unit].isLive, false))
+        --live[file];
+      else
+        ++after[file];
+    });
+    if (!inst.isPhi())
+      units_.forEachUse(inst, use);
+    for (RegisterFile file : kRegisterFiles) {
+      demand_[file][i] = after[file];
+      peak[file] = std::max({peak[file], after[file], live[file]});
+    }
+  }
+  return peak;
+}
+
+Pressure Scheduler::relieve(BlockId block, Pressure pressure) {
+  std::vector<InstId>& insts = function_[block].insts;
+  std::vector<InstId> best = insts;
+  for (Sinking sinking : {Sinking::Instructions, Sinking::Chains}) {
+    sinker_.run(block, sinking);
+    if (Pressure sunk = measure(block); sunk.vector < pressure.vector) {
+      pressure = sunk;
+      best = insts;
+    } else {
+      insts = best;
+    }
+  }
+  return pressure;
+}
+
+Pressure Scheduler::schedule(BlockId block, Pressure budget) {
+  peak_ = measure(block);
+  estimate = {};
+  budget_ = budget;
+  auto& insts = function_[block].insts;
+  for (size_t start = 0; start < insts.size();) {
+    size_t end = start;
+    while (end < insts.size() && !isSchedulingBoundary(function_[insts[end]]))
+      ++end;
+    size_t next = std::max(end, start + 1);
+    if (end - start > 2)
+      scheduleRun(std::span(insts).subspan(start, end - start), start);
+    else
+      for (size_t i = start; i < next; ++i)
+        consume(function_[insts[i]]);
+    start = next;
+  }
+  return peak_;
+}
+
+void Scheduler::consume(const Inst& inst) {
+  if (!inst.isPhi())
+    units_.forEachUse(inst, [&](Unit unit, RegisterFile) { --states_[unit].remainingUses; });
+}
+
+/// What running it now adds to the registers in use.
+Scheduler::Change Scheduler::changeOf(const Inst& inst) {
+  Change change;
+  units_.forEachUse(inst, [&](Unit unit, RegisterFile file) {
+    change[file] -= --states_[unit].remainingUses == 0;
+  });
+  units_.forEachUse(inst, [&](Unit unit, RegisterFile) { ++states_[unit].remainingUses; });
+  units_.forEachDef(
+      inst, [&](Unit unit, RegisterFile file) { change[file] += states_[unit].stamp == stamp_; });
+  return change;
+}
+
+/// Raises the demand of the instructions that one passes, if the budget allows.
+bool Scheduler::tryToPass(size_t first, size_t end, Change change, Change withheld) {
+  Change highest;
+  for (RegisterFile file : kRegisterFiles) {
+    if (change[file] <= 0)
+      continue;
+    const int32_t* demand = demand_[file].data();
+    for (size_t i = first; i < end; ++i)
+      highest[file] = std::max(highest[file], demand[i]);
+    highest[file] += change[file];
+    if (highest[file] + withheld[file] > static_cast<int32_t>(budget_[file]))
+      return false;
+  }
+  for (RegisterFile file : kRegisterFiles) {
+    int32_t* demand = demand_[file].data();
+    if (int32_t added = change[file])
+      for (size_t i = first; i < end; ++i)
+        demand[i] += added;
+    peak_[file] = std::max<uint32_t>(peak_[file], highest[file]);
+  }
+  return true;
+}
+
+/// The VGPRs that a node must leave to slower loads, if it goes further up than its own latency
+/// calls for.
+int32_t Scheduler::withheldFrom(const DependenceGraph::Node& node, uint32_t distance) const {
+  constexpr uint32_t kNear = 16;
+  if (node.urgency == Urgency::Memory || distance <= (node.urgency == Urgency::Lds ? 2 : 1) * kNear)
+    return 0;
+  return toLoad_[static_cast<size_t>(Urgency::Memory)] +
+         (node.urgency == Urgency::None ? toLoad_[static_cast<size_t>(Urgency::Lds)] : 0);
+}
+
+/// Of those that can start soonest: the oldest that a load from memory waits for, or else the one
+/// with the longest path after it, and then the oldest. Loads that are near each other wait for
+/// all their addresses, and go as one clause.
+uint32_t* Scheduler::pick(uint32_t oldest, uint32_t now, bool isInClause) {
+  constexpr uint32_t kClauseStall = 5;
+  constexpr uint32_t kClauseReach = 12;
+  uint32_t* best = nullptr;
+  uint32_t* address = nullptr;
+  uint64_t bestKey = UINT64_MAX;
+  for (uint32_t& node : ready_) {
+    const DependenceGraph::Node& candidate = graph_.nodes[node];
+    if (candidate.blockedUntil > placed_.size() && node != oldest)
+      continue;
+    uint64_t stall = std::max(candidate.readyAt, now) - now;
+    uint64_t rank = UINT32_MAX - candidate.height;
+    if (candidate.urgency == Urgency::Memory) {
+      rank = 1;
+      if (stall <= kClauseStall && !candidate.loadsFromMemory())
+        address = address && *address < node ? address : &node;
+      else if (stall <= kClauseStall && isInClause)
+        stall = rank = 0;
+    }
+    uint64_t key = stall << 48 | rank << 16 | (node - oldest);
+    if (key < bestKey) {
+      bestKey = key;
+      best = &node;
+    }
+  }
+  bool startsClause = !isInClause && graph_.nodes[*best].loadsFromMemory();
+  return startsClause && address && *address < *best + kClauseReach ? address : best;
+}
+
+/// Younger loads and their addresses must not take the registers that an older load waits for.
+void Scheduler::block(uint32_t node) {
+  constexpr uint32_t kRetryAfter = 8;
+  DependenceGraph::Node& blocked = graph_.nodes[node];
+  bool isLoad = blocked.loadsFromMemory();
+  blocked.blockedUntil = placed_.size() + (isLoad ? kRetryAfter / 2 : kRetryAfter);
+  if (!isLoad)
+    return;
+  estimate.isStarved = true;
+  for (uint32_t other : ready_)
+    if (other > node && graph_.nodes[other].urgency == Urgency::Memory)
+      graph_.nodes[other].blockedUntil = blocked.blockedUntil;
+}
+
+void Scheduler::scheduleRun(std::span<InstId> insts, size_t offset) {
+  graph_.build(insts);
+  auto& nodes = graph_.nodes;
+  ready_.clear();
+  placed_.clear();
+  bool isInClause = false;
+  uint32_t admitted = 0;
+  uint32_t now = 0;
+  for (uint32_t oldest = 0; oldest < insts.size();) {
+    for (; admitted < std::min<size_t>(insts.size(), oldest + DependenceGraph::kWindow);
+         ++admitted) {
+      toLoad_[static_cast<size_t>(nodes[admitted].urgency)] += nodes[admitted].loadedVgprs;
+      if (nodes[admitted].waitingFor == 0)
+        ready_.push_back(admitted);
+    }
+    uint32_t* chosen = pick(oldest, now, isInClause);
+    uint32_t node = *chosen;
+    const Inst& inst = function_[insts[node]];
+    if (node != oldest && !tryToPass(offset + oldest, offset + node, changeOf(inst),
+                                     {0, withheldFrom(nodes[node], node - oldest)})) {
+      block(node);
+      continue;
+    }
+    toLoad_[static_cast<size_t>(nodes[node].urgency)] -= nodes[node].loadedVgprs;
+    estimate.busy += inst.is(OpcodeFlag::Matrix) ? nodes[node].latency : 1;
+    isInClause = nodes[node].loadsFromMemory();
+    *chosen = ready_.back();
+    ready_.pop_back();
+    placed_.push_back(insts[node]);
+    consume(inst);
+    demand_.scalar[offset + node] = demand_.vector[offset + node] = kPlaced;
+    now = std::max(now, nodes[node].readyAt);
+    for (uint32_t edge = nodes[node].firstEdge; edge != DependenceGraph::kNone;
+         edge = graph_.edges[edge].next) {
+      uint32_t successor = graph_.edges[edge].successor;
+      nodes[successor].readyAt =
+          std::max(nodes[successor].readyAt, now + graph_.edges[edge].latency);
+      if (--nodes[successor].waitingFor == 0 && successor < admitted)
+        ready_.push_back(successor);
+    }
+    ++now;
+    while (oldest < insts.size() && demand_.vector[offset + oldest] < kPlaced / 2)
+      ++oldest;
+  }
+  estimate.stalled += now - insts.size();
+  std::copy(placed_.begin(), placed_.end(), insts.begin());
+}
+
+} // namespace swell

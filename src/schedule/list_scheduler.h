@@ -1,0 +1,66 @@
+// A top-down list scheduler over a sliding window.
+//
+// It keeps, for each instruction not yet placed, the registers that would be in use there if the
+// rest ran in their first order. Moving an instruction up raises that figure for those it passes,
+// and is allowed only if none goes over the budget. The oldest can always go, so the walk cannot
+// corner itself as a greedy scheduler can.
+//
+// Loads from memory go first, in the order of the source, and have the first claim on the budget.
+#pragma once
+
+#include "schedule/sink.h"
+
+namespace swell {
+
+/// What a block's schedule would cost one wave that ran by itself.
+struct Estimate {
+  uint32_t busy = 0;
+  uint32_t stalled = 0;
+  bool isStarved = false; ///< A load from memory had to wait for registers.
+};
+
+class Scheduler {
+public:
+  Scheduler(Function& function, const RegisterUnits& units, const Liveness& liveness)
+      : function_(function), units_(units), liveness_(liveness), graph_(function, units),
+        sinker_(function, units, liveness, graph_), states_(units.size()) {}
+
+  /// Also leaves, in `demand_`, the pressure at each of the block's instructions.
+  Pressure measure(BlockId block);
+  /// Leaves the block in whichever order, of its own and the sunk ones, needs the fewest VGPRs.
+  Pressure relieve(BlockId block, Pressure pressure);
+  Pressure schedule(BlockId block, Pressure budget);
+  Estimate estimate; ///< Of the block last scheduled.
+
+private:
+  struct UnitState {
+    uint32_t stamp = 0;
+    uint32_t remainingUses = 0;
+    bool isLive = false;
+  };
+  using Change = PerFile<int32_t>;
+  static constexpr int32_t kPlaced = INT32_MIN / 2;
+
+  void consume(const Inst& inst);
+  Change changeOf(const Inst& inst);
+  bool tryToPass(size_t first, size_t end, Change change, Change withheld);
+  int32_t withheldFrom(const DependenceGraph::Node& node, uint32_t distance) const;
+  uint32_t* pick(uint32_t oldest, uint32_t now, bool isInClause);
+  void block(uint32_t node);
+  void scheduleRun(std::span<InstId> insts, size_t offset);
+  Function& function_;
+  const RegisterUnits& units_;
+  const Liveness& liveness_;
+  DependenceGraph graph_;
+  Sinker sinker_;
+  IndexedVector<Unit, UnitState> states_;
+  uint32_t stamp_ = 0;
+  PerFile<std::vector<int32_t>> demand_;
+  Pressure budget_;
+  Pressure peak_;
+  std::vector<uint32_t> ready_;
+  std::vector<InstId> placed_;
+  std::array<int32_t, 3> toLoad_{}; ///< By urgency, the VGPRs of the window's unplaced loads.
+};
+
+} // namespace swell
