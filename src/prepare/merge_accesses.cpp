@@ -137,8 +137,13 @@ private:
       Members members = membersWithin(rest, start, bytes);
       if (members.size() < 2 || unitsCovered(members, start, 1) != bytes)
         continue;
-      if (unsigned alignLog2 = alignLog2At(group, start);
-          isAlignedEnough(group.memory.space, bytes, alignLog2))
+      // In a long run in LDS, one short access lets all the rest be aligned.
+      unsigned alignLog2 = alignLog2At(group, start);
+      if (group.memory.space == AddressSpace::Local && bytes == 16 && alignLog2 == 3 &&
+          alignLog2At(group, start + 8) == kMaxAlignLog2 &&
+          unitsCovered(membersWithin(rest, start, 40), start, 1) == 40)
+        continue;
+      if (isAlignedEnough(group.memory.space, bytes, alignLog2))
         return describe(group, members, start, bytes, alignLog2);
     }
     return std::nullopt;

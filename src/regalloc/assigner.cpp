@@ -114,6 +114,8 @@ void Assigner::assignBlock(BlockId block) {
         reserve(r, position_ + kLoadShadow);
       vacate(r);
     }
+    if (inst.opcode == ENTRY && !function_.info.isEntry())
+      alignInputs();
     position_ += affinities_.hasPosition(insts[i]);
   }
   if (returns)

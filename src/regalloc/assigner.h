@@ -128,6 +128,7 @@ private:
   Operand originOf(Unit unit) const;
   void lift(Unit unit);
   void rehome();
+  void alignInputs();
   [[noreturn]] void outOfRegisters() const;
 
   // edges.cpp: the ends of blocks.

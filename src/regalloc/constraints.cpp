@@ -61,6 +61,11 @@ void Assigner::adoptPlace(const Access& use, unsigned start) {
   if (!id || use.fixed != kNowhere || use.partner >= 0 ||
       affinities_[id].size != use.units.size() || affinities_[id].end <= position_)
     return;
+  // It may have to go back at the end of the block.
+  constexpr uint32_t kLongBlock = 48;
+  if (uint32_t last = affinities_.blockEnd(builder_.block);
+      affinities_[id].end > last && last - position_ < kLongBlock)
+    return;
   for (size_t i = 0; i < use.units.size(); ++i)
     if (affinities_[use.units[i]].tuple != id || affinities_[use.units[i]].offset != i)
       return;
@@ -325,6 +330,26 @@ void Assigner::rehome() {
       states_[unit].stamp = 0;
   }
   moved_.clear();
+}
+
+/// The calling convention may pass a pointer in an odd pair, which no instruction could read.
+void Assigner::alignInputs() {
+  for (unsigned r = 1; alignmentOf(2) == 2 && r + 1 < RegisterSet::kSize; r += 2) {
+    std::array<Unit, 2> pair = {occupants_[r], occupants_[r + 1]};
+    TupleId id = pair[0] && pair[1] ? affinities_[pair[0]].tuple : TupleId();
+    if (!id || affinities_[id].size != 2 || affinities_[pair[1]].tuple != id ||
+        affinities_[pair[0]].offset != 0 || affinities_[pair[1]].offset != 1)
+      continue;
+    unsigned start = affinities_[id].start = firstFit(free_, 2, 2, affinities_[id].crossesCall);
+    if (start == kNowhere)
+      return;
+    copier_.emit({{registerOperand(start), registerOperand(r)},
+                  {registerOperand(start + 1), registerOperand(r + 1)}});
+    for (unsigned i = 0; i < 2; ++i) {
+      vacate(r + i);
+      occupy(start + i, pair[i]);
+    }
+  }
 }
 
 void Assigner::assign(InstId id) {
