@@ -7,6 +7,7 @@ option(SWELL_TESTS "Build the tests" ON)
 option(SWELL_LIBRARIES "Build libswell, static and shared, and its packages" OFF)
 option(SWELL_UNITY "Compile each folder as one unit, which is quicker and lets more be inlined" ON)
 option(SWELL_FUZZERS "Build the libFuzzer programs" OFF)
+option(SWELL_TRAINED "With GCC, optimise by a profile, which builds the compiler twice" OFF)
 option(SWELL_WERROR "Make warnings errors" ON)
 set(SWELL_SANITIZERS "" CACHE STRING "What to give -fsanitize=")
 
@@ -114,6 +115,19 @@ target_link_libraries(swell PRIVATE swell_report swell_interpreter swell_diff CL
 target_compile_definitions(swell PRIVATE SWELL_VERSION="${PROJECT_VERSION}")
 target_link_options(swell PRIVATE LINKER:--gc-sections $<$<BOOL:${SWELL_STATIC}>:-static>)
 add_custom_command(TARGET swell POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink swell swell-llc)
+
+# Little time is spent in these, and a smaller program starts sooner.
+foreach(target swell swell_mirtext swell_report swell_api swell_diff swell_check swell_interpreter)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
+endforeach()
+set_source_files_properties(src/cli/heap.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+
+add_executable(swell_train EXCLUDE_FROM_ALL bench/training/train.cpp)
+target_link_libraries(swell_train PRIVATE swell_driver)
+if(SWELL_PROFILE_OUTPUT OR (SWELL_TRAINED AND CMAKE_CXX_COMPILER_ID STREQUAL GNU))
+  include(cmake/Training.cmake)
+endif()
 
 if(SKBUILD)
   add_subdirectory(python)

@@ -17,7 +17,7 @@ constexpr bool isDigit(char c) {
 struct CharacterInfo {
   Token punctuation = Token::End;
   bool isInName = false;
-  
+  bool startsGap = false; ///< White space, or the first character of a comment.
 };
 
 constexpr auto kCharacters = [] {
@@ -28,6 +28,8 @@ constexpr auto kCharacters = [] {
   for (char c : std::string_view("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                  "0123456789$._-"))
     table[c].isInName = true;
+  for (char c : std::string_view(" \n\t\r;/"))
+    table[c].startsGap = true;
   return table;
 }();
 
@@ -132,28 +134,26 @@ void Lexer::seek(SourceLocation location) {
 }
 
 void Lexer::next() {
-  const char* cursor = cursor_;
-  for (;; ++cursor) {
-    char c = cursor == end_ ? '\0' : *cursor;
-    if (c == ' ' || c == '\n' || c == '\t' || c == '\r')
-      continue;
+  // A token never ends the text, and most follow another directly or after one space.
+  const char* cursor = cursor_ + (*cursor_ == ' ');
+  for (; classify(*cursor).startsGap; ++cursor) {
+    char c = *cursor;
     if (c == ';') {
-      cursor = endOfLine(cursor);
+      cursor = endOfLine(cursor) - 1;
     } else if (c == '/' && cursor[1] == '*') {
       size_t length = std::string_view(cursor, end_).find("*/", 2);
       if (length == std::string_view::npos)
         break;
       cursor += length + 1;
-    } else {
+    } else if (c == '/') {
       break;
+    } else if (cursor + 1 == end_) {
+      start_ = cursor_ = cursor;
+      token = Token::End;
+      return;
     }
   }
   start_ = cursor_ = cursor;
-  if (cursor == end_) {
-    --start_;
-    token = Token::End;
-    return;
-  }
   const CharacterInfo& character = classify(*cursor);
   if (character.punctuation != Token::End) {
     token = character.punctuation;

@@ -5,8 +5,16 @@
 namespace swell {
 namespace {
 
+/// Most names are a few characters, which one multiplication mixes well enough.
 uint32_t hashName(std::string_view name) {
-  return static_cast<uint32_t>(std::hash<std::string_view>()(name)) | 1u << 31;
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  uint64_t bits = 0;
+  if (name.size() > sizeof bits)
+    bits = std::hash<std::string_view>()(name);
+  else
+    for (char c : name)
+      bits = bits << 8 | static_cast<unsigned char>(c);
+  return ((bits ^ bits >> 32) * kGoldenRatio) >> 32 | 1u << 31;
 }
 
 } // namespace

@@ -5,14 +5,22 @@
 
 namespace swell {
 
-void Parser::recordLine(SourceLocation owner, SourceLocation node) {
+void Parser::recordLine(SourceLocation owner, SourceLocation node, std::string_view name) {
   if (!options_.lines)
     return;
-  SourceLocation resume = bookmark();
+  std::vector<LineTable::Entry>& entries = options_.lines->entries;
+  if (uint32_t known = lineEntries_.find(name); known != NameTable::kAbsent) {
+    entries.push_back({owner.offset, entries[known].source});
+    return;
+  }
+  SourceLocation resume = location();
   DebugNode place = readDebugNode(node);
   uint32_t file = fileOf(place.kind == "DILocation" ? place.scope : node);
-  if (file != NameTable::kAbsent)
-    options_.lines->entries.push_back({owner.offset, {file, place.line, place.column}});
+  if (file != NameTable::kAbsent) {
+    if (!name.empty())
+      lineEntries_[name] = entries.size();
+    entries.push_back({owner.offset, {file, place.line, place.column}});
+  }
   seek(resume);
 }
 

@@ -37,10 +37,6 @@ SourceLocation Parser::skipMetadata() {
   return start;
 }
 
-SourceLocation Parser::bookmark() const {
-  return token == Token::End ? SourceLocation{static_cast<uint32_t>(sourceSize())} : location();
-}
-
 void Parser::seekNode(SourceLocation reference) {
   seek(reference);
   if (token == Token::MetadataName && number != kNotNumbered) {
@@ -56,7 +52,7 @@ std::vector<Parser::MetadataItem> Parser::readNode(SourceLocation reference) {
   std::vector<MetadataItem> items;
   if (!reference)
     return items;
-  SourceLocation resume = bookmark();
+  SourceLocation resume = location();
   seekNode(reference);
   bool isTuple = accept(Token::Exclamation) && accept(Token::LeftBrace);
   if (!isTuple && token == Token::String)
@@ -188,7 +184,7 @@ Parser::Annotations Parser::parseAttachments() {
     std::string_view name = token == Token::MetadataName && number != kNotNumbered ? text : "";
     SourceLocation node = skipMetadata();
     if (kind == "dbg")
-      recordLine(instruction_, node);
+      recordLine(instruction_, node, name);
     if (kind == "dbg" || kind == "tbaa")
       continue;
     if (kind != "fpmath") {

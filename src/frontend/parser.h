@@ -152,8 +152,6 @@ private:
   void parseMetadataDefinition();
   /// Passes over any metadata, and returns where it starts.
   SourceLocation skipMetadata();
-  /// Where the parser is, for `seek` to come back to.
-  SourceLocation bookmark() const;
   /// Goes to the node that is written at `reference`, or that a number there names.
   void seekNode(SourceLocation reference);
   std::vector<MetadataItem> readNode(SourceLocation reference);
@@ -170,7 +168,7 @@ private:
 
   // parse_lines.cpp
   /// Notes the line of the instruction or function at `owner`, which a !dbg node gives.
-  void recordLine(SourceLocation owner, SourceLocation node);
+  void recordLine(SourceLocation owner, SourceLocation node, std::string_view name = {});
   void finishLines();
   DebugNode readDebugNode(SourceLocation reference);
   uint32_t fileOf(SourceLocation scope);
@@ -257,6 +255,7 @@ private:
   std::string_view lastAccuracyName_;
   InstFlags lastAccuracy_;
   NameTable scopeFiles_; ///< By a scope's number, an index in the line table's files.
+  NameTable lineEntries_; ///< By a location's number, the first entry that was made from it.
   NameTable fileNumbers_;
   std::deque<std::string> filePaths_;
 

@@ -200,6 +200,8 @@ Value Legalizer::composeDword(std::span<const Segment> bits, unsigned offset, un
     definedBits = at + count;
     if (std::optional<uint64_t> value = function_.constantOf(segment->source))
       constantBits |= (*value >> from & lowBits(count)) << at;
+    else if (count == 32)
+      return dwordOf(segment->source, from / 32);
     else if (at == 0 && type(segment->source) == s1 && !match(segment->source, G_TRUNC) &&
              (width == 1 || (!segment[1].source && segment[1].width + 1 >= width)))
       return emit(G_ANYEXT, s32, {segment->source});

@@ -1,0 +1,46 @@
+# Profile-guided optimisation of the compiler, with GCC. A second, instrumented build in training/
+# compiles the IR in bench/training, and this one is then optimised by what that recorded.
+#
+# A folder is not rebuilt just because the profile has changed, so rebuilds stay small.
+
+set(trained support target mir analysis frontend prepare legalize regbank select controlflow
+            schedule regalloc object finalize driver)
+list(TRANSFORM trained PREPEND swell_)
+# The two builds name their units differently, which must not change a function's identity.
+set(shared_flags --param=profile-func-internal-id=1 -fprofile-prefix-path=${PROJECT_BINARY_DIR})
+
+if(SWELL_PROFILE_OUTPUT)
+  foreach(target IN LISTS trained)
+    target_compile_options(${target} PRIVATE -fprofile-generate=${SWELL_PROFILE_OUTPUT} ${shared_flags})
+  endforeach()
+  target_compile_options(swell_mirtext PRIVATE -O0)
+  target_link_options(swell_train PRIVATE -fprofile-generate)
+  file(GLOB inputs ${PROJECT_SOURCE_DIR}/bench/training/*.ll)
+  add_custom_target(swell_record
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${SWELL_PROFILE_OUTPUT}
+    COMMAND swell_train ${inputs})
+  return()
+endif()
+
+include(ExternalProject)
+set(profile ${PROJECT_BINARY_DIR}/profile)
+ExternalProject_Add(swell_training
+  SOURCE_DIR ${PROJECT_SOURCE_DIR}
+  BINARY_DIR training
+  CMAKE_ARGS -DSWELL_PROFILE_OUTPUT=${profile} -DSWELL_TESTS=OFF -DSWELL_WERROR=OFF
+             -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_BUILD_TYPE=Release
+             -DCMAKE_CXX_FLAGS_RELEASE=${CMAKE_CXX_FLAGS_RELEASE}
+             -DCMAKE_POSITION_INDEPENDENT_CODE=${CMAKE_POSITION_INDEPENDENT_CODE}
+  BUILD_COMMAND ${CMAKE_COMMAND} --build . --target swell_record
+  BUILD_ALWAYS ON
+  INSTALL_COMMAND "")
+foreach(target IN LISTS trained)
+  add_dependencies(${target} swell_training)
+  # GCC warns of paths that only its own copying of blocks has made, and those vary with the profile.
+  target_compile_options(${target} PRIVATE -fprofile-use=${profile} -Wno-missing-profile ${shared_flags}
+                         -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds -Wno-restrict
+                         -Wno-alloc-size-larger-than -Wno-free-nonheap-object)
+endforeach()
+# What the training never runs is made small. Bitcode should be quick all the same.
+file(GLOB untrained src/frontend/bitcode_*.cpp)
+set_source_files_properties(${untrained} PROPERTIES COMPILE_OPTIONS -fprofile-partial-training)
