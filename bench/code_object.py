@@ -12,8 +12,14 @@ TRIPLE = "amdgcn-amd-amdhsa"
 PADDING = ("s_code_end", "s_nop", "s_delay_alu", "...")
 HINTS = ("s_wait", "s_clause", "s_set_inst_prefetch", "s_inst_prefetch")
 INTERFACE = [".symbol", ".wavefront_size", ".max_flat_workgroup_size", ".reqd_workgroup_size"]
-# VGPRs for each lane of a SIMD, the allocation granule and the most waves, in wave32.
-REGISTER_FILES = {"gfx1100": (1536, 24, 16)}
+# VGPRs for each lane of a SIMD, the allocation granule and the most waves, at the usual wave size.
+REGISTER_FILES = {
+    "gfx900": (256, 4, 10),
+    "gfx942": (512, 8, 8),
+    "gfx1030": (1024, 16, 16),
+    "gfx1100": (1536, 24, 16),
+    "gfx1200": (1536, 24, 16),
+}
 
 Kernel = dict[str, Any]
 
@@ -30,6 +36,7 @@ class Code:
     pairs: int
     unsafe_pairs: int
     kernels: dict[str, Kernel]
+    issues_by_function: dict[str, int]
 
     @property
     def scratch(self) -> int:
@@ -55,12 +62,17 @@ def waves(cpu: str, kernel: Kernel) -> int:
     return min(most, total // (granules * granule))
 
 
-def instructions(obj: Path, cpu: str) -> list[str]:
+def instructions(obj: Path, cpu: str) -> dict[str, list[str]]:
+    """Those of each function."""
     listing = run("llvm-objdump-22", "-d", f"--mcpu={cpu}", "--no-leading-addr", obj)
-    lines = re.findall(r"^\t(.*?)\s*(?://.*)?$", listing, re.MULTILINE)
-    if bad := [line for line in lines if line.startswith((".long", "<unknown>"))]:
-        raise Failure(f"undecodable instruction: {bad[0]}")
-    return [line for line in lines if not line.startswith(PADDING)]
+    _, *parts = re.split(r"^<(.*)>:$", listing, flags=re.MULTILINE)
+    functions: dict[str, list[str]] = {}
+    for name, text in zip(parts[::2], parts[1::2], strict=True):
+        lines = re.findall(r"^\t(.*?)\s*(?://.*)?$", text, re.MULTILINE)
+        if bad := [line for line in lines if line.startswith((".long", "<unknown>"))]:
+            raise Failure(f"undecodable instruction: {bad[0]}")
+        functions.setdefault(name, []).extend(s for s in lines if not s.startswith(PADDING))
+    return functions
 
 
 def shares_parity(pair: str) -> bool:
@@ -93,13 +105,21 @@ def inspect(obj: Path, cpu: str) -> Code:
         re.findall(r"^ *\d+: (\w+) +(\w+) FUNC +\w+ +\w+ +(\w+)", symbols, re.MULTILINE)
     )
     size = sum(int(size, 0) for _, size, _ in functions)
-    lines = instructions(obj, cpu)
+    by_function = instructions(obj, cpu)
+    lines = [line for body in by_function.values() for line in body]
     if not size or not lines:
         raise Failure("no sized function symbols")
-    pairs = [line for line in lines if "::" in line]
-    unsafe = sum(map(shares_parity, pairs))
-    issues = sum(not line.startswith(HINTS) for line in lines) + unsafe
-    return Code(size, issues, estimate_cycles(lines, cpu), len(pairs), unsafe, read_kernels(obj))
+
+    def unsafe(body: list[str]) -> int:
+        return sum("::" in s and shares_parity(s) for s in body) if cpu.startswith("gfx11") else 0
+
+    issues = {
+        name: sum(not line.startswith(HINTS) for line in body) + unsafe(body)
+        for name, body in by_function.items()
+    }
+    pairs = sum("::" in line for line in lines)
+    cycles = estimate_cycles(lines, cpu)
+    return Code(size, sum(issues.values()), cycles, pairs, unsafe(lines), read_kernels(obj), issues)
 
 
 def check_interface(ours: Code, theirs: Code) -> None:

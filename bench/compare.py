@@ -78,6 +78,7 @@ def program_bytes(program: str) -> int:
 
 
 def measure(compiler: Command, obj: Path, options: argparse.Namespace) -> Result:
+    """The options give `mcpu`, `runs` and `swell`, here and below."""
     command = [*compiler, "-filetype=obj", "-o", obj]
     peak = peak_bytes(command, obj.parent)
     return Result(cpu_seconds(command, options.runs), peak, inspect(obj, options.mcpu))
@@ -132,6 +133,24 @@ def requirement(text: str) -> tuple[str, float]:
     return name, float(bound)
 
 
+def start_up_seconds(cpu: str) -> float:
+    empty: Command = ["llc-22", f"-mtriple={TRIPLE}", f"-mcpu={cpu}", "-filetype=obj"]
+    return cpu_seconds([*empty, os.devnull, "-o", os.devnull], 5)
+
+
+def summarise(
+    ours: list[Result], theirs: list[Result], rows: list[dict[str, float]], swell: str
+) -> dict[str, float]:
+    return {name: geometric_mean(row[name] for row in rows) for name in MEANS} | {
+        "least_speed": min(row["speed"] for row in rows),
+        "most_cycles": max(row["cycles"] for row in rows),
+        "most_memory_mb": max(r.peak_bytes for r in ours) / MEGABYTE,
+        "program_mb": program_bytes(swell) / MEGABYTE,
+        "extra_scratch": sum(r.code.scratch for r in ours) - sum(r.code.scratch for r in theirs),
+        "unsafe_pairs": sum(r.code.unsafe_pairs for r in ours),
+    }
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -150,8 +169,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     modules = sorted(options.dir.glob(f"{options.only}.ll"))
-    empty: Command = ["llc-22", f"-mtriple={TRIPLE}", f"-mcpu={options.mcpu}", "-filetype=obj"]
-    startup = cpu_seconds([*empty, os.devnull, "-o", os.devnull], 5)
+    startup = start_up_seconds(options.mcpu)
     ours, theirs, rows = [], [], []
     print(f"{'':36}", *(f"{name:>9}" for name in MEANS))
     for module in modules:
@@ -171,14 +189,7 @@ def main() -> int:
 
     print_totals(options.swell, ours)
     print_totals("llc-22", theirs)
-    figures = {name: geometric_mean(row[name] for row in rows) for name in MEANS} | {
-        "least_speed": min(row["speed"] for row in rows),
-        "most_cycles": max(row["cycles"] for row in rows),
-        "most_memory_mb": max(r.peak_bytes for r in ours) / MEGABYTE,
-        "program_mb": program_bytes(options.swell) / MEGABYTE,
-        "extra_scratch": sum(r.code.scratch for r in ours) - sum(r.code.scratch for r in theirs),
-        "unsafe_pairs": sum(r.code.unsafe_pairs for r in ours),
-    }
+    figures = summarise(ours, theirs, rows, options.swell)
     missed = [
         name
         for name, bound in options.require

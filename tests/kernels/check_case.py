@@ -24,13 +24,18 @@ def run(*command: str | Path) -> None:
     subprocess.run(command, check=True)
 
 
-def build(case: Case, swell: Path, work: Path, target: str) -> list[Path]:
+def make_ir(case: Case, work: Path, target: str) -> Path:
     cpu, _, size = target.partition("-wave")
     flags = [f"-mcpu={cpu}", *(["-mwavefrontsize64"] if size else [])]
     ir = work / f"{case.name}.ll"
     # Clang would flush f32 denormals before GFX9, but the recorded results keep them.
     flags += ["-Xclang", "-fdenormal-fp-math-f32=ieee"]
     run(TO_IR, case.path, *flags, *case.flags, "-o", ir)
+    return ir
+
+
+def build(case: Case, swell: Path, work: Path, target: str) -> list[Path]:
+    ir = make_ir(case, work, target)
     objects = []
     for level in ("-O2", "-O0"):
         objects.append(work / f"swell{level}.hsaco")
@@ -43,18 +48,24 @@ def build(case: Case, swell: Path, work: Path, target: str) -> list[Path]:
     return objects
 
 
+def launch_flags(case: Case, work: Path) -> list[str]:
+    """For `swell run`. The inputs are written to `work`."""
+    grid, block = (",".join(map(str, sizes)) for sizes in (case.groups, case.block))
+    flags = [f"--kernel={case.name}", f"--grid={grid}", f"--block={block}"]
+    with np.load(case.path.with_suffix(".npz")) as recorded:
+        for n, arg in enumerate(case.args):
+            if isinstance(arg, Buffer):
+                np.save(work / f"in{n}.npy", recorded[f"in{n}"])
+                flags.append(f"--arg={work}/in{n}.npy")
+            else:
+                flags.append(f"--arg={arg.kind}:{arg.text}")
+    return flags
+
+
 def differences(case: Case, code: Path, swell: Path, work: Path) -> list[str]:
     with np.load(case.path.with_suffix(".npz")) as archive:
         recorded = dict(archive)
-    grid, block = (",".join(map(str, sizes)) for sizes in (case.groups, case.block))
-    flags = [f"--kernel={case.name}", f"--grid={grid}", f"--block={block}", f"--out={work}"]
-    for n, arg in enumerate(case.args):
-        if isinstance(arg, Buffer):
-            np.save(work / f"in{n}.npy", recorded[f"in{n}"])
-            flags.append(f"--arg={work}/in{n}.npy")
-        else:
-            flags.append(f"--arg={arg.kind}:{arg.text}")
-    run(swell, "run", code, *flags)
+    run(swell, "run", code, *launch_flags(case, work), f"--out={work}")
     found = []
     for n, buffer in case.buffers.items():
         want = recorded[f"out{n}" if buffer.is_output else f"in{n}"]

@@ -179,7 +179,7 @@ def matmul_fp8(random: Generator, cpu: str) -> Case:
 
     def matrix(size: tuple[int, int]) -> Array:
         magnitude = random.integers(1, (bias + 2) << fraction_bits, size, np.uint8)
-        return magnitude | (random.integers(0, 2, size, np.uint8) << 7)
+        return np.asarray(magnitude | (random.integers(0, 2, size, np.uint8) << 7))
 
     def decode(bits: Array) -> Array:
         exponent, fraction = np.divmod(bits.astype(int) & 0x7F, 1 << fraction_bits)

@@ -1,4 +1,4 @@
-"""Compares the finished code for each fence and atomic with llc's. Usage: memory_model.py CPU MATTR.
+"""Compares the code for each fence and atomic with llc's. Usage: memory_model.py CPU MATTR.
 
 Each operation stands between accesses that it must order, so that every wait it asks for has
 something to wait on. Registers, arithmetic and branches are left out of the comparison.
