@@ -25,6 +25,10 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${SWELL_WERROR}>:-Werror> -Wno-missin
                     -ffp-contract=off -ffunction-sections -fdata-sections)
 # GCC 12 takes a std::optional that has been tested for one that may be unset.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+# In code that it makes small, GCC would copy with `rep movs`, which is slow to start.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
+endif()
 if(SWELL_SANITIZERS)
   add_compile_options(-fsanitize=${SWELL_SANITIZERS} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${SWELL_SANITIZERS})

@@ -1,5 +1,6 @@
 # Profile-guided optimisation of the compiler, with GCC. A second, instrumented build in training/
 # compiles the IR in bench/training, and this one is then optimised by what that recorded.
+# What the training never runs is made small.
 #
 # A folder is not rebuilt just because the profile has changed, so rebuilds stay small.
 
@@ -36,11 +37,11 @@ ExternalProject_Add(swell_training
   INSTALL_COMMAND "")
 foreach(target IN LISTS trained)
   add_dependencies(${target} swell_training)
+  # A compile is over before the caches are warm, so copies of code cost more than they save.
+  target_compile_options(${target} PRIVATE -fno-unroll-loops -fno-peel-loops -fno-tracer -fno-unswitch-loops
+                         -fno-split-loops -fno-ipa-cp-clone -fvect-cost-model=very-cheap)
   # GCC warns of paths that only its own copying of blocks has made, and those vary with the profile.
   target_compile_options(${target} PRIVATE -fprofile-use=${profile} -Wno-missing-profile ${shared_flags}
                          -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds -Wno-restrict
                          -Wno-alloc-size-larger-than -Wno-free-nonheap-object)
 endforeach()
-# What the training never runs is made small. Bitcode should be quick all the same.
-file(GLOB untrained src/frontend/bitcode_*.cpp)
-set_source_files_properties(${untrained} PROPERTIES COMPILE_OPTIONS -fprofile-partial-training)

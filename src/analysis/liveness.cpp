@@ -42,9 +42,8 @@ Liveness::Liveness(const Function& function, const LogicalGraph& graph, const Re
         entries.push_back({unit.index, {block, false}});
     };
     for (InstId id : function[block].insts) {
-      if (!function[id].isPhi())
-        units.forEachUse(function[id], read);
-      units.forEachDef(function[id], [&](Unit unit, RegisterFile) {
+      units.forEachUse(id, read);
+      units.forEachDef(id, [&](Unit unit, RegisterFile) {
         if (BlockId earlier = std::exchange(writtenIn[unit], block))
           entries.push_back({unit.index, {earlier, true}});
       });

@@ -6,12 +6,14 @@ namespace swell {
 
 using enum Opcode;
 
-RegisterUnits::RegisterUnits(Function& function) : ranges_(function.values.size()) {
+RegisterUnits::RegisterUnits(Function& function)
+    : ranges_(function.values.size()), bounds_(function.instCount() + 1) {
   size_t estimate = 0;
   for (const Block& block : function.blocks)
     estimate += block.insts.size();
   slots_.reserve(estimate * 2);
   units_.reserve(estimate * 3 / 2);
+  accessed_.reserve(estimate * 4);
   for (Block& block : function.blocks) {
     std::erase_if(block.insts, [&](InstId id) {
       const Inst& inst = function[id];
@@ -31,8 +33,36 @@ RegisterUnits::RegisterUnits(Function& function) : ranges_(function.values.size(
         if (inst[i].isValue() && (i < inst.defCount || inst[i].has(OperandFlag::ImplicitDef)) &&
             ranges_[inst[i].value()].count == 0)
           addUnits(function, inst, inst[i].value());
+      listAccesses(inst, bounds_[id.index]);
       return false;
     });
+  }
+}
+
+void RegisterUnits::listAccesses(const Inst& inst, Bounds& bounds) {
+  // Which of the four lists each operand is in.
+  SmallVector<uint8_t, 16> lists;
+  std::array<uint32_t, 4> sizes{};
+  std::span<const Operand> operands = inst.isPhi() ? inst.defs() : inst.operands();
+  for (unsigned i = 0; i < operands.size(); ++i) {
+    if (!operands[i].isValue())
+      continue;
+    bool isDef = i < inst.defCount || operands[i].has(OperandFlag::ImplicitDef);
+    SWELL_CHECK(ranges_[operands[i].value()].count != 0);
+    lists.push_back(2 * isDef + static_cast<unsigned>(fileOf(operands[i])));
+    sizes[lists.back()] += of(operands[i]).size();
+  }
+  bounds[0] = accessed_.size();
+  for (unsigned i = 0; i < sizes.size(); ++i)
+    bounds[i + 1] = bounds[i] + sizes[i];
+  accessed_.resize(bounds.back());
+  Bounds next = bounds;
+  for (const uint8_t* list = lists.data(); Operand operand : operands) {
+    if (!operand.isValue())
+      continue;
+    for (Unit unit : of(operand))
+      accessed_[next[*list]++] = unit;
+    ++list;
   }
 }
 

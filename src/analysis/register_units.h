@@ -7,6 +7,9 @@
 #include "analysis/register_files.h"
 #include "mir/function.h"
 
+#include <algorithm>
+#include <array>
+
 namespace swell {
 
 using Unit = Index<struct UnitTag>;
@@ -33,21 +36,28 @@ public:
   }
   RegisterFile fileOf(Operand operand) const { return ranges_[operand.value()].file; }
 
-  /// Calls `visit(unit, file)` for each dword that an instruction other than a phi reads or writes.
+  /// The dwords that an instruction reads, with repeats, or writes. A phi reads none, and one that
+  /// was made after these units has neither.
+  std::span<const Unit> uses(InstId id, RegisterFile file) const { return list(id, 0, file); }
+  std::span<const Unit> defs(InstId id, RegisterFile file) const { return list(id, 2, file); }
+  bool touches(InstId id, RegisterFile file) const {
+    return !uses(id, file).empty() || !defs(id, file).empty();
+  }
+
+  /// Calls `visit(unit, file)` for each of those, in both files.
   template <class Visit>
-  void forEachUse(const Inst& inst, Visit visit) const {
-    for (Operand operand : inst.uses())
-      if (operand.isValue() && !operand.has(OperandFlag::ImplicitDef))
-        for (Unit unit : of(operand))
-          visit(unit, fileOf(operand));
+  void forEachUse(InstId id, Visit visit) const {
+    for (Unit unit : uses(id, RegisterFile::Scalar))
+      visit(unit, RegisterFile::Scalar);
+    for (Unit unit : uses(id, RegisterFile::Vector))
+      visit(unit, RegisterFile::Vector);
   }
   template <class Visit>
-  void forEachDef(const Inst& inst, Visit visit) const {
-    bool hasImplicitDefs = inst.opcode == Opcode::ENTRY || inst.opcode == Opcode::SI_CALL;
-    for (Operand operand : hasImplicitDefs ? inst.operands() : inst.defs())
-      if (operand.isValue() && (!hasImplicitDefs || operand.has(OperandFlag::ImplicitDef)))
-        for (Unit unit : of(operand))
-          visit(unit, fileOf(operand));
+  void forEachDef(InstId id, Visit visit) const {
+    for (Unit unit : defs(id, RegisterFile::Scalar))
+      visit(unit, RegisterFile::Scalar);
+    for (Unit unit : defs(id, RegisterFile::Vector))
+      visit(unit, RegisterFile::Vector);
   }
 
 private:
@@ -56,11 +66,23 @@ private:
     uint8_t count = 0;
     RegisterFile file = RegisterFile::Scalar;
   };
+  /// The bounds in `accessed_` of an instruction's scalar uses, vector uses, scalar results and
+  /// vector results.
+  using Bounds = std::array<uint32_t, 5>;
+
   void addUnits(const Function& function, const Inst& inst, Value value);
+  void listAccesses(const Inst& inst, Bounds& bounds);
+  std::span<const Unit> list(InstId id, unsigned first, RegisterFile file) const {
+    const uint32_t* bound = &bounds_[std::min<size_t>(id.index, bounds_.size() - 1)]
+                                    [first + static_cast<unsigned>(file)];
+    return {accessed_.data() + bound[0], accessed_.data() + bound[1]};
+  }
 
   IndexedVector<Value, Range> ranges_;
   std::vector<Unit> slots_;
   IndexedVector<Unit, UnitInfo> units_;
+  std::vector<Bounds> bounds_; ///< With an empty one at the end.
+  std::vector<Unit> accessed_;
 };
 
 } // namespace swell

@@ -24,12 +24,14 @@ void compileFile(Invocation& invocation, const char* extension) {
     invocation.write(output, result);
 }
 
-void addSharedOptions(CLI::App& command, Invocation& invocation) {
+void addSharedOptions(CLI::App& command, Invocation& invocation, OptionSet set) {
   CompileOptions& options = invocation.options;
   command.option_defaults()->take_last();
   command.add_option("-o", invocation.output, "The output, or - for standard output")
       ->option_text("FILE");
-  invocation.addOptions(command);
+  invocation.addOptions(command, set);
+  if (set == OptionSet::Common)
+    return;
   command.add_option("--print-before", options.printBefore, "Print Machine IR before these passes")
       ->delimiter(',')
       ->option_text("A,B")
@@ -69,17 +71,23 @@ void addPassOptions(CLI::App& command, CompileOptions& options) {
   add("--stop-after", passes.stopAfter, "Write MIR after this pass")->excludes(stop);
   command.add_flag("--simplify-mir", options.simplifyMir,
                    "Leave out the successors that branches imply");
+  command.add_option("--march", "The architecture")->check(CLI::IsMember({"amdgcn"}));
+  // These choose among LLVM's selectors, and swell has one.
+  for (const char* flag : {"--global-isel", "--new-reg-bank-select", "--allow-ginsert-as-artifact",
+                           "--regbankselect-fast", "--regbankselect-greedy"})
+    command.add_flag(flag)->group("");
+  command.add_option("--global-isel-abort")->group("");
 }
 
 } // namespace
 
-void addCompileCommand(CLI::App& app) {
+void addCompileCommand(CLI::App& app, OptionSet set) {
   auto invocation = std::make_shared<Invocation>();
   OutputKind& kind = invocation->options.output;
   CLI::App& command =
       *app.add_subcommand("compile", "Compile LLVM IR to a code object that ROCm loads");
   invocation->addInputs(command);
-  addSharedOptions(command, *invocation);
+  addSharedOptions(command, *invocation, set);
   CLI::Option* assembly =
       command.add_flag_callback("-S", [&kind] { kind = OutputKind::Assembly; }, "Write assembly");
   command
@@ -97,25 +105,20 @@ void addCompileCommand(CLI::App& app) {
   });
 }
 
-void addLlcCommand(CLI::App& app) {
+void addLlcCommand(CLI::App& app, OptionSet set) {
   auto invocation = std::make_shared<Invocation>();
   CLI::App& command = *app.add_subcommand("llc", "Compile with llc's flags and defaults");
   command.add_option("input", invocation->input,
                      "LLVM IR, bitcode or MIR; by default standard input");
-  addSharedOptions(command, *invocation);
-  addPassOptions(command, invocation->options);
+  addSharedOptions(command, *invocation, set);
   command
       .add_option("--mtriple", invocation->options.read.triple, "The triple; by default the IR's")
       ->option_text("TRIPLE");
-  command.add_option("--march", "The architecture")->check(CLI::IsMember({"amdgcn"}));
   command.add_option("--filetype", invocation->fileType, "What to write")
       ->check(CLI::IsMember({"asm", "obj", "null"}))
       ->capture_default_str();
-  // These choose among LLVM's selectors, and swell has one.
-  for (const char* flag : {"--global-isel", "--new-reg-bank-select", "--allow-ginsert-as-artifact",
-                           "--regbankselect-fast", "--regbankselect-greedy"})
-    command.add_flag(flag)->group("");
-  command.add_option("--global-isel-abort")->group("");
+  if (set == OptionSet::All)
+    addPassOptions(command, invocation->options);
   command.footer("Example: swell llc -mcpu=gfx1100 -filetype=obj saxpy.ll -o saxpy.o");
   command.callback([invocation] {
     bool isAssembly = invocation->fileType == "asm";

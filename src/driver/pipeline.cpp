@@ -91,7 +91,7 @@ void allocate(State& state) {
 }
 
 void tidyBranches(State& state) {
-  if (state.function.optimizing())
+  if (state.function.optimizing() && !state.isFromElsewhere)
     removeRepeatedMoves(state.function);
   foldBranches(state.function);
   moveEpilogueLast(state.function);

@@ -28,6 +28,10 @@ public:
   explicit BranchFolder(Function& function) : function_(function) {}
 
   void run() {
+    // MIR that was allocated elsewhere may fall from one block into the next.
+    if (!std::ranges::all_of(function_.blocks,
+                             [&](const Block& block) { return endsExplicitly(block); }))
+      return;
     if (function_.optimizing()) {
       bypassEmptyBlocks();
       for (BlockId block : function_.blocks.ids()) {
@@ -42,6 +46,11 @@ public:
   }
 
 private:
+  bool endsExplicitly(const Block& block) const {
+    return !block.insts.empty() &&
+           (block.successors.empty() || function_[block.insts.back()].opcode == S_BRANCH);
+  }
+
   /// A block's final branch, and the conditional one before it.
   Inst* jump(BlockId block) const {
     Inst& last = function_[function_[block].insts.back()];

@@ -54,16 +54,12 @@ void Assigner::findDeaths(std::span<const InstId> insts) {
   allocation_.liveness.forEachLiveOut(file_, builder_.block,
                                       [&](Unit unit) { states_[unit].stamp = live; });
   for (uint32_t i = insts.size(); i-- > 0;) {
-    const Inst& inst = function_[insts[i]];
-    units_.forEachDef(inst, [&](Unit unit, RegisterFile file) {
-      if (file == file_ && std::exchange(states_[unit].stamp, 0) != live)
+    for (Unit unit : units_.defs(insts[i], file_))
+      if (std::exchange(states_[unit].stamp, 0) != live)
         deaths_.push_back({i, unit, true});
-    });
-    if (!inst.isPhi())
-      units_.forEachUse(inst, [&](Unit unit, RegisterFile file) {
-        if (file == file_ && std::exchange(states_[unit].stamp, live) != live)
-          deaths_.push_back({i, unit, false});
-      });
+    for (Unit unit : units_.uses(insts[i], file_))
+      if (std::exchange(states_[unit].stamp, live) != live)
+        deaths_.push_back({i, unit, false});
   }
 }
 
@@ -92,7 +88,8 @@ void Assigner::assignBlock(BlockId block) {
       if (!deaths_[firstDeath - 1].isResult || !units_[deaths_[firstDeath - 1].unit].isVariable)
         states_[deaths_[firstDeath - 1].unit].stamp = stamp_;
     if (!inst.isPhi()) {
-      assign(insts[i]);
+      if (!assignPlainly(insts[i]))
+        assign(insts[i]);
     } else if (units_.fileOf(inst[0]) == file_) {
       for (Unit unit : units_.of(inst[0])) {
         if (states_[unit].home == kNowhere)

@@ -112,7 +112,9 @@ private:
   void reserve(unsigned r, uint32_t until);
 
   // constraints.cpp: one instruction.
+  bool assignPlainly(InstId id);
   void assign(InstId id);
+  void define(InstId id, std::span<const Unit> units, unsigned start);
   bool isDying(Unit unit) const { return states_[unit].stamp == stamp_; }
   bool isInPlace(const Access& use) const;
   const Access* placedTwin(const Access& use) const;

@@ -1,6 +1,7 @@
 // Turns copies to and from physical registers into constraints on operands.
 #include "regalloc/regalloc.h"
 
+#include "analysis/register_access.h"
 #include "mir/builder.h"
 
 #include <algorithm>
@@ -52,7 +53,7 @@ private:
     if (inst.opcode == COPY && inst[1].isRegister()) {
       if (!producer_)
         fail(inst.location, "a copy from a physical register must follow the entry or a call");
-      Value earlier = bindResult(inst.result(), inst[1]);
+      Value earlier = bindResult(inst.result(), inst[1], inst.location);
       if (earlier)
         inst[1] = earlier;
       return !earlier;
@@ -66,12 +67,17 @@ private:
   }
 
   /// If the register already has a value, returns that one instead.
-  Value bindResult(Value value, Operand source) {
+  Value bindResult(Value value, Operand source, SourceLocation location = {}) {
     SmallVector<Operand, 32> operands(producer_->operands());
     Operand wanted = implicitDef(source);
     auto position = std::find(operands.begin(), operands.end(), wanted);
     if (position != operands.end() && position[-1].isValue())
       return position[-1].value();
+    for (size_t i = 1; i < operands.size(); ++i)
+      if (operands[i - 1].isValue() && operands[i].isRegister() &&
+          operands[i].has(OperandFlag::ImplicitDef) &&
+          overlaps(operands[i].reg(), operands[i].dwords, source.reg(), source.dwords))
+        fail(location, "this copy's source overlaps another's; copy the wider one, and split it");
     if (position != operands.end())
       operands.erase(position);
     operands.push_back(implicitDef(value));

@@ -352,6 +352,72 @@ void Assigner::alignInputs() {
   }
 }
 
+void Assigner::define(InstId id, std::span<const Unit> units, unsigned start) {
+  for (size_t i = 0; i < units.size(); ++i) {
+    auto r = static_cast<uint16_t>(start + i);
+    anchorTuple(r, units[i]);
+    occupy(r, units[i]);
+    lastResult_ = states_[units[i]].home = r;
+    if (function_[id].opcode != IMPLICIT_DEF)
+      definitions_.push_back({units[i], id, builder_.block, r});
+  }
+}
+
+/// The short way for most instructions: one that has nothing in this file, or an ALU operation with
+/// no constraint, whose sources are in place and whose result finds room.
+bool Assigner::assignPlainly(InstId id) {
+  Inst& inst = function_[id];
+  const OpcodeInfo& row = info(inst.opcode);
+  if (row.format == Format::Pseudo || (inst.defCount > 0 && inst[0] == physical(reg::kM0)))
+    return false;
+  if (!units_.touches(id, file_)) {
+    builder_.append(id);
+    return true;
+  }
+  constexpr unsigned kMaxOperands = 4;
+  if (!row.flags.hasAny({OpcodeFlag::Salu, OpcodeFlag::Valu}) || inst.defCount > 1 ||
+      inst.operandCount != row.operandCount || inst.operandCount > kMaxOperands)
+    return false;
+  std::span<const OperandInfo> table = operandInfo(inst.opcode);
+  std::array<uint16_t, kMaxOperands> starts;
+  starts.fill(kNowhere);
+  RegisterSet open = free_;
+  for (unsigned i = inst.defCount; i < inst.operandCount; ++i) {
+    if (!inst[i].isValue() || units_.fileOf(inst[i]) != file_)
+      continue;
+    std::span<const Unit> units = units_.of(inst[i]);
+    starts[i] = states_[units[0]].location;
+    if (table[i].tied || starts[i] == kNowhere ||
+        (units.size() > 1 && !isInPlace({&inst[i], units})))
+      return false;
+    for (Unit unit : units)
+      if (isDying(unit) && allocatable_.has(states_[unit].location))
+        open.add(states_[unit].location);
+  }
+  std::span<const Unit> results = units_.defs(id, file_);
+  if (!results.empty()) {
+    if (table[0].earlyClobber)
+      return false;
+    if (hasAccumulatingForm(inst.opcode, function_.target)) {
+      bool replacesAddend =
+          open.hasAll(starts[3], results.size()) && !affinities_[results[0]].crossesCall;
+      starts[0] = preferred(results, open, replacesAddend ? starts[3] : kNowhere);
+    }
+    if (starts[0] == kNowhere && (starts[0] = choose(results, open)) == kNowhere)
+      return false;
+  }
+  for (unsigned i = 0; i < inst.operandCount; ++i)
+    if (starts[i] != kNowhere)
+      inst[i] = registerOperand(starts[i], units_.of(inst[i]).size()).with(inst[i].flags);
+  for (Unit unit : units_.uses(id, file_))
+    if (isDying(unit))
+      release(unit);
+  builder_.append(id);
+  define(id, results, starts[0]);
+  readByClause_ = {};
+  return true;
+}
+
 void Assigner::assign(InstId id) {
   Inst& inst = function_[id];
   accesses_.collect(function_, units_, rules_, inst, file_);
@@ -392,14 +458,7 @@ void Assigner::assign(InstId id) {
     if (def.units.empty())
       continue;
     rewrite(def);
-    for (size_t i = 0; i < def.units.size(); ++i) {
-      auto r = static_cast<uint16_t>(def.start + i);
-      anchorTuple(r, def.units[i]);
-      occupy(r, def.units[i]);
-      lastResult_ = states_[def.units[i]].home = r;
-      if (inst.opcode != IMPLICIT_DEF)
-        definitions_.push_back({def.units[i], id, builder_.block, r});
-    }
+    define(id, def.units, def.start);
   }
   written_ |= inst.opcode == INLINEASM ? accesses_.clobbers : RegisterSet();
 }

@@ -13,8 +13,7 @@ void findOrigins(const Function& function, const RegisterUnits& units, const Liv
   origins.resize(units.size());
   for (const Block& block : function.blocks)
     for (InstId id : block.insts)
-      units.forEachDef(function[id],
-                       [&](Unit unit, RegisterFile) { origins[unit] = function[id].location; });
+      units.forEachDef(id, [&](Unit unit, RegisterFile) { origins[unit] = function[id].location; });
   // An update can itself be a phi, of an inner loop.
   for (unsigned round = 0; round < 2; ++round)
     for (BlockId block : function.blocks.ids())
@@ -40,10 +39,10 @@ public:
     liveness_.forEachLiveOut(file_, block, [&](Unit unit) { add(unit); });
     const auto& insts = function_[block].insts;
     for (auto id = insts.rbegin(); id != insts.rend() && !function_[*id].isPhi(); ++id) {
-      units_.forEachDef(function_[*id], [&](Unit unit, RegisterFile) { add(unit); });
+      units_.forEachDef(*id, [&](Unit unit, RegisterFile) { add(unit); });
       visit(*id, live_);
-      units_.forEachDef(function_[*id], [&](Unit unit, RegisterFile) { remove(unit); });
-      units_.forEachUse(function_[*id], [&](Unit unit, RegisterFile) { add(unit); });
+      units_.forEachDef(*id, [&](Unit unit, RegisterFile) { remove(unit); });
+      units_.forEachUse(*id, [&](Unit unit, RegisterFile) { add(unit); });
       visit(*id, live_);
     }
   }

@@ -14,11 +14,8 @@ NextUses::NextUses(const Function& function, const RegisterUnits& units, const L
     for (InstId id : function[block].insts) {
       if (!affinities.hasPosition(id))
         continue;
-      if (!function[id].isPhi())
-        units.forEachUse(function[id], [&](Unit unit, RegisterFile unitFile) {
-          if (unitFile == file)
-            entries.push_back({unit.index, position});
-        });
+      for (Unit unit : units.uses(id, file))
+        entries.push_back({unit.index, position});
       ++position;
     }
     for (const PhiInput& input : liveness.phiInputs(file, block))

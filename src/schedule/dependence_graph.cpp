@@ -135,9 +135,9 @@ void DependenceGraph::build(std::span<const InstId> insts) {
       if (uint32_t writer = writers_[unit] - firstWriter_; writer < node)
         addEdge(writer, node, nodes[writer].latency);
     };
-    units_.forEachUse(inst, afterWriter);
+    units_.forEachUse(insts[node], afterWriter);
     // A variable is only read by the instruction that next writes it, or in a later block.
-    units_.forEachDef(inst, [&](Unit unit, RegisterFile file) {
+    units_.forEachDef(insts[node], [&](Unit unit, RegisterFile file) {
       afterWriter(unit, file);
       writers_[unit] = firstWriter_ + node;
     });

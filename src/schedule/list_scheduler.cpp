@@ -21,20 +21,18 @@ Pressure Scheduler::measure(BlockId block) {
   for (RegisterFile file : kRegisterFiles)
     demand_[file].resize(insts.size());
   for (size_t i = insts.size(); i-- > 0;) {
-    const Inst& inst = function_[insts[i]];
     Pressure after = live;
-    units_.forEachDef(inst, [&](Unit unit, RegisterFile file) {
+    units_.forEachDef(insts[i], [&](Unit unit, RegisterFile file) {
       if (states_[unit].stamp == stamp_ && std::exchange(states_[unit].isLive, false))
         --live[file];
       else
         ++after[file];
     });
-    if (!inst.isPhi())
-      units_.forEachUse(inst, use);
-    for (RegisterFile file : kRegisterFiles) {
-      demand_[file][i] = after[file];
-      peak[file] = std::max({peak[file], after[file], live[file]});
-    }
+    units_.forEachUse(insts[i], use);
+    demand_.scalar[i] = static_cast<int32_t>(after.scalar);
+    demand_.vector[i] = static_cast<int32_t>(after.vector);
+    peak.scalar = std::max(peak.scalar, std::max(after.scalar, live.scalar));
+    peak.vector = std::max(peak.vector, std::max(after.vector, live.vector));
   }
   return peak;
 }
@@ -68,19 +66,18 @@ Pressure Scheduler::schedule(BlockId block, Pressure budget) {
       scheduleRun(std::span(insts).subspan(start, end - start), start);
     else
       for (size_t i = start; i < next; ++i)
-        consume(function_[insts[i]]);
+        consume(insts[i]);
     start = next;
   }
   return peak_;
 }
 
-void Scheduler::consume(const Inst& inst) {
-  if (!inst.isPhi())
-    units_.forEachUse(inst, [&](Unit unit, RegisterFile) { --states_[unit].remainingUses; });
+void Scheduler::consume(InstId inst) {
+  units_.forEachUse(inst, [&](Unit unit, RegisterFile) { --states_[unit].remainingUses; });
 }
 
 /// What running it now adds to the registers in use.
-Scheduler::Change Scheduler::changeOf(const Inst& inst) {
+Scheduler::Change Scheduler::changeOf(InstId inst) {
   Change change;
   units_.forEachUse(inst, [&](Unit unit, RegisterFile file) {
     change[file] -= --states_[unit].remainingUses == 0;
@@ -188,7 +185,7 @@ void Scheduler::scheduleRun(std::span<InstId> insts, size_t offset) {
     uint32_t* chosen = pick(oldest, now, isInClause);
     uint32_t node = *chosen;
     const Inst& inst = function_[insts[node]];
-    if (node != oldest && !tryToPass(offset + oldest, offset + node, changeOf(inst),
+    if (node != oldest && !tryToPass(offset + oldest, offset + node, changeOf(insts[node]),
                                      {0, withheldFrom(nodes[node], node - oldest)})) {
       block(node);
       continue;
@@ -199,7 +196,7 @@ void Scheduler::scheduleRun(std::span<InstId> insts, size_t offset) {
     *chosen = ready_.back();
     ready_.pop_back();
     placed_.push_back(insts[node]);
-    consume(inst);
+    consume(insts[node]);
     demand_.scalar[offset + node] = demand_.vector[offset + node] = kPlaced;
     now = std::max(now, nodes[node].readyAt);
     for (uint32_t edge = nodes[node].firstEdge; edge != DependenceGraph::kNone;

@@ -41,8 +41,8 @@ private:
   using Change = PerFile<int32_t>;
   static constexpr int32_t kPlaced = INT32_MIN / 2;
 
-  void consume(const Inst& inst);
-  Change changeOf(const Inst& inst);
+  void consume(InstId inst);
+  Change changeOf(InstId inst);
   bool tryToPass(size_t first, size_t end, Change change, Change withheld);
   int32_t withheldFrom(const DependenceGraph::Node& node, uint32_t distance) const;
   uint32_t* pick(uint32_t oldest, uint32_t now, bool isInClause);

@@ -9,10 +9,8 @@ Sinker::UnitState& Sinker::state(Unit unit) {
 }
 
 bool Sinker::isWorthPuttingOff(InstId id, Sinking sinking) {
-  const Inst& inst = function_[id];
-  int growth = 0;
-  units_.forEachDef(inst, [&](Unit, RegisterFile file) { growth += file == RegisterFile::Vector; });
-  units_.forEachUse(inst, [&](Unit unit, RegisterFile file) {
+  auto growth = std::ssize(units_.defs(id, RegisterFile::Vector));
+  units_.forEachUse(id, [&](Unit unit, RegisterFile file) {
     UnitState& used = state(unit);
     if (file == RegisterFile::Vector && used.lastUse == id &&
         !(sinking == Sinking::Chains && used.isPutOff)) {
@@ -23,7 +21,7 @@ bool Sinker::isWorthPuttingOff(InstId id, Sinking sinking) {
   return growth > 0;
 }
 
-bool Sinker::takesNoRoom(const Inst& inst) {
+bool Sinker::takesNoRoom(InstId inst) {
   int growth = 0;
   int freed = 0;
   units_.forEachDef(inst, [&](Unit, RegisterFile) { ++growth; });
@@ -47,7 +45,7 @@ void Sinker::reorder(std::span<InstId> insts, Sinking sinking) {
   std::vector<uint8_t> isPlaced(insts.size());
   std::vector<std::pair<uint32_t, uint32_t>> stack; // A node, and its predecessors seen so far.
   auto markResults = [&](uint32_t node, bool isPutOff) {
-    units_.forEachDef(function_[insts[node]],
+    units_.forEachDef(insts[node],
                       [&](Unit unit, RegisterFile) { state(unit).isPutOff = isPutOff; });
   };
   std::vector<uint32_t> eager;
@@ -58,12 +56,12 @@ void Sinker::reorder(std::span<InstId> insts, Sinking sinking) {
       isPlaced[node] = true;
       markResults(node, false);
       order.push_back(insts[node]);
-      units_.forEachUse(function_[insts[node]],
+      units_.forEachUse(insts[node],
                         [&](Unit unit, RegisterFile) { --states_[unit].remainingUses; });
       for (uint32_t edge = graph_.nodes[node].firstEdge; edge != DependenceGraph::kNone;
            edge = graph_.edges[edge].next)
         if (uint32_t user = graph_.edges[edge].successor;
-            --graph_.nodes[user].waitingFor == 0 && takesNoRoom(function_[insts[user]]))
+            --graph_.nodes[user].waitingFor == 0 && takesNoRoom(insts[user]))
           eager.push_back(user);
     }
   };
@@ -101,11 +99,10 @@ void Sinker::run(BlockId block, Sinking sinking) {
   ++stamp_;
   std::vector<InstId>& insts = function_[block].insts;
   for (InstId id : insts)
-    if (!function_[id].isPhi())
-      units_.forEachUse(function_[id], [&](Unit unit, RegisterFile) {
-        state(unit).lastUse = id;
-        ++states_[unit].remainingUses;
-      });
+    units_.forEachUse(id, [&](Unit unit, RegisterFile) {
+      state(unit).lastUse = id;
+      ++states_[unit].remainingUses;
+    });
   liveness_.forEachLiveOut(RegisterFile::Vector, block, [&](Unit unit) {
     state(unit).lastUse = {};
     ++states_[unit].remainingUses;

@@ -30,7 +30,7 @@ private:
   };
   UnitState& state(Unit unit);
   bool isWorthPuttingOff(InstId id, Sinking sinking);
-  bool takesNoRoom(const Inst& inst);
+  bool takesNoRoom(InstId inst);
   void reorder(std::span<InstId> insts, Sinking sinking);
 
   Function& function_;
