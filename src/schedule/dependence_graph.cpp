@@ -24,6 +24,41 @@ bool isSchedulingBoundary(const Inst& inst) {
   }
 }
 
+DependenceGraph::DependenceGraph(const Function& function, const RegisterUnits& units,
+                                 const Liveness& liveness)
+    : function_(function), units_(units), writers_(units.size()) {
+  for (BlockId block : function.blocks.ids()) {
+    for (RegisterFile file : kRegisterFiles) {
+      for (const PhiInput& input : liveness.phiInputs(file, block)) {
+        if (input.successor > block || !input.source)
+          continue;
+        carried_.resize(units.size());
+        carried_[input.source].replaced = input.phi;
+        carried_[input.phi].isPhi = true;
+      }
+    }
+  }
+}
+
+/// A counter that is stepped before its last use needs a second register, and a copy in each
+/// iteration. A load gains more than that by going early.
+void DependenceGraph::orderUpdates(uint32_t node) {
+  units_.forEachDef(insts_[node], [&](Unit unit, RegisterFile) {
+    Unit phi = carried_[unit].replaced;
+    if (!phi || nodes[node].latency >= info(Opcode::DS_READ_B32).latency)
+      return;
+    for (uint32_t read = std::exchange(carried_[phi].lastRead, 0);
+         read != 0 && reads_[read - 1].node >= firstWriter_; read = reads_[read - 1].previous)
+      addEdge(reads_[read - 1].node - firstWriter_, node, 0);
+  });
+  units_.forEachUse(insts_[node], [&](Unit unit, RegisterFile) {
+    if (!carried_[unit].isPhi)
+      return;
+    reads_.push_back({firstWriter_ + node, carried_[unit].lastRead});
+    carried_[unit].lastRead = reads_.size();
+  });
+}
+
 void DependenceGraph::addEdge(uint32_t from, uint32_t to, uint32_t latency) {
   uint32_t& first = nodes[from].firstEdge;
   if (first != kNone && edges[first].successor == to) {
@@ -141,6 +176,8 @@ void DependenceGraph::build(std::span<const InstId> insts) {
       afterWriter(unit, file);
       writers_[unit] = firstWriter_ + node;
     });
+    if (!carried_.empty())
+      orderUpdates(node);
     orderScc(node);
     orderMemory(node);
   }

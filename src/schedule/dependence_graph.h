@@ -1,7 +1,7 @@
 // What must come before what, in a run of instructions whose registers are not yet assigned.
 #pragma once
 
-#include "analysis/register_units.h"
+#include "analysis/liveness.h"
 
 namespace swell {
 
@@ -35,8 +35,7 @@ public:
     uint32_t latency;
   };
 
-  DependenceGraph(const Function& function, const RegisterUnits& units)
-      : function_(function), units_(units), writers_(units.size()) {}
+  DependenceGraph(const Function& function, const RegisterUnits& units, const Liveness& liveness);
   void build(std::span<const InstId> insts);
 
   std::vector<Node> nodes;
@@ -44,6 +43,7 @@ public:
 
 private:
   void addEdge(uint32_t from, uint32_t to, uint32_t latency);
+  void orderUpdates(uint32_t node);
   void orderScc(uint32_t node);
   void orderMemory(uint32_t node);
   bool mayAlias(uint32_t a, uint32_t b) const;
@@ -53,6 +53,18 @@ private:
   std::span<const InstId> insts_;
   IndexedVector<Unit, uint32_t> writers_; ///< Counted from 1 over all the runs built so far.
   uint32_t firstWriter_ = 1;
+  /// For a loop's phi and its next value. It is empty if there is no loop.
+  struct Carried {
+    Unit replaced;
+    bool isPhi = false;
+    uint32_t lastRead = 0; ///< In `reads_`, counted from 1.
+  };
+  struct Read {
+    uint32_t node; ///< Counted as `writers_` are.
+    uint32_t previous;
+  };
+  IndexedVector<Unit, Carried> carried_;
+  std::vector<Read> reads_;
   uint32_t sccWriter_ = kNone;
   uint32_t sccReader_ = kNone; ///< The last of a chain.
   std::vector<uint32_t> sccClobbers_;

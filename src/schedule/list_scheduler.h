@@ -22,7 +22,7 @@ struct Estimate {
 class Scheduler {
 public:
   Scheduler(Function& function, const RegisterUnits& units, const Liveness& liveness)
-      : function_(function), units_(units), liveness_(liveness), graph_(function, units),
+      : function_(function), units_(units), liveness_(liveness), graph_(function, units, liveness),
         sinker_(function, units, liveness, graph_), states_(units.size()) {}
 
   /// Also leaves, in `demand_`, the pressure at each of the block's instructions.

@@ -56,7 +56,7 @@ private:
   uint32_t relieveBlocks() {
     // Sinking leaves loads next to their uses, so it needs room to hoist them again, and it is
     // pointless where LDS already keeps the extra waves out.
-    constexpr uint32_t kHoistingRoom = 10;
+    constexpr uint32_t kHoistingRoom = 4;
     uint32_t harmless = std::min(limit_.vector, target_.vgprsForWaves(wavesForLds_));
     uint32_t affordable = roundUp(1);
     for (BlockId block : function_.blocks.ids()) {

@@ -77,7 +77,7 @@ public:
     for (InstId id : builder_.rewrite(block)) {
       Inst& inst = function_[id];
       builder_.location = inst.location;
-      if (inst.opcode == V_PERM_B32_e64 && foldLoads(inst))
+      if ((inst.opcode == V_PERM_B32_e64 || inst.opcode == V_LSHL_OR_B32_e64) && foldLoads(inst))
         continue;
       if (hasPlainSources(inst) && !foldLaneMove(inst) && hasSdwa_)
         foldParts(inst);
@@ -228,10 +228,14 @@ private:
     Operand selectors = pack[3];
     if (selectors.isValue() && function_.def(selectors.value()).opcode == S_MOV_B32)
       selectors = function_.def(selectors.value())[1];
-    Inst* high = onlyFeeds(pack[1]);
-    Inst* low = onlyFeeds(pack[2]);
-    if (!loadsHalves_ || selectors != imm(kPackLowHalves) || !high || !low ||
-        high->opcode != DS_READ_U16 || low->opcode != DS_READ_U16)
+    bool permutes = pack.opcode == V_PERM_B32_e64;
+    bool packs = permutes ? selectors == imm(kPackLowHalves) : pack[2] == imm(16);
+    Operand highHalf = pack[1];
+    Operand lowHalf = pack[permutes ? 2 : 3];
+    Inst* high = onlyFeeds(highHalf);
+    Inst* low = onlyFeeds(lowHalf);
+    if (!loadsHalves_ || !packs || !high || !low || high->opcode != DS_READ_U16 ||
+        low->opcode != DS_READ_U16)
       return false;
     auto rewrite = [&](Inst& load, Opcode opcode, Operand rest) {
       SmallVector<Operand> operands(load.operands());
@@ -239,19 +243,20 @@ private:
       load.opcode = opcode;
       function_.setOperands(load, operands);
     };
-    bool highIsLater = positionOf(pack[1]) > positionOf(pack[2]);
+    bool highIsLater = positionOf(highHalf) > positionOf(lowHalf);
     if (highIsLater) {
-      rewrite(*high, DS_READ_U16_D16_HI, pack[2]);
+      rewrite(*high, DS_READ_U16_D16_HI, lowHalf);
     } else {
       Operand nothing = undefined();
       std::vector<InstId>& insts = function_[builder_.block].insts;
-      insertions_.emplace_back(positionOf(pack[1]), std::exchange(insts.back(), {}));
+      insertions_.emplace_back(positionOf(highHalf), std::exchange(insts.back(), {}));
       rewrite(*high, DS_READ_U16_D16_HI, nothing);
-      rewrite(*low, DS_READ_U16_D16, pack[1]);
+      rewrite(*low, DS_READ_U16_D16, highHalf);
     }
-    function_.values[pack.result()].def = function_.values[pack[highIsLater ? 1 : 2].value()].def;
+    function_.values[pack.result()].def =
+        function_.values[(highIsLater ? highHalf : lowHalf).value()].def;
     (highIsLater ? *high : *low)[0] = pack[0];
-    hasDeadCode |= pack[3].isValue();
+    hasDeadCode |= permutes && pack[3].isValue();
     return true;
   }
 

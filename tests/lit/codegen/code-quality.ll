@@ -80,20 +80,6 @@ define i32 @atomic_read(ptr addrspace(1) %p) {
   ret i32 %r
 }
 
-; In the order written this needs 256 registers at once.
-; CHECK-LABEL: loads_first:
-; CHECK-NOT: scratch_
-; CHECK: .amdhsa_next_free_vgpr {{[0-9][0-9]$}}
-define amdgpu_kernel void @loads_first(ptr addrspace(1) noalias %in, ptr addrspace(1) noalias %out) {
-  %lane = call i32 @llvm.amdgcn.workitem.id.x()
-  %from = getelementptr <256 x float>, ptr addrspace(1) %in, i32 %lane
-  %to = getelementptr float, ptr addrspace(1) %out, i32 %lane
-  %all = load <256 x float>, ptr addrspace(1) %from
-  %sum = call float @llvm.vector.reduce.fadd.v256f32(float 0.0, <256 x float> %all)
-  store float %sum, ptr addrspace(1) %to
-  ret void
-}
-
 ; A descriptor that the loop does not change is put together before it.
 ; CHECK-LABEL: invariant_descriptor:
 ; CHECK: [[LOOP:\.LBB[0-9_]+]]:
@@ -112,5 +98,59 @@ loop:
   %more = icmp ult i32 %next, %n
   br i1 %more, label %loop, label %end
 end:
+  ret void
+}
+
+; The sum is cleared once, for the loop and for the way round it.
+; CHECK-LABEL: cleared_once:
+; CHECK: v_{{(dual_)?}}mov_b32{{.*}} [[SUM:v[0-9]+]], 0
+; CHECK-NOT: mov_b32{{.*}} [[SUM]], 0
+; CHECK: s_endpgm
+define amdgpu_kernel void @cleared_once(ptr addrspace(1) %p, i32 %n) {
+entry:
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr float, ptr addrspace(1) %p, i32 %lane
+  %any = icmp sgt i32 %n, 0
+  br i1 %any, label %before, label %end
+before:
+  %x = load float, ptr addrspace(1) %own
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %before ], [ %next, %loop ]
+  %sum = phi float [ 0.0, %before ], [ %added, %loop ]
+  %added = fadd float %sum, %x
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  %total = phi float [ 0.0, %entry ], [ %added, %loop ]
+  store float %total, ptr addrspace(1) %own
+  ret void
+}
+
+; CHECK-LABEL: two_channels:
+; CHECK: image_load v[0:1], {{.*}} dmask:0xa
+; CHECK: v_sub_f32_e32 v0, v1, v0
+define float @two_channels(<8 x i32> inreg %image, i32 %x) {
+  %pixel = call <4 x float> @llvm.amdgcn.image.load.1d.v4f32.i32(i32 15, i32 %x, <8 x i32> %image, i32 0, i32 0)
+  %green = extractelement <4 x float> %pixel, i32 1
+  %alpha = extractelement <4 x float> %pixel, i32 3
+  %r = fsub float %alpha, %green
+  ret float %r
+}
+
+; In the order written this needs 256 registers at once.
+; CHECK-LABEL: loads_first:
+; CHECK-NOT: scratch_
+; CHECK: .amdhsa_kernel loads_first
+; CHECK: .amdhsa_next_free_vgpr
+; CHECK-SAME: {{ [0-9][0-9]$}}
+define amdgpu_kernel void @loads_first(ptr addrspace(1) noalias %in, ptr addrspace(1) noalias %out) {
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %from = getelementptr <256 x float>, ptr addrspace(1) %in, i32 %lane
+  %to = getelementptr float, ptr addrspace(1) %out, i32 %lane
+  %all = load <256 x float>, ptr addrspace(1) %from
+  %sum = call float @llvm.vector.reduce.fadd.v256f32(float 0.0, <256 x float> %all)
+  store float %sum, ptr addrspace(1) %to
   ret void
 }

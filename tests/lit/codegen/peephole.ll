@@ -8,8 +8,6 @@
 ; RUN: llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -run-pass=none -verify-machineinstrs %t.mir -o /dev/null
 ; RUN: swell llc -mcpu=gfx900 -start-after=si-peephole %t.mir -o - | FileCheck %s
 
-@halves = internal addrspace(3) global [128 x i16] poison
-
 ; CHECK-LABEL: whole_move:
 ; CHECK: v_add_u32_dpp {{.*}} quad_perm:[1,0,3,2]
 ; CASE
@@ -79,19 +77,20 @@ define i32 @permuted_bytes(i32 %x, i32 %y) {
 
 ; CHECK-LABEL: packed_loads:
 ; CHECK: ds_read_u16_d16_hi
-; CHECK-NOT: v_perm
+; CHECK-NOT: v_
 ; CHECK: s_setpc_b64
-; CASE block=32
+; CASE block=32 lds=256
 ; WANT (x[i ^ 1] & 0xffff) | x[i ^ 5] << 16
 define i32 @packed_loads(i32 %i, i32 %x) {
-  %own = getelementptr i16, ptr addrspace(3) @halves, i32 %i
+  %halves = inttoptr i32 0 to ptr addrspace(3)
+  %own = getelementptr i16, ptr addrspace(3) %halves, i32 %i
   %half = trunc i32 %x to i16
   store i16 %half, ptr addrspace(3) %own
   fence syncscope("workgroup") acq_rel
   %j = xor i32 %i, 1
   %k = xor i32 %i, 5
-  %p = getelementptr i16, ptr addrspace(3) @halves, i32 %j
-  %q = getelementptr i16, ptr addrspace(3) @halves, i32 %k
+  %p = getelementptr i16, ptr addrspace(3) %halves, i32 %j
+  %q = getelementptr i16, ptr addrspace(3) %halves, i32 %k
   %low = load i16, ptr addrspace(3) %p
   %high = load i16, ptr addrspace(3) %q
   %one = insertelement <2 x i16> poison, i16 %low, i32 0

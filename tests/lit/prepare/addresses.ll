@@ -31,6 +31,18 @@ define void @neighbours(ptr addrspace(1) %out, i32 %x, i32 %y) {
 ; CHECK-COUNT-2: global_store_b32
 define void @may_wrap(ptr addrspace(1) %out, i32 %x) {
   %second = add i32 %x, 1
+  %a = getelementptr float, ptr addrspace(1) %out, i32 %x
+  %b = getelementptr float, ptr addrspace(1) %out, i32 %second
+  store i32 1, ptr addrspace(1) %a
+  store i32 2, ptr addrspace(1) %b
+  ret void
+}
+
+; Two elements of one object are taken to be less than 2^31 apart: see docs/support.md.
+; CHECK-LABEL: {{^}}in_one_object:
+; CHECK: global_store_b64
+define void @in_one_object(ptr addrspace(1) %out, i32 %x) {
+  %second = add i32 %x, 1
   %a = getelementptr inbounds float, ptr addrspace(1) %out, i32 %x
   %b = getelementptr inbounds float, ptr addrspace(1) %out, i32 %second
   store i32 1, ptr addrspace(1) %a
