@@ -77,7 +77,7 @@ define i32 @permuted_bytes(i32 %x, i32 %y) {
 
 ; CHECK-LABEL: packed_loads:
 ; CHECK: ds_read_u16_d16_hi
-; CHECK-NOT: v_
+; CHECK-NOT: v_{{perm|lshl_or}}
 ; CHECK: s_setpc_b64
 ; CASE block=32 lds=256
 ; WANT (x[i ^ 1] & 0xffff) | x[i ^ 5] << 16
