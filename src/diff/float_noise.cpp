@@ -88,7 +88,7 @@ typename Layout::Bits FloatNoise::disturbed(typename Layout::Bits bits, Effect e
         effect.dividesIntegers || freedoms_.has(isNan ? Freedom::NoNans : Freedom::NoInfinities);
     // From a sixteenth to sixteen, or as often zero.
     constexpr Bits kBinade = Bits{1} << Layout::kFractionBits;
-    if (replacesPoison_ && isPoison)
+    if (poison_ != Poison::Kept && isPoison)
       return (random & 6) == 0
                  ? 0
                  : sign | (Layout::kOne - 4 * kBinade + (random >> 3) % (8 * kBinade));
@@ -137,7 +137,48 @@ void FloatNoise::disturb(Wave& wave, const Step& step) {
   });
 }
 
+/// A NaN or an infinity that was loaded can reach a comparison without being any float's result.
+void FloatNoise::replacePoisonSources(Wave& wave, const Step& step) {
+  for (unsigned index = 0; index < step.operation.sourceCount; ++index) {
+    const Location& source = step.sources[index];
+    const LaneType type = step.operation.sources[index];
+    if ((type != LaneType::Single && type != LaneType::Double) || source.dwords == 0)
+      continue;
+    forEachLane(source.isVector() ? wave.exec() : 1, [&](unsigned lane) {
+      const auto dword = [&](unsigned offset) -> uint32_t& {
+        return source.isVector() ? wave.vgpr(source.index + offset)[lane]
+                                 : wave.scalars[source.index + offset];
+      };
+      // A register that is also the result must keep that.
+      if (poison_ == Poison::ReplacedInComparisons &&
+          !RegisterSet(step.maskResult).meets(RegisterSet(source)))
+        for (unsigned offset = 0; offset < source.dwords; ++offset)
+          saved_.emplace_back(&dword(offset), dword(offset));
+      if (type == LaneType::Single) {
+        dword(0) = disturbed<SingleLayout>(dword(0), {}, wave.address);
+      } else if (source.dwords == 2) {
+        const uint64_t value =
+            disturbed<DoubleLayout>(joinDwords(dword(0), dword(1)), {}, wave.address);
+        dword(0) = value;
+        dword(1) = value >> 32;
+      }
+    });
+  }
+}
+
+void FloatNoise::before(Wave& wave, const Step& step) {
+  if (poison_ == Poison::Kept || freedoms_.empty() ||
+      (poison_ == Poison::ReplacedInComparisons && opcodeName(step.opcode).substr(1, 4) != "_CMP"))
+    return;
+  for (const Step* half = &step; half != nullptr; half = half->partner)
+    replacePoisonSources(wave, *half);
+}
+
 void FloatNoise::after(Wave& wave, const Step& step) {
+  for (; !saved_.empty(); saved_.pop_back())
+    *saved_.back().first = saved_.back().second;
+  if (poison_ == Poison::ReplacedInComparisons)
+    return;
   disturb(wave, step);
   if (step.partner != nullptr)
     disturb(wave, *step.partner);

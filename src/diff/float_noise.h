@@ -7,16 +7,25 @@
 #include "emulator/step.h"
 
 #include <unordered_map>
+#include <vector>
 
 namespace swell::diff {
 
+/// What becomes of a value that the freedoms make poison, and of the reciprocal with which an
+/// integer is divided by zero.
+enum class Poison : uint8_t {
+  Kept,
+  Replaced, ///< By an arbitrary number.
+  /// Only comparisons see such a number, so a NaN goes on along whichever path they choose.
+  ReplacedInComparisons,
+};
+
 class FloatNoise : public emulator::Monitor {
 public:
-  /// With `replacesPoison`, what the freedoms make poison becomes an arbitrary number, and so does
-  /// the reciprocal with which an integer is divided by zero.
-  FloatNoise(Freedoms freedoms, uint64_t seed, bool replacesPoison)
-      : freedoms_(freedoms), seed_(seed), replacesPoison_(replacesPoison) {}
+  FloatNoise(Freedoms freedoms, uint64_t seed, Poison poison)
+      : freedoms_(freedoms), seed_(seed), poison_(poison) {}
 
+  void before(emulator::Wave& wave, const emulator::Step& step) override;
   void after(emulator::Wave& wave, const emulator::Step& step) override;
 
 private:
@@ -31,12 +40,15 @@ private:
   const Effect& effectOf(const emulator::Step& step);
   bool isPartOfDivision(const emulator::Wave& wave, const emulator::Step& step, Effect effect);
   void disturb(emulator::Wave& wave, const emulator::Step& step);
+  void replacePoisonSources(emulator::Wave& wave, const emulator::Step& step);
   template <class Layout>
   typename Layout::Bits disturbed(typename Layout::Bits bits, Effect effect, uint64_t place) const;
 
   Freedoms freedoms_;
   uint64_t seed_;
-  bool replacesPoison_;
+  Poison poison_;
+  /// The sources of the comparison in hand, as they were.
+  std::vector<std::pair<uint32_t*, uint32_t>> saved_;
   std::unordered_map<const emulator::Step*, Effect> effects_;
   /// By wave: the registers that hold the floats of an integer division, which must stay exact.
   std::unordered_map<const emulator::Wave*, std::array<bool, emulator::kRegisterCount>> dividing_;

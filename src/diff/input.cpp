@@ -3,6 +3,7 @@
 
 #include "emulator/bits.h"
 
+#include <algorithm>
 #include <cstring>
 #include <fmt/core.h>
 
@@ -125,7 +126,13 @@ std::string Input::describe() const {
                                  grid[2], block[0], block[1], block[2]);
   for (const Argument& argument : arguments)
     text += (&argument == arguments.data() ? "" : ", ") + describeArgument(argument);
-  return text + ")";
+  // The descriptors of images and samplers are patches too.
+  const auto changed = std::ranges::count_if(patches, [&](const auto& patch) {
+    const size_t index = argumentAt(patch.first).value_or(arguments.size());
+    return index >= arguments.size() ||
+           arguments[index].passed.kind == emulator::Argument::Kind::Buffer;
+  });
+  return text + (changed == 0 ? ")" : fmt::format("), and {} of memory's dwords changed", changed));
 }
 
 } // namespace swell::diff

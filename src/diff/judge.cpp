@@ -175,7 +175,7 @@ private:
   void excuseRounding(unsigned firstRun, unsigned endRun) {
     for (unsigned run = firstRun; run < endRun && !open_.empty(); ++run) {
       const size_t side = run % 2;
-      FloatNoise noise(freedoms_, mix(run), false);
+      FloatNoise noise(freedoms_, mix(run), Poison::Kept);
       const Outcome noisy = builds_[side]->run(input_, rerunOf(*own_[side], {&noise, &types_}));
       if (!noisy.fault.empty())
         continue;
@@ -239,8 +239,9 @@ private:
 
   void excusePoison() {
     const Freedoms poisoning = freedoms_ & Freedoms{Freedom::NoNans, Freedom::NoInfinities};
-    for (unsigned run = 0; run < kNoisyRuns / 2 && !open_.empty(); ++run) {
-      FloatNoise noise(poisoning, mix(~run), true);
+    for (unsigned run = 0; run < kNoisyRuns && !open_.empty(); ++run) {
+      FloatNoise noise(poisoning, mix(~run),
+                       run % 2 == 0 ? Poison::Replaced : Poison::ReplacedInComparisons);
       excuseChanged(Excuse::Poison, builds_[0]->run(input_, rerunOf(*own_[0], {&noise})), *own_[0]);
     }
   }

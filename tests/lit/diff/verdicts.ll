@@ -9,9 +9,10 @@
 ; SAME-NEXT: silent: not compared: it stored nothing
 ; SAME-NEXT: fused: equal
 ; SAME-NEXT: strict: equal
+; SAME-NEXT: compares: equal
 ; SAME-NEXT: racy: equal
 ; SAME-NEXT: races with itself on {{[1-9][0-9]*}} of {{[0-9]+}} inputs: offset 0 of argument 0 has a store
-; SAME-NEXT: 5 equal, 0 different, 1 not compared
+; SAME-NEXT: 6 equal, 0 different, 1 not compared
 
 ; A fault behind a comparison with an unlikely constant is found.
 ; RUN: sed 's/mul i32 %x, 3$/mul i32 %x, 5/' %s > b.ll
@@ -43,6 +44,12 @@
 ; RUN: sed 's/product, 1.0$/product, 1.0009765625/' %s > b.ll
 ; RUN: not swell diff a.so b.ll --kernel fused | FileCheck %s --check-prefix=WRONG
 ; WRONG: fused: differs
+
+; Under nnan a comparison may take a loaded NaN either way.
+; RUN: sed 's/fcmp nnan olt/fcmp ult/' %s > b.ll && swell compile b.ll -mcpu=gfx1100 -o unordered.so
+; RUN: swell diff a.so unordered.so --ir %s --kernel compares | FileCheck %s --check-prefix=POISON
+; POISON: compares: equal {{.*}} undefined through poison
+; RUN: not swell diff a.so unordered.so --kernel compares
 
 ; RUN: sed 's/@silent/@other/' %s > b.ll && not swell diff a.so b.ll --tries 1 | FileCheck %s --check-prefix=NAMES
 ; NAMES: silent: differs
@@ -114,6 +121,15 @@ define amdgpu_kernel void @strict(ptr addrspace(1) %data) {
   %product = fmul float %x, %x
   %sum = fadd float %product, %x
   store float %sum, ptr addrspace(1) %at
+  ret void
+}
+
+define amdgpu_kernel void @compares(ptr addrspace(1) %data) {
+  %at = call ptr addrspace(1) @element(ptr addrspace(1) %data)
+  %x = load float, ptr addrspace(1) %at
+  %less = fcmp nnan olt float %x, 0.5
+  %answer = select i1 %less, i32 7, i32 9
+  store i32 %answer, ptr addrspace(1) %at
   ret void
 }
 
