@@ -37,12 +37,14 @@ Pressure Scheduler::measure(BlockId block) {
   return peak;
 }
 
-Pressure Scheduler::relieve(BlockId block, Pressure pressure) {
+Pressure Scheduler::relieve(BlockId block, Pressure pressure, Pressure limit) {
+  auto cost = [&](Pressure each) { return each.vector + std::max(each.scalar, limit.scalar); };
+  bool spillsSgprs = pressure.scalar > limit.scalar;
   std::vector<InstId>& insts = function_[block].insts;
   std::vector<InstId> best = insts;
   for (Sinking sinking : {Sinking::Instructions, Sinking::Chains}) {
-    sinker_.run(block, sinking);
-    if (Pressure sunk = measure(block); sunk.vector < pressure.vector) {
+    sinker_.run(block, sinking, spillsSgprs);
+    if (Pressure sunk = measure(block); cost(sunk) < cost(pressure)) {
       pressure = sunk;
       best = insts;
     } else {

@@ -27,8 +27,9 @@ public:
 
   /// Also leaves, in `demand_`, the pressure at each of the block's instructions.
   Pressure measure(BlockId block);
-  /// Leaves the block in whichever order, of its own and the sunk ones, needs the fewest VGPRs.
-  Pressure relieve(BlockId block, Pressure pressure);
+  /// Leaves the block in whichever order, of its own and the sunk ones, needs the fewest VGPRs, and
+  /// SGPRs beyond `limit`.
+  Pressure relieve(BlockId block, Pressure pressure, Pressure limit);
   Pressure schedule(BlockId block, Pressure budget);
   Estimate estimate; ///< Of the block last scheduled.
 

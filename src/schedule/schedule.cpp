@@ -61,9 +61,10 @@ private:
     uint32_t affordable = roundUp(1);
     for (BlockId block : function_.blocks.ids()) {
       uint32_t needed = pressures_[block].vector;
-      if (needed > std::max(affordable, harmless)) {
-        pressures_[block] = scheduler_.relieve(block, pressures_[block]);
-        needed = std::min(needed, pressures_[block].vector + kHoistingRoom);
+      if (needed > std::max(affordable, harmless) || pressures_[block].scalar > limit_.scalar) {
+        pressures_[block] = scheduler_.relieve(block, pressures_[block], limit_);
+        needed = std::max(pressures_[block].vector,
+                          std::min(needed, pressures_[block].vector + kHoistingRoom));
       }
       affordable = std::max(affordable, roundUp(needed));
     }

@@ -9,10 +9,11 @@ Sinker::UnitState& Sinker::state(Unit unit) {
 }
 
 bool Sinker::isWorthPuttingOff(InstId id, Sinking sinking) {
-  auto growth = std::ssize(units_.defs(id, RegisterFile::Vector));
+  auto growth = std::ssize(units_.defs(id, RegisterFile::Vector)) +
+                (countsSgprs_ ? std::ssize(units_.defs(id, RegisterFile::Scalar)) : 0);
   units_.forEachUse(id, [&](Unit unit, RegisterFile file) {
     UnitState& used = state(unit);
-    if (file == RegisterFile::Vector && used.lastUse == id &&
+    if ((file == RegisterFile::Vector || countsSgprs_) && used.lastUse == id &&
         !(sinking == Sinking::Chains && used.isPutOff)) {
       used.lastUse = {};
       --growth;
@@ -94,7 +95,8 @@ void Sinker::reorder(std::span<InstId> insts, Sinking sinking) {
   std::copy(order.begin(), order.end(), insts.begin());
 }
 
-void Sinker::run(BlockId block, Sinking sinking) {
+void Sinker::run(BlockId block, Sinking sinking, bool countsSgprs) {
+  countsSgprs_ = countsSgprs;
   states_.resize(units_.size());
   ++stamp_;
   std::vector<InstId>& insts = function_[block].insts;
@@ -103,10 +105,11 @@ void Sinker::run(BlockId block, Sinking sinking) {
       state(unit).lastUse = id;
       ++states_[unit].remainingUses;
     });
-  liveness_.forEachLiveOut(RegisterFile::Vector, block, [&](Unit unit) {
-    state(unit).lastUse = {};
-    ++states_[unit].remainingUses;
-  });
+  for (RegisterFile file : kRegisterFiles)
+    liveness_.forEachLiveOut(file, block, [&](Unit unit) {
+      state(unit).lastUse = {};
+      ++states_[unit].remainingUses;
+    });
   for (size_t start = 0, end = 0; start < insts.size(); start = end + 1) {
     for (end = start; end < insts.size() && !isSchedulingBoundary(function_[insts[end]]);)
       ++end;

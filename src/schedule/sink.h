@@ -19,7 +19,8 @@ public:
          DependenceGraph& graph)
       : function_(function), units_(units), liveness_(liveness), graph_(graph) {}
 
-  void run(BlockId block, Sinking sinking);
+  /// With `countsSgprs`, those weigh as VGPRs do.
+  void run(BlockId block, Sinking sinking, bool countsSgprs);
 
 private:
   struct UnitState {
@@ -39,6 +40,7 @@ private:
   DependenceGraph& graph_;
   IndexedVector<Unit, UnitState> states_;
   uint32_t stamp_ = 0;
+  bool countsSgprs_ = false;
 };
 
 } // namespace swell
