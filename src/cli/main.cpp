@@ -96,6 +96,8 @@ int main(int argc, char** argv) {
     fmt::print(stderr, "swell: error: {}\n", error.what());
   } catch (const std::bad_alloc&) {
     fmt::print(stderr, "swell: error: out of memory\n");
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "swell: error: {}\n", error.what());
   }
   return 1;
 }

@@ -97,6 +97,13 @@ void tidyBranches(State& state) {
   moveEpilogueLast(state.function);
 }
 
+/// GCN has no ALU latency to hide, and nothing to pair.
+void scheduleAgain(State& state) {
+  const Subtarget& target = state.function.target;
+  if (target.atLeast(Generation::Gfx10) || target.has(Feature::Matrix) || state.isFromElsewhere)
+    schedulePostAllocation(state.function);
+}
+
 struct Pass {
   std::string_view name;
   void (*run)(State&);
@@ -119,7 +126,7 @@ constexpr Pass kPasses[] = {
     {"expand-inline-asm", plain<expandInlineAssembly>},
     {"si-memory-legalizer", plain<lowerMemoryModel>},
     {"si-shrink-instructions", plain<shrinkInstructions>},
-    {"postmisched", plain<schedulePostAllocation>, true},
+    {"postmisched", scheduleAgain, true},
     {"gcn-create-vopd", plain<createVopd>, true},
     {"si-insert-waitcnts", plain<insertWaitCounts>},
     {"post-RA-hazard-rec", plain<fixHazards>},

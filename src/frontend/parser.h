@@ -254,7 +254,7 @@ private:
   /// The last !fpmath node, which is nearly always the next one too.
   std::string_view lastAccuracyName_;
   InstFlags lastAccuracy_;
-  NameTable scopeFiles_; ///< By a scope's number, an index in the line table's files.
+  NameTable scopeFiles_;  ///< By a scope's number, an index in the line table's files.
   NameTable lineEntries_; ///< By a location's number, the first entry that was made from it.
   NameTable fileNumbers_;
   std::deque<std::string> filePaths_;

@@ -41,7 +41,8 @@ bool endsRegion(const Inst& inst) {
 
 class PostScheduler {
 public:
-  explicit PostScheduler(Function& function) : function_(function), pairs_(hasVopd(function.target)) {}
+  explicit PostScheduler(Function& function)
+      : function_(function), pairs_(hasVopd(function.target)) {}
 
   void scheduleBlock(std::vector<InstId>& insts) {
     size_t start = 0;

@@ -27,8 +27,10 @@ public:
     Pressure budget = budgetFor(vgprs);
     std::vector<InstId> before;
     for (BlockId block : function_.blocks.ids()) {
-      if (function_[block].insts.size() <= 3)
+      if (!gainsFromScheduling(block)) {
+        estimates_[block].busy = function_[block].insts.size();
         continue;
+      }
       before = function_[block].insts;
       pressures_[block] = scheduler_.schedule(block, budget);
       estimates_[block] = scheduler_.estimate;
@@ -46,6 +48,20 @@ private:
     BlockId block;
     std::vector<InstId> unscheduled;
   };
+
+  /// Before GFX10 an ALU result is ready for the next instruction. From then on, `postmisched`
+  /// does as well for a short block of ALU work.
+  bool gainsFromScheduling(BlockId block) const {
+    constexpr size_t kShortBlock = 24;
+    const std::vector<InstId>& insts = function_[block].insts;
+    if (insts.size() > kShortBlock &&
+        (target_.atLeast(Generation::Gfx10) || target_.has(Feature::Matrix)))
+      return true;
+    return insts.size() > 3 && std::ranges::any_of(insts, [&](InstId id) {
+             return info(function_[id].opcode)
+                 .flags.hasAny({OpcodeFlag::MayLoad, OpcodeFlag::Matrix});
+           });
+  }
 
   uint32_t roundUp(uint32_t vgprs) const {
     return std::min(limit_.vector,

@@ -15,13 +15,13 @@ struct LoadRow {
 };
 #define SWELL_LOADS(name) S_LOAD_##name##_IMM, S_BUFFER_LOAD_##name##_IMM
 constexpr LoadRow kScalarLoads[] = {{8, SWELL_LOADS(U8), SWELL_LOADS(I8)},
-                              {16, SWELL_LOADS(U16), SWELL_LOADS(I16)},
-                              {32, SWELL_LOADS(DWORD)},
-                              {64, SWELL_LOADS(DWORDX2)},
-                              {96, SWELL_LOADS(DWORDX3)},
-                              {128, SWELL_LOADS(DWORDX4)},
-                              {256, SWELL_LOADS(DWORDX8)},
-                              {512, SWELL_LOADS(DWORDX16)}};
+                                    {16, SWELL_LOADS(U16), SWELL_LOADS(I16)},
+                                    {32, SWELL_LOADS(DWORD)},
+                                    {64, SWELL_LOADS(DWORDX2)},
+                                    {96, SWELL_LOADS(DWORDX3)},
+                                    {128, SWELL_LOADS(DWORDX4)},
+                                    {256, SWELL_LOADS(DWORDX8)},
+                                    {512, SWELL_LOADS(DWORDX16)}};
 #undef SWELL_LOADS
 
 /// The narrowest load that holds so many bits, or else the widest.

@@ -38,6 +38,7 @@ struct Form {
   uint32_t mirStem;
   uint16_t number;
   uint8_t passes;
+  uint8_t mirStemLength; ///< The stem is usually the start of a longer name.
 };
 
 struct Spelling {
@@ -110,7 +111,7 @@ std::string mirName(Opcode opcode, const Subtarget& target) {
   const Form* form = findForm(opcode, target);
   if (!form)
     return std::string(opcodeName(opcode));
-  return std::string(kStrings + form->mirStem)
+  return std::string(kStrings + form->mirStem, form->mirStemLength)
       .append(opcodeName(opcode).substr(spelling(opcode)->stemLength));
 }
 

@@ -10,11 +10,11 @@ namespace swell {
 
 /// For "+feature", "gfx900" or "gfx1100:+feature". The default processor is gfx1100.
 inline Module emptyModule(std::string_view features = "") {
- std::string_view name = "gfx1100";
- if (!features.empty() && features[0] != '+' && features[0] != '-') {
- name = features.substr(0, features.find(':'));
- features.remove_prefix(std::min(features.size(), name.size() + 1));
-}
+  std::string_view name = "gfx1100";
+  if (!features.empty() && features[0] != '+' && features[0] != '-') {
+    name = features.substr(0, features.find(':'));
+    features.remove_prefix(std::min(features.size(), name.size() + 1));
+  }
   Module module;
   module.target = Subtarget(findProcessor(name));
   module.target.applyFeatures(features);

@@ -169,9 +169,12 @@ class Tables:
         for sibling in opcode.family:
             for member, number in sibling.numbers.items():
                 if sibling.format == opcode.format:
-                    texts = (opcode.mnemonic_for(member), opcode.mir_stem(member))
+                    stem, name = opcode.mir_stem(member), opcode.family[0].name
+                    texts = (opcode.mnemonic_for(member), name if name.startswith(stem) else stem)
                     passes = (opcode.values_for("passes", member) or ["0"])[-1]
-                    cells = ",".join(map(str, [*map(self.string, texts), number, passes]))
+                    cells = ",".join(
+                        map(str, [*map(self.string, texts), number, passes, len(stem)])
+                    )
                     members.setdefault(cells, []).append(member)
         forms = sorted(((mask(where), cells) for cells, where in members.items()), reverse=True)
         key = tuple(braces([hex(bits), cells]) for bits, cells in forms)
