@@ -19,4 +19,4 @@ swell_fuzzer(mir mirtext ${mutator})
 swell_fuzzer(assembly object ${mutator})
 swell_fuzzer(elf object ${src}/check/code_file.cpp ${src}/emulator/code_object.cpp ${src}/emulator/memory.cpp
              ${src}/emulator/metadata.cpp)
-swell_fuzzer(npy support ${src}/cli/npy.cpp)
+swell_fuzzer(npy support ${src}/cli/npy.cpp ${src}/emulator/memory.cpp)

@@ -6,6 +6,7 @@
 #include <malloc.h>
 #include <new>
 #include <sys/mman.h>
+#include <unistd.h>
 #include <utility>
 
 namespace {
@@ -24,11 +25,16 @@ struct Pool {
   Header* freeLists[kSizeClasses];
   Header* next;
   size_t left;
+  char* heapEnd;
 };
 thread_local Pool pool;
 
 void* allocateOrThrow(size_t bytes) {
   void* block = std::malloc(bytes);
+  // On small pages, each byte of a large input would cost more than one of a small input.
+  char* end = static_cast<char*>(sbrk(0));
+  if (char* old = std::exchange(pool.heapEnd, end); old && old < end)
+    madvise(old, end - old, MADV_HUGEPAGE);
   return block ? block : throw std::bad_alloc();
 }
 
@@ -42,6 +48,7 @@ void* allocateOrThrow(size_t bytes) {
   if (!reserve)
     return;
   size_t below = kHugePage - reinterpret_cast<uintptr_t>(reserve) % kHugePage;
+  mallopt(M_TOP_PAD, 4 * kHugePage);
   madvise(reserve + below, kReserve - kHugePage, MADV_HUGEPAGE);
   [[maybe_unused]] static void* volatile unused = std::realloc(reserve, below);
 }
