@@ -60,8 +60,8 @@ FAULTS = [
         "allocator",
         "A slot is given away while a loop still needs it",
         "regalloc/affinity.cpp",
-        "  extendOverLoops(liveness, loops);\n",
-        "",
+        "blockEnd(loops[loop].last)",
+        "blockEnd(loops[loop].header)",
     ),
     Fault(
         "allocator",
@@ -142,7 +142,8 @@ def main() -> int:
         parser.error(f"there is no part '{unknown.pop()}'")
     shutil.rmtree(COPY, ignore_errors=True)
     shutil.copytree(ROOT, COPY, ignore=shutil.ignore_patterns("build", ".*"))
-    subprocess.run(["cmake", "--preset", "release"], cwd=COPY, capture_output=True, check=True)
+    configure = ["cmake", "--preset", "release", "-DSWELL_TRAINED=OFF"]
+    subprocess.run(configure, cwd=COPY, capture_output=True, check=True)
     build()
     if failure := first_failure(BATCH):
         sys.exit(f"With no fault planted: {failure[1]}")

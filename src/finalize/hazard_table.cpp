@@ -227,7 +227,7 @@ bool mayBeUse(Use use, const Inst& inst) {
   case U::LdsAfterBranch:
     return row.format == Format::Ds;
   case U::VectorMemoryAfterBranch:
-    return row.format > Format::Flat;
+    return row.format >= Format::Flat;
   case U::DenormalMode:
     return opcode == S_DENORM_MODE;
   }

@@ -226,7 +226,7 @@ private:
       return (isValu && writes(inst, 0, reg::kExecLo)) || waitsFor(inst, depctr::kSaluSgprWrites);
     case Lapse::NextAccessOrStoreWait:
       open.isArmed |= inst.is(OpcodeFlag::Branch);
-      return (format >= Format::Ds && format != Format::Flat) || wait().stores == 0;
+      return format >= Format::Ds || wait().stores == 0;
     case Lapse::Never:
       break;
     }
@@ -325,8 +325,7 @@ private:
       return;
     open(Trigger::VectorMemoryReadsSgpr, inst, reg::kExecLo, 2);
     open(Trigger::NonValuReadsExec, inst, reg::kExecLo, 2);
-    if (format != Format::Flat)
-      open(format == Format::Ds ? Trigger::LdsAccess : Trigger::VectorMemoryAccess, inst);
+    open(format == Format::Ds ? Trigger::LdsAccess : Trigger::VectorMemoryAccess, inst);
     if (triggers_.has(Trigger::FloatAtomic) && inst.is(OpcodeFlag::Atomic) &&
         format != Format::Ds && opcodeName(inst.opcode).find("_F") != std::string_view::npos)
       open(Trigger::FloatAtomic, inst);

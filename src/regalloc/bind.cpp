@@ -45,6 +45,10 @@ private:
           (i + 1 == inst.operandCount || !inst[i + 1].isRegister()))
         fail(inst.location, "{} cannot have an implicit virtual register when it is allocated",
              opcodeName(inst.opcode));
+    if (info(inst.opcode).format != Format::Pseudo)
+      for (Operand operand : inst.operands())
+        if (operand.isRegister() && operand.reg() >= reg::kVgpr0 && operand.reg() < reg::kAgpr0)
+          fail(inst.location, "before allocation, only a copy can name a physical VGPR");
     if (inst.opcode == COPY && inst[0].isRegister()) {
       pending_.emplace_back(inst[0], inst[1]);
       pendingLocation_ = inst.location;

@@ -133,6 +133,12 @@ TEST(SgprHazards, OnlyWhatAVectorInstructionHasReadNeedsAWait) {
             "s_wait_alu"));
 }
 
+TEST(HazardTable, AFlatAccessIsVectorMemoryToLdsAcrossABranch) {
+  for (const char* code : {"ds_write_b32 v0, v1; s_branch on; on: flat_load_dword v4, v[0:1]",
+                           "flat_load_dword v4, v[0:1]; s_branch on; on: ds_write_b32 v0, v1"})
+    EXPECT_NE(after(fixHazards, code, "gfx1010").find("s_waitcnt_vscnt"), std::string::npos);
+}
+
 TEST(LoneFaults, VcczIsSetRightBeforeABranchOnIt) {
   EXPECT_NE(after(fixHazards, "s_cbranch_vccz end; end:", "tahiti").find("s_mov_b64 vcc, vcc"),
             std::string::npos);
