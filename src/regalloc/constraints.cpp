@@ -266,6 +266,7 @@ void Assigner::placeDefs() {
     // A carry that nothing reads is thrown away, unless VCC is there for the shorter encoding.
     if (def.operand == inst_->operandData + 1 && inst_->is(OpcodeFlag::Valu) &&
         file_ == RegisterFile::Scalar && isDying(def.units[0]) &&
+        !states_[def.units[0]].isSpilled &&
         !(hasShortForm(inst_->opcode, function_.target) &&
           open.hasAll(reg::kVccLo, def.units.size())) &&
         function_.target.generation() >= Generation::Gfx10) {
