@@ -22,12 +22,36 @@ public:
         addEntry(insts);
       producer_ = block.index == 0 || !function_.info.hasCalls() ? entry_ : nullptr;
       std::erase_if(insts, [&](InstId id) { return visit(function_[id]); });
+      dropPendingVcc();
       if (!pending_.empty())
-        fail(pendingLocation_, "a copy to a physical register needs a call or return after it");
+        refuseCopy();
     }
+    if (hasDroppedVcc_ && readsVccWithNoCopy())
+      refuseCopy();
   }
 
 private:
+  [[noreturn]] void refuseCopy() const {
+    fail(pendingLocation_, "a copy to a physical register needs a call or return after it");
+  }
+
+  /// A copy to VCC outlives a v_div_fmas whose result turns out to be unused.
+  void dropPendingVcc() {
+    hasDroppedVcc_ |= std::erase_if(pending_, [](const auto& copy) {
+                        return copy.first.reg() == reg::kVccLo;
+                      }) != 0;
+  }
+
+  bool readsVccWithNoCopy() const {
+    auto isBound = [](Operand use) { return use.isValue() && use.has(OperandFlag::Implicit); };
+    for (const Block& block : function_.blocks)
+      for (InstId id : block.insts)
+        if (reads(function_[id], reg::kVccLo, 2) &&
+            std::ranges::none_of(function_[id].uses(), isBound))
+          return true;
+    return false;
+  }
+
   void addEntry(std::vector<InstId>& insts) {
     builder_.block = BlockId(0);
     producer_ = entry_ = &builder_.emit(ENTRY, {}, {});
@@ -50,6 +74,8 @@ private:
         if (operand.isRegister() && operand.reg() >= reg::kVgpr0 && operand.reg() < reg::kAgpr0)
           fail(inst.location, "before allocation, only a copy can name a physical VGPR");
     if (inst.opcode == COPY && inst[0].isRegister()) {
+      if (inst[0].reg() == reg::kVccLo)
+        dropPendingVcc();
       pending_.emplace_back(inst[0], inst[1]);
       pendingLocation_ = inst.location;
       return true;
@@ -111,6 +137,7 @@ private:
   Inst* entry_ = nullptr;
   Inst* producer_ = nullptr;
   SourceLocation pendingLocation_;
+  bool hasDroppedVcc_ = false;
   Value returnAddress_;
   std::vector<std::pair<Operand, Operand>> pending_;
 };
