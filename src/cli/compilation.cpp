@@ -79,7 +79,8 @@ std::string Compilation::run() {
   CompileOptions given = options;
   for (const std::string& list : features)
     given.read.features += list + ",";
-  given.isMir = language.empty() ? input.ends_with(".mir") : language == "mir";
+  given.isMir =
+      language.empty() ? CLI::detail::to_lower(input).ends_with(".mir") : language == "mir";
   std::vector<std::string> paths = moreInputs;
   paths.insert(paths.end(), libraries.begin(), libraries.end());
   std::vector<std::string> contents(paths.size());

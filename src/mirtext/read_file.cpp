@@ -318,6 +318,8 @@ MirFile translateToMir(std::string_view ir, const ReadOptions& options,
 }
 
 MirFile readMirFile(std::string_view text, const ReadOptions& options) {
+  if (text.find('\n') == std::string_view::npos && text.find('\r') != std::string_view::npos)
+    fail(SourceLocation{0}, "this file's lines end in CR alone; MIR needs LF or CRLF");
   return FileReader(text, options).read();
 }
 
