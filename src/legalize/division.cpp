@@ -88,11 +88,17 @@ Value Legalizer::divideSignedByConstant(Value x, int64_t divisor) {
 Value Legalizer::reciprocal64(Value y) {
   Values halves = dwords(y);
   Value low = build(G_UITOFP, s32, {halves[0]});
-  Value approximate = fma(build(G_UITOFP, s32, {halves[1]}), number(low, 0x1p32), low);
-  Value scaled = fmul(unary(G_AMDGPU_RCP_IFLAG, approximate), constant(s32, kScale64));
+  Value top = build(G_UITOFP, s32, {halves[1]});
+  Value inverse = unary(G_AMDGPU_RCP_IFLAG, fma(top, number(low, 0x1p32), low));
+  Value scaled = fmul(inverse, constant(s32, kScale64));
   Value high = unary(G_INTRINSIC_TRUNC, fmul(scaled, number(low, 0x1p-32)));
-  return merge64(build(G_FPTOUI, s32, {fma(high, number(low, -0x1p32), scaled)}),
-                 build(G_FPTOUI, s32, {high}));
+  Value rest = build(G_FPTOUI, s32, {fma(high, number(low, -0x1p32), scaled)});
+  return merge64(rest, build(G_FPTOUI, s32, {high}));
+}
+
+Value Legalizer::reciprocal32(Value y) {
+  Value inverse = unary(G_AMDGPU_RCP_IFLAG, build(G_UITOFP, s32, {y}));
+  return build(G_FPTOUI, s32, {fmul(inverse, constant(s32, kScale32))});
 }
 
 /// The quotient and the remainder.
@@ -115,10 +121,7 @@ Results Legalizer::divideUnsigned(Value x, Value y) {
     Value quotient = add(build(G_FPTOUI, s32, {estimate}), zext(isShort, s32));
     return {quotient, sub(x, mul(quotient, y))};
   }
-  Value z = type(x) == s64 ? reciprocal64(y)
-                           : build(G_FPTOUI, s32,
-                                   {fmul(unary(G_AMDGPU_RCP_IFLAG, build(G_UITOFP, s32, {y})),
-                                         constant(s32, kScale32))});
+  Value z = type(x) == s64 ? reciprocal64(y) : reciprocal32(y);
   Value negated = sub(constantLike(y, 0), y);
   for (unsigned step = 0; step < type(x).dwords(); ++step)
     z = add(z, binary(G_UMULH, z, mul(negated, z)));

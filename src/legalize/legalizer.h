@@ -210,6 +210,7 @@ private:
   // division.cpp
   Results lowerDivision(const Operation& operation);
   Results divideUnsigned(Value x, Value y);
+  Value reciprocal32(Value y);
   Value reciprocal64(Value y);
   Value divideUnsignedByConstant(Value x, uint64_t divisor);
   Value divideSignedByConstant(Value x, int64_t divisor);
