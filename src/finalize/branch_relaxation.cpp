@@ -164,13 +164,19 @@ void emitLongBranch(Builder& builder, BlockId target) {
     settle();
     builder.emit(S_ADD_U32, {low}, {low, imm(sizeof(uint32_t))});
     builder.emit(S_ADDC_U32, {high}, {high, imm(0)});
-    settle();
   }
   if (keepsScc) {
+    settle();
     builder.emit(S_BITCMP1_B32, {}, {low, imm(0)});
     builder.emit(S_BITSET0_B32, {low}, {imm(0), low});
   }
-  settle();
+  // Like LLVM's, the jump leaves no write of an SGPR in flight.
+  unsigned everyWrite = depctr::kNoWait;
+  for (const ImmediateField& field :
+       {depctr::kSaluSgprWrites, depctr::kValuVccWrites, depctr::kValuSgprWrites})
+    everyWrite = field.with(everyWrite, 0);
+  if (settles)
+    builder.emit(S_WAITCNT_DEPCTR, {}, {imm(everyWrite)});
   builder.emit(S_SETPC_B64, {}, {pair});
 }
 

@@ -2,7 +2,6 @@
 
 #include "mir/builder.h"
 #include "mir/dead_code.h"
-#include "target/inline_constants.h"
 
 #include <algorithm>
 
@@ -202,9 +201,8 @@ private:
       }
       selections.push_back(imm(part ? part->selection : sdwa::kDword));
       Operand source = operands[i];
-      if (!isVgpr(source) && (!takesScalars || !source.isValue()) &&
-          !(takesScalars && source.isImmediate() && !table[i].is16Bit() &&
-            isInlineConstant(source.payload, table[i].type, target_)))
+      // The hardware takes an inline constant too, but LLVM's verifier would refuse the MIR.
+      if (!isVgpr(source) && (!takesScalars || !source.isValue()))
         return;
       scalars += source.isValue() && !isVgpr(source);
     }

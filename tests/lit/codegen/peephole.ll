@@ -60,6 +60,17 @@ define i32 @byte_and_signed_half(i32 %x, i32 %y) {
   ret i32 %r
 }
 
+; CHECK-LABEL: byte_and_constant:
+; CHECK-NOT: sdwa
+; CASE
+; WANT (x >> 8 & 255) * 3
+define i32 @byte_and_constant(i32 %x) {
+  %shifted = lshr i32 %x, 8
+  %byte = and i32 %shifted, 255
+  %r = mul i32 %byte, 3
+  ret i32 %r
+}
+
 ; CHECK-LABEL: permuted_bytes:
 ; CHECK: v_perm_b32
 ; CHECK-NOT: v_
