@@ -104,7 +104,8 @@ void Parser::parseVariableProperties(Entity& entity, Global& variable) {
     }
   }
   while (token == Token::AttributeName || token == Token::String)
-    parseFunctionAttribute(nullptr);
+    if (!parseFunctionAttribute(nullptr))
+      failExpected("an attribute, or the number of a group");
 }
 
 void Parser::finishVariable(Entity& entity) {

@@ -134,7 +134,7 @@ private:
   void parseTypeDefinition();
   void parseParameterAttributes(ParameterAttributes& attributes);
   CallingConvention parseConvention();
-  bool parseFunctionAttribute(AttributeList* list);
+  [[nodiscard]] bool parseFunctionAttribute(AttributeList* list);
 
   // parse_constants.cpp
   Constant parseConstant(const IrType* type);
