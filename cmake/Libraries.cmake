@@ -10,10 +10,11 @@ set(archives ${parts})
 list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
 add_custom_command(
   OUTPUT ${merged}
-  COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib -Wl,--force-group-allocation -o ${merged}
+  COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib -fno-lto -Wl,--force-group-allocation -o ${merged}
           -Wl,--whole-archive $<TARGET_FILE:swell_api> -Wl,--no-whole-archive
           -Wl,--start-group ${archives} ${YAML_LIBRARY} -Wl,--end-group
-  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=swell_* ${merged}
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=swell_*
+          --remove-section=.gnu.lto_* --remove-section=.gnu.debuglto_* ${merged}
   DEPENDS ${parts}
   COMMENT "Merging the library's objects"
   VERBATIM)

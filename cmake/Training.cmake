@@ -35,13 +35,27 @@ ExternalProject_Add(swell_training
   BUILD_COMMAND ${CMAKE_COMMAND} --build . --target swell_record
   BUILD_ALWAYS ON
   INSTALL_COMMAND "")
+# GCC warns of paths that only its own copying of blocks has made, and those vary with the profile.
+set(quiet -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds -Wno-restrict
+          -Wno-alloc-size-larger-than -Wno-free-nonheap-object)
+
+# The program is optimised again as a whole, and if it is static, for fixed addresses. The tests and
+# the libraries link the ordinary code that the objects also hold.
+target_link_options(swell PRIVATE -flto -flto-partition=one -fprofile-use ${quiet}
+                    "$<$<BOOL:${SWELL_STATIC}>:-fno-pic;-fno-pie;-no-pie>")
+# The trained folders come first, so that the linker keeps their copy of a template, and not one
+# that was made small.
+set(archives ${trained})
+list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
+target_link_options(swell PRIVATE LINKER:--whole-archive ${archives} LINKER:--no-whole-archive)
+
 foreach(target IN LISTS trained)
   add_dependencies(${target} swell_training)
+  target_compile_options(${target} PRIVATE -flto -ffat-lto-objects)
+  target_link_options(${target} INTERFACE $<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,swell>>:-fno-lto>)
   # A compile is over before the caches are warm, so copies of code cost more than they save.
   target_compile_options(${target} PRIVATE -fno-unroll-loops -fno-peel-loops -fno-tracer -fno-unswitch-loops
                          -fno-split-loops -fno-ipa-cp-clone -fvect-cost-model=very-cheap)
-  # GCC warns of paths that only its own copying of blocks has made, and those vary with the profile.
   target_compile_options(${target} PRIVATE -fprofile-use=${profile} -Wno-missing-profile ${shared_flags}
-                         -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds -Wno-restrict
-                         -Wno-alloc-size-larger-than -Wno-free-nonheap-object)
+                         ${quiet})
 endforeach()

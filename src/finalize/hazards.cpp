@@ -50,8 +50,8 @@ struct OpenHazards {
   void closeIf(Test test) {
     OpenHazard* kept = list.begin();
     for (OpenHazard& open : list)
-      if (!test(open))
-        *kept++ = open;
+      if (!test(open) && kept++ != &open)
+        kept[-1] = open;
     list.erase(kept, list.end());
   }
 };
@@ -109,7 +109,7 @@ private:
       if (rule.use == Use::MemoryReads && !occurs(Use::MatrixReads))
         continue;
       triggers_.set(rule.trigger);
-      chosen_.push_back(i);
+      chosen_[static_cast<size_t>(rule.trigger)].push_back(i);
     }
   }
 
@@ -241,9 +241,7 @@ private:
             bool isArmed = false) {
     if (!triggers_.has(trigger))
       return;
-    for (uint8_t index : chosen_) {
-      if (rules_[index].trigger != trigger)
-        continue;
+    for (uint8_t index : chosen_[static_cast<size_t>(trigger)]) {
       auto distance = static_cast<uint8_t>(hazardDistance(rules_[index], inst.opcode, target_));
       // Only these rules tell one trigger's opcode from another's.
       bool keepsOpcode = rules_[index].lapse == Lapse::ClauseEnd || inst.is(OpcodeFlag::Matrix) ||
@@ -416,7 +414,7 @@ private:
   Function& function_;
   const Subtarget& target_;
   std::span<const HazardRule> rules_;
-  SmallVector<uint8_t, 32> chosen_;
+  std::array<SmallVector<uint8_t, 8>, 32> chosen_; ///< By trigger.
   Flags<Trigger> triggers_;
   std::vector<InstId> samples_;
   OpenHazards open_;

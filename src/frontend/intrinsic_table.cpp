@@ -238,15 +238,25 @@ std::string imageSignature(std::string_view family, const Dimension& dimension) 
 }
 
 /// Looks up a name that has no type suffixes. Returns false if there is no such intrinsic.
+/// Names share their starts, so their lengths and ends tell them apart sooner.
+constexpr uint16_t outline(std::string_view name) {
+  return name.empty() ? 0 : name.size() << 8 | static_cast<uint8_t>(name.back());
+}
+
 bool findExactly(IntrinsicUse& use, std::string_view name, const Subtarget& target) {
-  // Names share their starts, so their ends tell them apart sooner.
   auto isName = [](std::string_view a, std::string_view b) {
     return a.size() == b.size() && a.back() == b.back() && a == b;
   };
-  for (const IntrinsicRule& rule : kRules) {
-    if (isName(name.substr(sizeof "llvm"), rule.name)) {
-      use.rule = &rule;
-      use.signature = rule.signature;
+  static constexpr auto kOutlines = [] {
+    std::array<uint16_t, std::size(kRules)> outlines{};
+    std::ranges::transform(kRules, outlines.begin(), outline, &IntrinsicRule::name);
+    return outlines;
+  }();
+  std::string_view rest = name.substr(sizeof "llvm");
+  for (size_t i = 0, wanted = outline(rest); i < kOutlines.size(); ++i) {
+    if (kOutlines[i] == wanted && kRules[i].name == rest) {
+      use.rule = &kRules[i];
+      use.signature = kRules[i].signature;
       return true;
     }
   }

@@ -93,11 +93,9 @@ void Parser::parseBlock() {
       continue;
     }
     translator_->location = instruction_ = location();
-    Name name;
-    if (token == Token::LocalName) {
-      name = takeName();
+    Name name = token == Token::LocalName ? takeName() : Name();
+    if (name.location)
       expect(Token::Equals, "'='");
-    }
     if (token < Token::IntegerBinary || token > Token::Unreachable || token == Token::Unsupported)
       failExpected(token == Token::Label || token == Token::RightBrace
                        ? "a branch or return to end the block"
@@ -121,8 +119,12 @@ void Parser::parseBlock() {
 IrValue Parser::parseValue(const IrType* type) {
   if (token != Token::LocalName)
     return translator_->constant(parseConstant(type));
-  Name name = takeName();
-  return translator_->use(slotOf(name), type, name.location);
+  SourceLocation written = location();
+  uint32_t slot = number < numberedSlots_.size() && numberedSlots_[number] != NameTable::kAbsent
+                      ? numberedSlots_[number]
+                      : slotOf({text, number, written});
+  next();
+  return translator_->use(slot, type, written);
 }
 
 IrValue Parser::parseNextValue() {

@@ -114,7 +114,14 @@ private:
   Value constantLike(Value like, int64_t value) { return constant(type(like), value); }
   Value floatConstant(Type resultType, double value);
   Value signBit(Type resultType) { return shl(constant(resultType, 1), resultType.bits() - 1); }
-  std::optional<uint64_t> constantOf(Value value);
+  /// For a type of more than 64 bits, only a constant that fits in 64.
+  [[gnu::always_inline]] std::optional<uint64_t> constantOf(Value value) const {
+    if (!isVirtual(value))
+      return function_.constantOf(value);
+    uint64_t bits = 0;
+    return findVirtualConstant(value, bits) ? std::optional(bits) : std::nullopt;
+  }
+  bool findVirtualConstant(Value value, uint64_t& result) const;
   Known known(Value value);
   unsigned signedBits(Value value);
   Results regroup(const Operation& operation);

@@ -370,21 +370,18 @@ Value Legalizer::floatConstant(Type resultType, double value) {
   return constant(resultType, (single >> 31 << 15) | magnitude);
 }
 
-/// For a type of more than 64 bits, only a constant that fits in 64.
-std::optional<uint64_t> Legalizer::constantOf(Value value) {
-  if (!isVirtual(value))
-    return function_.constantOf(value);
-  uint64_t result = 0;
+bool Legalizer::findVirtualConstant(Value value, uint64_t& result) const {
+  result = 0;
   for (const Segment& segment :
        std::span(segments_).subspan(virtuals_[value].first, virtuals_[value].count)) {
     std::optional<uint64_t> source =
         segment.source ? function_.constantOf(segment.source) : std::nullopt;
     uint64_t field = source.value_or(0) >> segment.offset % 64 & lowBits(segment.width);
     if (!source || (field != 0 && segment.start + std::bit_width(field) > 64))
-      return std::nullopt;
+      return false;
     result |= field ? field << segment.start : 0;
   }
-  return result;
+  return true;
 }
 
 Known Legalizer::known(Value value) {

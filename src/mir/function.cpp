@@ -5,7 +5,11 @@
 namespace swell {
 
 Function::Function(const Module& module, GlobalId global)
-    : module(module), target(module.target), global(global), poolTable_(64) {}
+    : module(module), target(module.target), global(global), poolTable_(256) {
+  constexpr size_t kUsualValues = 256;
+  values.reserve(kUsualValues);
+  pooled_.reserve(poolTable_.size() / 4);
+}
 
 std::string_view Function::name() const {
   return module.globals[global].name;
@@ -23,46 +27,62 @@ void Function::setOperands(Inst& inst, std::span<const Operand> operands) {
     inst[i] = operands[i];
 }
 
-Value& Function::poolEntry(Type type, std::optional<uint64_t> bits) {
+Value Function::findPooled(Type type, uint64_t bits, bool isDefined) {
   constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  uint64_t hash = (bits.value_or(kGoldenRatio) + type.raw() * kGoldenRatio) * kGoldenRatio;
-  size_t mask = poolTable_.size() - 1;
-  for (size_t slot = hash >> std::countl_zero(mask);; slot = (slot + 1) & mask) {
-    Value& entry = poolTable_[slot];
-    if (!entry || (this->type(entry) == type && constantOf(entry) == bits))
-      return entry;
+  uint64_t mixed = (bits + (uint64_t{type.raw()} * 2 + isDefined) * kGoldenRatio) * kGoldenRatio;
+  auto hash = static_cast<uint32_t>(mixed >> 32);
+  auto mask = static_cast<uint32_t>(poolTable_.size() - 1);
+  for (uint32_t slot = hash >> std::countl_zero(mask);; slot = (slot + 1) & mask) {
+    PoolEntry entry = poolTable_[slot];
+    if (!entry.value) {
+      Value value = addPooled(type, bits, isDefined);
+      poolTable_[slot] = {hash, value};
+      if (pooled_.size() * 3 > poolTable_.size())
+        growPool();
+      return value;
+    }
+    if (entry.hash == hash && this->type(entry.value) == type &&
+        (isDefined ? constantOf(entry.value) == bits : !constantOf(entry.value)))
+      return entry.value;
   }
 }
 
-Value Function::addPooled(Type type, std::optional<uint64_t> bits) {
-  Value& entry = poolEntry(type, bits);
-  if (entry)
-    return entry;
-  InstId id = bits ? addInst(Opcode::G_CONSTANT, 1, 3) : addInst(Opcode::G_IMPLICIT_DEF, 1, 1);
-  Value value = entry = values.add({type, id, Bank::Sgpr});
+Value Function::addPooled(Type type, uint64_t bits, bool isDefined) {
+  InstId id = isDefined ? addInst(Opcode::G_CONSTANT, 1, 3) : addInst(Opcode::G_IMPLICIT_DEF, 1, 1);
+  Value value = addValue(type, Bank::Sgpr);
+  values[value].def = id;
   Inst& inst = (*this)[id];
   inst.block = BlockId(0);
   inst[0] = value;
-  if (bits) {
-    inst[1] = imm(static_cast<uint32_t>(*bits));
-    inst[2] = imm(static_cast<uint32_t>(*bits >> 32));
+  if (isDefined) {
+    inst[1] = imm(static_cast<uint32_t>(bits));
+    inst[2] = imm(static_cast<uint32_t>(bits >> 32));
   }
   pooled_.push_back(value);
-  if (pooled_.size() * 2 > poolTable_.size()) {
-    poolTable_.assign(poolTable_.size() * 4, Value());
-    for (Value old : pooled_)
-      poolEntry(this->type(old), constantOf(old)) = old;
-  }
   return value;
+}
+
+void Function::growPool() {
+  std::vector<PoolEntry> old(poolTable_.size() * 4);
+  old.swap(poolTable_);
+  auto mask = static_cast<uint32_t>(poolTable_.size() - 1);
+  for (PoolEntry entry : old) {
+    if (!entry.value)
+      continue;
+    uint32_t slot = entry.hash >> std::countl_zero(mask);
+    while (poolTable_[slot].value)
+      slot = (slot + 1) & mask;
+    poolTable_[slot] = entry;
+  }
 }
 
 Value Function::constant(Type type, uint64_t bits) {
   SWELL_CHECK(!type.isVector() && type.bits() <= 64);
-  return addPooled(type, bits & lowBits(type.bits()));
+  return findPooled(type, bits & lowBits(type.bits()), true);
 }
 
 Value Function::undefined(Type type) {
-  return addPooled(type, std::nullopt);
+  return findPooled(type, 0, false);
 }
 
 } // namespace swell

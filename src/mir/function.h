@@ -100,7 +100,12 @@ public:
   }
   const MemoryOperand& memory(const Inst& inst) const { return memoryOperands[inst.memory]; }
 
-  Value addValue(Type type, Bank bank = Bank::None) { return values.add({type, {}, bank}); }
+  Value addValue(Type type, Bank bank = Bank::None) {
+    ValueInfo& added = values.emplace_back();
+    added.type = type;
+    added.bank = bank;
+    return Value(&added - values.data());
+  }
   BlockId addBlock() { return blocks.add({}); }
   /// A new instruction, in no block. Its operands are left for the caller to write.
   InstId addInst(Opcode opcode, unsigned defCount, unsigned operandCount) {
@@ -142,14 +147,19 @@ public:
 private:
   static constexpr unsigned kChunkLog2 = 6;
   static constexpr unsigned kChunkMask = (1 << kChunkLog2) - 1;
-  Value& poolEntry(Type type, std::optional<uint64_t> bits);
-  Value addPooled(Type type, std::optional<uint64_t> bits);
+  struct PoolEntry {
+    uint32_t hash = 0;
+    Value value;
+  };
+  Value findPooled(Type type, uint64_t bits, bool isDefined);
+  Value addPooled(Type type, uint64_t bits, bool isDefined);
+  void growPool();
 
   Arena arena_;
   std::vector<Inst*> chunks_;
   uint32_t instCount_ = 0;
   std::vector<Value> pooled_;
-  std::vector<Value> poolTable_; ///< Open addressing.
+  std::vector<PoolEntry> poolTable_; ///< Open addressing.
 };
 
 } // namespace swell

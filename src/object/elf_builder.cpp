@@ -80,7 +80,7 @@ uint32_t ElfBuilder::append(std::string_view name, Elf64_Shdr header, std::strin
 }
 
 void ElfBuilder::write(uint32_t section, uint64_t offset, std::string_view bytes) {
-  std::ranges::copy(bytes, file_.data() + headers_[section].sh_offset + offset);
+  bytes.copy(file_.data() + headers_[section].sh_offset + offset, bytes.size());
 }
 
 std::string ElfBuilder::finish(const ObjectFile& object, std::span<const Elf64_Phdr> segments) {

@@ -26,7 +26,12 @@ struct Node {
   std::vector<Node> children;
 
   Node& add(std::string_view name, Kind childKind) {
-    return children.emplace_back(Node{childKind, name});
+    constexpr size_t kUsualCount = 8;
+    children.reserve(kUsualCount);
+    Node& child = children.emplace_back();
+    child.kind = childKind;
+    child.key = name;
+    return child;
   }
   void addNumber(std::string_view name, uint64_t value) { add(name, Number).number = value; }
   void addNonZero(std::string_view name, uint64_t value, Kind childKind = Number) {

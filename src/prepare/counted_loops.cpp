@@ -65,7 +65,7 @@ std::optional<LoopCount> countByTest(const Function& function, const LoopForest&
   const Inst& phi = lead != 0 ? function.def(tested.source(0)) : tested;
   if (!bound || phi.opcode != G_PHI || phi.block != loops[loop].header)
     return std::nullopt;
-  std::optional<Counter> counter = asCounter(function, phi, edges);
+  std::optional<LoopCounter> counter = asCounter(function, phi, edges);
   if (!counter)
     return std::nullopt;
   unsigned bits = function.type(counter->phi).bits();
@@ -89,13 +89,13 @@ std::optional<LoopEdges> findLoopEdges(const Function& function, const LoopFores
   return LoopEdges{predecessors[isFirstLatch], predecessors[!isFirstLatch]};
 }
 
-std::optional<Counter> asCounter(const Function& function, const Inst& phi, LoopEdges edges) {
+std::optional<LoopCounter> asCounter(const Function& function, const Inst& phi, LoopEdges edges) {
   std::optional<uint64_t> start = function.constantOf(incoming(phi, edges.entering).value());
   const Inst& next = function.def(incoming(phi, edges.latch).value());
   int64_t step = addend(function, next);
   if (!start || step == 0 || next.source(0) != phi.result())
     return std::nullopt;
-  return Counter{phi.result(), *start, step};
+  return LoopCounter{phi.result(), *start, step};
 }
 
 std::optional<LoopCount> countLoop(const Function& function, const LoopForest& loops, LoopId loop,

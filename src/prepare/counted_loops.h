@@ -12,14 +12,14 @@ struct LoopEdges {
 };
 
 /// A header's phi that starts at a constant and goes up or down by one.
-struct Counter {
+struct LoopCounter {
   Value phi;
   uint64_t start = 0;
   int64_t step = 0;
 };
 
 struct LoopCount {
-  Counter counter;
+  LoopCounter counter;
   BlockId test; ///< The header or the latch. It leaves the loop once the count is reached.
   /// How often the back edge is taken, unless another exit is taken first. The counter does not
   /// come back to any value in that time.
@@ -29,7 +29,7 @@ struct LoopCount {
 /// There are none if the header has any other predecessor.
 std::optional<LoopEdges> findLoopEdges(const Function& function, const LoopForest& loops,
                                        LoopId loop);
-std::optional<Counter> asCounter(const Function& function, const Inst& phi, LoopEdges edges);
+std::optional<LoopCounter> asCounter(const Function& function, const Inst& phi, LoopEdges edges);
 std::optional<LoopCount> countLoop(const Function& function, const LoopForest& loops, LoopId loop,
                                    LoopEdges edges);
 

@@ -307,7 +307,7 @@ private:
     for (uint32_t i = 0; i < factor; ++i)
       copyIteration(body, body.blocks, carried);
 
-    const Counter& counter = body.count->counter;
+    const LoopCounter& counter = body.count->counter;
     uint64_t done = body.iterations() - body.iterations() % factor;
     Value more;
     for (size_t i = 0; i < carried.size(); ++i) {

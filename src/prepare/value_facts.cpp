@@ -145,7 +145,7 @@ Facts ValueFacts::computePhi(const Inst& phi, unsigned distance) {
                     next.source(0) == phi.result() &&
                     query(incoming(phi, edges->entering).value(), distance).isUniform &&
                     query(next.source(1), distance).isUniform;
-  std::optional<Counter> counter = asCounter(function_, phi, *edges);
+  std::optional<LoopCounter> counter = asCounter(function_, phi, *edges);
   const std::optional<LoopCount>& count = counts_[loop];
   if (count && counter && counter->start <= INT32_MAX && fitsSigned(counter->step, 32)) {
     auto first = static_cast<int64_t>(counter->start);

@@ -41,7 +41,9 @@ void Accesses::collect(const Function& function, const RegisterUnits& units,
     }
     if (!operand.isValue() || units.fileOf(operand) != file)
       continue;
-    Access access{&operand, units.of(operand)};
+    bool isDef = i < inst.defCount || operand.has(OperandFlag::ImplicitDef);
+    size_t position = uses.size();
+    Access& access = (isDef ? defs : uses).emplace_back(&operand, units.of(operand));
     Register fixed = reg::kNone;
     int tiedTo = -1;
     if (operand.has(OperandFlag::Implicit)) {
@@ -59,13 +61,12 @@ void Accesses::collect(const Function& function, const RegisterUnits& units,
       access.fixed = fixed - firstRegister(file);
       isConstrained = true;
     }
-    for (unsigned def = 0; tiedTo >= 0 && def < defs.size(); ++def) {
+    for (unsigned def = 0; tiedTo >= 0 && def + isDef < defs.size(); ++def) {
       if (defs[def].operand == &inst[tiedTo]) {
         access.partner = static_cast<int16_t>(def);
-        defs[def].partner = static_cast<int16_t>(uses.size());
+        defs[def].partner = static_cast<int16_t>(position);
       }
     }
-    (i < inst.defCount || operand.has(OperandFlag::ImplicitDef) ? defs : uses).push_back(access);
   }
 }
 

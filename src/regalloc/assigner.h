@@ -80,7 +80,6 @@ private:
   struct Edge {
     BlockId successor;
     Copies copies;
-    RegisterSet sources;
   };
 
   // assigner.cpp: the walk, and the state of the register file.
@@ -141,7 +140,14 @@ private:
                       RegisterSet& open);
   unsigned choosePhi(const PhiInput& input, RegisterSet& open, std::span<const Unit> units,
                      std::span<uint16_t> places);
+  bool mayReloadFor(BlockId successor) const {
+    return nextUses_ && allocation_.loops.isHeader(successor);
+  }
+  template <class Visit>
+  void forEachCarried(BlockId successor, bool phisOnly, Visit visit);
   Edge copiesFor(BlockId successor);
+  /// Would these overwrite what the edge to `successor` needs?
+  bool disturbs(const Copies& copies, BlockId successor);
   std::span<uint16_t> entryPlaces(BlockId block);
 
   Function& function_;

@@ -114,11 +114,15 @@ unsigned Assigner::choosePhi(const PhiInput& input, RegisterSet& open, std::span
 void Assigner::decideEntry(BlockId successor) {
   std::span<const Unit> units = allocation_.liveness.liveIn(file_, successor);
   std::span<uint16_t> places = entryPlaces(successor);
-  RegisterSet open = allocatable_;
   for (size_t i = 0; i < units.size(); ++i)
-    if ((places[i] = states_[units[i]].location) != kNowhere)
-      open.remove(places[i]);
+    places[i] = states_[units[i]].location;
   std::span<const PhiInput> inputs = allocation_.liveness.phiInputs(file_, builder_.block);
+  if (inputs.empty() && !mayReloadFor(successor))
+    return;
+  RegisterSet open = allocatable_;
+  for (uint16_t place : places)
+    if (place != kNowhere)
+      open.remove(place);
   auto settle = [&](const PhiInput& input, unsigned r) {
     states_[input.phi].home = r;
     if (r != kNowhere)
@@ -127,7 +131,7 @@ void Assigner::decideEntry(BlockId successor) {
   for (const PhiInput& input : inputs)
     if (input.successor == successor && input.source && open.has(states_[input.source].location))
       settle(input, states_[input.source].location);
-  if (nextUses_ && allocation_.loops.isHeader(successor))
+  if (mayReloadFor(successor))
     prepareForLoop(allocation_.loops.loopOf(successor), units, places, open);
   uint32_t lastEdge = 0;
   for (BlockId predecessor : function_[successor].predecessors)
@@ -142,28 +146,45 @@ void Assigner::decideEntry(BlockId successor) {
   }
 }
 
-Assigner::Edge Assigner::copiesFor(BlockId successor) {
-  if (!std::exchange(hasEntry_[successor], true))
-    decideEntry(successor);
-  Edge edge{successor};
-  auto copy = [&](Operand destination, Operand source) {
-    if (source.isRegister())
-      edge.sources.add(source.reg() - firstRegister(file_));
-    if (destination != source && !source.isNone())
-      edge.copies.push_back({destination, source});
-  };
+/// Calls `visit(destination, source)` for all that an edge carries, even what is in its place.
+template <class Visit>
+void Assigner::forEachCarried(BlockId successor, bool phisOnly, Visit visit) {
   std::span<const Unit> units = allocation_.liveness.liveIn(file_, successor);
   std::span<const uint16_t> places = entryPlaces(successor);
-  for (size_t i = 0; i < units.size(); ++i)
+  for (size_t i = 0; !phisOnly && i < units.size(); ++i)
     if (places[i] != kNowhere)
-      copy(registerOperand(places[i]), placeOf(units[i]));
+      visit(registerOperand(places[i]), placeOf(units[i]));
   for (const PhiInput& input : allocation_.liveness.phiInputs(file_, builder_.block)) {
     unsigned home = states_[input.phi].home;
     if (input.successor == successor)
-      copy(home == kNowhere ? spillSlot(input.phi) : registerOperand(home),
-           input.source ? placeOf(input.source) : input.constant);
+      visit(home == kNowhere ? spillSlot(input.phi) : registerOperand(home),
+            input.source ? placeOf(input.source) : input.constant);
   }
+}
+
+Assigner::Edge Assigner::copiesFor(BlockId successor) {
+  bool isFirst = !std::exchange(hasEntry_[successor], true);
+  if (isFirst)
+    decideEntry(successor);
+  Edge edge{successor};
+  forEachCarried(successor, isFirst && !mayReloadFor(successor),
+                 [&](Operand destination, Operand source) {
+                   if (destination != source && !source.isNone())
+                     edge.copies.push_back({destination, source});
+                 });
   return edge;
+}
+
+bool Assigner::disturbs(const Copies& copies, BlockId successor) {
+  RegisterSet sources;
+  forEachCarried(successor, false, [&](Operand, Operand source) {
+    if (source.isRegister())
+      sources.add(source.reg() - firstRegister(file_));
+  });
+  return std::ranges::any_of(copies, [&](const Copy& copy) {
+    return !copy.destination.isRegister() ||
+           sources.has(copy.destination.reg() - firstRegister(file_));
+  });
 }
 
 void Assigner::leaveBlock(const Inst* fork) {
@@ -178,13 +199,8 @@ void Assigner::leaveBlock(const Inst* fork) {
   if (edges[1].successor < edges[0].successor)
     std::swap(edges[0], edges[1]);
   for (size_t i = 0; i < successors.size(); ++i) {
-    auto isHarmless = [&](const Copy& copy) {
-      return successors.size() == 1 ||
-             (copy.destination.isRegister() &&
-              !edges[1 - i].sources.has(copy.destination.reg() - firstRegister(file_)));
-    };
     if (!edges[i].copies.empty() &&
-        std::all_of(edges[i].copies.begin(), edges[i].copies.end(), isHarmless)) {
+        (successors.size() == 1 || !disturbs(edges[i].copies, edges[1 - i].successor))) {
       copier_.emit(std::exchange(edges[i].copies, {}));
       break;
     }

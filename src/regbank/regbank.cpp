@@ -8,6 +8,8 @@
 #include "regbank/waterfall.h"
 #include "target/intrinsics.h"
 
+#include <algorithm>
+
 namespace swell {
 namespace {
 
@@ -22,7 +24,8 @@ public:
     // A uniform phi starts out scalar, and follows its inputs to the vector bank. If that has not
     // settled after a few rounds, every loop's phis go there.
     constexpr unsigned kMaxRounds = 4;
-    exported_.resize(function_.values.size());
+    if (uniformity_.linearization().hasDivergentLoop())
+      exported_.resize(function_.values.size());
     unsigned round = 0;
     do {
       loopPhisAreVector_ = ++round == kMaxRounds;
@@ -54,10 +57,11 @@ private:
   }
 
   void assign(const Inst& inst) {
-    for (Operand use : inst.uses())
-      if (use.isValue() && uniformity_.isStale(use.value(), inst.block) &&
-          !(inst.isPhi() && isFromInside(inst, use.value())))
-        exported_[use.value()] = use.value();
+    if (!exported_.empty())
+      for (Operand use : inst.uses())
+        if (use.isValue() && uniformity_.isStale(use.value(), inst.block) &&
+            !(inst.isPhi() && isFromInside(inst, use.value())))
+          exported_[use.value()] = use.value();
     if (inst.defCount == 0 || !inst[0].isValue())
       return;
     if (inst.opcode == INLINEASM) {
@@ -97,22 +101,37 @@ private:
     return false;
   }
 
+  bool branchesOnUniformMask(const Inst& inst) const {
+    return inst.opcode == G_BRCOND && function_.bank(inst.source(0)) == Bank::Vcc &&
+           !uniformity_.isDivergentAt(inst.source(0), inst.block);
+  }
+
   void repair() {
-    for (Value value : exported_.ids())
-      if (exported_[value])
+    bool exports = false;
+    for (Value value : exported_.ids()) {
+      if (exported_[value]) {
         exported_[value] = function_.addValue(function_.type(value), vectorBank(value));
+        exports = true;
+      }
+    }
     for (BlockId block : function_.blocks.ids()) {
+      std::span<const InstId> all = function_[block].insts;
+      if (!exports &&
+          std::ranges::none_of(all.subspan(firstTerminator(function_, block)),
+                               [&](InstId id) { return branchesOnUniformMask(function_[id]); }))
+        continue;
       size_t phiCount = phis(function_, block).size();
       std::vector<InstId> insts = builder_.rewrite(block);
       for (size_t i = 0; i < insts.size(); ++i) {
         Inst& inst = function_[insts[i]];
         builder_.location = inst.location;
-        if (inst.opcode == G_BRCOND && function_.bank(inst.source(0)) == Bank::Vcc &&
-            !uniformity_.isDivergentAt(inst.source(0), block))
+        if (branchesOnUniformMask(inst))
           inst[0] = builder_.build(COPY, s1, Bank::Sgpr, {inst[0]});
-        else
+        else if (exports)
           useExports(inst);
         builder_.append(insts[i]);
+        if (!exports)
+          continue;
         if (i >= phiCount)
           exportResults(inst);
         else if (i + 1 == phiCount)
@@ -140,7 +159,7 @@ private:
   const LoopForest& loops_;
   const Uniformity& uniformity_;
   Builder builder_;
-  IndexedVector<Value, Value> exported_;
+  IndexedVector<Value, Value> exported_; ///< Empty if no loop is divergent.
   bool loopPhisAreVector_ = false;
 };
 

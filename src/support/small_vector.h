@@ -73,6 +73,11 @@ public:
     reserve(size_ + 1);
     new (data_ + size_++) T(element);
   }
+  template <class... Fields>
+  T& emplace_back(Fields... fields) {
+    reserve(size_ + 1);
+    return *new (data_ + size_++) T{fields...};
+  }
   void append(std::span<const T> elements) {
     reserve(size_ + elements.size());
     for (const T& element : elements)
