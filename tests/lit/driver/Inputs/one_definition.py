@@ -7,7 +7,7 @@ from pathlib import Path
 
 ANONYMOUS = re.compile(r"^namespace \{$.*?^\} // namespace$", re.MULTILINE | re.DOTALL)
 DECLARATION = re.compile(
-    r"^namespace ([\w:]+) \{|^(?:struct|class|enum class) ([\w:]+)[^;\n]*\{", re.MULTILINE
+    r"^namespace ([\w:]+) \{|^(?:struct|union|(?:enum )?class|enum) ([\w:]+)[^;\n]*\{", re.MULTILINE
 )
 
 places: defaultdict[str, set[str]] = defaultdict(set)
