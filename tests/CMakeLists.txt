@@ -38,8 +38,14 @@ set(families tahiti hawaii fiji gfx900 gfx942 gfx1030 gfx1100 gfx1100-wave64 gfx
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl)
 foreach(kernel IN LISTS kernels)
   cmake_path(GET kernel STEM name)
+  set(chosen ${families})
+  # Under the sanitizers, the families take turns.
+  if(SWELL_SANITIZERS)
+    list(POP_FRONT families chosen)
+    list(APPEND families ${chosen})
+  endif()
   add_test(NAME kernel.${name} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_case.py
-           ${kernel} $<TARGET_FILE:swell> kernels/${name} ${families})
+           ${kernel} $<TARGET_FILE:swell> kernels/${name} ${chosen})
 endforeach()
 
 if(SWELL_LIBRARIES)
