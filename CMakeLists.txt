@@ -122,6 +122,11 @@ target_link_options(swell PRIVATE LINKER:--gc-sections $<$<BOOL:${SWELL_STATIC}>
 if(SWELL_STATIC)
   target_link_options(swell PRIVATE LINKER:--defsym=_ZN9__gnu_cxx27__verbose_terminate_handlerEv=abort)
 endif()
+# The stripped copy is also written in large pieces, and Linux maps such a file in fewer steps.
+if(SWELL_STATIC)
+  add_custom_command(TARGET swell POST_BUILD COMMAND ${CMAKE_COMMAND} -E rename swell swell-unstripped
+                     COMMAND ${CMAKE_STRIP} -o swell swell-unstripped)
+endif()
 add_custom_command(TARGET swell POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink swell swell-llc)
 
 # Little time is spent in these, and a smaller program starts sooner.
