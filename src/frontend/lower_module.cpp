@@ -78,6 +78,15 @@ void declareScratchSymbols(Module& module) {
   }
 }
 
+/// An error with no place of its own gets the function's.
+void runOn(const Global& global, void (*step)(Function&)) {
+  try {
+    step(*global.function);
+  } catch (const Error& error) {
+    throw Error(error.what(), error.location() ? error.location() : global.location);
+  }
+}
+
 } // namespace
 
 void unifyReturns(Function& function) {
@@ -110,7 +119,7 @@ void lowerModule(Module& module) {
   for (Global& global : module.globals) {
     if (global.function) {
       unifyReturns(*global.function);
-      lowerFatPointers(*global.function);
+      runOn(global, lowerFatPointers);
     }
   }
 
@@ -137,7 +146,7 @@ void lowerModule(Module& module) {
     if (Function* function = module.globals[id].function.get()) {
       if (function->info.isKernel())
         addHiddenArguments(*function, usesDynamicLds[id]);
-      applyCallingConvention(*function);
+      runOn(module.globals[id], applyCallingConvention);
     }
   }
   declareScratchSymbols(module);

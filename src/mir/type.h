@@ -13,12 +13,19 @@ public:
   static constexpr unsigned kMaxElements = 0x7fff;
 
   constexpr Type() = default;
-  static constexpr Type scalar(unsigned bits) { return Type(bits); }
+  /// A pass may ask for a wide vector's bits as one number, and is then refused.
+  static constexpr Type scalar(unsigned bits) {
+    if (bits > kMaxScalarBits) [[unlikely]]
+      refuse(bits, kMaxScalarBits, "bits");
+    return Type(bits);
+  }
   static constexpr Type pointer(AddressSpace space) {
     return Type(kPointer | static_cast<unsigned>(space));
   }
   /// One element gives the element's own type.
   static constexpr Type vector(unsigned count, Type element) {
+    if (count > kMaxElements) [[unlikely]]
+      refuse(count, kMaxElements, "parts");
     return Type(element.element().raw_ | (count > 1 ? count << kCountShift : 0));
   }
 
@@ -47,6 +54,7 @@ private:
   static constexpr uint32_t kCountMask = kMaxElements << kCountShift;
   static constexpr uint32_t kPointer = 1u << 31;
   constexpr explicit Type(uint32_t raw) : raw_(raw) {}
+  [[noreturn]] static void refuse(unsigned size, unsigned limit, const char* unit);
 
   uint32_t raw_ = 0;
 };

@@ -55,6 +55,9 @@ expect("integer.mir", machine_function("%0:_(s65535) = G_IMPLICIT_DEF"), "16384"
 expect("vector.ll", addition("<2048 x i32>"), "")
 expect("vector.ll", addition("<32768 x i8>"), "from 1 to 32767 elements")
 expect("vector.ll", addition("<16385 x i64>"), "at most 1048576 bits")
+TOO_WIDE = "vector.ll:1:27: error: a vector here is too wide"
+expect("vector.ll", addition("<4096 x i32>").replace("addrspace(1)", "addrspace(7)"), TOO_WIDE)
+expect("vector.ll", "define amdgpu_kernel void @k(<4097 x i31> %v) { ret void }", TOO_WIDE)
 expect("vector.mir", machine_function("%0:_(<16385 x s64>) = G_IMPLICIT_DEF"), "1048576 bits")
 expect("aggregate.ll", addition("[300 x <1024 x i32>]"), "too large to hold in registers")
 expect("type.ll", nested_array(199), "")
