@@ -5,7 +5,7 @@ from statistics import geometric_mean
 from typing import Any
 
 import matplotlib.pyplot as plt
-from matplotlib.ticker import NullFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
 COLOURS = {
     "swell": "#0b6bcb",
@@ -41,9 +41,8 @@ def draw(title: str, modules: list[dict[str, Any]], path: Path) -> None:
         )
     axes.set(xscale="log", yscale="log", title=title)
     axes.set(xlabel="CPU time to compile, over llc -O2's", ylabel="Modelled cycles, over llc -O2's")
-    axes.set_ylim(bottom=min(axes.get_ylim()[0], 0.5))
-    low, high = axes.get_ylim()
-    axes.set_yticks([tick for tick in (0.5, 1, 2, 4, 8, 16, 32) if low <= tick <= high])
+    axes.set_ylim(bottom=min(axes.get_ylim()[0], 0.3))  # Room for the label under llc -O2.
+    axes.yaxis.set_major_locator(LogLocator(base=2, numticks=12))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g}")
         axis.set_minor_formatter(NullFormatter())
