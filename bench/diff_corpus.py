@@ -25,7 +25,10 @@ def compare(module: Path, options: argparse.Namespace, work: Path) -> str:
     relocatable = (options.objects or work) / f"{module.stem}.o"
     if not relocatable.exists():
         relocatable.parent.mkdir(parents=True, exist_ok=True)
-        run("llc-22", "-O2", "-filetype=obj", module, "-o", relocatable)
+        # llc takes the object's header from -mcpu alone.
+        if not (cpu := re.search(r'"target-cpu"="([^"]+)"', module.read_text())):
+            sys.exit(f'{module} has no "target-cpu"')
+        run("llc-22", "-O2", f"-mcpu={cpu[1]}", "-filetype=obj", module, "-o", relocatable)
     run("ld.lld-22", "-shared", relocatable, "-o", work / "llc.hsaco")
     command = [options.swell, "diff", work / "llc.hsaco", module]
     command += [f"--tries={options.tries}", f"--seed={options.seed}"]
