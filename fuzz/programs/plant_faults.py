@@ -31,7 +31,7 @@ FAULTS = [
     Fault(
         "poison",
         "A stride turns an `or disjoint` into a sum after a plain `or` was merged with it",
-        "prepare/strides.cpp",
+        "optimize/strides.cpp",
         "    if (hasSum && match(earlier.factor, G_OR)) {",
         "    if (hasSum && match(earlier.factor, G_OR))\n"
         "      function.def(earlier.factor).opcode = G_ADD;\n"
@@ -48,21 +48,21 @@ FAULTS = [
     Fault(
         "pointers",
         "A flat pointer that may have left LDS or scratch is compared in 32 bits",
-        "prepare/address_spaces.cpp",
+        "optimize/address_spaces.cpp",
         "return Fidelity::LowBits;",
         "return Fidelity::Ordered;",
     ),
     Fault(
         "legalizer",
         "A division is not corrected when the remainder equals the divisor",
-        "legalize/division.cpp",
+        "lower/legalize/division.cpp",
         "compare(Predicate::Uge, remainder, y)",
         "compare(Predicate::Ugt, remainder, y)",
     ),
     Fault(
         "legalizer",
         "A wide sum with overflow drops the carry between its dwords",
-        "legalize/integers.cpp",
+        "lower/legalize/integers.cpp",
         "withCarry(opcode, a[i], b[i], carry)",
         "withCarry(opcode, a[i], b[i], i == 0 ? carry : Value())",
     ),

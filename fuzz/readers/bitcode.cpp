@@ -1,5 +1,5 @@
 // Fuzzes the bitcode reader, and the parser with the text that it decodes.
-#include "frontend/link.h"
+#include "read/link.h"
 #include "translate.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -1,5 +1,5 @@
 // Fuzzes the reader of LLVM IR text, alone and behind the linker.
-#include "frontend/link.h"
+#include "read/link.h"
 #include "translate.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -115,7 +115,7 @@ SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
 }
 # The string literals of these sources are the words of the reader's language.
 VOCABULARY = {
-    "ir": ["frontend/*.def", "frontend/parse*.cpp", "frontend/intrinsic_table.cpp"],
+    "ir": ["read/*.def", "read/text/*.def", "read/text/parse*.cpp", "read/intrinsic_table.cpp"],
     "mir": ["mirtext/*read*.cpp", "mirtext/*syntax.cpp"],
     "assembly": ["object/assembly_[lmps]*.cpp"],
     "elf": ["emulator/metadata.cpp"],

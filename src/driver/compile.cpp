@@ -1,7 +1,7 @@
 #include "driver/compile.h"
 
+#include "analysis/call_graph.h"
 #include "driver/task_graph.h"
-#include "frontend/call_graph.h"
 #include "mir/printer.h"
 #include "object/metadata_writer.h"
 

@@ -3,8 +3,8 @@
 
 #include "driver/observer.h"
 #include "driver/pipeline.h"
-#include "frontend/link.h"
 #include "object/emit.h"
+#include "read/link.h"
 
 namespace swell {
 

@@ -1,8 +1,8 @@
 // What a report sees of a compilation, from the first module to the last.
 #pragma once
 
-#include "frontend/link.h"
 #include "object/emit.h"
+#include "read/link.h"
 
 namespace swell {
 

@@ -3,10 +3,10 @@
 // would have if the function had never been printed.
 #pragma once
 
-#include "frontend/name_table.h"
 #include "mirtext/mir_file.h"
 #include "mirtext/scanner.h"
 #include "mirtext/syntax.h"
+#include "read/name_table.h"
 
 #include <array>
 #include <deque>

@@ -1,12 +1,12 @@
 #include "mirtext/instruction_writer.h"
 
 #include "analysis/register_access.h"
-#include "frontend/intrinsic_table.h"
 #include "mir/spelling.h"
 #include "mir/unroll_hint.h"
 #include "mirtext/machine_syntax.h"
 #include "object/assembly_syntax.h"
 #include "object/encoder.h"
+#include "read/intrinsic_table.h"
 
 #include <algorithm>
 

@@ -2,9 +2,9 @@
 // The IR gives the globals and each function's interface; the documents replace the bodies.
 #pragma once
 
-#include "frontend/frontend.h"
 #include "mirtext/remarks.h"
 #include "mirtext/verifier.h"
+#include "read/read.h"
 
 #include <functional>
 #include <optional>

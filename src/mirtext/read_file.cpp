@@ -1,6 +1,7 @@
 // The YAML round the bodies: the embedded IR, and each function's properties, registers and frame.
-#include "frontend/inputs.h"
-#include "frontend/lowering.h"
+#include "abi/abi.h"
+#include "abi/inputs.h"
+#include "abi/lowering.h"
 #include "mirtext/body_reader.h"
 #include "mirtext/yaml_nodes.h"
 #include "support/file.h"

@@ -1,8 +1,8 @@
 // Operands and memory operands, as they are written.
-#include "frontend/intrinsic_table.h"
-#include "frontend/ir_floats.h"
 #include "mir/spelling.h"
 #include "mirtext/body_reader.h"
+#include "read/intrinsic_table.h"
+#include "read/ir_floats.h"
 
 #include <algorithm>
 #include <charconv>

@@ -1,8 +1,8 @@
 #include "mirtext/syntax.h"
 
-#include "frontend/inputs.h"
-#include "frontend/intrinsic_table.h"
+#include "abi/inputs.h"
 #include "mir/spelling.h"
+#include "read/intrinsic_table.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Turns the offsets that instructions carry into lines of the IR, the inputs and the source.
 #pragma once
 
-#include "frontend/link.h"
+#include "read/link.h"
 #include "report/report.h"
 
 namespace swell::report {

@@ -11,7 +11,7 @@ struct InstructionIntrinsic {
   Intrinsic kind; ///< One with IntrinsicFlag::Instruction, which gives the effects.
   std::string_view name;
   Opcode opcode;
-  std::string_view signature; ///< As in frontend/intrinsic_table.cpp.
+  std::string_view signature; ///< As in read/intrinsic_table.cpp.
   /// A word for each argument, which says where it goes. N counts the instruction's sources.
   ///   N        is that source             wordN   is that SDWA selection, as a 16-bit half
   ///   highN    is that source's op_sel    byte    picks a byte of the first source

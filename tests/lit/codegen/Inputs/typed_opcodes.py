@@ -105,7 +105,7 @@ def signatures() -> Iterator[tuple[str, str]]:
     names = {
         row[0]: row[1] for row in table("target/intrinsics.def", "SWELL_INTRINSIC(a,b,...)", "a%b")
     }
-    for key, text in table("frontend/intrinsic_signatures.def", "SWELL_SIGNATURE(a,b,...)", "a%b"):
+    for key, text in table("read/intrinsic_signatures.def", "SWELL_SIGNATURE(a,b,...)", "a%b"):
         yield names[key], text
     rows = table("target/instruction_intrinsics.def", "SWELL_INSTRUCTION(k,a,o,b,...)", "a%b")
     yield from dict.fromkeys((name, text) for name, text in rows)

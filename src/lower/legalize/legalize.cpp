@@ -1,0 +1,218 @@
+// The legalizer's walk, phis, and the instructions that only need their operands in registers.
+#include "lower/legalize/legalize.h"
+
+#include "lower/legalize/legalizer.h"
+#include "mir/cfg.h"
+#include "mir/dead_code.h"
+
+#include <algorithm>
+
+namespace swell {
+
+using enum Opcode;
+
+Legalizer::Legalizer(Function& function)
+    : function_(function), target_(function.target), builder_(function), dominators_(function),
+      known_(function), replacements_(function.values.size()),
+      numbers_(std::clamp<size_t>(std::bit_ceil(function.values.size() * 2), 256, 16384)),
+      has16Bits_(target_.has(Feature::Insts16Bit)) {}
+
+void Legalizer::run() {
+  for (BlockId block : function_.blocks.ids()) {
+    for (InstId id : builder_.rewrite(block)) {
+      builder_.location = function_[id].location;
+      visit(id);
+    }
+    // A phi's parts may need putting together, but only after the last phi.
+    if (std::exchange(hasCodeAmongPhis_, false)) {
+      std::vector<InstId> mixed = builder_.rewrite(block);
+      for (bool wantsPhis : {true, false})
+        for (InstId id : mixed)
+          if (function_[id].isPhi() == wantsPhis)
+            builder_.append(id);
+    }
+  }
+  for (const auto& [phi, parts] : loopPhis_)
+    fillPhis(*phi, parts, true);
+  removeDeadCode(function_);
+}
+
+void Legalizer::visit(InstId id) {
+  Inst& inst = function_[id];
+  if (inst.isPhi())
+    return splitPhi(inst);
+  for (Operand& use : inst.uses())
+    if (use.isValue())
+      use.payload = resolve(use.value()).index;
+  useBooleans(inst);
+  switch (inst.opcode) {
+  case G_LOAD:
+  case G_ZEXTLOAD:
+  case G_SEXTLOAD:
+    return legalizeLoad(id);
+  case G_STORE:
+    return store(inst.source(0), inst.source(1), function_.memory(inst));
+  case G_UNMERGE_VALUES:
+    for (unsigned i = 0; i < inst.defCount; ++i)
+      replacements_[inst.result(i)] =
+          extract(inst.source(0), i * bitsOf(inst.result()), type(inst.result()));
+    return;
+  case G_INTRINSIC:
+    return legalizeIntrinsic(id);
+  case G_ATOMIC_CMPXCHG:
+  case G_ATOMIC_CMPXCHG_WITH_SUCCESS:
+    return legalizeCompareSwap(id);
+  case G_MEMCPY:
+  case G_MEMCPY_INLINE:
+  case G_MEMMOVE:
+  case G_MEMSET:
+    return lowerMemoryCopy(inst);
+  case G_AMDGPU_WAVE_ADDRESS:
+    return keepWithLegalOperands(id);
+  case COPY:
+    if (inst[0].isRegister() || inst[1].isRegister())
+      return keepWithLegalOperands(id);
+    break;
+  case G_DYN_STACKALLOC:
+    inst[1] = zext(inst.source(0), s32);
+    return keepWithLegalOperands(id);
+  case G_FRAME_INDEX:
+  case G_GLOBAL_VALUE:
+    return builder_.append(id);
+  default:
+    if (inst.defCount == 0 || inst.memory || !inst.is(OpcodeFlag::Generic) ||
+        inst.is(OpcodeFlag::SideEffects))
+      return keepWithLegalOperands(id);
+    break;
+  }
+  // LLVM's own bank selection leaves uniform booleans as numbers.
+  bool hasFlag = inst.defCount > 1 && inst.opcode != G_SDIVREM && inst.opcode != G_UDIVREM &&
+                 inst.opcode != G_FFREXP && inst.opcode != G_FMODF;
+  Type first = type(inst.result());
+  Type second = inst.defCount > 1 ? type(inst.result(1)) : Type();
+  bool compares = inst.opcode == G_ICMP || inst.opcode == G_FCMP;
+  reusable_ = (compares && first == s32) || (hasFlag && second == s32) ? InstId() : id;
+  Results results = build({inst.opcode, compares && first == s32 ? s1 : first, inst.uses(),
+                           inst.flags, hasFlag && second == s32 ? s1 : second});
+  reusable_ = {};
+  replacements_[inst.result()] = compares ? zext(results.first, first) : results.first;
+  if (inst.defCount > 1)
+    replacements_[inst.result(1)] = zext(results.second, second);
+}
+
+/// Turns a condition or a carry that is a number into a boolean.
+void Legalizer::useBooleans(Inst& inst) {
+  bool takesCarry = inst.opcode == G_UADDE || inst.opcode == G_USUBE || inst.opcode == G_SADDE ||
+                    inst.opcode == G_SSUBE;
+  if (inst.opcode != G_SELECT && inst.opcode != G_BRCOND && !takesCarry)
+    return;
+  if (Operand& condition = inst[inst.defCount + (takesCarry ? 2 : 0)];
+      type(condition.value()) == s32)
+    condition = compare(Predicate::Ne, condition.value(), constant(s32, 0));
+}
+
+void Legalizer::keepWithLegalOperands(InstId id) {
+  Inst& inst = function_[id];
+  if (!inst.is(OpcodeFlag::Generic))
+    splitWideImplicitUses(inst);
+  // A boolean that moves between lanes, or that is compared, travels as a number.
+  bool isLaneMove = inst.opcode == G_INTRINSIC &&
+                    has(inst.intrinsic(), IntrinsicFlag::Convergent) && inst.defCount == 1 &&
+                    type(inst.result()) == s1 && !inst.isIntrinsic(Intrinsic::InverseBallot) &&
+                    !has(inst.intrinsic(), IntrinsicFlag::Unlisted);
+  for (unsigned i = inst.defCount; i < inst.operandCount; ++i) {
+    if (!inst[i].isValue())
+      continue;
+    Value value = inst[i].value();
+    if (inst.isIntrinsic(Intrinsic::Icmp) && !isRegisterType(type(value)))
+      value = resize(constantOf(inst.source(3)) >= static_cast<unsigned>(Predicate::Sgt) ? G_SEXT
+                                                                                         : G_ZEXT,
+                     value, containerOf(type(value)));
+    else if (type(value) == s1 &&
+             (isLaneMove || (inst.opcode == COPY && reg::isVector(inst[0].reg()))))
+      value = zext(value, s32);
+    inst[i].payload = legal(value).index;
+  }
+  builder_.append(id);
+  for (Operand& def : inst.defs()) {
+    if (!def.isValue())
+      continue;
+    Value original = def.value();
+    bool isBit = type(original) == s1 &&
+                 (isLaneMove || (inst.opcode == COPY && reg::isVector(inst[1].reg())));
+    if (isRegisterType(type(original)) && !isBit)
+      continue;
+    def = function_.values.add({isBit ? s32 : containerOf(type(original)), id});
+    replacements_[original] = cast(def.value(), type(original));
+  }
+}
+
+void Legalizer::splitWideImplicitUses(Inst& inst) {
+  auto isWide = [&](Operand use) {
+    return use.isValue() && use.has(OperandFlag::Implicit) &&
+           bitsOf(use.value()) > kWidestTupleBits;
+  };
+  if (std::ranges::none_of(inst.uses(), isWide))
+    return;
+  SmallVector<Operand> operands;
+  for (Operand operand : inst.operands()) {
+    if (!isWide(operand)) {
+      operands.push_back(operand);
+      continue;
+    }
+    for (unsigned offset = 0; Type part : tuplesOf(type(operand.value()))) {
+      operands.push_back(implicitUse(extract(operand.value(), offset, part)));
+      offset += part.bits();
+    }
+  }
+  function_.setOperands(inst, operands);
+}
+
+void Legalizer::splitPhi(const Inst& phi) {
+  Type phiType = type(phi.result());
+  Values parts;
+  for (Type part : phiParts(phiType)) {
+    Inst& split = builder_.emit(G_PHI, {function_.addValue(containerOf(part))}, phi.uses());
+    for (unsigned i = 1; i < split.operandCount; i += 2)
+      split[i] = function_.undefined(containerOf(part));
+    parts.push_back(split.result());
+  }
+  fillPhis(phi, parts, false);
+  for (unsigned i = 2; i < phi.operandCount; i += 2) {
+    if (phi[i].block() >= phi.block) {
+      loopPhis_.emplace_back(&phi, parts);
+      break;
+    }
+  }
+  Bits bits;
+  for (uint32_t i = 0; Type part : phiParts(phiType))
+    append(bits, parts[i++], 0, part.bits());
+  replacements_[phi.result()] = fromBits(phiType, bits);
+  hasCodeAmongPhis_ |= !function_[function_[phi.block].insts.back()].isPhi();
+}
+
+void Legalizer::fillPhis(const Inst& phi, std::span<const Value> parts, bool backEdges) {
+  SmallVector<Type, 8> types = phiParts(type(phi.result()));
+  for (unsigned i = 1; i < phi.operandCount; i += 2) {
+    if ((phi[i + 1].block() >= phi.block) != backEdges)
+      continue;
+    builder_.atEndOf(phi[i + 1].block(), [&] {
+      Value input = resolve(phi[i].value());
+      for (unsigned part = 0, offset = 0; part < parts.size(); offset += types[part++].bits())
+        function_.def(parts[part])[i] = legal(extract(input, offset, types[part]));
+    });
+  }
+}
+
+void Legalizer::unsupported(const Operation& operation) const {
+  fail(builder_.location, "swell does not support {} of {} on {} yet", opcodeName(operation.opcode),
+       toString(operation.type), function_.target.processor->name);
+}
+
+void legalize(Function& function) {
+  defineFrozenInputs(function);
+  expandToLoops(function);
+  Legalizer(function).run();
+}
+
+} // namespace swell

@@ -1,0 +1,172 @@
+// Where all of a wave's lanes update one address, one lane does it for them all. Each lane still
+// gets what it would have if they had gone one by one, in order.
+#include "mir/atomic_expansion.h"
+#include "optimize/passes.h"
+#include "target/intrinsics.h"
+
+namespace swell {
+namespace {
+
+using enum Opcode;
+
+/// Unlike `ValueFacts`, this never guesses. It does not look through phis.
+bool isSurelyUniform(const Function& function, Value value, unsigned& budget) {
+  const Inst& def = function.def(value);
+  if (def.opcode == G_CONSTANT || def.opcode == G_GLOBAL_VALUE)
+    return true;
+  if (def.opcode == COPY && def[1].isRegister())
+    return def.block.index == 0 && !reg::isVector(def[1].reg()) && function.type(value) != s1;
+  bool isFixedLoad = def.opcode == G_LOAD && function.memory(def).has(MemoryFlag::Invariant) &&
+                     function.memory(def).space == AddressSpace::Constant;
+  bool computes = isPure(def) && def.opcode != G_INTRINSIC && def.opcode != G_IMPLICIT_DEF &&
+                  def.opcode != G_FRAME_INDEX;
+  if (budget == 0 || (!isFixedLoad && !computes))
+    return false;
+  --budget;
+  return std::ranges::all_of(def.uses(), [&](Operand use) {
+    return !use.isValue() || isSurelyUniform(function, use.value(), budget);
+  });
+}
+
+class WaveAtomics : LoopBuilder {
+public:
+  using LoopBuilder::LoopBuilder;
+
+  bool run() {
+    std::vector<const Inst*> chosen;
+    for (const Block& current : function.blocks)
+      for (InstId id : current.insts)
+        if (function[id].memory && gains(function[id]))
+          chosen.push_back(&function[id]);
+    if (chosen.empty())
+      return false;
+    std::ranges::sort(chosen);
+    expandEach([&](const Inst& inst) { return std::ranges::binary_search(chosen, &inst); },
+               [&](const Inst& inst) {
+                 findLanes();
+                 emit(COPY, {inst[0]}, {isUniformSum(inst) ? applyOnce(inst) : applyInOrder(inst)});
+               });
+    return true;
+  }
+
+private:
+  bool isUniform(Value value) const {
+    constexpr unsigned kMaxInstructions = 32;
+    unsigned budget = kMaxInstructions;
+    return isSurelyUniform(function, value, budget);
+  }
+
+  /// Code under `if (id == 0)` most likely has one lane already.
+  bool looksElected(BlockId current) const {
+    if (function[current].predecessors.size() != 1)
+      return false;
+    const Block& before = function[function[current].predecessors[0]];
+    if (before.successors.size() != 2)
+      return false;
+    const Inst& branch = function[before.insts[before.insts.size() - 2]];
+    const Inst& test = function.def(branch.source(0));
+    return test.opcode == G_ICMP && function.isConstant(test.source(2), 0) &&
+           test[1].predicate() == (branch[1].block() == current ? Predicate::Eq : Predicate::Ne);
+  }
+
+  bool isUniformSum(const Inst& inst) const {
+    return (inst.opcode == G_ATOMICRMW_ADD || inst.opcode == G_ATOMICRMW_SUB) &&
+           isUniform(inst.source(1));
+  }
+
+  bool gains(const Inst& inst) const {
+    if (inst.opcode < G_ATOMIC_CMPXCHG || plainUpdate(inst.opcode) == None)
+      return false;
+    const MemoryOperand& memory = function.memory(inst);
+    Type data = type(inst.result());
+    if ((memory.space != AddressSpace::Global && memory.space != AddressSpace::Local) ||
+        memory.has(MemoryFlag::Volatile) || (data != s32 && data != s64) ||
+        memory.alignment() < memory.bytes() || looksElected(inst.block) ||
+        !isUniform(inst.source(0)))
+      return false;
+    // To go through the lanes pays only where they would otherwise fight in a loop. An update by
+    // zero needs none.
+    return isUniformSum(inst) ||
+           (needsAtomicExpansion(function, inst) && !function.isConstant(inst.source(1), 0));
+  }
+
+  Value intrinsic(Type result, OperandList operands) {
+    return build(G_INTRINSIC, result, operands);
+  }
+
+  void findLanes() {
+    Type mask = Type::scalar(function.target.waveSize());
+    active_ = intrinsic(mask, {Intrinsic::Ballot, function.constant(s1, 1)});
+    ValueList halves = split(active_, s32);
+    rank_ = intrinsic(s32, {Intrinsic::MbcntLo, halves[0], splat(s32, 0)});
+    if (halves.size() > 1)
+      rank_ = intrinsic(s32, {Intrinsic::MbcntHi, halves[1], rank_});
+  }
+
+  /// Runs an atomic in the first lane, and gives its result to all.
+  Value inFirstLane(Opcode opcode, OperandList sources, const MemoryOperand& memory) {
+    Type data = type(sources[1].value());
+    BlockId before = block;
+    BlockId first = function.addBlock();
+    BlockId after = function.addBlock();
+    moveSuccessors(function, before, after);
+    branch(compare(Predicate::Eq, rank_, 0), first, after);
+    start(first);
+    Value old = build(opcode, data, sources);
+    function.def(old).memory = function.memoryOperands.add(memory);
+    jump(after);
+    start(after);
+    Value joined = build(G_PHI, data, {function.undefined(data), before, old, first});
+    return intrinsic(data, {Intrinsic::Readfirstlane, joined});
+  }
+
+  Value applyOnce(const Inst& inst) {
+    Value step = inst.source(1);
+    Value count = resize(build(G_CTPOP, s32, {active_}), type(step));
+    Value old = inFirstLane(inst.opcode, {inst[1], apply(G_MUL, step, count)},
+                            MemoryOperand(function.memory(inst)));
+    return apply(inst.opcode == G_ATOMICRMW_ADD ? G_ADD : G_SUB, old,
+                 apply(G_MUL, step, resize(rank_, type(step))));
+  }
+
+  /// Each try applies the lanes' values to what memory holds, one at a time, so no rounding
+  /// changes.
+  Value applyInOrder(const Inst& inst) {
+    MemoryOperand memory = function.memory(inst);
+    memory.failureOrdering = withoutRelease(memory.ordering);
+    Type data = type(inst.result());
+    Value guess = load(data, inst.source(0),
+                       {.bits = memory.bits, .space = memory.space, .alignLog2 = memory.alignLog2});
+    Value own;
+    loop<1>({intrinsic(data, {Intrinsic::Readfirstlane, guess})}, [&](std::array<Value, 1>& tried) {
+      Value expected = tried[0];
+      std::array<Value, 4> summed =
+          loop<4>({active_, splat(s32, 0), expected, expected}, [&](std::array<Value, 4>& state) {
+            auto& [left, done, sum, seen] = state;
+            Value lane = build(G_CTTZ_ZERO_UNDEF, s32, {left});
+            seen = choose(compare(Predicate::Eq, rank_, done), sum, seen);
+            sum = apply(plainUpdate(inst.opcode), sum,
+                        intrinsic(data, {Intrinsic::Readlane, inst[2], lane}));
+            done = apply(G_ADD, done, 1);
+            left = apply(G_AND, left, apply(G_SUB, left, 1));
+            return compare(Predicate::Ne, left, 0);
+          });
+      own = summed[3];
+      tried[0] = inFirstLane(G_ATOMIC_CMPXCHG, {inst[1], expected, summed[2]}, memory);
+      return compare(Predicate::Ne, tried[0], expected);
+    });
+    return own;
+  }
+
+  Value active_;
+  Value rank_; ///< How many active lanes come before this one.
+};
+
+} // namespace
+
+bool combineWaveAtomics(Function& function) {
+  // A pixel shader's helper lanes are active, but must not count.
+  return function.target.os == Os::Hsa && WaveAtomics(function).run();
+}
+
+} // namespace swell

@@ -1,0 +1,56 @@
+// What a reader knows of a module's functions and calls, in IR terms, for the translator.
+#pragma once
+
+#include "mir/function.h"
+#include "read/ir_constants.h"
+
+namespace swell {
+
+/// A typed IR value. An aggregate's `value` indexes the translator's list of leaves.
+struct IrValue {
+  const IrType* type = nullptr;
+  Value value;
+};
+
+struct ParameterAttributes {
+  const IrType* pointee = nullptr; ///< For byval and byref.
+  std::optional<uint8_t> alignLog2;
+  bool signExtend = false;
+  bool zeroExtend = false;
+  bool inRegister = false;
+  bool byValue = false;
+  bool byReference = false;
+  bool noAlias = false;
+  bool readOnly = false;
+  bool writeOnly = false;
+};
+
+struct IrParameter {
+  const IrType* type = nullptr;
+  ParameterAttributes attributes;
+  // OpenCL's kernel_arg_* metadata. The name defaults to the value's.
+  std::string_view name;
+  std::string_view typeName;
+  std::string_view baseTypeName;
+  std::string_view access;
+  std::string_view qualifiers;
+};
+
+struct IrPrototype {
+  CallingConvention convention = CallingConvention::C;
+  bool isVariadic = false;
+  IrParameter result;
+  std::vector<IrParameter> parameters;
+};
+
+/// The leaves of a prototype's parameters and result.
+Signature flatten(const IrPrototype& prototype, SourceLocation location);
+
+/// Throws unless values can have this type, which it lays out.
+void checkValueType(const IrType* type, SourceLocation location);
+
+/// Lays out a kernel's explicit arguments, and describes them for the metadata.
+void describeKernelArguments(FunctionInfo& info, const IrPrototype& prototype, Os os,
+                             SourceLocation location);
+
+} // namespace swell
