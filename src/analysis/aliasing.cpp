@@ -3,6 +3,16 @@
 namespace swell {
 namespace {
 
+Operand fieldIn(const Inst& inst, OperandRole role) {
+  int index = operandIndex(inst.opcode, role);
+  return index < 0 ? Operand() : inst[index];
+}
+
+bool haveOneBase(const Inst& a, const Inst& b) {
+  return fieldIn(a, OperandRole::Vaddr) == fieldIn(b, OperandRole::Vaddr) &&
+         fieldIn(a, OperandRole::Saddr) == fieldIn(b, OperandRole::Saddr);
+}
+
 /// Are their addresses the same values but for the offset fields, and their bytes apart?
 bool areOffsetsApart(const Inst& a, unsigned bytesOfA, const Inst& b, unsigned bytesOfB) {
   using enum OperandRole;
@@ -10,17 +20,13 @@ bool areOffsetsApart(const Inst& a, unsigned bytesOfA, const Inst& b, unsigned b
   if (format != info(b.opcode).format || bytesOfA == 0 || bytesOfB == 0 ||
       (format != Format::Ds && format != Format::Global && format != Format::Flat))
     return false;
-  auto field = [](const Inst& inst, OperandRole role) {
-    int index = operandIndex(inst.opcode, role);
-    return index < 0 ? Operand() : inst[index];
-  };
   for (OperandRole role : {Vaddr, Saddr})
-    if (field(a, role) != field(b, role) || field(a, role).isRegister())
+    if (fieldIn(a, role) != fieldIn(b, role) || fieldIn(a, role).isRegister())
       return false;
-  if (!field(a, Vaddr).isValue() || !field(a, Offset).isImmediate() ||
-      !field(b, Offset).isImmediate())
+  if (!fieldIn(a, Vaddr).isValue() || !fieldIn(a, Offset).isImmediate() ||
+      !fieldIn(b, Offset).isImmediate())
     return false;
-  int64_t distance = int64_t{field(b, Offset).immediate()} - field(a, Offset).immediate();
+  int64_t distance = int64_t{fieldIn(b, Offset).immediate()} - fieldIn(a, Offset).immediate();
   return distance >= bytesOfA || -distance >= bytesOfB;
 }
 
@@ -37,9 +43,10 @@ const MemoryOperand* reorderableAccess(const Function& function, const Inst& ins
 bool mayAlias(const Function& function, const Inst& a, const Inst& b) {
   const MemoryOperand* first = reorderableAccess(function, a);
   const MemoryOperand* second = reorderableAccess(function, b);
-  return !first || !second ||
-         (mayAlias(*first, *second) && (first->space != second->space ||
-                                        !areOffsetsApart(a, first->bytes(), b, second->bytes())));
+  if (!first || !second)
+    return true;
+  return mayAlias(*first, *second, first->typeTag.excludes(second->typeTag) && haveOneBase(a, b)) &&
+         (first->space != second->space || !areOffsetsApart(a, first->bytes(), b, second->bytes()));
 }
 
 } // namespace swell

@@ -10,10 +10,17 @@ inline bool isOwnMemory(AddressSpace space) {
   return space == AddressSpace::Local || space == AddressSpace::Private;
 }
 
-/// As far as their address spaces, objects and alias scopes tell. Ordering is the caller's concern.
-inline bool mayAlias(const MemoryOperand& a, const MemoryOperand& b) {
+/// As far as their address spaces, objects, alias scopes and types tell. Ordering is the caller's
+/// concern.
+///
+/// GPU code often puns types through a cast, which works under LLVM because TBAA is asked last. So
+/// types are not believed on the stack, nor where the caller sees that both have one base pointer.
+inline bool mayAlias(const MemoryOperand& a, const MemoryOperand& b, bool haveOneBase = false) {
   if (a.has(MemoryFlag::Invariant) || b.has(MemoryFlag::Invariant) ||
       (a.object != 0 && b.object != 0 && a.object != b.object) || a.scopes.excludes(b.scopes))
+    return false;
+  if (a.typeTag.excludes(b.typeTag) && !haveOneBase && a.space != AddressSpace::Private &&
+      b.space != AddressSpace::Private)
     return false;
   return a.space == b.space || a.space == AddressSpace::Flat || b.space == AddressSpace::Flat ||
          (!isOwnMemory(a.space) && !isOwnMemory(b.space));

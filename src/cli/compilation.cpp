@@ -66,6 +66,7 @@ void Compilation::addOptions(CLI::App& command, OptionSet set) {
           "fast fuses any multiply and add; on, the default, those that the IR allows")
       ->check(CLI::IsMember({"on", "fast"}))
       ->option_text("on|fast");
+  command.add_flag("--enable-tbaa", options.read.usesTypeTags, "=false ignores !tbaa");
   command
       .add_option("--amdhsa-code-object-version", options.read.codeObjectVersion,
                   "4, 5 or 6; by default the IR's")

@@ -103,7 +103,7 @@ private:
            position - group.members[0].position > kMaxGroupSpan ||
            (group.writtenBegin < access.end() && access.offset < group.writtenEnd)))
         return true;
-      if ((!stores && !group.stores) || !mayAlias(group.memory, memory))
+      if ((!stores && !group.stores) || !mayAlias(group.memory, memory, hasSameBase(group)))
         return false;
       if (!hasSameBase(group))
         return true;
@@ -121,8 +121,10 @@ private:
     auto home = std::find_if(open_.begin(), open_.end(), isHome);
     AccessGroup& group =
         home != open_.end() ? *home : open_.emplace_back(AccessGroup{base, stores, memory});
-    // A later member, with other scopes, will cross whatever the group has let pass.
+    // A later member, with other scopes or another type, will cross whatever the group has let
+    // pass.
     group.memory.scopes = {};
+    group.memory.typeTag = {};
     group.members.push_back(access);
   }
 

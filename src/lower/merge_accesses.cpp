@@ -155,10 +155,11 @@ private:
     merge.memory.bits = bytes * 8;
     merge.memory.alignLog2 = alignLog2;
     merge.memory.scopes = function.memory(function[members[0].inst]).scopes;
+    merge.memory.typeTag = function.memory(function[members[0].inst]).typeTag;
     for (const GroupedAccess& member : members) {
       const MemoryOperand& memory = function.memory(function[member.inst]);
       merge.memory.flags = merge.memory.flags & memory.flags;
-      merge.memory.scopes.intersect(memory.scopes);
+      merge.memory.intersectAliasFacts(memory);
     }
     return merge;
   }

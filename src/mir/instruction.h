@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mir/operand.h"
+#include "mir/type_tag.h"
 #include "support/error.h"
 #include "target/opcodes.h"
 
@@ -140,6 +141,7 @@ struct MemoryOperand {
   /// Accesses with different objects, neither 0, cannot overlap.
   uint16_t object = 0;
   AliasScopes scopes;
+  TypeTag typeTag; ///< Only a simple load or store has one.
   AddressSpace space = AddressSpace::Flat;
   Flags<MemoryFlag, uint16_t> flags;
   uint8_t alignLog2 = 0;
@@ -153,6 +155,12 @@ struct MemoryOperand {
   bool isAtomic() const { return ordering != Ordering::NotAtomic; }
   /// Neither volatile nor atomic: it may be merged, moved or dropped.
   bool isSimple() const { return !isAtomic() && !has(MemoryFlag::Volatile); }
+  /// Keeps the alias facts that are also true of another access, so that this can stand for both.
+  void intersectAliasFacts(const MemoryOperand& other) {
+    object = object == other.object ? object : 0;
+    scopes.intersect(other.scopes);
+    typeTag.intersect(other.typeTag);
+  }
   /// The part of this access that starts `byteOffset` in.
   MemoryOperand part(uint64_t byteOffset, unsigned partBits) const {
     MemoryOperand result = *this;
@@ -161,7 +169,7 @@ struct MemoryOperand {
     return result;
   }
 };
-static_assert(sizeof(MemoryOperand) == 16);
+static_assert(sizeof(MemoryOperand) == 20);
 
 /// An object whose number does not fit is an unknown one.
 constexpr uint16_t memoryObject(uint64_t number) {

@@ -441,6 +441,8 @@ std::string InstructionWriter::note(const Inst& inst) const {
       words += fmt::format(" scopes={}", memory.scopes.inside);
     if (memory.scopes.outside != 0)
       words += fmt::format(" noalias={}", memory.scopes.outside);
+    if (memory.typeTag.code != 0)
+      words += fmt::format(" tbaa={}", memory.typeTag.code);
   }
   if (UnrollHint hint = inst.opcode == G_BR ? unrollHint(inst.flags) : UnrollHint::None;
       hint != UnrollHint::None)

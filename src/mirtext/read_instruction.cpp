@@ -357,6 +357,8 @@ bool BodyReader::readInstructionNote(Draft& draft) {
       draft.memory->scopes.inside = scanner_.number();
     else if (draft.memory && scanner_.accept("noalias="))
       draft.memory->scopes.outside = scanner_.number();
+    else if (draft.memory && scanner_.accept("tbaa="))
+      draft.memory->typeTag.code = scanner_.number();
     else if (draft.opcode == INLINEASM && scanner_.accept("assembly="))
       draft.uses[0] = imm(scanner_.number());
     else if (draft.opcode == G_BR && scanner_.accept("unroll="))

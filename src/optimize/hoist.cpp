@@ -122,11 +122,14 @@ private:
         continue;
       }
       const MemoryOperand& memory = function_.memory(inst);
-      if (std::ranges::none_of(state.stores, [&](const MemoryOperand& other) {
-            return other.space == memory.space && other.object == memory.object &&
-                   other.scopes == memory.scopes;
-          }))
+      auto* kind = std::ranges::find_if(state.stores, [&](const MemoryOperand& other) {
+        return other.space == memory.space && other.object == memory.object &&
+               other.scopes == memory.scopes;
+      });
+      if (kind == state.stores.end())
         state.stores.push_back(memory);
+      else
+        kind->intersectAliasFacts(memory);
     }
   }
 

@@ -41,11 +41,13 @@ void MemoryContents::record(const Inst& inst) {
 bool MemoryContents::mayOverwrite(const Inst& store, const Inst& load) const {
   const MemoryOperand& written = function_.memory(store);
   const MemoryOperand& read = function_.memory(load);
-  if (!mayAlias(written, read))
+  if (!mayAlias(written, read, true))
     return false;
   SplitPointer to = splitPointer(function_, store.source(1));
   SplitPointer from = splitPointer(function_, load.source(0));
-  return to.base != from.base || written.space != read.space ||
+  if (to.base != from.base)
+    return mayAlias(written, read);
+  return written.space != read.space ||
          (to.offset < from.offset + read.bytes() && from.offset < to.offset + written.bytes());
 }
 

@@ -102,6 +102,7 @@ void StackLifetimes::shareSlots(Function& function) const {
     if (memory.space == AddressSpace::Private || memory.space == AddressSpace::Flat) {
       memory.object = 0;
       memory.scopes = {};
+      memory.typeTag = {};
     }
 }
 

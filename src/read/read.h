@@ -13,6 +13,7 @@ struct ReadOptions {
   std::string triple;             ///< Empty for the IR's.
   unsigned codeObjectVersion = 0; ///< 0 for the IR's, or else the newest.
   unsigned optimizationLevel = 2;
+  bool usesTypeTags = true; ///< Whether !tbaa is read.
   /// MIR files describe every function that their IR defines, used or not.
   bool readsUnusedBodies = true;
   LineTable* lines = nullptr; ///< If there is one, it receives what !dbg says.

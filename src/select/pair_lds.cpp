@@ -249,8 +249,7 @@ private:
     const Inst& high = function_[insts_[second.position]];
     MemoryOperand memory = function_.memory(low);
     memory.bits *= 2;
-    memory.object = memory.object == function_.memory(high).object ? memory.object : 0;
-    memory.scopes.intersect(function_.memory(high).scopes);
+    memory.intersectAliasFacts(function_.memory(high));
 
     SmallVector<Operand> uses{pair.address};
     if (first.stores)

@@ -206,7 +206,7 @@ void Unit::readModuleBlock(const BlockPlace& place) {
       std::string& kind = entryFor(metadataKinds_, fields.take(), stream_.bytes.size());
       kind = fields.takeText();
       // The parser has no use for these, nor for any name that would need escapes.
-      if (kind.starts_with("tbaa") || kind == "DIAssignID" || kind[0] < 'A' ||
+      if (kind == "tbaa.struct" || kind == "DIAssignID" || kind[0] < 'A' ||
           kind.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-") != std::string::npos)
         kind.clear();
     }

@@ -67,7 +67,13 @@ void Parser::parseAccessEnd(IrAccess& access) {
     expect(Token::Align, "'align' or metadata");
     access.alignLog2 = parseAlignment();
   }
-  access.memory.flags |= parseAnnotations().memory;
+  Annotations annotations = parseAnnotations();
+  access.memory.flags |= annotations.memory;
+  if (access.memory.isSimple()) {
+    access.memory.typeTag = annotations.type.tag;
+    if (annotations.type.isImmutable)
+      access.memory.flags.set(MemoryFlag::Invariant);
+  }
 }
 
 const Constant* Parser::findSetting(std::string_view name) const {

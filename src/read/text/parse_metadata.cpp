@@ -162,6 +162,8 @@ Parser::Annotations Parser::parseAttachments() {
     SourceLocation node = skipMetadata();
     if (kind == "dbg")
       recordLine(instruction_, node, name);
+    else if (kind == "tbaa")
+      annotateType(annotations, node, name);
     if (kind == "dbg" || kind == "tbaa")
       continue;
     if (kind == "alias.scope" || kind == "noalias") {

@@ -7,6 +7,7 @@
 #include "read/read.h"
 #include "read/text/lexer.h"
 #include "read/translator.h"
+#include "read/type_tree.h"
 #include "support/line_table.h"
 
 #include <deque>
@@ -82,10 +83,15 @@ private:
     bool isCommon = false;
     bool isInterposable = false; ///< Another definition could have another value.
   };
+  struct AccessType {
+    TypeTag tag;
+    bool isImmutable = false;
+  };
   /// What an instruction's metadata adds to it.
   struct Annotations {
     InstFlags flags;
     Flags<MemoryFlag, uint16_t> memory;
+    AccessType type;
   };
   /// The definitions of an instruction's !alias.scope and !noalias.
   struct ScopeLists {
@@ -191,6 +197,12 @@ private:
   /// `repeatedLists` has the scopes that the function declares in loops.
   void applyAliasScopes(std::span<const SourceLocation> repeatedLists);
 
+  // parse_type_tags.cpp
+  TypeTag readTypePath(SourceLocation type, uint64_t offset, SourceLocation accessed,
+                       unsigned depth);
+  AccessType readAccessType(SourceLocation tag);
+  void annotateType(Annotations& annotations, SourceLocation tag, std::string_view name);
+
   // parse_lines.cpp
   /// Notes the line of the instruction or function at `owner`, which a !dbg node gives.
   void recordLine(SourceLocation owner, SourceLocation node, std::string_view name = {});
@@ -282,6 +294,9 @@ private:
   /// The last !fpmath node, which is nearly always the next one too.
   std::string_view lastAccuracyName_;
   InstFlags lastAccuracy_;
+  TypeTree typeTree_;
+  NameTable accessTypeNumbers_;
+  std::vector<AccessType> accessTypes_;
   ScopeLists scopeLists_; ///< Of the instruction in hand.
   std::vector<ScopedAccess> scopedAccesses_;
   NameTable scopeFiles_;  ///< By a scope's number, an index in the line table's files.
