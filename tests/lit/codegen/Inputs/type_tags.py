@@ -41,13 +41,17 @@ define amdgpu_kernel void @k{0}_{1}(ptr addrspace(1) %p, ptr addrspace(1) %q) {{
 IMMUTABLE = 2  # The last tags, which no store can have.
 
 
-def run(command, given):
+def run(command: str, given: bytes) -> bytes:
     return subprocess.run(command.split(), input=given, stdout=subprocess.PIPE, check=True).stdout
 
 
-def apart(output, load):
+def apart(output: bytes, load: bytes) -> set[bytes]:
     bodies = re.split(rb"(?m)^(?:define .*@)?(k\d+_\d+)[(:]", output)[1:]
-    return {name for name, body in zip(bodies[::2], bodies[1::2]) if not re.search(load, body)}
+    return {
+        name
+        for name, body in zip(bodies[::2], bodies[1::2], strict=True)
+        if not re.search(load, body)
+    }
 
 
 pairs = list(itertools.product(range(len(TAGS)), range(len(TAGS) - IMMUTABLE)))
