@@ -17,8 +17,9 @@ namespace {
 using enum Opcode;
 
 constexpr unsigned kLongestNop = 8;
-/// A jump to another function, and the wait at its top, take at least this many wait states.
-constexpr unsigned kCallWaitStates = 5;
+/// The manuals promise one wait state for a jump. A callee adds one, with the wait at its top.
+constexpr unsigned kReturnWaitStates = 1;
+constexpr unsigned kCallWaitStates = 2;
 
 struct OpenHazards {
   SmallVector<OpenHazard, 4> list;
@@ -132,6 +133,8 @@ private:
     std::vector<Fix>& fixes = fixes_[block];
     fixes.clear();
     const std::vector<InstId>& insts = function_[block].insts;
+    if (block.index == 0 && !function_.info.isEntry() && !target_.atLeast(Generation::Gfx10))
+      triggerByOtherEnd();
     for (uint32_t i = 0, groupStart = 0; i < insts.size(); ++i) {
       const Inst& inst = function_[insts[i]];
       if (i == 0 || !isJoinedToNext(function_[insts[i - 1]]))
@@ -144,9 +147,20 @@ private:
       }
       trigger(inst);
       if (inst.is(OpcodeFlag::Call) && !target_.atLeast(Generation::Gfx10))
-        triggerByCallee(inst);
+        triggerByOtherEnd();
     }
     std::ranges::sort(fixes, {}, [](Fix fix) { return std::pair(fix.position, fix.remedy); });
+  }
+
+  /// The wait states that a hazard would still need at the other end of a call or return.
+  unsigned leftAfter(const Inst& jump, const OpenHazard& open) const {
+    bool isCall = jump.is(OpcodeFlag::Call);
+    // VCC passes no value either way, and a caller does not read the address that it is back at.
+    if (rules_[open.rule].trigger == Trigger::ValuWritesSgpr && open.dwords <= 2 &&
+        ((open.first | 1) == reg::kVccHi || (!isCall && (open.first & ~1) == reg::kReturnAddress)))
+      return 0;
+    return open.remaining -
+           std::min<unsigned>(open.remaining, isCall ? kCallWaitStates : kReturnWaitStates);
   }
 
   void remedy(const Inst& inst, uint32_t position, uint32_t groupStart, std::vector<Fix>& fixes) {
@@ -157,13 +171,15 @@ private:
     for (size_t k = 0; k < open_.list.size(); ++k) {
       const OpenHazard& open = open_.list[k];
       const HazardRule& rule = rules_[open.rule];
-      bool outlasts = leaves && (rule.remedy != Remedy::Nops || open.remaining > kCallWaitStates);
-      if (!outlasts && !runsInto(rule.use, inst, open, open_.list))
-        continue;
+      bool isUse = runsInto(rule.use, inst, open, open_.list);
       if (rule.remedy == Remedy::Nops) {
-        nops = std::max<unsigned>(nops, open.remaining);
+        nops = std::max<unsigned>(nops, isUse    ? open.remaining
+                                        : leaves ? leftAfter(inst, open)
+                                                 : 0);
         continue;
       }
+      if (!leaves && !isUse)
+        continue;
       // Code that the compiler emits as a unit takes the wait before it, the rest after the write.
       // Only what adds to s_getpc can be moved from it, since its relocations are then corrected.
       bool goesAfter = rule.remedy == Remedy::WaitForSgprs &&
@@ -257,13 +273,14 @@ private:
     }
   }
 
-  /// A callee may write its results just before it returns. The manuals promise only one wait state
-  /// for that jump, and to count on no more costs nothing unless a use follows at once.
-  void triggerByCallee(const Inst& call) {
-    constexpr unsigned kResultVgprs = 32;
+  /// Arguments and results may be written just before the jump, by a function that has none of the
+  /// rare uses and so knows nothing of their rules. This costs nothing unless one follows at once.
+  void triggerByOtherEnd() {
+    constexpr unsigned kPassedVgprs = 32;
+    Inst jump{S_SETPC_B64};
     for (Trigger trigger : {Trigger::ValuWritesVgpr, Trigger::AnyWritesVgpr})
-      open(trigger, call, reg::kVgpr0, kResultVgprs);
-    age(call);
+      open(trigger, jump, reg::kVgpr0, kPassedVgprs);
+    age(jump);
   }
 
   void triggerByVector(const Inst& inst) {
