@@ -5,7 +5,9 @@
 #include "analysis/register_access.h"
 #include "analysis/whole_wave.h"
 #include "controlflow/lane_masks.h"
+#include "controlflow/lane_reads.h"
 #include "controlflow/whole_wave_registers.h"
+#include "mir/cfg.h"
 #include "mir/dead_code.h"
 
 #include <algorithm>
@@ -19,17 +21,12 @@ bool isWholeWaveMarker(const Inst& inst) {
   return inst.opcode == STRICT_WWM || inst.opcode == SET_INACTIVE;
 }
 
-bool isDpp(const Inst& inst) {
-  return operandIndex(inst.opcode, OperandRole::DppControl) >= 0 ||
-         operandIndex(inst.opcode, OperandRole::Dpp8Selectors) >= 0;
-}
-
 class WholeWaveLowering {
 public:
   explicit WholeWaveLowering(Function& function)
       : function_(function), builder_(function), slice_(findWholeWaveSlice(function)),
         facts_(function.values.size()), positions_(function.instCount()),
-        runsWhole_(function.instCount()) {}
+        runsWhole_(function.instCount()), edges_(function.blocks.size()) {}
 
   unsigned run() {
     slice_.resize(function_.instCount());
@@ -39,6 +36,7 @@ public:
         if (isRoot(id))
           demandSourcesOf(id);
     confineLaneWrites();
+    listEdges();
     for (BlockId block : function_.blocks.ids())
       rewrite(block);
     removeLeftovers();
@@ -53,32 +51,26 @@ private:
     bool isRepeatable = false;
     bool isComputable = false;    ///< For inactive lanes too.
     bool isFromWholeWave = false; ///< It depends on a SET_INACTIVE, or on a root's vector result.
-    bool isDemanded = false;      ///< A root needs its inactive lanes.
+    bool isFromPhi = false;
+    bool isDemanded = false; ///< Something needs its inactive lanes, in whatever block.
+    bool isCopiedIn = false; ///< Its twin is only a copy, of the lanes that compute it.
     bool isTwinned = false;
     BlockId twinBlock;
     Value twin;
+    Value incoming; ///< For a phi: what each edge copies its source's twin to.
+  };
+  struct Edge {
+    Value phi;
+    Operand source;
   };
 
-  bool hasLanes(Operand operand) const {
-    return operand.isValue() && function_.bank(operand.value()) != Bank::Sgpr;
-  }
-  bool isMask(Operand operand) const {
-    return operand.isValue() && function_.bank(operand.value()) == Bank::Vcc;
-  }
+  bool hasLanes(Operand operand) const { return swell::hasLanes(function_, operand); }
+  bool isMask(Operand operand) const { return isLaneMask(function_, operand); }
+  bool crossesLanes(const Inst& inst) const { return swell::crossesLanes(function_, inst); }
 
-  bool crossesLanes(const Inst& inst) const {
-    if (inst.opcode == COPY)
-      return isMask(inst[1]) && inst[0].isValue() && !hasLanes(inst[0]); // A ballot.
-    return info(inst.opcode).format != Format::Pseudo && inst.opcode != V_WRITELANE_B32 &&
-           (inst.is(OpcodeFlag::Convergent) || isDpp(inst));
-  }
-
-  /// Does a cross-lane instruction read this operand in other lanes than the one that it writes?
-  static bool isReadAcrossLanes(const Inst& inst, unsigned index) {
-    if (inst.opcode == DS_BPERMUTE_B32 || inst.opcode == DS_BPERMUTE_FI_B32)
-      return operandInfo(inst.opcode)[index].role == OperandRole::Vdata;
-    int source = inst.opcode == COPY ? -1 : operandIndex(inst.opcode, OperandRole::Src0);
-    return source < static_cast<int>(inst.defCount) || index == static_cast<unsigned>(source);
+  /// Do all of a block's lanes come by one edge? Otherwise a guard block gathers them.
+  bool isUniformJoin(const Inst& phi) const {
+    return function_[phi.block].predecessors.contains(phi[2].block());
   }
 
   /// The operands whose inactive lanes decide those of the results.
@@ -97,6 +89,10 @@ private:
       for (InstId id : block.insts) {
         positions_[id] = position++;
         changesMode_ |= function_[id].is(OpcodeFlag::WritesMode);
+        // Optimistic, for the sources of phis on back edges.
+        for (Operand def : function_[id].defs())
+          if (slice_[id] && hasLanes(def))
+            facts_[def.value()].isComputable = !function_.values[def.value()].isVariable;
       }
     }
     for (bool changed = true; std::exchange(changed, false);)
@@ -109,11 +105,12 @@ private:
   bool analyze(const Inst& inst) {
     using enum OpcodeFlag;
     bool computes = onlyComputes(function_, inst) && !inst.is(Matrix);
-    bool isComputable = computes;
+    bool isComputable = computes || (inst.isPhi() && !isMask(inst[0]) && isUniformJoin(inst));
     bool isRepeatable = computes && !isWholeWaveMarker(inst) && !crossesLanes(inst) &&
                         !info(inst.opcode).flags.hasAny({ReadsScc, ReadsVcc, WritesVcc, ReadsM0}) &&
                         !(changesMode_ && inst.is(ReadsMode));
     bool isFromWholeWave = inst.opcode == SET_INACTIVE || crossesLanes(inst);
+    bool isFromPhi = inst.isPhi();
     // Such a mask, made from scalars, is right for every lane as it stands.
     bool ignoresExec = computes && !inst.is(Valu) && !isWholeWaveMarker(inst);
     for (Operand use : wholeSources(inst)) {
@@ -125,6 +122,7 @@ private:
         isComputable &= source.isComputable;
         isRepeatable &= source.isRepeatable;
         isFromWholeWave |= source.isFromWholeWave;
+        isFromPhi |= source.isFromPhi;
         ignoresExec = false;
       } else if (use.isValue()) {
         isRepeatable &= !function_.values[use.value()].isVariable;
@@ -135,7 +133,8 @@ private:
       if (!hasLanes(def) || function_.values[def.value()].isVariable)
         continue;
       Facts& facts = facts_[def.value()];
-      facts.isComputable = isComputable;
+      changed |= std::exchange(facts.isComputable, isComputable) != isComputable;
+      facts.isFromPhi = isFromPhi;
       facts.isTwinned = !(ignoresExec && isMask(def));
       facts.isRepeatable = isRepeatable || !facts.isTwinned;
       changed |= std::exchange(facts.isFromWholeWave, isFromWholeWave) != isFromWholeWave;
@@ -153,79 +152,113 @@ private:
       return true;
     // These also bring an ordinary value to the scalar unit, and then mean its active lanes.
     const Facts& source = facts_[inst[1].value()];
-    return source.isComputable || source.isFromWholeWave;
+    return source.isFromWholeWave || (source.isComputable && !source.isFromPhi);
   }
 
   void demandSourcesOf(InstId root) {
     const Inst& inst = function_[root];
     runsWhole_[root] = true;
-    std::vector<Value> pending;
+    std::vector<std::pair<Value, BlockId>> pending; // With the block of its user.
     for (unsigned i = inst.defCount; i < inst.operandCount; ++i)
       if (hasLanes(inst[i]) && isReadAcrossLanes(inst, i))
-        pending.push_back(inst[i].value());
+        pending.emplace_back(inst[i].value(), inst.block);
     while (!pending.empty()) {
-      Value value = pending.back();
+      auto [value, block] = pending.back();
       pending.pop_back();
       Facts& facts = facts_[value];
       InstId id = function_.values[value].def;
       if (!facts.isComputable)
-        fail(
-            inst.location,
-            "swell cannot compute this value for inactive lanes: it needs a load, a phi, a call or "
-            "an argument that does not pass through llvm.amdgcn.set.inactive in the same block");
-      if (!facts.isRepeatable && function_[id].block != inst.block)
-        fail(inst.location, "swell cannot keep a whole-wave value from one block to another");
+        fail(inst.location,
+             "swell cannot compute this value for inactive lanes: it needs a load, a call, an "
+             "argument or a divergent phi that does not pass through llvm.amdgcn.set.inactive");
+      if (!facts.isRepeatable && isMask(value) && function_[id].block != block)
+        fail(inst.location, "swell cannot keep a whole-wave boolean from one block to another");
       if (std::exchange(facts.isDemanded, true) || facts.isRepeatable)
         continue;
       runsWhole_[id] = true;
       for (Operand use : wholeSources(function_[id]))
         if (hasLanes(use))
-          pending.push_back(use.value());
+          pending.emplace_back(use.value(), function_[id].block);
     }
   }
 
   /// V_WRITELANE ignores EXEC, and an inactive lane of its VGPR may hold a value of another path,
-  /// or of the caller. So it gets a twin too, unless the program goes on to read that lane back.
+  /// or of the caller. So it gets a twin too. If the program may read that lane back, it does so
+  /// from the twin, which no copy or spill under EXEC comes between.
   void confineLaneWrites() {
+    LaneReadbacks readbacks = findLaneReadbacks(function_, runsWhole_);
+    for (InstId id : readbacks.carriers) {
+      runsWhole_[id] = true;
+      facts_[function_[id].result()].isDemanded = true;
+      facts_[function_[id].result()].isRepeatable = false;
+    }
+    for (InstId id : readbacks.carriers)
+      for (Operand use : function_[id].uses())
+        if (hasLanes(use) && !facts_[use.value()].isRepeatable &&
+            !std::exchange(facts_[use.value()].isDemanded, true))
+          facts_[use.value()].isCopiedIn = true;
+    readbacks_ = std::move(readbacks.reads);
+    std::ranges::sort(readbacks_);
+
     bool hasInactiveValues = !function_.info.isEntry();
     std::vector<InstId> laneWrites;
-    std::vector<const Inst*> readers;
     for (const Block& block : function_.blocks) {
       for (InstId id : block.insts) {
-        const Inst& inst = function_[id];
-        hasInactiveValues |= inst.opcode == SPLIT_LANES;
-        if (inst.opcode == V_WRITELANE_B32)
+        hasInactiveValues |= function_[id].opcode == SPLIT_LANES;
+        if (function_[id].opcode == V_WRITELANE_B32)
           laneWrites.push_back(id);
-        else if (crossesLanes(inst) && !runsWhole_[id])
-          readers.push_back(&inst);
-      }
-    }
-    IndexedVector<InstId, uint8_t> isReadBack(function_.instCount());
-    while (!readers.empty()) {
-      const Inst& reader = *readers.back();
-      readers.pop_back();
-      for (Operand use : reader.uses()) {
-        InstId id = hasLanes(use) ? function_.values[use.value()].def : InstId();
-        constexpr Opcode kKeepLanes[] = {V_WRITELANE_B32, PHI, COPY, REG_SEQUENCE};
-        if (id && std::ranges::count(kKeepLanes, function_[id].opcode) != 0 &&
-            !std::exchange(isReadBack[id], 1))
-          readers.push_back(&function_[id]);
       }
     }
     for (InstId id : laneWrites)
-      runsWhole_[id] |= hasInactiveValues && !isReadBack[id];
+      runsWhole_[id] |= hasInactiveValues;
+  }
+
+  void listEdges() {
+    for (BlockId block : function_.blocks.ids()) {
+      for (InstId id : phis(function_, block)) {
+        if (!runsWhole_[id])
+          continue;
+        const Inst& phi = function_[id];
+        facts_[phi.result()].incoming = addWholeValue(function_.type(phi.result()), Bank::Vgpr);
+        for (unsigned i = 1; i < phi.operandCount; i += 2)
+          edges_[phi[i + 1].block()].push_back({phi.result(), phi[i].isNone() ? imm(0) : phi[i]});
+      }
+    }
+  }
+
+  /// The position after the last instruction that the block's phi sources may wait for. What
+  /// follows may change EXEC for the successors.
+  size_t endOfVectorWork(std::span<const InstId> insts) const {
+    auto isVector = [&](Operand operand) { return hasLanes(operand) && !isMask(operand); };
+    size_t end = insts.size();
+    while (end > 0 && !function_[insts[end - 1]].isPhi() &&
+           function_[insts[end - 1]].opcode != ENTRY &&
+           std::ranges::none_of(function_[insts[end - 1]].operands(), isVector))
+      --end;
+    return end;
   }
 
   void rewrite(BlockId block) {
+    size_t phiCount = phis(function_, block).size();
     std::vector<InstId> insts = builder_.rewrite(block);
     std::vector<uint8_t> isSccLive(insts.size() + 1);
     for (size_t i = insts.size(); i-- > 0;)
       isSccLive[i] = function_[insts[i]].is(OpcodeFlag::ReadsScc) ||
                      (isSccLive[i + 1] && !function_[insts[i]].is(OpcodeFlag::WritesScc));
     active_ = {};
-    for (size_t i = 0; i < insts.size(); ++i) {
+    size_t exit = edges_[block].empty() ? SIZE_MAX : endOfVectorWork(insts);
+    for (size_t i = 0; i < phiCount; ++i)
+      builder_.append(insts[i]);
+    for (size_t i = 0; i < phiCount; ++i)
+      enterPhi(insts[i]);
+    for (size_t i = phiCount; i < insts.size(); ++i) {
       Inst& inst = function_[insts[i]];
       builder_.location = inst.location;
+      if (i == exit)
+        leaveByEdges(isSccLive[i]);
+      for (Operand& use : inst.uses())
+        if (std::ranges::binary_search(readbacks_, &use))
+          use = twinOf(use);
       if (runsWhole_[insts[i]]) {
         runWhole(inst, isSccLive[i], isSccLive[i + 1]);
         if (inst.opcode != SET_INACTIVE)
@@ -243,7 +276,51 @@ private:
       if (inst.opcode == INLINEASM || inst.is(OpcodeFlag::WritesExec) ||
           writes(inst, reg::kExecLo, 2))
         active_ = {};
+      if (!runsWhole_[insts[i]])
+        copyResultsIn(inst);
     }
+  }
+
+  template <class Emit>
+  void inRegion(Emit emit) {
+    if (!active_)
+      builder_.move(active_ = builder_.newMask(), builder_.exec());
+    builder_.move(builder_.exec(), imm(-1));
+    emit();
+    builder_.move(builder_.exec(), active_);
+  }
+
+  void copyResultsIn(const Inst& inst) {
+    for (unsigned i = 0; i < inst.operandCount; ++i)
+      if ((i < inst.defCount || inst[i].has(OperandFlag::ImplicitDef)) && inst[i].isValue() &&
+          inst[i].payload < facts_.size() && facts_[inst[i].value()].isCopiedIn)
+        moveDwords(addTwin(inst[i].value()), 0, inst[i].value());
+  }
+
+  /// Where lanes come by several edges, the inactive ones hold what the last of those gave them.
+  void enterPhi(InstId id) {
+    const Inst& phi = function_[id];
+    builder_.location = phi.location;
+    if (!runsWhole_[id])
+      return copyResultsIn(phi);
+    Value twin = addTwin(phi.result());
+    inRegion([&] { moveDwords(twin, 0, facts_[phi.result()].incoming); });
+    if (!isUniformJoin(phi))
+      moveDwords(twin, 0, phi.result());
+  }
+
+  void leaveByEdges(bool isSccLive) {
+    std::vector<InstId> repeats;
+    for (Edge& edge : edges_[builder_.block]) {
+      if (hasLanes(edge.source) && facts_[edge.source.value()].isRepeatable)
+        listRepeats(edge.source.value(), repeats);
+      edge.source = twinOf(edge.source);
+    }
+    inRegion([&] {
+      repeat(repeats, isSccLive);
+      for (const Edge& edge : edges_[builder_.block])
+        moveDwords(facts_[edge.phi].incoming, 0, edge.source);
+    });
   }
 
   Value addWholeValue(Type type, Bank bank) {
@@ -260,17 +337,30 @@ private:
   }
 
   bool hasTwin(Operand operand) const {
-    return operand.isValue() && facts_[operand.value()].twinBlock == builder_.block;
+    if (!operand.isValue())
+      return false;
+    const Facts& facts = facts_[operand.value()];
+    return facts.twinBlock == builder_.block ||
+           (facts.isDemanded && !facts.isRepeatable && !isMask(operand));
   }
 
-  Operand twinOf(Operand operand) const {
-    if (hasTwin(operand))
-      operand.payload = facts_[operand.value()].twin.index;
+  /// A twin that has run on in a loop first gets back the values that the active lanes left with.
+  Operand twinOf(Operand operand) {
+    if (!hasTwin(operand))
+      return operand;
+    const Facts& facts = facts_[operand.value()];
+    if (loopEnds_[facts.twinBlock] < builder_.block.index)
+      moveDwords(facts.twin, 0, operand.value());
+    operand.payload = facts.twin.index;
     return operand;
   }
 
   /// For the lanes of EXEC, into `to` from its dword `first`.
   void moveDwords(Value to, unsigned first, Operand from) {
+    if (from.isConstant()) {
+      builder_.emit(V_MOV_B32_e32, {Operand(to).part(first)}, {from});
+      return;
+    }
     for (unsigned i = 0; i < function_.dwords(from); ++i)
       builder_.emit(V_MOV_B32_e32, {Operand(to).part(first + i)},
                     {from.withoutModifiers().part(i)});
@@ -366,13 +456,10 @@ private:
       operands.push_back(hasLanes(def) ? Operand(addTwin(def.value())).with(def.flags) : def);
     for (Operand use : inst.uses())
       operands.push_back(inst.opcode == SET_INACTIVE ? twinOf(use) : bringIn(use));
-
-    if (!active_)
-      builder_.move(active_ = builder_.newMask(), builder_.exec());
-    builder_.move(builder_.exec(), imm(-1));
-    repeat(repeats, isSccLiveBefore);
-    emitTwin(inst, operands);
-    builder_.move(builder_.exec(), active_);
+    inRegion([&] {
+      repeat(repeats, isSccLiveBefore);
+      emitTwin(inst, operands);
+    });
 
     if (inst.opcode == SET_INACTIVE)
       return moveDwords(operands[0].value(), 0, inst[1]);
@@ -448,8 +535,10 @@ private:
   IndexedVector<InstId, uint8_t> slice_;
   IndexedVector<Value, Facts> facts_;
   IndexedVector<InstId, uint32_t> positions_;
-  IndexedVector<InstId, uint8_t> runsWhole_;  ///< Its twin takes its place.
+  IndexedVector<InstId, uint8_t> runsWhole_;  ///< Its twin takes its place, unless it is a phi.
   IndexedVector<BlockId, uint32_t> loopEnds_; ///< The last block of its innermost loop.
+  IndexedVector<BlockId, std::vector<Edge>> edges_; ///< To the phis that have twins.
+  std::vector<Operand*> readbacks_; ///< Sorted. These read the twin, under their own EXEC.
   std::vector<Value> wholeVgprs_;
   std::vector<InstId> removable_;
   Value active_; ///< A copy of EXEC, if the block has one that is up to date.

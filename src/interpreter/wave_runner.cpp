@@ -91,6 +91,8 @@ void WaveRunner::feedPhis(Call& call, BlockId target, uint64_t lanes) {
       continue;
     if (!joins || !activation.isLaneMask(incoming)) {
       activation.copy(incoming, source, lanes);
+      if (const auto& slice = activation.plan.wholeWaveSlice; !slice.empty() && slice[id])
+        call.shadows.copy(activation, incoming.value(), source, lanes);
       continue;
     }
     const Storage mask = activation.storageOf(incoming);
@@ -232,6 +234,8 @@ void WaveRunner::step(Call& call) {
       call.shadows.run(activation, inst, execute);
     else
       execute();
+    if (!slice.empty() && slice[id] && inst.isPhi())
+      call.shadows.copy(activation, inst.result(), activation.incoming(inst[0]), wave_.exec());
     if (observed)
       observer_(activation, inst);
     if (observed && partner)

@@ -35,6 +35,22 @@ void spreadFirstLane(Activation& activation, Value value) {
 
 } // namespace
 
+void WholeWaveShadows::copy(Activation& activation, Value to, Operand from, uint64_t lanes) {
+  if (activation.isScalar(to) || activation.isLaneMask(to) || lanes == 0)
+    return;
+  const Storage storage = activation.storageOf(to);
+  const auto source = from.isValue() ? shadows_.find(from.payload) : shadows_.end();
+  const bool hasShadow = source != shadows_.end();
+  Shadow copied{{}, hasShadow && source->second.isFromSetInactive};
+  for (unsigned dword = 0; dword < storage.dwords; ++dword)
+    for (unsigned lane = 0; lane < storage.lanes; ++lane)
+      copied.words.push_back(
+          hasLane(lanes, lane) ? storage.at(dword, lane)
+          : hasShadow          ? source->second.words[(from.offset + dword) * storage.lanes + lane]
+                               : storage.at(dword, std::countr_zero(lanes)));
+  shadows_[to.index] = std::move(copied);
+}
+
 void WholeWaveShadows::run(Activation& activation, const Inst& inst,
                            const std::function<void()>& execute) {
   emulator::Wave& wave = activation.wave;
@@ -54,7 +70,11 @@ void WholeWaveShadows::run(Activation& activation, const Inst& inst,
     if (const auto shadow = shadows_.find(operand.payload); shadow == shadows_.end()) {
       spreadFirstLane(activation, operand.value());
     } else if (!isResult) {
-      std::ranges::copy(shadow->second.words, words.begin());
+      // A lane that left a loop early has an older value than the shadow's.
+      const unsigned lanes = activation.storageOf(operand.value()).lanes;
+      for (size_t i = 0; i < words.size(); ++i)
+        if (lanes == 1 || !hasLane(active, i % lanes))
+          words[i] = shadow->second.words[i];
       isFromSetInactive |= shadow->second.isFromSetInactive;
     }
   }

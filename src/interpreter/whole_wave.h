@@ -13,6 +13,8 @@ class WholeWaveShadows {
 public:
   /// Runs an instruction of the slice with every lane enabled. `execute` runs it as it stands.
   void run(Activation& activation, const Inst& inst, const std::function<void()>& execute);
+  /// Follows a copy of some lanes to or from a phi's incoming value.
+  void copy(Activation& activation, Value to, Operand from, uint64_t lanes);
 
 private:
   struct Shadow {
