@@ -22,8 +22,6 @@ import interpreter
 import target
 
 LEVELS = ("-O2", "-O0")
-# This level runs LLVM's optimizer first, for the idioms and flags that it leaves in real programs.
-AFTER_OPT = "-Oopt"
 WITH_LLC = "llc"
 INPUT_BYTES = 2048
 TIME_LIMIT_SECONDS = 120
@@ -120,13 +118,6 @@ def emulate(text: str, launch: Launch, level: str) -> bytes:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "test.ll").write_text(complete(text))
-        if level == AFTER_OPT:
-            level = "-O2"
-            subprocess.run(
-                ["opt-22", "-O2", *target.FLAGS, "-S", "test.ll", "-o", "test.ll"],
-                cwd=folder,
-                check=True,
-            )
         np.save(folder / "out.npy", np.zeros(len(launch.expected.data), np.uint8))
         np.save(folder / "in.npy", np.frombuffer(launch.input, np.uint8))
         if level == WITH_LLC:

@@ -4,9 +4,9 @@ add_library(fuzz_host MODULE host_runtime.cpp)
 target_compile_options(fuzz_host PRIVATE -fno-sanitize=all)
 set_target_properties(fuzz_host PROPERTIES LINK_OPTIONS "" CXX_VISIBILITY_PRESET default)
 
-add_executable(swell-fuzz main.cpp builder.cpp control_flow.cpp conversions.cpp floats.cpp host.cpp
-                          matrices.cpp memory.cpp operations.cpp poison.cpp products.cpp program.cpp
-                          trial.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "host_runtime[.]cpp$")
+add_executable(swell-fuzz ${sources})
 set_target_properties(swell-fuzz PROPERTIES UNITY_BUILD ${SWELL_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(swell-fuzz PRIVATE -O1)
 target_compile_definitions(swell-fuzz PRIVATE SWELL_HOST_RUNTIME="$<TARGET_FILE:fuzz_host>")

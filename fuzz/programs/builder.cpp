@@ -118,6 +118,12 @@ Term FunctionBuilder::emit(Shape shape, std::string_view pattern, Terms operands
   return result;
 }
 
+Term FunctionBuilder::emitAtEntry(Shape shape, std::string_view text) {
+  Term result = fresh(shape, true);
+  entryLines_ += fmt::format("  {} = {}\n", textOf(result), text);
+  return result;
+}
+
 Term FunctionBuilder::binary(std::string_view name, Term a, Term b) {
   bool compares = name.substr(1).starts_with("cmp");
   return emit(compares ? a.shape.integer(1) : a.shape, std::string(name) + " $, #", {a, b});
@@ -233,7 +239,7 @@ std::string FunctionBuilder::incoming(Term phi, const Label::Edge& edge) {
 std::string FunctionBuilder::finish() {
   std::string text;
   for (const Label* block : placed_) {
-    text += block->name + ":\n";
+    text += block->name + ":\n" + (block == placed_[0] ? entryLines_ : "");
     auto writePhi = [&](const std::string& name, Shape shape, auto inputFor) {
       text += fmt::format("  {} = phi {}", name, shape.text());
       // Two edges from one block must bring one value.

@@ -82,6 +82,8 @@ public:
   /// In a pattern, `$` is the next operand with its type, and `#` is the next without.
   void write(std::string_view pattern, Terms operands = {});
   Term emit(Shape shape, std::string_view pattern, Terms operands);
+  /// Goes before all that `emit` has written.
+  Term emitAtEntry(Shape shape, std::string_view text);
   Term binary(std::string_view name, Term a, Term b);
   Term binary(std::string_view name, Term a, int64_t b);
   Term select(Term condition, Term a, Term b);
@@ -121,6 +123,7 @@ private:
   std::vector<uint8_t> isUsed_;
   std::deque<Label> labels_;
   std::vector<Label*> placed_;
+  std::string entryLines_;
 };
 
 } // namespace swell::fuzz

@@ -29,6 +29,8 @@ void Writer::chooseConstructs() {
         &Writer::exchange, &Writer::crossLane, &Writer::crossLane, &Writer::crowd})
     if (random.percent(55))
       constructs_.push_back(construct);
+  if (random.percent(15))
+    constructs_.push_back(&Writer::columns);
   mostPhis_ = random.oneOf({2, 2, 4, 4, 4, 8, 20});
 }
 
@@ -296,9 +298,7 @@ void Writer::exchange(const Scope& scope, unsigned budget) {
   region(scope, budget);
 }
 
-void Writer::crossLane(const Scope& scope, unsigned budget) {
-  if (!scope.knowsLanes)
-    return region(scope, budget);
+void Writer::readLanes(bool isConverged, unsigned variant) {
   const Subtarget& target = style_.trial.target;
   Shape mask = kWord.integer(target.waveSize());
   auto ballot = [&](Term test) {
@@ -315,7 +315,7 @@ void Writer::crossLane(const Scope& scope, unsigned budget) {
   Term value = operand(random.oneOf({kWord, kWord, kLong, kShort}), 0);
   Term result;
   // The last three read the other lanes of a quad, and GFX8 brought two of them.
-  unsigned way = random.below(!scope.isConverged ? 4 : target.atLeast(Generation::Gfx8) ? 7 : 5);
+  unsigned way = random.below(!isConverged ? 4 : target.atLeast(Generation::Gfx8) ? 7 : 5);
   Term word = way < 4 ? value : convert(value, kWord);
   if (way < 2) {
     result = ballot(condition());
@@ -326,10 +326,10 @@ void Writer::crossLane(const Scope& scope, unsigned budget) {
     Term above = intrinsic("ctlz", {ballot(number(kBool, 1)), number(kBool, 0)});
     Term last = cast("trunc", binary("xor", above, mask.bits - 1), kWord);
     // In whole-wave mode any lane may be read.
-    bool isWholeWave = budget % 2 == 1;
+    bool isWholeWave = variant % 2 == 1;
     if (isWholeWave) {
-      value = intrinsic("amdgcn.set.inactive", {convert(value, kWord), number(kWord, ~budget)});
-      last = number(kWord, 7 * budget % mask.bits);
+      value = intrinsic("amdgcn.set.inactive", {convert(value, kWord), number(kWord, ~variant)});
+      last = number(kWord, 7 * variant % mask.bits);
     }
     result = intrinsic("amdgcn.readlane", {value, last});
     result = isWholeWave ? intrinsic("amdgcn.strict.wwm", {result}) : result;
@@ -349,6 +349,28 @@ void Writer::crossLane(const Scope& scope, unsigned budget) {
   }
   result.isUniform = way == 0 || way == 2 || way == 3;
   keep(result);
+}
+
+void Writer::crossLane(const Scope& scope, unsigned budget) {
+  if (scope.knowsLanes)
+    readLanes(scope.isConverged, budget);
+  region(scope, budget);
+}
+
+/// LDS accesses from one base that are far apart.
+void Writer::columns(const Scope& scope, unsigned budget) {
+  if (isKernel_ && !style_.trial.hasMatrices) {
+    Shape shape = random.oneOf({kWord, kLong});
+    Term base = offset(named(kShared, "@columns"), item_, 8);
+    std::vector<unsigned> rows;
+    for (unsigned count = random.oneOf({3, 6, 12}); count > 0; --count) {
+      rows.push_back(random.below(kColumnRows));
+      Term value = operand(shape);
+      store(offset(base, rows.back() * kRowBytes), 8, value);
+      for (unsigned reads = random.oneOf({0, 0, 2}); reads > 0; --reads)
+        keep(load(offset(base, random.among(rows) * kRowBytes), 8, shape));
+    }
+  }
   region(scope, budget);
 }
 

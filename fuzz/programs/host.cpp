@@ -56,7 +56,8 @@ public:
       line = line.substr(0, line.find(';'));
       auto starts = [&](std::string_view word) { return line.starts_with(word); };
       bool isHint = line.find("@llvm.amdgcn.sched.") != line.npos ||
-                    line.find("@llvm.amdgcn.iglp.") != line.npos;
+                    line.find("@llvm.amdgcn.iglp.") != line.npos ||
+                    line.find("@llvm.lifetime.") != line.npos;
       if (!isHint && std::ranges::none_of(kDropped, starts))
         translateLine(std::string(line));
     }
@@ -94,6 +95,7 @@ private:
     replaceSpans(line, " addrspace(", ")", "");
     replaceSpans(line, "addrspacecast", "", "bitcast");
     replaceSpans(line, " syncscope(", ")", "");
+    replaceSpans(line, "%struct.", "", "%" + prefix_);
     replaceSpans(line, "amdgpu_kernel ", "", "");
     replaceSpans(line, "denormal-fp-math", "", "ignored");
     line.erase(std::min(line.find(", !"), line.size()));

@@ -24,6 +24,10 @@ constexpr std::string_view kUsage =
        swell-fuzz check SEED FILE         Try a file with that seed's processor, level and inputs
        swell-fuzz refused SEED FILE       Succeed if swell cannot compile it
        swell-fuzz miscompiled SEED FILE   Succeed if lli and llc agree on another result
+Options:
+  --unoptimized  Write every program as clang does before any LLVM pass. Otherwise the seeds that
+                 are 2 modulo 4 are written so.
+  --opt          With run and check, give swell what opt-22 -O2 makes of the program
 Example: swell-fuzz run 0 1000
 )";
 
@@ -108,8 +112,11 @@ void reportFault(const Trial& trial, std::string_view fault, Tally& tally) {
 }
 
 /// A worker process tries them in turn. If it dies, another goes on after the program at fault.
-void tryAll(std::span<const Trial> trials, Tally& tally) {
+void tryAll(std::span<Trial> trials, bool wantsOpt, Tally& tally) {
   ScratchFolder folder;
+  if (wantsOpt)
+    for (Trial& trial : trials)
+      trial.afterOpt = optimizeWithLlvm(trial, folder.path);
   std::vector<std::string> expected = runOnHost(trials, folder.path);
   for (tally.next = 0; tally.next < trials.size(); ++tally.next) {
     pid_t worker = fork();
@@ -161,12 +168,14 @@ bool parse(std::string_view text, uint64_t& number) {
   return !text.empty() && std::from_chars(text.begin(), text.end(), number).ptr == text.end();
 }
 
-int runCommand(const std::vector<std::string>& words) {
+int runCommand(std::vector<std::string> words) {
+  bool wantsUnoptimized = std::erase(words, "--unoptimized") != 0;
+  bool wantsOpt = std::erase(words, "--opt") != 0;
   uint64_t seed = 0;
   uint64_t count = 0;
   std::string command = words.size() > 1 && parse(words[1], seed) ? words[0] : "";
   if (command == "print" && words.size() == 2) {
-    fmt::print("{}", generateProgram(Trial(seed)));
+    fmt::print("{}", generateProgram(Trial(seed, wantsUnoptimized)));
     return 0;
   }
   bool takesFile = command == "check" || command == "refused" || command == "miscompiled";
@@ -180,19 +189,19 @@ int runCommand(const std::vector<std::string>& words) {
   Tally& tally = *static_cast<Tally*>(
       mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   if (takesFile) {
-    Trial trial(seed);
+    Trial trial(seed, wantsUnoptimized);
     trial.program = readFile(words[2]);
     if (command != "check")
       return (command == "refused" ? isRefused(trial) : isMiscompiled(trial)) ? 0 : 1;
-    tryAll({&trial, 1}, tally);
+    tryAll({&trial, 1}, wantsOpt, tally);
   }
   for (uint64_t done = 0; done < count;) {
     std::vector<Trial> trials;
     for (; done < count && trials.size() < kBatch; ++done) {
-      Trial& trial = trials.emplace_back(seed + done * step);
+      Trial& trial = trials.emplace_back(seed + done * step, wantsUnoptimized);
       trial.program = generateProgram(trial);
     }
-    tryAll(trials, tally);
+    tryAll(trials, wantsOpt, tally);
   }
   fmt::print("{} programs of {} lines in all: {} failed, {} confirmed only by llc\n",
              tally.programs, tally.lines, tally.failed, tally.byLlc);

@@ -136,6 +136,36 @@ void Writer::storeWindow() {
     keep(load(within(base, kWindowBytes, 4, 4), 4, kWord));
 }
 
+/// Accesses that may be merged, unless one between them gets in the way.
+void Writer::neighbours() {
+  constexpr unsigned kPlaces = 6;
+  Shape shape = random.oneOf({kByte, kShort, kWord, kWord, kLong});
+  unsigned bytes = bytesOf(shape);
+  unsigned alignment = std::max(bytes, 1u << random.below(5));
+  Term base = within(window(), kWindowBytes, kPlaces * bytes, alignment);
+  for (unsigned count = random.between(2, 7); count > 0; --count) {
+    unsigned at = bytes * random.below(kPlaces);
+    unsigned known = 1 << std::countr_zero(at | alignment);
+    Term pointer = offset(base, at);
+    if (random.percent(10))
+      storeWindow();
+    if (random.percent(50))
+      keep(load(pointer, known, shape));
+    else
+      store(pointer, known, operand(shape));
+  }
+}
+
+/// An address with a part that may be uniform and one that may not.
+void Writer::cursor() {
+  Term pointer = cast("addrspacecast", input_, kReadOnly);
+  for (bool isUniform : {true, false}) {
+    wantsUniform = isUniform;
+    pointer = offset(pointer, binary("and", operand(kWord, 0), 31), 16);
+  }
+  keep(load(pointer, 16, someShape()));
+}
+
 std::string Writer::ordering() {
   std::string scope = random.oneOf({"syncscope(\"workgroup\") ", "syncscope(\"agent\") ", ""});
   return scope + random.oneOf({"monotonic", "monotonic", "acq_rel", "seq_cst"});
@@ -321,13 +351,13 @@ void Writer::deriveWindow() {
 void Writer::report(Term value) {
   if (value.shape.isPointer())
     value = load(offset(value, 4 * random.below(kWindowBytes / 4)), 4, kWord);
-  constexpr unsigned kRoom = kOutputBytes - 2 * kWindowBytes;
+  unsigned room = style_.reportRoom;
   unsigned bytes = std::bit_ceil(bytesOf(value.shape));
   unsigned start = alignUp(style_.reportedBytes, bytes);
   style_.reportedBytes = start + bytes;
   unsigned alignment = std::min(bytes, 16u);
-  Term pointer = offset(results_, 2 * kWindowBytes + start % kRoom);
-  if (start >= kRoom || (repeats_ && random.percent(50))) {
+  Term pointer = offset(results_, 2 * kWindowBytes + start % room);
+  if (start >= room || (repeats_ && random.percent(50))) {
     value = cast("bitcast", withoutNan(value), value.shape.integer());
     value = cast("zext", value, inMemory(value.shape));
     value = binary("add", value, load(pointer, alignment, value.shape));

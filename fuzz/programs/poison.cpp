@@ -222,7 +222,7 @@ void Writer::plainTwin(FlaggedOperation operation, Term a, Term b, Term other, u
   }
   Term value = compute(operation, a, b);
   value = keep(exploit(value, other, random.percent(40) ? users : random.bits()));
-  if (random.percent(50))
+  if (random.percent(50) && (isKernel_ || !style_.trial.isUnoptimized))
     report(value);
 }
 

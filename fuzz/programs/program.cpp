@@ -1,5 +1,5 @@
 // Chooses a program's style, and writes its globals, its callees and its kernel.
-#include "writer.h"
+#include "unoptimized/source_writer.h"
 
 #include <algorithm>
 
@@ -62,16 +62,19 @@ void chooseStyle(Random& random, Style& style) {
        {&Writer::shift, &Writer::division, &Writer::integerIntrinsic, &Writer::carry,
         &Writer::bitField, &Writer::narrowArithmetic, &Writer::comparison, &Writer::conversion,
         &Writer::shuffle, &Writer::assembly, &Writer::loadInput, &Writer::loadWindow,
-        &Writer::storeWindow, &Writer::atomic, &Writer::transfer, &Writer::deriveWindow})
+        &Writer::storeWindow, &Writer::atomic, &Writer::transfer, &Writer::deriveWindow,
+        &Writer::affineChain, &Writer::identities})
     style.operations.insert(style.operations.end(), random.oneOf({0, 0, 0, 1, 1, 3}), operation);
-  for (auto operation : {&Writer::twins, &Writer::twins, &Writer::strides,
-                         &Writer::partialOperation, &Writer::speculatedAddress,
-                         &Writer::floatAtomic, &Writer::aggregate, &Writer::comparePointers})
+  for (auto operation :
+       {&Writer::twins, &Writer::twins, &Writer::strides, &Writer::partialOperation,
+        &Writer::speculatedAddress, &Writer::floatAtomic, &Writer::aggregate,
+        &Writer::comparePointers, &Writer::compareIdiom, &Writer::selectIdiom, &Writer::neighbours,
+        &Writer::cursor, &Writer::assembleVector})
     style.operations.insert(style.operations.end(), random.oneOf({0, 0, 0, 0, 0, 1, 2}), operation);
   if (std::ranges::any_of(style.shapes, &Shape::isFloat)) {
     style.operations.insert(style.operations.end(), random.oneOf({1, 4, 12}), &Writer::floating);
-    style.operations.insert(style.operations.end(), random.oneOf({0, 0, 1}),
-                            &Writer::fastMathTwins);
+    for (auto operation : {&Writer::fastMathTwins, &Writer::floatIdentities, &Writer::contraction})
+      style.operations.insert(style.operations.end(), random.oneOf({0, 0, 1}), operation);
     if (random.percent(35)) {
       style.singleDenormals = someDenormals(random);
       style.otherDenormals = random.percent(50) ? DenormalMode() : someDenormals(random);
@@ -80,6 +83,21 @@ void chooseStyle(Random& random, Style& style) {
   if (style.trial.hasMatrices)
     style.operations.insert(style.operations.end(), random.oneOf({0, 1, 4}), &Writer::assembly);
   style.uniformShare = random.oneOf({10, 40, 70, 95});
+}
+
+std::string writeFunctions(Random& random, Style& style) {
+  std::string text;
+  for (unsigned count = random.oneOf({0, 0, 0, 0, 0, 1, 1, 2}); count > 0; --count) {
+    Callee callee{fmt::format("@callee{}", count), random.among(style.shapes), style.spaces};
+    std::erase(callee.parameters, kBuffer);
+    for (unsigned more = random.oneOf({1, 2, 3, 6, 30}); more > 0; --more)
+      callee.parameters.push_back(random.among(style.shapes));
+    unsigned budget = random.below(3);
+    text += Writer(random, style).writeCallee(callee, callee.name, budget);
+    text += Writer(random, style).writeCallee(callee, callee.name + ".twin", 0);
+    style.callees.push_back(callee);
+  }
+  return text + Writer(random, style).writeKernel();
 }
 
 } // namespace
@@ -154,7 +172,8 @@ std::string Writer::writeCallee(const Callee& callee, const std::string& name, u
                      parameters, attributes, finish());
 }
 
-std::string Writer::writeKernel() {
+/// Puts the windows and the arguments in the pool.
+void Writer::openKernel() {
   const Trial& trial = style_.trial;
   isKernel_ = true;
   style_.declarations.insert("declare i32 @llvm.amdgcn.workitem.id.x()\n");
@@ -188,8 +207,10 @@ std::string Writer::writeKernel() {
                       named(kWord, "%second"), named(kByte, "%byte")})
     keep(scalar);
   keep(binary("mul", item_, 0x9E3779B1));
-  body({.isConverged = true, .knowsLanes = true},
-       trial.hasMatrices ? random.between(1, 3) : random.oneOf({1, 2, 2, 3, 3, 4, 6, 12}), {});
+}
+
+std::string Writer::closeKernel() {
+  const Trial& trial = style_.trial;
   std::string attributes = registerLimits();
   attributes += denormalAttributes();
   if (random.percent(trial.hasMatrices ? 85 : 40))
@@ -199,6 +220,14 @@ std::string Writer::writeKernel() {
       "define amdgpu_kernel void @test(ptr addrspace(1) {0}%out, ptr addrspace(1) "
       "{0}%in, i32 %word, i64 %wide, i16 %half, i32 %second, i8 %byte){1} {{\n{2}}}\n\n",
       aliasing, attributes, finish());
+}
+
+std::string Writer::writeKernel() {
+  openKernel();
+  body({.isConverged = true, .knowsLanes = true},
+       style_.trial.hasMatrices ? random.between(1, 3) : random.oneOf({1, 2, 2, 3, 3, 4, 6, 12}),
+       {});
+  return closeKernel();
 }
 
 std::string generateProgram(const Trial& trial) {
@@ -212,24 +241,19 @@ std::string generateProgram(const Trial& trial) {
   if (trial.hasMatrices)
     text += fmt::format("@tiles = internal addrspace(3) global [{} x i8] poison, align 16\n",
                         trial.block * kMostFactors * kFactorBytes);
+  else
+    text += fmt::format("@columns = internal addrspace(3) global [{} x i8] poison, align 16\n",
+                        kColumnRows * kRowBytes);
   text += "@table = internal addrspace(4) constant [16 x i64] [";
   for (unsigned i = 0; i < 16; ++i)
     text += fmt::format("{}i64 {}", i ? ", " : "", static_cast<int64_t>(random.integer(64)));
   text += "], align 16\n\n";
-  for (unsigned count = random.oneOf({0, 0, 0, 0, 0, 1, 1, 2}); count > 0; --count) {
-    Callee callee{fmt::format("@callee{}", count), random.among(style.shapes), style.spaces};
-    std::erase(callee.parameters, kBuffer);
-    for (unsigned more = random.oneOf({1, 2, 3, 6, 30}); more > 0; --more)
-      callee.parameters.push_back(random.among(style.shapes));
-    unsigned budget = random.below(3);
-    text += Writer(random, style).writeCallee(callee, callee.name, budget);
-    text += Writer(random, style).writeCallee(callee, callee.name + ".twin", 0);
-    style.callees.push_back(callee);
-  }
-  text += Writer(random, style).writeKernel();
+  std::string metadata = "!0 = !{}\n";
+  text +=
+      trial.isUnoptimized ? writeSource(random, style, metadata) : writeFunctions(random, style);
   for (const std::string& declaration : style.declarations)
     text += declaration;
-  return text + "!0 = !{}\n";
+  return text + metadata;
 }
 
 } // namespace swell::fuzz

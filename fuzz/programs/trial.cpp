@@ -22,6 +22,10 @@ const Processor& chooseProcessor(Random& random) {
   return random.percent(50) ? usual : *random.among(family);
 }
 
+std::string targetFlags(const Trial& trial) {
+  return fmt::format("-mcpu={} -mattr={}", trial.target.processor->name, trial.features());
+}
+
 template <class T>
 emulator::Argument byValue(T value) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(&value);
@@ -55,7 +59,9 @@ std::string emulate(const Trial& trial, std::string_view codeObject) {
   return {output.bytes.begin(), output.bytes.end()};
 }
 
-Trial::Trial(uint64_t seed) : seed(seed), hasMatrices(seed % 8 == 5) {
+Trial::Trial(uint64_t seed, bool wantsUnoptimized)
+    : seed(seed), hasMatrices(seed % 8 == 5 && !wantsUnoptimized),
+      isUnoptimized(seed % 4 == 2 || wantsUnoptimized) {
   Random random(Random(seed).bits());
   target = Subtarget(hasMatrices ? findProcessor(random.oneOf<std::string_view>(
                                        {"gfx908", "gfx90a", "gfx942", "gfx942", "gfx950", "gfx1100",
@@ -63,7 +69,7 @@ Trial::Trial(uint64_t seed) : seed(seed), hasMatrices(seed % 8 == 5) {
                                  : chooseProcessor(random));
   if (target.waveSize() == 32 && random.percent(30))
     target.applyFeatures("+wavefrontsize64");
-  level = random.percent(70) ? 2 : 0;
+  level = random.percent(isUnoptimized ? 90 : 70) ? 2 : 0;
   // Multiples of four, so that every quad of lanes is whole.
   block = hasMatrices ? random.oneOf({64, 64, 128}) : random.oneOf({8, 12, 12, 20, 36, 36, 68});
   groups = block < 36 ? random.between(1, 2) : 1;
@@ -74,7 +80,7 @@ std::string Trial::features() const {
 }
 
 std::string Trial::flags() const {
-  return fmt::format("-mcpu={} -mattr={} -O{}", target.processor->name, features(), level);
+  return fmt::format("{} -O{}", targetFlags(*this), level);
 }
 
 std::string buildWithSwell(const Trial& trial) {
@@ -85,14 +91,28 @@ std::string buildWithSwell(const Trial& trial) {
   options.passes.verify = true;
   std::string log;
   std::string object;
+  const std::string& text = trial.afterOpt.empty() ? trial.program : trial.afterOpt;
   try {
-    object = compile(trial.program, options, log);
+    object = compile(text, options, log);
   } catch (const Error& error) {
-    throw Error(describe(error, "program", trial.program));
+    throw Error(describe(error, "program", text));
   }
   for (const check::Finding& finding : checkCode(check::CodeFile(object), {}).findings)
     fail("swell check: {}: {}", finding.instruction, finding.problem);
   return object;
+}
+
+std::string optimizeWithLlvm(const Trial& trial, const std::string& folder) {
+  writeFile(folder + "/opt.ll", trial.program);
+  // In LLVM 22 the first of these passes takes set.inactive for uniform, and the second miscomputes
+  // an index whose parts are huge and cancel.
+  std::string command = fmt::format(
+      "cd '{}' && ulimit -t 20 && opt-22 {} -O2 -amdgpu-enable-uniform-intrinsic-combine=0 "
+      "-disable-promote-alloca-to-vector -S opt.ll -o opt.ll 2>opt.err",
+      folder, targetFlags(trial));
+  if (std::system(command.c_str()) != 0)
+    fail("opt cannot optimise it");
+  return readFile(folder + "/opt.ll");
 }
 
 std::string buildWithLlc(const Trial& trial, const std::string& folder) {
@@ -100,7 +120,7 @@ std::string buildWithLlc(const Trial& trial, const std::string& folder) {
   std::string command = fmt::format(
       "cd '{}' && ulimit -t 20 && ulimit -v 4000000 && (llc-22 {} -O2 -filetype=obj llc.ll && "
       "ld.lld-22 --threads=1 -shared llc.o -o llc.hsaco) 2>/dev/null",
-      folder, trial.flags().substr(0, trial.flags().rfind(' ')));
+      folder, targetFlags(trial));
   if (std::system(command.c_str()) != 0)
     fail("llc cannot build it");
   return readFile(folder + "/llc.hsaco");

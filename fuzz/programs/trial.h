@@ -17,10 +17,14 @@ struct Trial {
   unsigned block = 0;
   /// It has matrix loops, whole waves, and may need more than 256 registers.
   bool hasMatrices = false;
+  /// It is written as clang writes before any LLVM pass.
+  bool isUnoptimized = false;
   std::string program;
+  /// If it is not empty, swell compiles this in the program's place.
+  std::string afterOpt;
 
   /// Chooses all but the program.
-  explicit Trial(uint64_t seed);
+  Trial(uint64_t seed, bool wantsUnoptimized);
   std::string features() const;
   /// The flags that make swell or llc build it.
   std::string flags() const;
@@ -29,7 +33,9 @@ struct Trial {
 /// A kernel `@test` that ends and has no undefined behaviour, with its callees.
 std::string generateProgram(const Trial& trial);
 
-// These three throw Error.
+// These four throw Error.
+/// What `opt-22 -O2` makes of the program.
+std::string optimizeWithLlvm(const Trial& trial, const std::string& folder);
 /// With the verifier after each pass, the allocation checker, and `swell check`.
 std::string buildWithSwell(const Trial& trial);
 std::string buildWithLlc(const Trial& trial, const std::string& folder);

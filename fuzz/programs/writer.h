@@ -8,6 +8,7 @@
 #include "trial.h"
 
 #include <functional>
+#include <optional>
 
 namespace swell::fuzz {
 
@@ -16,6 +17,9 @@ class Writer;
 /// What a work-item has room for in `@tiles`.
 constexpr unsigned kMostFactors = 4;
 constexpr unsigned kFactorBytes = 32;
+/// `@columns` has a row of 8 bytes for each work-item at each of these steps.
+constexpr unsigned kColumnRows = 16;
+constexpr unsigned kRowBytes = 1024;
 
 struct Callee {
   std::string name; ///< It has a twin, for indirect calls to choose between.
@@ -35,6 +39,19 @@ struct Guarded {
   Term holds;
 };
 
+using Whole = __int128;
+
+struct Interval {
+  Whole low;
+  Whole high;
+};
+
+/// An integer that is in a range, modulo its own size.
+struct Ranged {
+  Term value;
+  Interval range;
+};
+
 /// What one program's functions share. Each seed picks a few types and kinds of operation, and
 /// leaves the rest out (Groce et al., "Swarm testing").
 struct Style {
@@ -47,6 +64,7 @@ struct Style {
   DenormalMode otherDenormals;
   std::vector<Callee> callees;
   std::set<std::string> declarations;
+  unsigned reportRoom = kOutputBytes - 2 * kWindowBytes;
   unsigned reportedBytes = 0;
 };
 
@@ -78,6 +96,15 @@ public:
   void shuffle();
   void assembly();
 
+  // algebra.cpp
+  void affineChain();
+  void identities();
+  void compareIdiom();
+  void selectIdiom();
+  void floatIdentities();
+  void contraction();
+  void assembleVector();
+
   // floats.cpp
   void floating();
 
@@ -92,6 +119,8 @@ public:
   void loadInput();
   void loadWindow();
   void storeWindow();
+  void neighbours();
+  void cursor();
   void atomic();
   void floatAtomic();
   void aggregate();
@@ -99,7 +128,17 @@ public:
   void transfer();
   void deriveWindow();
 
-private:
+protected:
+  // algebra.cpp
+  Ranged fixed(Shape shape, int64_t value);
+  /// `add`, `sub`, `mul` or `shl`, with some of the flags that are true of it.
+  Ranged combine(std::string_view name, Ranged a, Ranged b);
+  Shape algebraShape();
+  Term anyCompare(Term a, Term b);
+  Term smallConstant(Shape shape);
+  Ranged rangedOperand(Shape shape);
+  Term treeOver(std::span<const Term> leaves, unsigned depth);
+
   // conversions.cpp
   Shape someShape();
   Shape integerShape();
@@ -166,6 +205,8 @@ private:
   void tangle(const Scope& scope, unsigned budget);
   void callSomething(const Scope& scope, unsigned budget);
   void exchange(const Scope& scope, unsigned budget);
+  void readLanes(bool isConverged, unsigned variant);
+  void columns(const Scope& scope, unsigned budget);
   void crossLane(const Scope& scope, unsigned budget);
   void crowd(const Scope& scope, unsigned budget);
   void chooseConstructs();
@@ -186,6 +227,8 @@ private:
   // program.cpp
   bool has(Shape space) const;
   void openStack();
+  void openKernel();
+  std::string closeKernel();
   std::string registerLimits();
   std::string denormalAttributes();
 
