@@ -47,12 +47,6 @@ inline bool readsInput(const Inst& inst) {
   return inst.opcode == Opcode::G_INTRINSIC && has(inst.intrinsic(), IntrinsicFlag::Input);
 }
 
-/// One more than the greatest work-item ID.
-inline unsigned workItemLimit(const FunctionInfo& info, unsigned dimension) {
-  unsigned required = info.requiredWorkGroupSize[dimension];
-  return required != 0 ? required : info.maxFlatWorkGroupSize;
-}
-
 /// Where code finds the queue, and before GFX9 the apertures: from code object version 5 in the
 /// hidden arguments, and before that through the queue's own pointer.
 inline Input queueInput(const Function& function) {

@@ -48,7 +48,7 @@ InputValues::InputValues(GenericBuilder& builder, Flags<Input> wanted)
 }
 
 Value InputValues::workItemId(unsigned dimension) {
-  unsigned bits = std::bit_width(workItemLimit(function_.info, dimension) - 1);
+  unsigned bits = std::bit_width(function_.info.workItemLimit(dimension) - 1);
   Value holder = value(kWorkItemIds[dimension]);
   if (bits == 0)
     return function_.constant(s32, 0);

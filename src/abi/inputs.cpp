@@ -147,7 +147,7 @@ void completeInputs(Function& function) {
     return;
   inputs |= {WorkGroupIdX, WorkItemIdX};
   for (unsigned dimension : {1, 2})
-    if (workItemLimit(info, dimension) == 1)
+    if (info.workItemLimit(dimension) == 1)
       inputs.clear(kWorkItemIds[dimension]);
   if (inputs.has(WorkItemIdZ))
     inputs.set(WorkItemIdY);

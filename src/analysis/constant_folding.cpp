@@ -55,6 +55,28 @@ std::optional<uint64_t> evaluateBinary(Opcode opcode, uint64_t a, uint64_t b, un
   }
 }
 
+uint64_t evaluateUnary(Opcode opcode, uint64_t a, unsigned bits) {
+  switch (opcode) {
+  case G_ABS:
+    return signExtend(a, bits) < 0 ? -a : a;
+  case G_CTLZ:
+  case G_CTLZ_ZERO_UNDEF:
+    return bits - std::bit_width(a);
+  case G_CTTZ:
+  case G_CTTZ_ZERO_UNDEF:
+    return std::min<unsigned>(std::countr_zero(a), bits);
+  case G_CTPOP:
+    return std::popcount(a);
+  default: {
+    unsigned unit = opcode == G_BSWAP ? 8 : 1;
+    uint64_t reversed = 0;
+    for (unsigned position = 0; position < bits; position += unit)
+      reversed = reversed << unit | (a >> position & lowBits(unit));
+    return reversed;
+  }
+  }
+}
+
 bool evaluateCompare(Predicate predicate, uint64_t a, uint64_t b, unsigned bits) {
   using enum Predicate;
   std::strong_ordering order =

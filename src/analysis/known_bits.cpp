@@ -14,31 +14,34 @@ constexpr unsigned kMaxDepth = 10;
 constexpr unsigned kMaxSignedDepth = 4;
 constexpr unsigned kMaxPhiInputs = 4;
 
-Known atMost(uint64_t maximum) {
-  return {~lowBits(std::bit_width(maximum)), 0};
-}
 Known either(Known a, Known b) {
-  return {a.zero & b.zero, a.one & b.one};
+  return {a.zero & b.zero, a.one & b.one, std::max(a.maximum(), b.maximum())};
 }
 
 Known signExtended(Known known, unsigned from) {
+  if (known.activeBits() < from)
+    return known;
   return {static_cast<uint64_t>(signExtend(known.zero, from)),
           static_cast<uint64_t>(signExtend(known.one, from))};
 }
 
 /// A bit of a sum is known where both addends' bits and the carry into it are.
 Known sum(Known a, Known b, Known carry) {
-  uint64_t largest = a.maximum() + b.maximum() + (carry.maximum() & 1);
+  uint64_t largest = a.possible() + b.possible() + (carry.possible() & 1);
   uint64_t smallest = a.one + b.one + (carry.one & 1);
   uint64_t carryKnown = ~(largest ^ a.zero ^ b.zero) | (smallest ^ a.one ^ b.one);
   uint64_t known = (a.zero | a.one) & (b.zero | b.one) & carryKnown;
-  return {~largest & known, smallest & known};
+  uint64_t most = 0;
+  if (__builtin_add_overflow(a.maximum(), b.maximum(), &most) ||
+      __builtin_add_overflow(most, carry.possible() & 1, &most))
+    most = UINT64_MAX;
+  return {~largest & known, smallest & known, most};
 }
 
 Known product(Known a, Known b) {
   uint64_t largest = 0;
   Known known =
-      __builtin_mul_overflow(a.maximum(), b.maximum(), &largest) ? Known() : atMost(largest);
+      __builtin_mul_overflow(a.maximum(), b.maximum(), &largest) ? Known() : Known::atMost(largest);
   known.zero |= lowBits(a.trailingZeros() + b.trailingZeros());
   return known;
 }
@@ -65,7 +68,16 @@ Known KnownBits::query(Value value, unsigned depth) {
   answers_.push_back({~mask, 0});
   uint32_t slot = slots_[value] = answers_.size();
   Known known = compute(value, function_.def(value), depth + 1);
-  return answers_[slot - 1] = {known.zero | ~mask, known.one & mask};
+  return answers_[slot - 1] = {known.zero | ~(mask & lowBits(std::bit_width(known.most))),
+                               known.one & mask, known.most};
+}
+
+void KnownBits::assume(Value value, Known known) {
+  if (value.index >= slots_.size())
+    slots_.resize(function_.values.size() * 5 / 4);
+  known.zero |= ~lowBits(function_.type(value).bits());
+  answers_.push_back(known);
+  slots_[value] = answers_.size();
 }
 
 Known KnownBits::compute(Value value, const Inst& inst, unsigned depth) {
@@ -89,7 +101,8 @@ Known KnownBits::compute(Value value, const Inst& inst, unsigned depth) {
   case G_SEXT_INREG:
     return signExtended(source(0), inst[2].immediate());
   case G_AND:
-    return {source(0).zero | source(1).zero, source(0).one & source(1).one};
+    return {source(0).zero | source(1).zero, source(0).one & source(1).one,
+            std::min(source(0).most, source(1).most)};
   case G_OR:
     return {source(0).zero & source(1).zero, source(0).one | source(1).one};
   case G_XOR: {
@@ -110,13 +123,13 @@ Known KnownBits::compute(Value value, const Inst& inst, unsigned depth) {
   case G_AMDGPU_MAD_U64_U32:
     return sum(product(source(0), source(1)), source(2), kZero);
   case G_UMULH:
-    return bits <= 32 ? atMost(source(0).maximum() * source(1).maximum() >> bits) : Known();
+    return bits <= 32 ? Known::atMost(source(0).maximum() * source(1).maximum() >> bits) : Known();
   case G_UDIV:
-    return atMost(source(0).maximum() / std::max<uint64_t>(source(1).one, 1));
+    return Known::atMost(source(0).maximum() / std::max<uint64_t>(source(1).one, 1));
   case G_UREM:
-    return atMost(std::min(source(0).maximum(), source(1).maximum() - 1));
+    return Known::atMost(std::min(source(0).maximum(), source(1).maximum() - 1));
   case G_UMIN:
-    return atMost(std::min(source(0).maximum(), source(1).maximum()));
+    return Known::atMost(std::min(source(0).maximum(), source(1).maximum()));
   case G_SMAX: {
     Known known = either(source(0), source(1));
     uint64_t sign = uint64_t{1} << (bits - 1);
@@ -125,7 +138,7 @@ Known KnownBits::compute(Value value, const Inst& inst, unsigned depth) {
   }
   case G_SMIN:
     if ((source(0).zero & source(1).zero) >> (bits - 1) & 1)
-      return atMost(std::min(source(0).maximum(), source(1).maximum()));
+      return Known::atMost(std::min(source(0).maximum(), source(1).maximum()));
     [[fallthrough]];
   case G_UMAX:
     return either(source(0), source(1));
@@ -140,7 +153,7 @@ Known KnownBits::compute(Value value, const Inst& inst, unsigned depth) {
   case G_CTPOP:
   case G_CTLZ:
   case G_CTTZ:
-    return atMost(sourceBits(0));
+    return Known::atMost(sourceBits(0));
   case G_ZEXTLOAD:
     return {~lowBits(function_.memory(inst).bits), 0};
   case G_FRAME_INDEX: {
@@ -188,14 +201,16 @@ Known KnownBits::computeShift(const Inst& inst, unsigned bits, unsigned depth) {
   bool isExact = amount.isConstant() && amount.one < bits;
   if (inst.opcode == G_SHL) {
     if (isExact)
-      return {shifted.zero << least | lowBits(least), shifted.one << least};
+      return {shifted.zero << least | lowBits(least), shifted.one << least,
+              shifted.activeBits() + least <= 64 ? shifted.maximum() << least : UINT64_MAX};
     return {~lowBits(shifted.activeBits() + most) | lowBits(shifted.trailingZeros() + least), 0};
   }
   if (!isExact)
-    return inst.opcode == G_LSHR || shifted.activeBits() < bits ? atMost(shifted.maximum() >> least)
-                                                                : Known();
-  if (inst.opcode == G_LSHR)
-    return {~(shifted.maximum() >> least), shifted.one >> least};
+    return inst.opcode == G_LSHR || shifted.activeBits() < bits
+               ? Known::atMost(shifted.maximum() >> least)
+               : Known();
+  if (inst.opcode == G_LSHR || shifted.activeBits() < bits)
+    return {~(shifted.possible() >> least), shifted.one >> least, shifted.maximum() >> least};
   return signExtended({shifted.zero >> least, shifted.one >> least}, bits - least);
 }
 
@@ -207,8 +222,15 @@ Known KnownBits::computeIntrinsic(const Inst& inst, unsigned depth) {
     uint64_t most = inst.intrinsic() == Intrinsic::MbcntLo && function_.target.waveSize() == 64
                         ? kLanesPerHalf
                         : kLanesPerHalf - 1;
-    return atMost(query(inst.source(2), depth).maximum() + most);
+    return Known::atMost(query(inst.source(2), depth).maximum() + most);
   }
+  case Intrinsic::WorkitemIdX:
+  case Intrinsic::WorkitemIdY:
+  case Intrinsic::WorkitemIdZ:
+    return Known::atMost(
+        function_.info.workItemLimit(static_cast<unsigned>(inst.intrinsic()) -
+                                     static_cast<unsigned>(Intrinsic::WorkitemIdX)) -
+        1);
   case Intrinsic::Ballot:
   case Intrinsic::Icmp:
   case Intrinsic::Fcmp:

@@ -1,4 +1,5 @@
-// Which bits of a generic scalar or pointer of up to 64 bits are known. Answers are worked out on
+// The range analysis: which bits of a generic scalar or pointer of up to 64 bits are known, and how
+// large it can be. Answers are worked out on
 // demand, a few definitions deep, and remembered.
 //
 // They describe the bits that the hardware computes, even for poison, so no flag such as `nuw` is
@@ -8,14 +9,20 @@
 
 #include "mir/function.h"
 
+#include <algorithm>
+
 namespace swell {
 
 /// Bits beyond the type's size count as known zeros.
 struct Known {
   uint64_t zero = 0;
   uint64_t one = 0;
+  uint64_t most = UINT64_MAX; ///< A bound that may be tighter than the bits give.
 
-  uint64_t maximum() const { return ~zero; }
+  /// The bits that may be ones.
+  uint64_t possible() const { return ~zero; }
+  uint64_t maximum() const { return std::min(~zero, most); }
+  static Known atMost(uint64_t maximum) { return {~lowBits(std::bit_width(maximum)), 0, maximum}; }
   /// The bits needed to hold the value as an unsigned number.
   unsigned activeBits() const { return std::bit_width(maximum()); }
   unsigned trailingZeros() const { return std::countr_one(zero); }
@@ -27,6 +34,8 @@ public:
   explicit KnownBits(const Function& function) : function_(function) {}
 
   Known operator[](Value value) { return query(value, 0); }
+  /// Records what is known of a value from outside its definition, before anything has asked.
+  void assume(Value value, Known known);
   /// The bits needed to hold the value as a signed number.
   unsigned signedBits(Value value) { return querySigned(value, 0); }
   bool isNonNegative(Value value) {

@@ -1,5 +1,6 @@
 #include "controlflow/canonical_form.h"
 
+#include "analysis/irreducible.h"
 #include "analysis/loops.h"
 #include "mir/builder.h"
 #include "mir/cfg.h"
@@ -162,17 +163,6 @@ void funnel(Function& function, std::span<const BlockId> sources, BlockId target
     std::replace(successors.begin(), successors.end(), target, builder.block);
     function[builder.block].predecessors.push_back(source);
   }
-}
-
-bool isReducible(const Function& function, const DominatorTree& dominators) {
-  IndexedVector<BlockId, uint8_t> seen(function.blocks.size());
-  for (BlockId block : dominators.order()) {
-    seen[block] = true;
-    for (BlockId successor : function[block].successors)
-      if (seen[successor] && !dominators.dominates(successor, block))
-        return false;
-  }
-  return true;
 }
 
 void addPreheadersAndLatches(Function& function, const LoopForest& loops) {

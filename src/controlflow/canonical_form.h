@@ -10,7 +10,4 @@ namespace swell {
 /// topological but for back edges, and keeps loops and dominator subtrees together.
 void canonicalizeControlFlow(Function& function);
 
-/// Gives each cycle that has several entries a single header, which dispatches to them.
-void makeReducible(Function& function);
-
 } // namespace swell

@@ -41,8 +41,9 @@ bool shortenExitTest(Function& function, const Loop& loop, BlockId preheader,
 
   int64_t stride = signExtend(*function.constantOf(step.source(1)), 32);
   uint64_t size = std::abs(stride);
-  bool countsToZero = useCounts[next.value()] == (testsOld ? 1 : 2) && std::has_single_bit(size) &&
-                      ((known[start.value()].maximum() | known[bound].maximum()) & (size - 1)) == 0;
+  bool countsToZero =
+      useCounts[next.value()] == (testsOld ? 1 : 2) && std::has_single_bit(size) &&
+      ((known[start.value()].possible() | known[bound].possible()) & (size - 1)) == 0;
   if (!countsToZero && !testsOld)
     return false;
   GenericBuilder builder(function);

@@ -114,9 +114,8 @@ void prepare(Function& function) {
     removeDeadCode(function);
   if (function.decisions)
     explainStack(function);
-  for (const Block& block : function.blocks)
-    if (Inst& last = function[block.insts.back()]; last.opcode == Opcode::G_BR)
-      last.flags = {};
+  for (Block& block : function.blocks)
+    block.unrollHint = UnrollHint::None;
 }
 
 } // namespace swell

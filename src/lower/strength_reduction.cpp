@@ -193,7 +193,7 @@ private:
   bool adds(const Inst& inst) {
     return inst.opcode == G_ADD || inst.opcode == G_PTR_ADD ||
            (inst.opcode == G_OR &&
-            (known_[inst.source(0)].maximum() & known_[inst.source(1)].maximum()) == 0);
+            (known_[inst.source(0)].possible() & known_[inst.source(1)].possible()) == 0);
   }
 
   LinearForm formOf(Value value) {

@@ -93,6 +93,7 @@ void redirectBranches(Function& function, BlockId block, BlockId from, BlockId t
 
 void moveSuccessors(Function& function, BlockId from, BlockId to) {
   function[to].successors = std::move(function[from].successors);
+  function[to].unrollHint = std::exchange(function[from].unrollHint, UnrollHint::None);
   for (BlockId successor : function[to].successors)
     renamePredecessor(function, successor, from, to);
 }

@@ -19,6 +19,19 @@ bool Function::optimizing() const {
   return module.optimizationLevel > 0;
 }
 
+void Function::swapBody(Function& other) {
+  callSites.swap(other.callSites);
+  blocks.swap(other.blocks);
+  values.swap(other.values);
+  symbols.swap(other.symbols);
+  memoryOperands.swap(other.memoryOperands);
+  arena_.swap(other.arena_);
+  chunks_.swap(other.chunks_);
+  std::swap(instCount_, other.instCount_);
+  pooled_.swap(other.pooled_);
+  poolTable_.swap(other.poolTable_);
+}
+
 void Function::setOperands(Inst& inst, std::span<const Operand> operands) {
   if (operands.size() > inst.operandCount)
     inst.operandData = arena_.allocate<Operand>(operands.size());

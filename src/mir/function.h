@@ -7,6 +7,7 @@
 
 #include "mir/function_info.h"
 #include "mir/instruction.h"
+#include "mir/unroll_hint.h"
 #include "support/arena.h"
 #include "support/small_vector.h"
 #include "target/processor.h"
@@ -23,6 +24,7 @@ struct Block {
   /// The wave's graph. No block is listed twice.
   SmallVector<BlockId, 2> predecessors;
   SmallVector<BlockId, 2> successors;
+  UnrollHint unrollHint = UnrollHint::None; ///< Of the loop that it jumps back in.
 };
 
 struct ValueInfo {
@@ -119,6 +121,8 @@ public:
                             operandCount};
     return id;
   }
+  /// Exchanges the blocks, and all that their instructions name but the frame, with another's.
+  void swapBody(Function& other);
   /// Gives an instruction a different list of operands, results included.
   void setOperands(Inst& inst, std::span<const Operand> operands);
 

@@ -191,6 +191,11 @@ struct FunctionInfo {
   bool isShader() const { return convention > CallingConvention::Kernel; }
   bool isEntry() const { return convention >= CallingConvention::Kernel; }
   Register registerOf(Input input) const { return inputRegisters[static_cast<unsigned>(input)]; }
+  /// The most work-items that a group can have in one dimension.
+  unsigned workItemLimit(unsigned dimension) const {
+    unsigned required = requiredWorkGroupSize[dimension];
+    return required != 0 ? required : maxFlatWorkGroupSize;
+  }
   bool hasCalls() const { return hasIndirectCall || !callees.empty(); }
 };
 

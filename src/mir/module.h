@@ -33,6 +33,10 @@ struct Global {
   bool isDefined = false;
   bool isConstant = false;
   bool isRetained = false; ///< In llvm.used or llvm.compiler.used.
+  /// Weak, and the definition that replaces it could differ: it is not `_odr`.
+  bool isInterposable = false;
+  /// `linkonce`: each object that uses it has a definition, so one that does not needs none.
+  bool isDiscardable = false;
   uint8_t alignLog2 = 0;
   SourceLocation location;
   std::string section;

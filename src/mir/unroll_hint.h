@@ -1,32 +1,24 @@
-// What a loop's !llvm.loop metadata asks of the unroller. The jump that ends the loop's last block
-// carries it, in the top bits of its flags, until `prepare` is done. MIR text has it in a note.
+// What a loop's !llvm.loop metadata asks of the unroller. The loop's latch holds it until `prepare`
+// is done. MIR text has it in a note on the latch's jump.
 #pragma once
 
-#include "mir/instruction.h"
-
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 namespace swell {
 
 /// Those between `Never` and `Wanted` are a number of copies.
-enum class UnrollHint : uint8_t { None, Never, Wanted = 14, Full };
-constexpr unsigned kUnrollHintShift = 28;
-static_assert(static_cast<unsigned>(InstFlag::Float) < kUnrollHintShift);
+enum class UnrollHint : uint16_t { None, Never, Wanted = UINT16_MAX - 1, Full };
 
-/// By value, as MIR text spells them.
-constexpr std::string_view kUnrollHintNames[] = {"",   "disable", "2",      "3",   "4",  "5",
-                                                 "6",  "7",       "8",      "9",   "10", "11",
-                                                 "12", "13",      "enable", "full"};
-static_assert(std::size(kUnrollHintNames) == static_cast<size_t>(UnrollHint::Full) + 1);
+/// As MIR text spells those that are not numbers.
+constexpr std::pair<std::string_view, UnrollHint> kUnrollHintNames[] = {
+    {"disable", UnrollHint::Never}, {"enable", UnrollHint::Wanted}, {"full", UnrollHint::Full}};
 
-inline UnrollHint unrollHint(InstFlags flags) {
-  return static_cast<UnrollHint>(flags.bits >> kUnrollHintShift);
-}
-
-inline InstFlags hintFlags(UnrollHint hint) {
-  return InstFlags::fromBits(static_cast<uint32_t>(hint) << kUnrollHintShift);
+inline UnrollHint hintOfCount(uint64_t copies) {
+  return static_cast<UnrollHint>(std::min(copies, static_cast<uint64_t>(UnrollHint::Wanted)));
 }
 
 /// Adds one property of a loop's metadata to what the earlier ones said.
@@ -37,7 +29,7 @@ inline UnrollHint withLoopProperty(UnrollHint hint, std::string_view name,
   if (name == "llvm.loop.unroll.full")
     return UnrollHint::Full;
   if (name == "llvm.loop.unroll.count" && number)
-    return static_cast<UnrollHint>(std::min(*number, static_cast<uint64_t>(UnrollHint::Wanted)));
+    return hintOfCount(*number);
   if (hint == UnrollHint::None && name == "llvm.loop.unroll.enable")
     return UnrollHint::Wanted;
   return hint == UnrollHint::None && name == "llvm.loop.disable_nonforced" ? UnrollHint::Never

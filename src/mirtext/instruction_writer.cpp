@@ -444,9 +444,13 @@ std::string InstructionWriter::note(const Inst& inst) const {
     if (memory.typeTag.code != 0)
       words += fmt::format(" tbaa={}", memory.typeTag.code);
   }
-  if (UnrollHint hint = inst.opcode == G_BR ? unrollHint(inst.flags) : UnrollHint::None;
-      hint != UnrollHint::None)
-    words += fmt::format(" unroll={}", kUnrollHintNames[static_cast<size_t>(hint)]);
+  if (UnrollHint hint = inst.opcode == G_BR ? function_[inst.block].unrollHint : UnrollHint::None;
+      hint != UnrollHint::None) {
+    const auto* named =
+        std::ranges::find(kUnrollHintNames, hint, &std::pair<std::string_view, UnrollHint>::second);
+    words += named != std::end(kUnrollHintNames) ? fmt::format(" unroll={}", named->first)
+                                                 : fmt::format(" unroll={}", unsigned(hint));
+  }
   if (inst.opcode == SI_NON_UNIFORM_BRCOND_PSEUDO)
     words += " divergent";
   if (inst.opcode == INLINEASM)

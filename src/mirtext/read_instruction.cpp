@@ -20,10 +20,10 @@ using enum Opcode;
 constexpr Opcode kTransientOpcodes[] = {G_ARGUMENT, G_CALL,     G_RETURN,     SPLIT_LANES,
                                         ENTRY,      SPILL_SAVE, SPILL_RESTORE};
 UnrollHint readUnrollHint(Scanner& scanner) {
-  for (size_t hint = 1; hint < std::size(kUnrollHintNames); ++hint)
-    if (scanner.acceptWord(kUnrollHintNames[hint]))
-      return static_cast<UnrollHint>(hint);
-  scanner.failExpected("'disable', 'enable', 'full' or a count from 2 to 13");
+  for (auto [name, hint] : kUnrollHintNames)
+    if (scanner.acceptWord(name))
+      return hint;
+  return hintOfCount(scanner.number());
 }
 
 /// Flags that say nothing that a pass of swell uses.
@@ -362,7 +362,7 @@ bool BodyReader::readInstructionNote(Draft& draft) {
     else if (draft.opcode == INLINEASM && scanner_.accept("assembly="))
       draft.uses[0] = imm(scanner_.number());
     else if (draft.opcode == G_BR && scanner_.accept("unroll="))
-      draft.flags = hintFlags(readUnrollHint(scanner_));
+      function_.blocks.back().unrollHint = readUnrollHint(scanner_);
     else if (!acceptFlag(kNotedFlags, draft.flags) &&
              !(draft.memory && acceptFlag(kNotedMemoryFlags, draft.memory->flags)))
       scanner_.failExpected("a note on the instruction");

@@ -78,9 +78,7 @@ public:
   }
 
 private:
-  UnrollHint hintOf(BlockId latch) const {
-    return unrollHint(function[function[latch].insts.back()].flags);
-  }
+  UnrollHint hintOf(BlockId latch) const { return function[latch].unrollHint; }
 
   /// LLVM leaves its loops with the test at the bottom, and has weighed unrolling them.
   bool isWanted(const Body& body) const {
@@ -279,7 +277,8 @@ private:
     const Inst& branch = function[function[body.test].insts[firstTerminator(function, body.test)]];
     bool leavesIfTrue = branch[1].block() == body.exit;
     emit(G_BRCOND, {}, {copyOf(branch.source(0)), leavesIfTrue ? leave : stay});
-    emit(G_BR, {}, {leavesIfTrue ? stay : leave}, hintFlags(UnrollHint::Never));
+    emit(G_BR, {}, {leavesIfTrue ? stay : leave});
+    function[block].unrollHint = UnrollHint::Never;
   }
 
   /// Tests once before the loop, and then at its bottom.
@@ -327,7 +326,8 @@ private:
     }
     BlockId after = function.addBlock();
     emit(G_BRCOND, {}, {more, header});
-    emit(G_BR, {}, {after}, hintFlags(UnrollHint::Never));
+    emit(G_BR, {}, {after});
+    function[block].unrollHint = UnrollHint::Never;
     block = after;
   }
 

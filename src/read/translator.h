@@ -112,7 +112,7 @@ public:
   void jump(BlockId target);
   void branch(IrValue condition, BlockId ifTrue, BlockId ifFalse);
   /// Gives the branch that has just ended its block an UnrollHint.
-  void annotateBranch(InstFlags hint) { function[function[block].insts.back()].flags = hint; }
+  void annotateBranch(UnrollHint hint) { function[block].unrollHint = hint; }
   void switchOn(IrValue value, BlockId otherwise, std::span<const SwitchCase> cases);
   /// A value with no type returns void.
   void returnValue(IrValue value);

@@ -59,7 +59,7 @@ MemoryFields Selector::bufferAddress(const Inst& inst, const BufferAccess& acces
   const Inst* sum = match(access.offset, G_ADD);
   if (const Inst* bits = match(access.offset, G_OR);
       bits && constantOf(bits->source(1)) &&
-      (known_[bits->source(0)].maximum() & addendOf(bits)) == 0)
+      (known_[bits->source(0)].possible() & addendOf(bits)) == 0)
     sum = bits;
   // To read a counter's old value after its step would keep both in registers.
   if (const Inst* phi = sum ? match(sum->source(0), G_PHI) : nullptr;

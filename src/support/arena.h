@@ -13,6 +13,13 @@ public:
   Arena& operator=(const Arena&) = delete;
   ~Arena();
 
+  void swap(Arena& other) noexcept {
+    std::swap(last_, other.last_);
+    std::swap(next_, other.next_);
+    std::swap(end_, other.end_);
+    std::swap(slabSize_, other.slabSize_);
+  }
+
   /// Uninitialised room for `count` objects, which are never destroyed.
   template <class T>
   T* allocate(size_t count) {

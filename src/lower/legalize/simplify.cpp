@@ -182,7 +182,7 @@ Value Legalizer::simplifyBinary(const Operation& operation) {
   case G_UMULH:
     return *right <= 1 ? constantLike(a, 0) : Value();
   case G_AND: {
-    uint64_t possible = known(a).maximum();
+    uint64_t possible = known(a).possible();
     if ((possible & *right) == 0)
       return constantLike(a, 0);
     return (possible & ~*right) == 0 ? a

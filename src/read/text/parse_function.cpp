@@ -113,7 +113,7 @@ void Parser::parseBlock() {
     size_t firstAccess = function_->memoryOperands.size();
     IrValue result = parseInstruction(kind, opcode);
     if (Annotations annotations = parseAnnotations(); kind == Token::Br)
-      translator_->annotateBranch(annotations.flags);
+      translator_->annotateBranch(annotations.unrollHint);
     if (scopeLists_.inside || scopeLists_.outside) {
       for (size_t i = firstAccess; i < function_->memoryOperands.size(); ++i)
         scopedAccesses_.push_back({MemoryId(i), scopeLists_});

@@ -209,7 +209,7 @@ void Parser::annotate(Annotations& annotations, std::string_view kind, SourceLoc
     for (const MetadataItem& item : readNode(node))
       if (auto parts = readNode(item.node); !parts.empty() && parts[0].string)
         hint = withLoopProperty(hint, *parts[0].string, parts.back().bits);
-    annotations.flags = hintFlags(hint);
+    annotations.unrollHint = hint;
   } else if (kind == "noalias.addrspace") {
     constexpr auto kPrivate = static_cast<uint64_t>(AddressSpace::Private);
     std::vector<MetadataItem> bounds = readNode(node);

@@ -137,6 +137,7 @@ Parser::Prefix Parser::parsePrefix() {
       prefix.isExternal = word.starts_with("extern");
       prefix.isDefinedElsewhere = word == "available_externally";
       prefix.isCommon = word == "common";
+      prefix.isDiscardable = word.starts_with("linkonce");
       prefix.isInterposable = linkage == Linkage::Weak && !word.ends_with("_odr");
       break;
     }
@@ -188,6 +189,8 @@ void Parser::parseFunctionHeader() {
   described.kind = GlobalKind::Function;
   described.name = name.text;
   described.linkage = prefix.linkage;
+  described.isInterposable = prefix.isInterposable;
+  described.isDiscardable = prefix.isDiscardable;
   described.visibility = prefix.visibility;
   described.isDefined = hasBody && !prefix.isDefinedElsewhere;
   described.location = name.location;

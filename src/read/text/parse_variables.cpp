@@ -59,6 +59,8 @@ void Parser::parseVariable() {
   described.kind = isAlias ? GlobalKind::Alias : GlobalKind::Variable;
   described.name = name.text;
   described.linkage = prefix.linkage;
+  described.isInterposable = prefix.isInterposable;
+  described.isDiscardable = prefix.isDiscardable;
   described.visibility = prefix.visibility;
   described.space = space;
   described.isDefined = entity.initializer.has_value();

@@ -81,6 +81,7 @@ private:
     bool isExternal = false;
     bool isDefinedElsewhere = false; ///< available_externally
     bool isCommon = false;
+    bool isDiscardable = false;
     bool isInterposable = false; ///< Another definition could have another value.
   };
   struct AccessType {
@@ -91,6 +92,7 @@ private:
   struct Annotations {
     InstFlags flags;
     Flags<MemoryFlag, uint16_t> memory;
+    UnrollHint unrollHint = UnrollHint::None;
     AccessType type;
   };
   /// The definitions of an instruction's !alias.scope and !noalias.

@@ -1,6 +1,6 @@
 // Makes a graph reducible. Every edge to an entry of a cycle with several goes to a new header,
 // which has the entries' phis, and a phi that says which entry each lane wants.
-#include "controlflow/canonical_form.h"
+#include "analysis/irreducible.h"
 
 #include "mir/builder.h"
 #include "mir/cfg.h"
@@ -176,6 +176,17 @@ private:
 };
 
 } // namespace
+
+bool isReducible(const Function& function, const DominatorTree& dominators) {
+  IndexedVector<BlockId, uint8_t> seen(function.blocks.size());
+  for (BlockId block : dominators.order()) {
+    seen[block] = true;
+    for (BlockId successor : function[block].successors)
+      if (seen[successor] && !dominators.dominates(successor, block))
+        return false;
+  }
+  return true;
+}
 
 void makeReducible(Function& function) {
   Reducer(function).run();
