@@ -113,7 +113,8 @@ void Writer::affineChain() {
     if (random.percent(15))
       keep(value.value);
   }
-  Whole end = random.oneOf({value.range.low, value.range.high, Whole{0}}) + random.below(3) - 1;
+  Whole end = random.oneOf({value.range.low, value.range.high, Whole{0}});
+  end += int64_t{random.below(3)} - 1;
   switch (random.below(6)) {
   case 0:
     keep(anyCompare(value.value, number(shape, static_cast<int64_t>(end))));
@@ -214,8 +215,10 @@ void Writer::compareIdiom() {
   }
   if (random.percent(25))
     test = binary("xor", test, 1);
-  if (random.percent(25))
-    test = anyCompare(cast("zext", test, shape), number(shape, random.below(2)));
+  if (random.percent(25)) {
+    Term bit = cast("zext", test, shape);
+    test = anyCompare(bit, number(shape, random.below(2)));
+  }
   keep(test);
 }
 

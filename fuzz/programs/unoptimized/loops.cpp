@@ -129,11 +129,11 @@ void SourceWriter::loopStatement(const Nesting& nesting, unsigned turns,
   enter(next);
   step();
   Label* targets[] = {&header, &end};
+  std::string hint = loopHint();
   if (testsFirst)
-    branch("br label %" + header.name + loopHint(), {}, std::span(targets).first(1));
+    branch("br label %" + header.name + hint, {}, std::span(targets).first(1));
   else
-    branch(fmt::format("br $, label %{}, label %{}{}", header.name, end.name, loopHint()),
-           {stays()}, targets);
+    branch(fmt::format("br $, label %{}, label %{}{}", header.name, end.name, hint), {stays()}, targets);
   enter(end);
   turns_ = outerTurns;
 }

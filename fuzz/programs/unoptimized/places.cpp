@@ -239,6 +239,12 @@ void SourceWriter::copyObject(const Place& to, const Place& from) {
         {to.address, from.address});
 }
 
+/// With `memset`. The object has no pointers.
+void SourceWriter::fill(const Place& place) {
+  Term byte = place.type->takesAnyBits ? leaf(kByte) : number(kByte, 0);
+  copy("memset", place.address, byte, number(kWord, place.type->bytes));
+}
+
 void SourceWriter::forEachLeaf(const Place& place, const std::function<void(const Place&)>& visit) {
   const SourceType& type = *place.type;
   if (!type.isAggregate())
@@ -263,8 +269,7 @@ void SourceWriter::initialize(const Place& place) {
             findPlace([&](const SourceType& other, const Rights&) { return &other == &type; }))
       return copyObject(place, *from);
     if (!type.hasPointers && random.percent(50))
-      return copy("memset", place.address, type.takesAnyBits ? leaf(kByte) : number(kByte, 0),
-                  number(kWord, type.bytes));
+      return fill(place);
   }
   forEachLeaf(place, [&](const Place& part) {
     assign(part, valueFor(*part.type, type.isAggregate() ? 0 : 1));

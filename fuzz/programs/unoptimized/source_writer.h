@@ -125,6 +125,7 @@ private:
   void assign(const Place& place, Term value);
   Term addressIn(Shape space, const Place& place);
   void copyObject(const Place& to, const Place& from);
+  void fill(const Place& place);
   void forEachLeaf(const Place& place, const std::function<void(const Place&)>& visit);
   void initialize(const Place& place);
   void observe(Term value);

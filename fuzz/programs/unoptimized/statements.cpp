@@ -79,8 +79,7 @@ void SourceWriter::assignAggregate() {
     return assign(*to, valueFor(type, 1));
   cost_ += turns_ * type.bytes / 16;
   if (!type.hasPointers && random.percent(20))
-    return copy("memset", to->address, type.takesAnyBits ? leaf(kByte) : number(kByte, 0),
-                number(kWord, type.bytes));
+    return fill(*to);
   Place from =
       findPlace([&](const SourceType& other, const Rights&) { return &other == &type; }).value();
   if (from.rights.isConstant || random.percent(75))
