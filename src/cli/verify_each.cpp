@@ -1,7 +1,9 @@
-// `swell compile --verify-each`: compiles three times. The first two give the objects that the pass
-// verifier needs, and it watches the third.
+// `swell compile --verify-each`: two compiles give the objects that the pass verifier needs, a
+// third shows it the module with no optimisation, and it watches the last.
 #include "cli/compilation.h"
 #include "diff/pass_verifier.h"
+
+#include <utility>
 
 namespace swell {
 
@@ -23,6 +25,14 @@ std::string compileVerifying(const std::string& path, std::string_view text,
   } catch (const Error& error) {
     fmt::print(stderr, "no kernel is run: {}\n", error.what());
     return compileSource(path, text, options);
+  }
+  if (options.read.optimizationLevel > 0 && !options.isMir) {
+    bool isFirst = true;
+    quiet.afterPass = [&](std::string_view, const Function& function) {
+      if (std::exchange(isFirst, false))
+        verifier->beforeOptimizer(function.module);
+    };
+    compileSource(path, text, quiet);
   }
   options.afterPass = [&](std::string_view pass, const Function& function) {
     verifier->after(pass, function);

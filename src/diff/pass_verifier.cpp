@@ -10,6 +10,10 @@
 namespace swell::diff {
 namespace {
 
+/// The steps before the ABI, which are no passes of the pipeline.
+constexpr std::string_view kReader = "read";
+constexpr std::string_view kOptimizer = "optimize";
+
 constexpr size_t kMostTrials = 4;
 /// Over all of a kernel's trials, unless the first alone is longer.
 constexpr uint64_t kMostInstructions = 100'000;
@@ -31,30 +35,44 @@ std::string listOf(std::span<const std::string> names) {
 
 } // namespace
 
-void PassVerifier::start(const Module& module, std::string_view pass) {
+void PassVerifier::chooseTrials(Subject& subject) {
+  finished_.select(subject.name);
+  plain_.select(subject.name);
+  Search found = search(plain_, finished_, {.tries = kTriesForTrials});
+  subject.failure = found.failure;
+  // The first are plain guesses, and the last reach furthest.
+  if (found.samples.size() > kMostTrials)
+    found.samples.erase(found.samples.begin() + kMostTrials / 2,
+                        found.samples.end() - kMostTrials / 2);
+  uint64_t instructions = 0;
+  for (Sample& sample : found.samples)
+    if (instructions += sample.outcome.instructions;
+        subject.trials.empty() || instructions < kMostInstructions)
+      subject.trials.push_back({std::move(sample)});
+}
+
+void PassVerifier::start(const Module& module, std::string_view pass, bool isUnoptimized) {
   const auto latitudes = latitudesOf(module, true);
   for (const Global& global : module.globals) {
     if (!global.function || !global.function->info.isKernel())
       continue;
-    Subject& subject = subjects_.emplace_back(
-        Subject{global.name, global.function.get(), latitudes.at(global.name),
-                globalsReachedBy(module, global.function->global)});
-    subject.latitude.freedoms |= assumed_;
-    finished_.select(subject.name);
-    plain_.select(subject.name);
-    Search found = search(plain_, finished_, {.tries = kTriesForTrials});
-    subject.failure = found.failure;
-    // The first are plain guesses, and the last reach furthest.
-    if (found.samples.size() > kMostTrials)
-      found.samples.erase(found.samples.begin() + kMostTrials / 2,
-                          found.samples.end() - kMostTrials / 2);
-    uint64_t instructions = 0;
-    for (Sample& sample : found.samples)
-      if (instructions += sample.outcome.instructions;
-          subject.trials.empty() || instructions < kMostInstructions)
-        subject.trials.push_back({std::move(sample)});
-    run(subject, pass, {}, true);
+    auto subject = std::ranges::find(subjects_, global.name, &Subject::name);
+    const bool isNew = subject == subjects_.end();
+    if (isNew) {
+      subject =
+          subjects_.insert(subject, {.name = global.name, .latitude = latitudes.at(global.name)});
+      subject->latitude.freedoms |= assumed_;
+      chooseTrials(*subject);
+    }
+    subject->function = global.function.get();
+    subject->reached = globalsReachedBy(module, global.function->global);
+    subject->isUnoptimized = isUnoptimized;
+    run(*subject, isNew ? pass : kOptimizer, {}, true);
   }
+}
+
+void PassVerifier::beforeOptimizer(const Module& module) {
+  start(module, kReader, true);
 }
 
 std::string PassVerifier::differenceOf(const Subject& subject, const Trial& trial,
@@ -72,38 +90,64 @@ std::string PassVerifier::differenceOf(const Subject& subject, const Trial& tria
   return describeValues(judgement, input, *trial.expected, found, {"before", "after"});
 }
 
-void PassVerifier::run(Subject& subject, std::string_view pass, std::string_view where,
-                       bool interprets) {
-  finished_.select(subject.name);
-  subject.suspects.emplace_back(pass);
+Outcome PassVerifier::outcomeOf(const Subject& subject, const Trial& trial, bool interprets,
+                                interpreter::Claims* claims) {
+  Build& build = subject.isUnoptimized ? plain_ : finished_;
+  build.select(subject.name);
   Build::Runner runner;
   if (interprets)
     runner = [&](const auto& object, const auto& kernel, const auto& launch) {
-      interpreter::runKernel(*subject.function, object, kernel, launch);
+      interpreter::runKernel(*subject.function, object, kernel, launch, 0, claims);
     };
+  const uint64_t limit = kInterpreterSlack * (trial.sample.outcome.instructions + 1000);
+  return build.run(trial.sample.input, {limit}, runner);
+}
+
+/// A generated input may well break a promise that the IR makes.
+void PassVerifier::setReference(Subject& subject, Trial& trial, std::string_view pass) {
+  interpreter::Claims claims;
+  Outcome found = outcomeOf(subject, trial, true, &claims);
+  trial.isDefined = found.fault.empty() && !claims.madePoison;
+  if (!trial.isDefined && !isRefusal(found))
+    found = outcomeOf(subject, trial, true, nullptr);
+  if (!found.fault.empty()) {
+    subject.failure = found.fault;
+    trial.isBad = !isRefusal(found) && !subject.isUnoptimized;
+    return;
+  }
+  trial.expected = std::move(found);
+  trial.firstPass = pass;
+}
+
+void PassVerifier::run(Subject& subject, std::string_view pass, std::string_view where,
+                       bool interprets) {
+  subject.suspects.emplace_back(pass);
   bool hasCompared = false;
   bool hasRun = false;
   for (Trial& trial : subject.trials) {
     if (trial.isBad || (!trial.expected && !interprets))
       continue;
-    const uint64_t limit = kInterpreterSlack * (trial.sample.outcome.instructions + 1000);
-    Outcome found = finished_.run(trial.sample.input, {limit}, runner);
-    if (!found.fault.empty() && (isRefusal(found) || !trial.expected)) {
-      subject.failure = found.fault;
-      trial.isBad = !isRefusal(found);
-      continue;
+    if (trial.expected) {
+      interpreter::Claims claims;
+      const Outcome found =
+          outcomeOf(subject, trial, interprets, trial.isDefined ? &claims : nullptr);
+      if (isRefusal(found)) {
+        subject.failure = found.fault;
+        continue;
+      }
+      const std::string difference = differenceOf(subject, trial, found);
+      hasCompared |= difference.empty();
+      // The optimiser may do anything with poison. The later passes start again from its result.
+      if (!difference.empty() && (trial.isDefined || pass != kOptimizer))
+        fail("the pass {}{} changes the result of kernel '{}'\n{}  input: {}",
+             listOf(subject.suspects), where, subject.name, difference,
+             trial.sample.input.describe());
+      if (!difference.empty())
+        trial.expected.reset();
     }
-    hasRun = true;
-    if (!trial.expected) {
-      trial.expected = std::move(found);
-      trial.firstPass = pass;
-      continue;
-    }
-    hasCompared = true;
-    if (const std::string difference = differenceOf(subject, trial, found); !difference.empty())
-      fail("the pass {}{} changes the result of kernel '{}'\n{}  input: {}",
-           listOf(subject.suspects), where, subject.name, difference,
-           trial.sample.input.describe());
+    if (!trial.expected)
+      setReference(subject, trial, pass);
+    hasRun |= trial.expected.has_value();
   }
   if (hasCompared)
     subject.passesRun += subject.suspects.size();
@@ -114,7 +158,7 @@ void PassVerifier::run(Subject& subject, std::string_view pass, std::string_view
 void PassVerifier::after(std::string_view pass, const Function& function) {
   if (firstPass_.empty()) {
     firstPass_ = pass;
-    start(function.module, pass);
+    start(function.module, pass, false);
   }
   if (pass == firstPass_)
     return;
@@ -134,10 +178,12 @@ std::string PassVerifier::finish() {
       summary += fmt::format("{}: not run: {}\n", subject.name, subject.failure);
       continue;
     }
-    const Trial& first = *std::ranges::find_if(
-        subject.trials, [](const Trial& trial) { return trial.expected.has_value(); });
+    auto first = std::ranges::find(subject.trials, kReader, &Trial::firstPass);
+    if (first == subject.trials.end() || !first->expected)
+      first = std::ranges::find_if(subject.trials,
+                                   [](const Trial& trial) { return trial.expected.has_value(); });
     summary += fmt::format("{}: unchanged on {} inputs by the {} passes after '{}'\n", subject.name,
-                           inputs, subject.passesRun, first.firstPass);
+                           inputs, subject.passesRun, first->firstPass);
   }
   return summary;
 }

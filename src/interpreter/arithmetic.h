@@ -19,6 +19,7 @@ struct ElementOperation {
   std::array<WideInteger, 3> sources;
   /// On entry these are junk of the right widths.
   std::array<WideInteger, 2> results;
+  bool isPoison = false; ///< Set by an integer operation that has no result for its sources.
 };
 
 /// Each returns false if the opcode is not of its kind.

@@ -153,7 +153,7 @@ std::vector<Output> Evaluation::run() {
       if (!operand.has(OperandFlag::ImplicitDef))
         record(outputs, activation, operand, true);
   };
-  Program program(function_.module, *device_.memory);
+  Program program(function_.module, *device_.memory, options_.claims);
   WaveRunner runner(program, group_.waves[0], function_, observe);
   runGroup(group_, {&runner, 1}, options_.instructionLimit, kTurn, function_);
   for (Output& output : outputs)
@@ -165,16 +165,15 @@ std::vector<Output> Evaluation::run() {
 
 void runKernel(const Function& function, const emulator::CodeObject& object,
                const emulator::Kernel& kernel, const emulator::Launch& launch,
-               int8_t reciprocalError) {
+               int8_t reciprocalError, Claims* claims) {
   // Before it is optimised, the kernel may have stack objects that the finished code has not.
-  Program program(function.module, object.memory());
+  Program program(function.module, object.memory(), claims);
   emulator::Kernel roomy = kernel;
   roomy.descriptor.registers = allRegisters(function.target);
+  roomy.descriptor.scratchSize =
+      std::max(program.planOf(function).frameBytes, kernel.descriptor.scratchSize);
+  roomy.descriptor.usesDynamicStack = function.info.hasCalls() || function.info.hasDynamicAlloca;
   const emulator::Dispatch dispatch(object, roomy, launch);
-  const uint32_t stack = alignUp(
-      std::max(program.planOf(function).frameBytes, kernel.descriptor.scratchSize) +
-          (function.info.hasCalls() || function.info.hasDynamicAlloca ? launch.dynamicStack : 0),
-      4);
   emulator::Device device{.memory = &object.memory(),
                           .target = function.target,
                           .checksReleases = false,
@@ -183,11 +182,11 @@ void runKernel(const Function& function, const emulator::CodeObject& object,
   emulator::WorkGroup group;
   for (uint64_t index = 0; index < dispatch.groupCount(); ++index) {
     dispatch.start(group, index, device);
+    if (claims != nullptr)
+      claims->forgetStores();
     std::vector<WaveRunner> runners;
     runners.reserve(group.waves.size());
     for (emulator::Wave& wave : group.waves) {
-      wave.scratchSize = stack;
-      wave.scratch.resize(size_t{stack} / 4 * wave.laneCount);
       if (!program.planOf(function).hasPrologue)
         standInForPrologue(wave, function);
       runners.emplace_back(program, wave, function);

@@ -3,6 +3,7 @@
 
 #include "emulator/launch.h"
 #include "emulator/wave.h"
+#include "interpreter/claims.h"
 #include "interpreter/wide_integer.h"
 #include "mir/function.h"
 
@@ -15,6 +16,7 @@ struct Options {
   /// Scratch for each lane, beyond the function's own frame.
   uint32_t stackBytes = 4096;
   uint64_t instructionLimit = 10'000'000;
+  Claims* claims = nullptr; ///< Without them, flags and alignments are ignored.
 };
 
 /// A physical register that the function writes, or an implicit use on a return, S_ENDPGM or S_NOP.
@@ -45,6 +47,7 @@ public:
   /// Gives the outputs in the order in which they were first met. Throws a located Error on a
   /// fault.
   std::vector<Output> run();
+  std::span<const uint32_t> lds() const { return group_.lds; }
 
 private:
   emulator::Location locate(Operand physicalRegister) const;
@@ -60,6 +63,6 @@ private:
 /// accesses.
 void runKernel(const Function& function, const emulator::CodeObject& object,
                const emulator::Kernel& kernel, const emulator::Launch& launch,
-               int8_t reciprocalError = 0);
+               int8_t reciprocalError = 0, Claims* claims = nullptr);
 
 } // namespace swell::interpreter

@@ -266,13 +266,15 @@ private:
 
   bool conversion() {
     const Opcode opcode = operation_.opcode;
+    // The instructions for 32 bits saturate, and the legalizer relies on that.
+    const bool saturates = width_ == 32 || opcode == G_FPTOSI_SAT || opcode == G_FPTOUI_SAT;
     switch (opcode) {
     case G_FPTOSI:
     case G_FPTOSI_SAT:
-      return toInteger(std::trunc(source(0)), true, opcode == G_FPTOSI_SAT);
+      return toInteger(std::trunc(source(0)), true, saturates);
     case G_FPTOUI:
     case G_FPTOUI_SAT:
-      return toInteger(std::trunc(source(0)), false, opcode == G_FPTOUI_SAT);
+      return toInteger(std::trunc(source(0)), false, saturates);
     case G_LROUND:
     case G_LLROUND:
       return toInteger(std::round(source(0)), true, false);

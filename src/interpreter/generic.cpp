@@ -4,6 +4,7 @@
 #include "mir/frame.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace swell::interpreter {
 namespace {
@@ -40,6 +41,12 @@ void computeElements(Activation& activation, const Inst& inst) {
       operation.results = poison;
       if (!computeInteger(operation) && !computeFloat(operation))
         refuse(opcodeName(inst.opcode));
+      if (Claims* claims = activation.program.claims;
+          claims != nullptr &&
+          (std::exchange(operation.isPoison, false) || !flagsHold(operation, inst.flags))) {
+        claims->madePoison = true;
+        operation.results = poison;
+      }
       for (unsigned i = 0; i < inst.defCount; ++i)
         results[i].insert(element * poison[i].width(), operation.results[i]);
     }
@@ -74,6 +81,11 @@ bool regroup(Activation& activation, const Inst& inst, unsigned lane) {
   const auto uses = explicitUses(inst);
   const auto source = [&](unsigned index) { return activation.read(uses[index], lane); };
   const Type type = activation.typeOf(inst[0]);
+  const auto isInRange = [&](const WideInteger& index, unsigned count) {
+    if (index.atMost(count) == count && activation.program.claims != nullptr)
+      activation.program.claims->madePoison = true;
+    return index.atMost(count) < count;
+  };
   WideInteger result = junk(type.bits(), inst[0].payload);
   switch (inst.opcode) {
   case G_MERGE_VALUES:
@@ -125,11 +137,11 @@ bool regroup(Activation& activation, const Inst& inst, unsigned lane) {
     result = source(0) >> frameRegisters(activation.function).scaleLog2;
     break;
   case G_EXTRACT_VECTOR_ELT:
-    if (const unsigned count = activation.typeOf(uses[0]).count(); source(1).atMost(count) < count)
+    if (isInRange(source(1), activation.typeOf(uses[0]).count()))
       result = source(0).extract(source(1).low() * type.bits(), type.bits());
     break;
   case G_INSERT_VECTOR_ELT:
-    if (source(2).atMost(type.count()) < type.count()) {
+    if (isInRange(source(2), type.count())) {
       result = source(0);
       result.insert(source(2).low() * type.elementBits(), source(1).resized(type.elementBits()));
     }

@@ -68,7 +68,7 @@ private:
   }
   bool give(uint64_t value) { return give(Integer(64, value)); }
   /// The result stays junk.
-  static bool poison() { return true; }
+  bool poison() { return operation_.isPoison = true; }
 
   Integer exact(const Integer& value) const { return value.resized(2 * width_ + 2, isSigned_); }
   Integer carryIn() const { return {2 * width_ + 2, c_.width() != 0 && truthOf(c_)}; }

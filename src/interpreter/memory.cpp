@@ -466,9 +466,13 @@ bool executeMemory(Activation& activation, const Inst& inst) {
   const MemoryOperand& memory = activation.function.memory(inst);
   const Type type = activation.typeOf(inst[0]);
   forEachLane(activation.lanesFor(inst), [&](unsigned lane) {
-    if (atomic != std::end(kAtomics))
+    const bool isAtomic = atomic != std::end(kAtomics);
+    const Target target = targetOf(activation, isAtomic ? inst.uses()[0] : inst[1], lane);
+    if (Claims* claims = activation.program.claims)
+      if (const auto place = target.place(memory.bytes()))
+        claims->check(activation.wave, *place, memory, !loads);
+    if (isAtomic)
       return executeAtomic(activation, inst, *atomic, lane);
-    const Target target = targetOf(activation, inst[1], lane);
     if (loads)
       activation.write(inst[0], lane,
                        extendLoaded(inst.opcode, target.load(memory.bytes()), memory.bits, type));

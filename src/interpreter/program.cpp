@@ -61,8 +61,8 @@ void layOutObjects(const Function& function, FunctionPlan& plan) {
 
 } // namespace
 
-Program::Program(const Module& module, emulator::Memory& memory)
-    : module_(module), memory_(memory),
+Program::Program(const Module& module, emulator::Memory& memory, Claims* claims)
+    : claims(claims), module_(module), memory_(memory),
       code_(memory.reserve(kFunctionSpacing * module.globals.size())),
       addresses_(module.globals.size()), tableEntries_(module.globals.size()),
       plans_(module.globals.size()) {}

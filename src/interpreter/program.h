@@ -4,6 +4,7 @@
 
 #include "emulator/memory.h"
 #include "emulator/step.h"
+#include "interpreter/claims.h"
 #include "mir/function.h"
 #include "mir/module.h"
 
@@ -45,7 +46,10 @@ public:
   /// What `s_getpc_b64` gives, wherever it is. Relocations are resolved to suit.
   static constexpr uint64_t kProgramCounter = 0x5000'ffff'ff00;
 
-  Program(const Module& module, emulator::Memory& memory);
+  Program(const Module& module, emulator::Memory& memory, Claims* claims = nullptr);
+
+  /// Without them, flags and alignments are ignored.
+  Claims* const claims;
 
   FunctionPlan& planOf(const Function& function);
 

@@ -60,7 +60,7 @@
 ; RUN: swell compile %s -mcpu=gfx942 -o plain.so
 ; RUN: swell compile %s -mcpu=gfx942 -o verified.so --verify-each 2>&1 | FileCheck %s --check-prefix=EACH
 ; RUN: cmp plain.so verified.so
-; EACH: modes: unchanged on {{[1-4]}} inputs by the {{[0-9]+}} passes after 'irtranslator'
+; EACH: modes: unchanged on {{[1-4]}} inputs by the {{[0-9]+}} passes after 'read'
 ; EACH: silent: not run: it stored nothing
 ; EACH: fused: unchanged
 

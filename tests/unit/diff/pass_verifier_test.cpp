@@ -31,30 +31,59 @@ done:
 }
 )";
 
-/// Changes each `from` into `to` after the pass, and gives the error or else the summary.
-std::string verifyWithFault(std::string_view faultyPass, Opcode from, Opcode to) {
+/// Changes each instruction after the pass, and gives the error or else the summary.
+std::string verifyWithFault(std::string_view faultyPass,
+                            const std::function<void(const Function&, Inst&)>& change,
+                            std::string_view source = kSource) {
   std::string log;
   CompileOptions options{.read = {.cpu = "gfx1100"}};
-  diff::PassVerifier verifier(
-      compile(kSource, options, log),
-      compile(kSource, {.read = {.cpu = "gfx1100", .optimizationLevel = 0}}, log));
-  options.afterPass = [&](std::string_view pass, const Function& function) {
+  CompileOptions plain{.read = {.cpu = "gfx1100", .optimizationLevel = 0}};
+  const auto plant = [&](std::string_view pass, const Function& function) {
     for (const Block& block : function.blocks)
       for (const InstId id : block.insts)
-        if (pass == faultyPass && info(function[id].opcode).base == info(from).base &&
-            (!has(from, OpcodeFlag::Generic) || function[id].opcode == from)) {
-          const Variant variant = info(function[id].opcode).variant;
-          const_cast<Inst&>(function[id]).opcode =
-              has(to, OpcodeFlag::Generic) ? to : withVariant(to, variant);
-        }
+        if (pass == faultyPass)
+          change(function, const_cast<Inst&>(function[id]));
+  };
+  options.afterPass = plant;
+  diff::PassVerifier verifier(compile(source, options, log), compile(source, plain, log));
+  bool isFirst = true;
+  plain.afterPass = [&](std::string_view, const Function& function) {
+    if (std::exchange(isFirst, false))
+      verifier.beforeOptimizer(function.module);
+  };
+  options.afterPass = [&](std::string_view pass, const Function& function) {
+    plant(pass, function);
     verifier.after(pass, function);
   };
   try {
-    compile(kSource, options, log);
+    compile(source, plain, log);
+    compile(source, options, log);
     return verifier.finish();
   } catch (const Error& error) {
     return error.what();
   }
+}
+
+std::string verifyWithFault(std::string_view faultyPass, Opcode from, Opcode to,
+                            std::string_view source = kSource) {
+  const auto change = [&](const Function&, Inst& inst) {
+    if (has(from, OpcodeFlag::Generic) ? inst.opcode == from
+                                       : info(inst.opcode).base == info(from).base)
+      inst.opcode = has(to, OpcodeFlag::Generic) ? to : withVariant(to, info(inst.opcode).variant);
+  };
+  return verifyWithFault(faultyPass, change, source);
+}
+
+/// A kernel that stores the `%r` of its body.
+std::string kernelWith(std::string_view body) {
+  return fmt::format(R"(define amdgpu_kernel void @k(ptr addrspace(1) %out) {{
+  %item = call i32 @llvm.amdgcn.workitem.id.x()
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %item
+  {}
+  store i32 %r, ptr addrspace(1) %to
+  ret void
+}})",
+                     body);
 }
 
 void expectStart(const std::string& text, std::string_view start) {
@@ -63,6 +92,49 @@ void expectStart(const std::string& text, std::string_view start) {
 
 TEST(PassVerifier, PassesASoundCompile) {
   expectStart(verifyWithFault("none", Opcode::G_SUB, Opcode::G_ADD), "k: unchanged on ");
+}
+
+TEST(PassVerifier, NamesTheOptimizer) {
+  expectStart(verifyWithFault(kTranslator, Opcode::G_SUB, Opcode::G_ADD,
+                              kernelWith("%r = sub i32 7, %item")),
+              "the pass 'optimize' changes the result of kernel 'k'");
+}
+
+TEST(PassVerifier, LetsTheOptimizerChangePoison) {
+  const std::string summary =
+      verifyWithFault(kTranslator, Opcode::G_XOR, Opcode::G_OR,
+                      kernelWith("%x = sub nuw i32 7, %item %r = xor i32 %x, %item"));
+  expectStart(summary, "k: unchanged on ");
+  EXPECT_TRUE(summary.ends_with("after 'optimize'\n")) << summary;
+}
+
+TEST(PassVerifier, FindsAFalseFlag) {
+  const auto change = [](const Function&, Inst& inst) {
+    if (inst.opcode == Opcode::G_SUB)
+      inst.flags.set(InstFlag::NoUnsignedWrap);
+  };
+  expectStart(verifyWithFault("legalizer", change, kernelWith("%r = sub i32 7, %item")),
+              "the pass 'legalizer' changes the result of kernel 'k'");
+}
+
+TEST(PassVerifier, FindsAFalseClaimOfALoad) {
+  const std::string source = kernelWith("store volatile i32 1, ptr addrspace(1) %to "
+                                        "%r = load volatile i32, ptr addrspace(1) %to");
+  const auto afterClaiming = [&](void (*claim)(MemoryOperand&)) {
+    const auto change = [&](const Function& function, Inst& inst) {
+      if (inst.opcode == Opcode::G_LOAD)
+        claim(const_cast<MemoryOperand&>(function.memory(inst)));
+    };
+    return verifyWithFault("legalizer", change, source);
+  };
+  EXPECT_NE(afterClaiming([](MemoryOperand& memory) {
+              memory.alignLog2 = 3;
+            }).find("is not aligned to 8 bytes"),
+            std::string::npos);
+  EXPECT_NE(afterClaiming([](MemoryOperand& memory) {
+              memory.flags.set(MemoryFlag::NoClobber);
+            }).find("claims that nothing has"),
+            std::string::npos);
 }
 
 TEST(PassVerifier, NamesAGenericPass) {

@@ -1,7 +1,8 @@
 // Runs the code that the translator expands switches, memory intrinsics and bfloat into.
 #include "unit/read/ir_text.h"
-#include "unit/read/one_lane.h"
+#include "unit/read/one_work_item.h"
 
+#include <cmath>
 #include <random>
 
 namespace swell {
@@ -19,7 +20,7 @@ public:
                                     body, type))) {}
 
   uint64_t operator()(unsigned bytes, uint64_t a, uint64_t b = 0, uint64_t c = 0) const {
-    OneLane lane(*module_);
+    OneWorkItem lane;
     lane.launch(*named(*module_, "k").function, {kBuffer, a, b, c});
     return lane.read(kBuffer, bytes);
   }
@@ -63,8 +64,8 @@ TEST(Expansion, MemoryIntrinsicsMoveEachByte) {
             name, name == "memset" ? "i8 %byte" : "ptr %from", written));
         for (int distance : {-3, 5}) {
           uint64_t from = kBuffer + distance * (name == "memmove" ? 1 : 1000);
-          const OneLane before(*module);
-          OneLane lane(*module);
+          const OneWorkItem before;
+          OneWorkItem lane;
           lane.launch(*named(*module, "k").function, {kBuffer, from, length, 0xa5});
           for (uint64_t at = kBuffer - 20; at < kBuffer + length + 20; ++at) {
             uint64_t moved = name == "memset" ? 0xa5 : before.read(at - kBuffer + from, 1);

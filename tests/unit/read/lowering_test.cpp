@@ -1,6 +1,8 @@
 // Inlining, LDS layout, kernel inputs and the calling convention.
 #include "unit/read/ir_text.h"
-#include "unit/read/one_lane.h"
+#include "unit/read/one_work_item.h"
+
+#include <map>
 
 namespace swell {
 namespace {
@@ -51,11 +53,11 @@ define amdgpu_kernel void @b() {
   EXPECT_EQ(named(*module, "a").function->info.ldsBytes, 19u);
   const Function& kernel = *named(*module, "b").function;
   EXPECT_EQ(kernel.info.ldsBytes, 16u);
-  OneLane lane(*module);
+  OneWorkItem lane;
   lane.launch(kernel, {});
-  uint64_t lds = uint64_t{3} << 48;
-  EXPECT_EQ(lane.read(lds, 5), 0x0200000001u);
-  EXPECT_EQ(lane.read(lds + 16, 1), 4u);
+  EXPECT_EQ(lane.lds[0], 1u);
+  EXPECT_EQ(lane.lds[1] & 0xff, 2u);
+  EXPECT_EQ(lane.lds[4] & 0xff, 4u);
   EXPECT_EQ(occurrences(*named(*module, "orphan").function, "G_TRAP"), 1u);
 }
 
@@ -134,10 +136,11 @@ define amdgpu_kernel void @k(ptr %from, ptr %to) {{
   ret void
 }})",
                                           type, attribute, inlining));
-        OneLane lane(*module);
+        const OneWorkItem before;
+        OneWorkItem lane;
         lane.launch(*named(*module, "k").function, {kFrom, kTo});
         for (unsigned i = 0; i < bytes; ++i)
-          ASSERT_EQ(lane.read(kTo + i, 1), OneLane(*module).read(kFrom + i, 1)) << type;
+          ASSERT_EQ(lane.read(kTo + i, 1), before.read(kFrom + i, 1)) << type;
         EXPECT_EQ(lane.read(kFrom, 1), 77u) << type;
       }
     }
