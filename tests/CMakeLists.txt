@@ -16,7 +16,7 @@ endforeach()
 # These tests write their functions as inline assembly.
 target_link_libraries(schedule_test PRIVATE swell_finalize)
 # And these as LLVM IR.
-target_link_libraries(read_test PRIVATE swell_abi swell_interpreter)
+target_link_libraries(read_test PRIVATE swell_abi swell_lower swell_interpreter)
 target_link_libraries(lower_test PRIVATE swell_read swell_abi)
 # And these run the passes.
 target_link_libraries(interpreter_test PRIVATE swell_driver)

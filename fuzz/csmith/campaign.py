@@ -3,7 +3,7 @@
 
 swell gets each program twice: as clang writes it at -O2 before any LLVM pass, and at -O0.
 
-Example: fuzz/csmith/run.py 0 1000 -j 2
+Example: fuzz/csmith/campaign.py 0 1000 -j 2
 """
 
 import argparse
