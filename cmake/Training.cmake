@@ -5,7 +5,7 @@
 # A folder is not rebuilt just because the profile has changed, so rebuilds stay small.
 
 set(trained support target mir analysis frontend prepare legalize regbank select controlflow
-            schedule regalloc object finalize driver)
+            schedule regalloc asm elf finalize driver)
 list(TRANSFORM trained PREPEND swell_)
 # The two builds name their units differently, which must not change a function's identity.
 set(shared_flags --param=profile-func-internal-id=1 -fprofile-prefix-path=${PROJECT_BINARY_DIR})

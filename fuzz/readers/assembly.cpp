@@ -1,8 +1,8 @@
 // Fuzzes the parser of inline assembly. What it accepts must encode and print.
+#include "asm/assembly_parser.h"
+#include "asm/encoder.h"
+#include "asm/instruction_printer.h"
 #include "harness.h"
-#include "object/assembly_parser.h"
-#include "object/encoder.h"
-#include "object/instruction_printer.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace swell;

@@ -1,9 +1,9 @@
 // Fuzzes all that reads a code object: the loader, the metadata, the descriptors, the line table
 // and the decoder, and the more lenient reader that `swell check` has.
+#include "asm/decoder.h"
 #include "check/code_file.h"
 #include "emulator/code_object.h"
 #include "harness.h"
-#include "object/decoder.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace swell;

@@ -117,7 +117,7 @@ SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
 VOCABULARY = {
     "ir": ["read/*.def", "read/text/*.def", "read/text/parse*.cpp", "read/intrinsic_table.cpp"],
     "mir": ["mirtext/*read*.cpp", "mirtext/*syntax.cpp"],
-    "assembly": ["object/assembly_[lmps]*.cpp"],
+    "assembly": ["asm/assembly_[lmps]*.cpp"],
     "elf": ["emulator/metadata.cpp"],
     "npy": ["cli/npy.cpp"],
 }

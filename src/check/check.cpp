@@ -1,8 +1,8 @@
 // Builds one graph for each wave size in the file, and runs every family of rules on it.
 #include "check/check.h"
 
+#include "asm/instruction_printer.h"
 #include "check/rules.h"
-#include "object/instruction_printer.h"
 #include "support/error.h"
 
 #include <algorithm>

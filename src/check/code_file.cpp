@@ -2,7 +2,7 @@
 // last, so that the low half of an address is the offset that a disassembler shows.
 #include "check/code_file.h"
 
-#include "object/object_file.h"
+#include "elf/object_file.h"
 #include "support/error.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Lists an instruction's registers, with those that the opcode table says are implicit.
 #include "check/instruction.h"
 
-#include "object/instruction_printer.h"
+#include "asm/instruction_printer.h"
 
 #include <algorithm>
 

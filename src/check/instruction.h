@@ -2,8 +2,8 @@
 // and writes. A VOPD pair is one instruction.
 #pragma once
 
-#include "object/decoder.h"
-#include "object/wait_fields.h"
+#include "asm/decoder.h"
+#include "asm/wait_fields.h"
 #include "support/small_vector.h"
 
 #include <string>

@@ -1,7 +1,7 @@
 // Rules that need no paths: the restrictions of "Dual Issue VALU" in RDNA3's and RDNA4's manuals,
 // and registers that are misaligned, or that a kernel's descriptor does not allocate.
+#include "asm/assembly_syntax.h"
 #include "check/rules.h"
-#include "object/assembly_syntax.h"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "cli/files.h"
 
-#include "object/elf_reader.h"
+#include "elf/elf_reader.h"
 #include "support/error.h"
 
 #include <filesystem>

@@ -2,8 +2,8 @@
 
 #include "analysis/call_graph.h"
 #include "driver/task_graph.h"
+#include "elf/metadata_writer.h"
 #include "mir/printer.h"
-#include "object/metadata_writer.h"
 
 #include <algorithm>
 #include <chrono>

@@ -3,7 +3,7 @@
 
 #include "driver/observer.h"
 #include "driver/pipeline.h"
-#include "object/emit.h"
+#include "elf/emit.h"
 #include "read/link.h"
 
 namespace swell {

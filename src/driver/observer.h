@@ -1,7 +1,7 @@
 // What a report sees of a compilation, from the first module to the last.
 #pragma once
 
-#include "object/emit.h"
+#include "elf/emit.h"
 #include "read/link.h"
 
 namespace swell {

@@ -1,12 +1,12 @@
 // A code object loaded into device memory as ROCm's loader does it, and its kernels.
 #pragma once
 
+#include "elf/elf_reader.h"
+#include "elf/line_reader.h"
 #include "emulator/float_format.h"
 #include "emulator/memory.h"
 #include "emulator/metadata.h"
 #include "emulator/register_file.h"
-#include "object/elf_reader.h"
-#include "object/line_reader.h"
 #include "target/processor.h"
 
 namespace swell::emulator {

@@ -1,8 +1,8 @@
 // Branches, calls, waits, barriers, messages and the hardware registers.
+#include "asm/wait_fields.h"
 #include "emulator/fault.h"
 #include "emulator/lane_access.h"
 #include "emulator/step.h"
-#include "object/wait_fields.h"
 
 #include <algorithm>
 

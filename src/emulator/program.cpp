@@ -1,9 +1,9 @@
 // Decodes instructions on demand, locates and checks their operands, and hands each to its family.
 #include "emulator/program.h"
 
+#include "asm/assembly_syntax.h"
+#include "asm/instruction_printer.h"
 #include "emulator/fault.h"
-#include "object/assembly_syntax.h"
-#include "object/instruction_printer.h"
 
 #include <algorithm>
 #include <cstring>

@@ -2,6 +2,7 @@
 // and its fields unpacked, so that running it again decodes nothing.
 #pragma once
 
+#include "asm/decoder.h"
 #include "emulator/atomics.h"
 #include "emulator/bits.h"
 #include "emulator/element_format.h"
@@ -9,7 +10,6 @@
 #include "emulator/register_file.h"
 #include "emulator/scalar_operations.h"
 #include "emulator/statistics.h"
-#include "object/decoder.h"
 
 namespace swell::emulator {
 

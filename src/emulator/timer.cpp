@@ -2,8 +2,8 @@
 // the ISA manuals give for each class of instruction.
 #include "emulator/timer.h"
 
+#include "asm/wait_fields.h"
 #include "emulator/step.h"
-#include "object/wait_fields.h"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 // timing.
 #include "emulator/wait_counters.h"
 
+#include "asm/wait_fields.h"
 #include "emulator/fault.h"
-#include "object/wait_fields.h"
 
 #include <algorithm>
 #include <fmt/core.h>

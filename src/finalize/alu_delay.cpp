@@ -4,9 +4,9 @@
 #include "finalize/passes.h"
 
 #include "analysis/register_access.h"
+#include "asm/wait_fields.h"
+#include "elf/emit.h"
 #include "mir/builder.h"
-#include "object/emit.h"
-#include "object/wait_fields.h"
 
 #include <algorithm>
 

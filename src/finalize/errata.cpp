@@ -4,8 +4,8 @@
 #include "finalize/passes.h"
 
 #include "analysis/register_access.h"
+#include "asm/assembly_syntax.h"
 #include "finalize/wait.h"
-#include "object/assembly_syntax.h"
 #include "target/inline_constants.h"
 
 #include <algorithm>

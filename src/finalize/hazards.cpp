@@ -3,11 +3,11 @@
 #include "finalize/passes.h"
 
 #include "analysis/register_access.h"
+#include "asm/wait_fields.h"
+#include "elf/emit.h"
 #include "finalize/dataflow.h"
 #include "finalize/hazard_table.h"
 #include "finalize/wait.h"
-#include "object/emit.h"
-#include "object/wait_fields.h"
 
 #include <algorithm>
 

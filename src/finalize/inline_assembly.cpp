@@ -2,11 +2,11 @@
 // inside it. Before: INLINEASM has physical operands. After: there is none.
 #include "finalize/passes.h"
 
+#include "asm/assembly_parser.h"
+#include "asm/instruction_printer.h"
 #include "mir/builder.h"
 #include "mir/cfg.h"
 #include "mir/module.h"
-#include "object/assembly_parser.h"
-#include "object/instruction_printer.h"
 
 #include <algorithm>
 #include <charconv>

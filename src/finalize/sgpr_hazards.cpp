@@ -3,9 +3,9 @@
 #include "finalize/passes.h"
 
 #include "analysis/register_access.h"
+#include "asm/wait_fields.h"
 #include "finalize/dataflow.h"
 #include "mir/builder.h"
-#include "object/wait_fields.h"
 
 namespace swell {
 namespace {

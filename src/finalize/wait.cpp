@@ -1,6 +1,6 @@
 #include "finalize/wait.h"
 
-#include "object/wait_fields.h"
+#include "asm/wait_fields.h"
 
 #include <algorithm>
 

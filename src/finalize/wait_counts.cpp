@@ -8,9 +8,9 @@
 
 #include "analysis/aliasing.h"
 #include "analysis/register_access.h"
+#include "elf/emit.h"
 #include "finalize/dataflow.h"
 #include "finalize/wait_scoreboard.h"
-#include "object/emit.h"
 #include "target/machine_model.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 // Runs a machine instruction on the emulator. Each virtual register that it names borrows a
 // physical one for that long, so selected and allocated code have one set of semantics.
+#include "asm/encoder.h"
 #include "emulator/program.h"
 #include "interpreter/activation.h"
-#include "object/encoder.h"
 #include "target/inline_constants.h"
 
 #include <algorithm>

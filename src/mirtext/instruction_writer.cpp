@@ -1,11 +1,11 @@
 #include "mirtext/instruction_writer.h"
 
 #include "analysis/register_access.h"
+#include "asm/assembly_syntax.h"
+#include "asm/encoder.h"
 #include "mir/spelling.h"
 #include "mir/unroll_hint.h"
 #include "mirtext/machine_syntax.h"
-#include "object/assembly_syntax.h"
-#include "object/encoder.h"
 #include "read/intrinsic_table.h"
 
 #include <algorithm>

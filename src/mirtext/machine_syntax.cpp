@@ -1,6 +1,6 @@
 #include "mirtext/machine_syntax.h"
 
-#include "object/assembly_syntax.h"
+#include "asm/assembly_syntax.h"
 
 #include <algorithm>
 

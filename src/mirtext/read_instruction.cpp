@@ -1,10 +1,10 @@
 // One instruction: its line is cut into tokens, which are then taken in the order of its opcode.
+#include "asm/assembly_syntax.h"
 #include "mir/builder.h"
 #include "mir/spelling.h"
 #include "mir/unroll_hint.h"
 #include "mirtext/body_reader.h"
 #include "mirtext/machine_syntax.h"
-#include "object/assembly_syntax.h"
 #include "target/inline_constants.h"
 #include "target/intrinsics.h"
 

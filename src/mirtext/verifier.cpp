@@ -1,9 +1,9 @@
 #include "mirtext/verifier.h"
 
 #include "analysis/dominators.h"
+#include "asm/encoder.h"
 #include "mir/module.h"
 #include "mirtext/syntax.h"
-#include "object/encoder.h"
 #include "regbank/scalar_forms.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #include "report/code.h"
 
 #include "analysis/loops.h"
-#include "object/instruction_printer.h"
-#include "object/listing.h"
+#include "asm/instruction_printer.h"
+#include "elf/listing.h"
 #include "report/matrix_loops.h"
 
 #include <algorithm>

@@ -4,8 +4,8 @@
 
 #include "analysis/loops.h"
 #include "analysis/register_access.h"
+#include "elf/emit.h"
 #include "finalize/wait.h"
-#include "object/emit.h"
 #include "target/machine_model.h"
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/decisions.h"
-#include "object/emit.h"
+#include "elf/emit.h"
 #include "report/places.h"
 #include "support/words.h"
 

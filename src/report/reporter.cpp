@@ -1,8 +1,8 @@
 #include "report/reporter.h"
 
+#include "elf/kernel_descriptor.h"
+#include "elf/placement.h"
 #include "mir/module.h"
-#include "object/kernel_descriptor.h"
-#include "object/placement.h"
 #include "report/code.h"
 #include "report/remarks.h"
 

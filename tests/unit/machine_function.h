@@ -1,10 +1,10 @@
 // Builds a function on physical registers from assembly text, and reads it back as text.
 #pragma once
 
+#include "elf/emit.h"
 #include "finalize/passes.h"
 #include "mir/builder.h"
 #include "mir/module.h"
-#include "object/emit.h"
 
 namespace swell {
 

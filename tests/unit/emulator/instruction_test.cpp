@@ -1,8 +1,8 @@
 // The decoder and the steps, on random instruction words of every encoding.
+#include "asm/encoder.h"
 #include "emulator/fault.h"
 #include "emulator/program.h"
 #include "emulator/wave.h"
-#include "object/encoder.h"
 
 #include <gtest/gtest.h>
 #include <random>

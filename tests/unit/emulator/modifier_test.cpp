@@ -1,11 +1,11 @@
 // No modifier is ignored in silence. Each bit of each vector encoding is flipped in turn; where
 // that changes only a modifier, the instruction must then fault, or give another result on some
 // input.
+#include "asm/assembly_syntax.h"
+#include "asm/encoder.h"
 #include "emulator/fault.h"
 #include "emulator/program.h"
 #include "emulator/wave.h"
-#include "object/assembly_syntax.h"
-#include "object/encoder.h"
 
 #include <gtest/gtest.h>
 #include <map>

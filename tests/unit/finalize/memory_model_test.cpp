@@ -1,5 +1,5 @@
 // Every fence and access, by ordering, scope and address space, against what llc makes of it.
-#include "object/wait_fields.h"
+#include "asm/wait_fields.h"
 #include "unit/llvm_tools.h"
 #include "unit/machine_function.h"
 

@@ -2,7 +2,7 @@
 #include "mir/builder.h"
 #include "mir/module.h"
 #include "mirtext/mir_file.h"
-#include "unit/object/instructions.h"
+#include "unit/asm/instructions.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-// The links between opcodes, and the look-ups. Encodings are tested in unit/object.
+// The links between opcodes, and the look-ups. Encodings are tested in unit/asm.
 #include "target/opcodes.h"
 
 #include <gtest/gtest.h>

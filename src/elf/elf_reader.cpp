@@ -1,0 +1,240 @@
+// Parses the program headers, dynamic symbols, dynamic relocations and notes of a code object.
+#include "elf/elf_reader.h"
+
+#include "support/error.h"
+
+#include <algorithm>
+#include <cstring>
+#include <elf.h>
+
+namespace swell {
+namespace {
+
+using Bytes = std::span<const uint8_t>;
+
+constexpr uint32_t kMetadataNote = 32;
+constexpr std::string_view kWantedOwner{"AMDGPU\0", 7};
+constexpr uint64_t kNoteAlignment = 4;
+
+[[noreturn]] void damaged(std::string_view what) {
+  fail("the code object is damaged: {}", what);
+}
+
+Bytes slice(Bytes bytes, uint64_t offset, uint64_t size, std::string_view what) {
+  if (offset > bytes.size() || size > bytes.size() - offset) {
+    damaged(fmt::format("{} is out of bounds", what));
+  }
+  return bytes.subspan(offset, size);
+}
+
+template <typename T>
+T read(Bytes bytes, uint64_t offset, std::string_view what) {
+  T value;
+  std::memcpy(&value, slice(bytes, offset, sizeof(T), what).data(), sizeof(T));
+  return value;
+}
+
+/// The file's bytes from a virtual address to the end of its segment.
+Bytes bytesAt(const LoadableElf& elf, uint64_t address, std::string_view what) {
+  for (const LoadSegment& segment : elf.segments) {
+    if (address - segment.address < segment.contents.size()) {
+      return segment.contents.subspan(address - segment.address);
+    }
+  }
+  damaged(fmt::format("{} is in no loaded segment", what));
+}
+
+void readNotes(Bytes notes, LoadableElf& elf) {
+  const auto padded = [](uint64_t size) {
+    return (size + kNoteAlignment - 1) & ~(kNoteAlignment - 1);
+  };
+  uint64_t offset = 0;
+  while (offset < notes.size()) {
+    const auto header = read<Elf64_Nhdr>(notes, offset, "a note");
+    offset += sizeof(header);
+    const Bytes owner = slice(notes, offset, header.n_namesz, "a note's name");
+    offset += padded(header.n_namesz);
+    const Bytes contents = slice(notes, offset, header.n_descsz, "a note's contents");
+    offset += padded(header.n_descsz);
+    if (header.n_type == kMetadataNote && std::ranges::equal(owner, kWantedOwner)) {
+      elf.metadata.push_back(contents);
+    }
+  }
+}
+
+struct DynamicTags {
+  uint64_t symbols = 0;
+  uint64_t strings = 0;
+  uint64_t stringsSize = 0;
+  uint64_t hash = 0;
+  uint64_t gnuHash = 0;
+  uint64_t relocations = 0;
+  uint64_t relocationsSize = 0;
+};
+
+DynamicTags readTags(Bytes dynamic) {
+  DynamicTags tags;
+  for (uint64_t offset = 0; offset < dynamic.size(); offset += sizeof(Elf64_Dyn)) {
+    const auto entry = read<Elf64_Dyn>(dynamic, offset, "a dynamic tag");
+    const uint64_t value = entry.d_un.d_val;
+    switch (entry.d_tag) {
+    case DT_NULL:
+      return tags;
+    case DT_SYMTAB:
+      tags.symbols = value;
+      break;
+    case DT_STRTAB:
+      tags.strings = value;
+      break;
+    case DT_STRSZ:
+      tags.stringsSize = value;
+      break;
+    case DT_HASH:
+      tags.hash = value;
+      break;
+    case DT_GNU_HASH:
+      tags.gnuHash = value;
+      break;
+    case DT_RELA:
+      tags.relocations = value;
+      break;
+    case DT_RELASZ:
+      tags.relocationsSize = value;
+      break;
+    case DT_REL:
+    case DT_RELR:
+    case DT_JMPREL:
+      fail("the code object has dynamic relocations in a form other than DT_RELA");
+    default:
+      break;
+    }
+  }
+  return tags;
+}
+
+/// No tag gives the number of dynamic symbols: it follows from either hash table.
+uint64_t countSymbols(const LoadableElf& elf, const DynamicTags& tags) {
+  constexpr std::string_view kWhat = "the symbol hash table";
+  const Bytes table = bytesAt(elf, tags.hash != 0 ? tags.hash : tags.gnuHash, kWhat);
+  const auto word = [&](uint64_t index) -> uint64_t {
+    return read<uint32_t>(table, index * sizeof(uint32_t), kWhat);
+  };
+  if (tags.hash != 0) {
+    return word(1);
+  }
+  const uint64_t bucketCount = word(0);
+  const uint64_t firstHashed = word(1);
+  const uint64_t buckets = 4 + (2 * word(2));
+  uint64_t last = 0;
+  for (uint64_t bucket = 0; bucket < bucketCount; ++bucket) {
+    last = std::max(last, word(buckets + bucket));
+  }
+  if (last < firstHashed) {
+    return firstHashed;
+  }
+  while ((word(buckets + bucketCount + last - firstHashed) & 1) == 0) {
+    ++last;
+  }
+  return last + 1;
+}
+
+void readSymbols(const DynamicTags& tags, LoadableElf& elf) {
+  if (tags.symbols == 0 || tags.strings == 0 || (tags.hash == 0 && tags.gnuHash == 0)) {
+    damaged("it has no dynamic symbol, string or hash table");
+  }
+  const Bytes table = bytesAt(elf, tags.symbols, "the dynamic symbol table");
+  const Bytes strings = slice(bytesAt(elf, tags.strings, "the dynamic string table"), 0,
+                              tags.stringsSize, "the dynamic string table");
+  const uint64_t count = countSymbols(elf, tags);
+  for (uint64_t index = 0; index < count; ++index) {
+    const auto symbol = read<Elf64_Sym>(table, index * sizeof(Elf64_Sym), "a dynamic symbol");
+    if (symbol.st_name >= strings.size()) {
+      damaged("a symbol's name is out of bounds");
+    }
+    const Bytes name = strings.subspan(symbol.st_name);
+    elf.symbols.push_back({.name = std::string(name.begin(), std::ranges::find(name, 0)),
+                           .value = symbol.st_value,
+                           .size = symbol.st_size,
+                           .defined = symbol.st_shndx != SHN_UNDEF,
+                           .absolute = symbol.st_shndx == SHN_ABS,
+                           .weak = ELF64_ST_BIND(symbol.st_info) == STB_WEAK,
+                           .function = ELF64_ST_TYPE(symbol.st_info) == STT_FUNC});
+  }
+}
+
+void readRelocations(const DynamicTags& tags, LoadableElf& elf) {
+  if (tags.relocationsSize == 0) {
+    return;
+  }
+  const Bytes table = bytesAt(elf, tags.relocations, "the relocation table");
+  for (uint64_t offset = 0; offset < tags.relocationsSize; offset += sizeof(Elf64_Rela)) {
+    const auto entry = read<Elf64_Rela>(table, offset, "a relocation");
+    if (ELF64_R_SYM(entry.r_info) >= elf.symbols.size()) {
+      damaged("a relocation names a symbol that does not exist");
+    }
+    elf.relocations.push_back({.address = entry.r_offset,
+                               .type = static_cast<uint32_t>(ELF64_R_TYPE(entry.r_info)),
+                               .symbol = static_cast<uint32_t>(ELF64_R_SYM(entry.r_info)),
+                               .addend = entry.r_addend});
+  }
+}
+
+Elf64_Ehdr readHeader(Bytes bytes) {
+  if (!looksLikeElf(bytes)) {
+    fail("the file is not an ELF code object");
+  }
+  const auto header = read<Elf64_Ehdr>(bytes, 0, "the ELF header");
+  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB ||
+      header.e_machine != EM_AMDGPU) {
+    fail("the ELF file is not for an AMD GPU");
+  }
+  if (header.e_type != ET_DYN) {
+    fail("the code object is not loadable; link it with 'ld.lld -shared', or compile it "
+         "without -c");
+  }
+  if (header.e_phentsize != sizeof(Elf64_Phdr)) {
+    damaged("its program headers have the wrong size");
+  }
+  return header;
+}
+
+} // namespace
+
+bool looksLikeElf(Bytes bytes) {
+  return bytes.size() >= SELFMAG && std::memcmp(bytes.data(), ELFMAG, SELFMAG) == 0;
+}
+
+LoadableElf readLoadableElf(Bytes bytes) {
+  const Elf64_Ehdr header = readHeader(bytes);
+  LoadableElf elf;
+  elf.flags = header.e_flags;
+  elf.abiVersion = header.e_ident[EI_ABIVERSION];
+  const Bytes programHeaders =
+      slice(bytes, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr), "the program header table");
+  DynamicTags tags;
+  for (uint64_t offset = 0; offset < programHeaders.size(); offset += sizeof(Elf64_Phdr)) {
+    const auto segment = read<Elf64_Phdr>(programHeaders, offset, "a program header");
+    const Bytes contents = segment.p_filesz == 0
+                               ? Bytes()
+                               : slice(bytes, segment.p_offset, segment.p_filesz, "a segment");
+    if (segment.p_type == PT_LOAD) {
+      if (segment.p_filesz > segment.p_memsz) {
+        damaged("a segment is larger in the file than in memory");
+      }
+      elf.segments.push_back({.address = segment.p_vaddr,
+                              .memorySize = segment.p_memsz,
+                              .contents = contents,
+                              .writable = (segment.p_flags & PF_W) != 0,
+                              .executable = (segment.p_flags & PF_X) != 0});
+    } else if (segment.p_type == PT_DYNAMIC) {
+      tags = readTags(contents);
+    } else if (segment.p_type == PT_NOTE) {
+      readNotes(contents, elf);
+    }
+  }
+  readSymbols(tags, elf);
+  readRelocations(tags, elf);
+  return elf;
+}
+
+} // namespace swell

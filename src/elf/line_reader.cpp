@@ -1,0 +1,202 @@
+#include "elf/line_reader.h"
+
+#include "elf/dwarf.h"
+#include "support/error.h"
+
+#include <algorithm>
+#include <cstring>
+#include <elf.h>
+#include <optional>
+#include <vector>
+
+namespace swell {
+namespace {
+
+using namespace dwarf;
+
+/// Throws Error at the end of its bytes.
+class Cursor {
+public:
+  explicit Cursor(std::string_view bytes, uint64_t offset = 0) : rest_(bytes) { take(offset); }
+
+  bool empty() const { return rest_.empty(); }
+  std::string_view take(uint64_t count) {
+    if (count > rest_.size())
+      fail("the line table is damaged");
+    std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+  template <class T = uint8_t>
+  T fixed() {
+    T value;
+    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    return value;
+  }
+  std::string_view string() {
+    std::string_view text = take(rest_.find('\0'));
+    take(1);
+    return text;
+  }
+  /// LEB128. A negative number wraps.
+  uint64_t number(bool isSigned = false) {
+    uint64_t value = 0;
+    for (uint64_t weight = 1;; weight <<= 7) {
+      uint8_t byte = fixed();
+      value += (byte & 0x7f) * weight;
+      if (!(byte & 0x80))
+        return isSigned && (byte & 0x40) ? value - (weight << 7) : value;
+    }
+  }
+
+private:
+  std::string_view rest_;
+};
+
+/// One of DWARF 5's lists of directories or files, which describes its own fields.
+std::vector<std::string_view> readPaths(Cursor& header, std::string_view strings) {
+  constexpr uint64_t kPath = 1;
+  constexpr std::pair<uint64_t, unsigned> kSizes[] = {
+      {kData1, 1}, {kData2, 2}, {kData4, 4}, {kData8, 8}, {kData16, 16}};
+  std::vector<std::pair<uint64_t, uint64_t>> fields(header.fixed());
+  for (auto& [content, form] : fields) {
+    content = header.number();
+    form = header.number();
+  }
+  std::vector<std::string_view> paths;
+  for (uint64_t count = header.number(); count > 0 && !fields.empty(); --count) {
+    paths.emplace_back();
+    for (auto [content, form] : fields) {
+      std::string_view text;
+      const auto* sized = std::ranges::find(kSizes, form, &std::pair<uint64_t, unsigned>::first);
+      if (form == kString)
+        text = header.string();
+      else if (form == kLineString)
+        text = Cursor(strings, header.fixed<uint32_t>()).string();
+      else if (form == kUnsignedData)
+        header.number();
+      else
+        header.take(sized == std::end(kSizes) ? UINT64_MAX : sized->second);
+      if (content == kPath)
+        paths.back() = text;
+    }
+  }
+  return paths;
+}
+
+std::vector<std::string_view> readFileNames(Cursor& header, unsigned version,
+                                            std::string_view strings) {
+  if (version >= 5) {
+    readPaths(header, strings);
+    return readPaths(header, strings);
+  }
+  while (!header.string().empty()) {
+  }
+  // Before DWARF 5, files count from 1. Each has a directory, a time and a size.
+  std::vector<std::string_view> names(1);
+  for (std::string_view name = header.string(); !name.empty(); name = header.string()) {
+    names.push_back(name);
+    for (unsigned i = 0; i < 3; ++i)
+      header.number();
+  }
+  return names;
+}
+
+struct Row {
+  uint64_t address = 0;
+  uint64_t file = 1;
+  uint64_t line = 1;
+  uint64_t column = 0;
+};
+
+/// Runs a unit's program until a row covers the address.
+std::optional<SourcePlace> searchUnit(Cursor unit, std::string_view strings, uint64_t address) {
+  auto version = unit.fixed<uint16_t>();
+  unit.take(version >= 5 ? 2 : 0); // The sizes of an address and a segment.
+  Cursor header(unit.take(unit.fixed<uint32_t>()));
+  uint64_t step = header.fixed();
+  header.take(version >= 4 ? 2 : 1);     // Operations in an instruction, and the default is_stmt.
+  int lineBase = header.fixed<int8_t>(); // NOLINT(bugprone-signed-char-misuse): it is a number.
+  int lineRange = std::max<int>(header.fixed(), 1);
+  int firstSpecial = header.fixed();
+  std::string_view operandCounts = header.take(firstSpecial - 1);
+  std::vector<std::string_view> files = readFileNames(header, version, strings);
+
+  Row row;
+  std::optional<Row> last;
+  while (!unit.empty()) {
+    int opcode = unit.fixed();
+    bool endsSequence = false;
+    if (opcode >= firstSpecial) {
+      row.address += step * ((opcode - firstSpecial) / lineRange);
+      row.line += lineBase + (opcode - firstSpecial) % lineRange;
+    } else if (opcode == kExtended) {
+      Cursor extended(unit.take(unit.number()));
+      uint8_t kind = extended.fixed();
+      endsSequence = kind == kEndSequence;
+      if (kind == kSetAddress)
+        row.address = extended.fixed<uint64_t>();
+    } else if (opcode == kAdvanceAddress) {
+      row.address += step * unit.number();
+    } else if (opcode == kAdvanceAddressByConstant) {
+      row.address += step * ((UINT8_MAX - firstSpecial) / lineRange);
+    } else if (opcode == kAdvanceAddressFixed) {
+      row.address += unit.fixed<uint16_t>();
+    } else if (opcode == kAdvanceLine) {
+      row.line += unit.number(true);
+    } else if (opcode == kSetFile || opcode == kSetColumn) {
+      (opcode == kSetFile ? row.file : row.column) = unit.number();
+    } else {
+      for (uint8_t count = operandCounts[opcode - 1]; count > 0; --count)
+        unit.number();
+    }
+    if (opcode < firstSpecial && opcode != kCopy && !endsSequence)
+      continue;
+    if (last && last->address <= address && address < row.address) {
+      if (last->line == 0 || last->file >= files.size())
+        return SourcePlace();
+      return SourcePlace{std::string(files[last->file]), static_cast<uint32_t>(last->line),
+                         static_cast<uint32_t>(last->column)};
+    }
+    last = endsSequence ? std::nullopt : std::optional(row);
+    if (endsSequence)
+      row = {};
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+LineReader::LineReader(std::span<const uint8_t> elf) {
+  std::string_view file(reinterpret_cast<const char*>(elf.data()), elf.size());
+  try {
+    auto header = Cursor(file).fixed<Elf64_Ehdr>();
+    auto section = [&](uint64_t index) {
+      return Cursor(file, header.e_shoff + index * sizeof(Elf64_Shdr)).fixed<Elf64_Shdr>();
+    };
+    for (unsigned i = 0; i < header.e_shnum; ++i) {
+      Elf64_Shdr found = section(i);
+      std::string_view name =
+          Cursor(file, section(header.e_shstrndx).sh_offset + found.sh_name).string();
+      if ((name == ".debug_line" || name == ".debug_line_str") &&
+          !(found.sh_flags & SHF_COMPRESSED))
+        (name == ".debug_line" ? lines_ : strings_) =
+            Cursor(file, found.sh_offset).take(found.sh_size);
+    }
+  } catch (const Error&) {
+    lines_.clear();
+  }
+}
+
+SourcePlace LineReader::find(uint64_t address) const {
+  try {
+    for (Cursor units(lines_); !units.empty();)
+      if (auto found = searchUnit(Cursor(units.take(units.fixed<uint32_t>())), strings_, address))
+        return *found;
+  } catch (const Error&) {
+    return {};
+  }
+  return {};
+}
+
+} // namespace swell

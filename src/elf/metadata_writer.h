@@ -1,0 +1,29 @@
+// The metadata that tells a runtime about each kernel: MessagePack in a note, or YAML in assembly.
+#pragma once
+
+#include "elf/kernel_descriptor.h"
+
+namespace swell {
+
+/// A kernel by one of its names: its own, or that of an alias.
+struct EmittedKernel {
+  GlobalId symbol;
+  const EmittedFunction* function;
+  KernelResources resources;
+};
+
+/// Each exported name of each kernel. Throws a located Error if one needs more than the hardware
+/// can give it.
+std::vector<EmittedKernel> findKernels(const Module& module,
+                                       std::span<const EmittedFunction> functions);
+
+/// "amdgcn-amd-amdhsa--gfx1100" or the like.
+std::string targetId(const Module& module);
+
+/// The contents of `.note`.
+std::string metadataNote(const Module& module, std::span<const EmittedKernel> kernels);
+/// The MessagePack in that note.
+std::string metadataDocument(const Module& module, std::span<const EmittedKernel> kernels);
+std::string metadataYaml(const Module& module, std::span<const EmittedKernel> kernels);
+
+} // namespace swell
