@@ -17,6 +17,5 @@ swell_fuzzer(ir mirtext ${mutator})
 swell_fuzzer(bitcode mirtext)
 swell_fuzzer(mir mirtext ${mutator})
 swell_fuzzer(assembly asm ${mutator})
-swell_fuzzer(elf elf ${src}/check/code_file.cpp ${src}/emulator/code_object.cpp ${src}/emulator/memory.cpp
-             ${src}/emulator/metadata.cpp)
+swell_fuzzer(elf elf ${src}/check/code_file.cpp ${src}/emulator/code_object.cpp ${src}/emulator/memory.cpp)
 swell_fuzzer(npy support ${src}/cli/npy.cpp ${src}/emulator/memory.cpp)

@@ -22,7 +22,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
         std::optional<Decoded> decoded = decode(segment.contents.subspan(offset), object.target());
         offset += decoded ? decoded->size : sizeof(uint32_t);
       }
-    for (const emulator::KernelMetadata& kernel : object.kernels())
+    for (const KernelMetadata& kernel : object.kernels())
       object.describeCode(object.kernel(kernel.name).descriptor.entry + size % 64);
   });
   fuzz::mayRefuse({}, [&] {

@@ -118,7 +118,7 @@ VOCABULARY = {
     "ir": ["read/*.def", "read/text/*.def", "read/text/parse*.cpp", "read/intrinsic_table.cpp"],
     "mir": ["mirtext/*read*.cpp", "mirtext/*syntax.cpp"],
     "assembly": ["asm/assembly_[lmps]*.cpp"],
-    "elf": ["emulator/metadata.cpp"],
+    "elf": ["elf/metadata_reader.cpp"],
     "npy": ["cli/npy.cpp"],
 }
 

@@ -89,22 +89,6 @@ std::string compileSources(const swell_compile_options& given, CompileDetails& d
   }
 }
 
-std::vector<emulator::KernelMetadata> kernelsOf(const CompileDetails& details) {
-  const std::string& document = details.metadata;
-  if (document.empty())
-    return {};
-  std::vector<emulator::KernelMetadata> kernels =
-      emulator::parseMetadata(bytesOf(document.data(), document.size(), "the metadata"));
-  for (size_t i = 0; i < kernels.size(); ++i) {
-    const auto& [allocatedVgprs, types] = details.kernels[i];
-    kernels[i].resources.allocatedVgprs = allocatedVgprs;
-    for (size_t j = 0; j < std::min(types.size(), kernels[i].arguments.size()); ++j)
-      if (std::string& name = kernels[i].arguments[j].typeName; name.empty())
-        name = types[j];
-  }
-  return kernels;
-}
-
 } // namespace
 
 swell_status swell_compile(const swell_compile_options* options, swell_object** object,
@@ -117,7 +101,8 @@ swell_status swell_compile(const swell_compile_options* options, swell_object** 
     CompileDetails details;
     std::string json;
     std::string output = compileSources(given, details, json);
-    *object = new swell_object(std::move(output), given.output, details.target, kernelsOf(details));
+    *object = new swell_object(std::move(output), given.output, details.target,
+                               std::move(details.kernels));
     (*object)->assembly = std::move(details.assembly);
     (*object)->report = std::move(json);
   });

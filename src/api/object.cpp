@@ -3,8 +3,9 @@
 
 #include "api/boundary.h"
 #include "emulator/code_object.h"
+#include "runtime/occupancy.h"
+#include "support/bits.h"
 
-#include <algorithm>
 #include <unordered_map>
 
 using namespace swell;
@@ -12,24 +13,8 @@ using namespace swell::api;
 
 namespace {
 
-uint32_t occupancyOf(const emulator::KernelMetadata& kernel, Subtarget target) {
-  constexpr uint32_t kLargestBlock = 1024;
-  constexpr uint32_t kMostRegisters = 512;
-  const emulator::ResourceMetadata& used = kernel.resources;
-  target.features.set(Feature::Wave64, kernel.waveSize == 64);
-  target.features.set(Feature::CuMode, !used.spansComputeUnits);
-  if (used.ldsBytes > target.processor->ldsBytes || used.vgprs > kMostRegisters ||
-      used.sgprs > kMostRegisters)
-    return 0;
-  uint32_t block = std::clamp(kernel.maximumGroupSize, 1U, kLargestBlock);
-  return std::min({target.wavesForVgprs(std::max({used.vgprs, used.allocatedVgprs, 1U})),
-                   target.wavesForSgprs(std::max(used.sgprs, 1U)),
-                   target.wavesForLds(used.ldsBytes, block)});
-}
-
-swell_kernel viewOf(const emulator::KernelMetadata& kernel, size_t parameters,
-                    const Subtarget& target) {
-  const emulator::ResourceMetadata& used = kernel.resources;
+swell_kernel viewOf(const KernelMetadata& kernel, size_t parameters, const Subtarget& target) {
+  const ResourceMetadata& used = kernel.resources;
   const auto& block = kernel.requiredGroupSize;
   return {.name = kernel.name.c_str(),
           .parameter_count = static_cast<uint32_t>(parameters),
@@ -45,22 +30,30 @@ swell_kernel viewOf(const emulator::KernelMetadata& kernel, size_t parameters,
           .lds_bytes = used.ldsBytes,
           .scratch_bytes = used.scratchBytes,
           .has_dynamic_stack = used.hasDynamicStack,
-          .occupancy = occupancyOf(kernel, target)};
+          .occupancy = runtime::occupancyOf(kernel, target).waves};
 }
 
 /// A descriptor that is missing is an error only when its kernel is launched.
-std::vector<emulator::KernelMetadata> kernelsOf(const emulator::CodeObject& object) {
+std::vector<KernelMetadata> kernelsOf(const emulator::CodeObject& object) {
   std::unordered_map<std::string_view, uint64_t> addresses;
-  for (const DynamicSymbol& symbol : object.symbols())
+  for (const ElfSymbol& symbol : object.symbols())
     addresses[symbol.name] = symbol.defined ? object.base() + symbol.value : 0;
-  std::vector<emulator::KernelMetadata> kernels = object.kernels();
-  for (emulator::KernelMetadata& kernel : kernels) {
+  std::vector<KernelMetadata> kernels = object.kernels();
+  for (KernelMetadata& kernel : kernels) {
     uint64_t address = addresses[kernel.symbol];
     emulator::Region* region = object.memory().find(address);
     if (!region || !region->holds(address, emulator::kDescriptorSize))
       continue;
-    emulator::RegisterCounts counts =
-        emulator::parseDescriptor(region->at(address), address, object.target()).registers;
+    const emulator::KernelDescriptor descriptor =
+        emulator::parseDescriptor(region->at(address), address, object.target());
+    const emulator::RegisterCounts& counts = descriptor.registers;
+    // The descriptor rounds up, so only what is beyond that was asked for.
+    constexpr uint32_t kSgprGranule = 8;
+    if (counts.sgprs > alignUp(kernel.resources.sgprs, kSgprGranule))
+      kernel.resources.allocatedSgprs = alignUp(counts.sgprs, kSgprGranule) - kSgprGranule + 1;
+    // Before version 5 the metadata lacks it.
+    kernel.resources.spansComputeUnits =
+        object.target().atLeast(Generation::Gfx10) && descriptor.spansComputeUnits;
     kernel.resources.allocatedVgprs =
         counts.vgprs + (object.target().has(Feature::Gfx90aInsts) ? counts.agprs : 0);
   }
@@ -76,13 +69,13 @@ const char* expose(const std::string* text, size_t* size) {
 } // namespace
 
 swell_object::swell_object(std::string contents, uint32_t kind, const Subtarget& target,
-                           std::vector<emulator::KernelMetadata> described)
+                           std::vector<KernelMetadata> described)
     : bytes(std::move(contents)), output(kind), processor(target.processor->name),
       metadata(std::move(described)) {
   parameters.reserve(metadata.size());
-  for (const emulator::KernelMetadata& kernel : metadata) {
+  for (const KernelMetadata& kernel : metadata) {
     std::vector<swell_parameter>& list = parameters.emplace_back();
-    for (const emulator::ArgumentMetadata& argument : kernel.arguments)
+    for (const ArgumentMetadata& argument : kernel.arguments)
       if (!argument.isHidden())
         list.push_back({argument.name.c_str(), argument.typeName.c_str(), argument.kind.c_str(),
                         argument.offset, argument.size});

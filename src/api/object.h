@@ -1,7 +1,7 @@
 // What is behind a swell_object: the output's bytes, and its kernels in the form that C reads.
 #pragma once
 
-#include "emulator/metadata.h"
+#include "elf/kernel_metadata.h"
 #include "swell/swell.h"
 #include "target/processor.h"
 
@@ -17,7 +17,7 @@ struct KernelView {
 
 struct swell_object {
   swell_object(std::string contents, uint32_t kind, const swell::Subtarget& target,
-               std::vector<swell::emulator::KernelMetadata> described);
+               std::vector<swell::KernelMetadata> described);
   swell_object(const swell_object&) = delete;
   swell_object& operator=(const swell_object&) = delete;
 
@@ -27,7 +27,7 @@ struct swell_object {
   std::string report;
   std::string processor;
   /// The views point into this.
-  std::vector<swell::emulator::KernelMetadata> metadata;
+  std::vector<swell::KernelMetadata> metadata;
   std::vector<std::vector<swell_parameter>> parameters;
   std::vector<swell::api::KernelView> kernels;
 };

@@ -87,11 +87,11 @@ swell_status swell_run(const swell_object* object, const swell_launch* launch,
     Memory memory;
     const CodeObject loaded(bytesOf(object->bytes.data(), object->bytes.size(), "object"), memory);
     const Kernel kernel = loaded.kernel(given.kernel);
-    const BoundArguments arguments(
-        arrayOf(given.arguments, given.argument_count, "the list of arguments"), loaded);
-    converted.arguments = arguments.values();
+    runtime::ArgumentBinder binder(loaded);
+    addArguments(binder, arrayOf(given.arguments, given.argument_count, "the list of arguments"));
+    converted.arguments = binder.copyToDevice();
     swell_statistics statistics = convert(runKernel(loaded, kernel, converted));
-    arguments.copyBack();
+    binder.copyBack();
     if (given.statistics) {
       statistics.struct_size = given.statistics->struct_size;
       std::memcpy(given.statistics, &statistics,

@@ -2,123 +2,92 @@
 // last, so that the low half of an address is the offset that a disassembler shows.
 #include "check/code_file.h"
 
-#include "elf/object_file.h"
 #include "support/error.h"
 
 #include <algorithm>
 #include <cstring>
-#include <elf.h>
+#include <tuple>
 
 namespace swell::check {
 namespace {
 
 constexpr unsigned kSectionShift = 32;
-constexpr uint64_t kTableAddress = uint64_t{SHN_LORESERVE} << kSectionShift;
+/// After every section that a file can have.
+constexpr uint64_t kTableAddress = uint64_t{UINT16_MAX} << kSectionShift;
 constexpr std::string_view kDescriptorSuffix = ".kd";
-/// STT_AMDGPU_HSA_KERNEL, whose code follows an amd_kernel_code_t.
-constexpr unsigned kOldKernelType = 10;
+/// The size of an amd_kernel_code_t.
 constexpr uint64_t kOldKernelHeaderSize = 256;
-
-std::span<uint8_t> partOf(std::span<uint8_t> bytes, uint64_t offset, uint64_t size) {
-  if (offset > bytes.size() || size > bytes.size() - offset)
-    fail("the code object is damaged: a section, symbol or relocation is out of bounds");
-  return bytes.subspan(offset, size);
-}
-
-template <class T>
-T entryOf(std::span<uint8_t> table, uint64_t index) {
-  T entry;
-  std::memcpy(&entry, partOf(table, index * sizeof entry, sizeof entry).data(), sizeof entry);
-  return entry;
-}
 
 } // namespace
 
-struct CodeFile::Sections {
-  std::span<uint8_t> file;
-  std::span<uint8_t> headers;
-  bool isRelocatable;
-
-  size_t count() const { return headers.size() / sizeof(Elf64_Shdr); }
-  Elf64_Shdr operator[](uint64_t index) const { return entryOf<Elf64_Shdr>(headers, index); }
-  std::span<uint8_t> contents(uint64_t index) const {
-    const Elf64_Shdr header = (*this)[index];
-    return partOf(file, header.sh_offset, header.sh_size);
-  }
-  /// Zero if it is undefined.
-  uint64_t addressOf(const Elf64_Sym& symbol) const {
-    if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= SHN_LORESERVE)
-      return 0;
-    return symbol.st_value + (isRelocatable ? uint64_t{symbol.st_shndx} << kSectionShift : 0);
-  }
-};
-
 CodeFile::CodeFile(std::string_view contents) : file_(contents.begin(), contents.end()) {
-  if (!looksLikeElf(file_))
-    fail("the file is not an ELF code object");
-  const auto header = entryOf<Elf64_Ehdr>(file_, 0);
-  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_AMDGPU)
-    fail("the ELF file is not for an AMD GPU");
-  target_ = emulator::targetFromFlags(header.e_flags);
-  isRelocatable_ = header.e_type == ET_REL;
-  const Sections sections{file_, partOf(file_, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr)),
-                          isRelocatable_};
+  const ElfHeader header = readElfHeader(file_);
+  target_ = emulator::targetFromFlags(header.flags);
+  isRelocatable_ = header.isRelocatable;
+  const LinkableElf elf = readLinkableElf(file_);
   if (isRelocatable_) {
-    loadSections(sections);
+    loadSections(elf);
   } else {
     lines_ = LineReader(file_);
     loadSegments();
   }
-  readSymbols(sections);
+  for (const ElfSymbol& symbol : elf.symbols) {
+    const uint64_t skipped = symbol.oldKernel ? kOldKernelHeaderSize : 0;
+    if (symbol.defined)
+      addSymbol({symbol.name, addressOf(symbol) + skipped,
+                 symbol.size - std::min(skipped, symbol.size), symbol.exported},
+                symbol.function || symbol.oldKernel);
+  }
   findKernels();
+}
+
+/// Zero if it is in no section.
+uint64_t CodeFile::addressOf(const ElfSymbol& symbol) const {
+  if (symbol.section == 0)
+    return 0;
+  return symbol.value + (isRelocatable_ ? uint64_t{symbol.section} << kSectionShift : 0);
+}
+
+/// `contents` are part of the file.
+void CodeFile::addSegment(uint64_t address, std::span<const uint8_t> contents, bool isCode) {
+  if (!contents.empty())
+    segments_.push_back({address,
+                         std::span(file_).subspan(contents.data() - file_.data(), contents.size()),
+                         isCode});
 }
 
 void CodeFile::loadSegments() {
   const LoadableElf elf = readLoadableElf(file_);
   for (const LoadSegment& segment : elf.segments)
-    if (!segment.contents.empty())
-      segments_.push_back({segment.address,
-                           std::span(file_).subspan(segment.contents.data() - file_.data(),
-                                                    segment.contents.size()),
-                           segment.executable});
+    addSegment(segment.address, segment.contents, segment.executable);
   std::ranges::sort(segments_, {}, &Segment::address);
-  for (const DynamicSymbol& symbol : elf.symbols)
+  for (const ElfSymbol& symbol : elf.symbols)
     if (symbol.defined)
       addSymbol({symbol.name, symbol.value, symbol.size, true}, symbol.function);
-  for (const DynamicRelocation& relocation : elf.relocations)
-    if (const auto type = static_cast<RelocationType>(relocation.type);
-        type == RelocationType::Absolute64 || type == RelocationType::LoadBase64)
+  for (const ElfRelocation& relocation : elf.relocations)
+    if (relocation.type == RelocationType::Absolute64 ||
+        relocation.type == RelocationType::LoadBase64)
       patch(relocation.address, elf.symbols[relocation.symbol].value + relocation.addend, 8);
 }
 
-void CodeFile::loadSections(const Sections& sections) {
-  for (uint64_t index = 0; index < sections.count(); ++index) {
-    const Elf64_Shdr section = sections[index];
-    if (section.sh_type == SHT_PROGBITS && (section.sh_flags & SHF_ALLOC) != 0)
-      segments_.push_back({index << kSectionShift, sections.contents(index),
-                           (section.sh_flags & SHF_EXECINSTR) != 0});
-    if (section.sh_type == SHT_SYMTAB)
-      table_.resize(sections.contents(index).size() / sizeof(Elf64_Sym) * sizeof(uint64_t));
-  }
+void CodeFile::loadSections(const LinkableElf& elf) {
+  for (uint64_t index = 0; index < elf.sections.size(); ++index)
+    if (const ElfSection& section = elf.sections[index]; section.loaded)
+      addSegment(index << kSectionShift, section.contents, section.executable);
+  table_.resize(elf.symbols.size() * sizeof(uint64_t));
   segments_.push_back({kTableAddress, table_, false});
   std::ranges::sort(segments_, {}, &Segment::address);
-  for (uint64_t index = 0; index < sections.count(); ++index) {
-    const Elf64_Shdr section = sections[index];
-    if (section.sh_type != SHT_RELA)
-      continue;
-    for (uint64_t number = 0; number < section.sh_size / sizeof(Elf64_Rela); ++number) {
-      const auto relocation = entryOf<Elf64_Rela>(sections.contents(index), number);
-      const uint64_t symbol = ELF64_R_SYM(relocation.r_info);
-      const uint64_t place = (uint64_t{section.sh_info} << kSectionShift) + relocation.r_offset;
-      uint64_t address =
-          sections.addressOf(entryOf<Elf64_Sym>(sections.contents(section.sh_link), symbol));
+  for (uint64_t index = 0; index < elf.sections.size(); ++index) {
+    for (const auto& [offset, type, symbol, addend] : elf.relocations[index]) {
       using enum RelocationType;
-      const auto type = static_cast<RelocationType>(ELF64_R_TYPE(relocation.r_info));
+      const uint64_t place = (index << kSectionShift) + offset;
+      uint64_t address = addressOf(elf.symbols[symbol]);
       if (type == GotRelative32Low || type == GotRelative32High) {
-        patch(kTableAddress + 8 * symbol, address, 8);
-        address = kTableAddress + 8 * symbol;
+        const uint64_t slot = kTableAddress + uint64_t{8} * symbol;
+        patch(slot, address, 8);
+        address = slot;
       }
-      const uint64_t distance = address + relocation.r_addend - place;
+      const uint64_t distance = address + addend - place;
       if (type == Relative64)
         patch(place, distance, 8);
       else if (type == Relative32Low || type == GotRelative32Low)
@@ -126,28 +95,6 @@ void CodeFile::loadSections(const Sections& sections) {
       else if (type == Relative32High || type == GotRelative32High)
         patch(place, distance >> 32, 4);
     }
-  }
-}
-
-void CodeFile::readSymbols(const Sections& sections) {
-  for (uint64_t index = 0; index < sections.count(); ++index) {
-    if (sections[index].sh_type != SHT_SYMTAB)
-      continue;
-    const std::span<uint8_t> table = sections.contents(index);
-    const std::span<uint8_t> strings = sections.contents(sections[index].sh_link);
-    for (uint64_t number = 0; number < table.size() / sizeof(Elf64_Sym); ++number) {
-      const auto symbol = entryOf<Elf64_Sym>(table, number);
-      const auto text = strings.subspan(std::min<size_t>(symbol.st_name, strings.size()));
-      const unsigned type = ELF64_ST_TYPE(symbol.st_info);
-      const uint64_t header = type == kOldKernelType ? kOldKernelHeaderSize : 0;
-      if (symbol.st_shndx != SHN_UNDEF)
-        addSymbol({std::string(text.begin(), std::ranges::find(text, 0)),
-                   sections.addressOf(symbol) + header,
-                   symbol.st_size - std::min(header, symbol.st_size),
-                   ELF64_ST_BIND(symbol.st_info) != STB_LOCAL},
-                  type == STT_FUNC || type == kOldKernelType);
-    }
-    return;
   }
 }
 
@@ -202,8 +149,13 @@ const CodeFile::Segment* CodeFile::segmentAt(uint64_t address) const {
 }
 
 void CodeFile::patch(uint64_t address, uint64_t value, size_t size) {
-  if (const Segment* segment = segmentAt(address))
-    std::memcpy(partOf(segment->bytes, address - segment->address, size).data(), &value, size);
+  const Segment* segment = segmentAt(address);
+  if (segment == nullptr)
+    return;
+  const std::span<uint8_t> rest = segment->bytes.subspan(address - segment->address);
+  if (rest.size() < size)
+    fail("the code object is damaged: a relocation is out of bounds");
+  std::memcpy(rest.data(), &value, size);
 }
 
 std::span<const uint8_t> CodeFile::bytesAt(uint64_t address) const {

@@ -46,13 +46,13 @@ private:
     std::span<uint8_t> bytes;
     bool isCode;
   };
-  struct Sections;
 
   const Segment* segmentAt(uint64_t address) const;
   void patch(uint64_t address, uint64_t value, size_t size);
+  uint64_t addressOf(const ElfSymbol& symbol) const;
+  void addSegment(uint64_t address, std::span<const uint8_t> contents, bool isCode);
   void loadSegments();
-  void loadSections(const Sections& sections);
-  void readSymbols(const Sections& sections);
+  void loadSections(const LinkableElf& elf);
   void addSymbol(CodeSymbol symbol, bool isFunction);
   void findKernels();
 

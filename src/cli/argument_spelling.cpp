@@ -78,7 +78,12 @@ std::vector<uint8_t> parseHex(std::string_view text) {
   return bytes;
 }
 
-std::vector<uint8_t> parseSampler(std::string_view text) {
+std::vector<uint8_t> bytesAt(const void* data, size_t size) {
+  const auto* bytes = static_cast<const uint8_t*>(data);
+  return {bytes, bytes + size};
+}
+
+uint32_t parseSampler(std::string_view text) {
   uint32_t flags = 0;
   for (size_t start = 0; start <= text.size();) {
     const std::string_view word = text.substr(start, text.find_first_of("|,", start) - start);
@@ -88,11 +93,10 @@ std::vector<uint8_t> parseSampler(std::string_view text) {
     flags |= flag != std::end(kSamplerFlags) ? flag->value : parseInteger(word, 32, false);
     start += word.size() + 1;
   }
-  const auto words =
-      emulator::Sampler::openClDescriptor((flags & kLinear) != 0 ? flags : flags | kNearest);
-  if (!words)
+  flags |= (flags & kLinear) != 0 ? 0 : kNearest;
+  if (!emulator::Sampler::openClDescriptor(flags))
     fail("'{}' is not a valid combination of OpenCL's sampler flags", text);
-  return bytesAt(words->data(), sizeof *words);
+  return flags;
 }
 
 } // namespace
@@ -115,7 +119,7 @@ ArgumentSpelling parseArgument(const std::string& text) {
   if (kind == "local")
     return {{.kind = Local, .localSize = static_cast<uint32_t>(parseInteger(value, 32, false))}};
   if (kind == "sampler")
-    return {{Sampler, parseSampler(value)}};
+    return {.argument = {Sampler}, .samplerFlags = parseSampler(value)};
   if (kind == "image" || kind == "image-norm")
     return {{Image}, value, kind == "image-norm"};
   if (!text.ends_with(".npy"))

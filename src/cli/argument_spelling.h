@@ -5,12 +5,12 @@
 
 namespace swell {
 
-/// An argument as it was spelt. An image or buffer has a path; a sampler's bytes are its
-/// descriptor.
+/// An argument as it was spelt. An image or buffer has a path, and a sampler has flags.
 struct ArgumentSpelling {
   emulator::Argument argument;
   std::string path;
   bool normalized = false;
+  uint32_t samplerFlags = 0;
 };
 
 /// Throws if the text is none of them.
@@ -18,10 +18,5 @@ ArgumentSpelling parseArgument(const std::string& text);
 
 /// Says what is wrong with the spelling of an argument; empty if nothing is. It opens no file.
 std::string checkArgumentSpelling(const std::string& text);
-
-inline std::vector<uint8_t> bytesAt(const void* data, size_t size) {
-  const auto* bytes = static_cast<const uint8_t*>(data);
-  return {bytes, bytes + size};
-}
 
 } // namespace swell

@@ -63,13 +63,13 @@ Freedoms parseFreedoms(std::span<const std::string> names) {
 }
 
 bool hasKernel(const Build& build, const std::string& name) {
-  return std::ranges::count(build.object().kernels(), name, &emulator::KernelMetadata::name) != 0;
+  return std::ranges::count(build.object().kernels(), name, &KernelMetadata::name) != 0;
 }
 
 std::vector<std::string> kernelNames(const Build& first, const Build& second) {
   std::vector<std::string> names;
   for (const Build* build : {&first, &second})
-    for (const emulator::KernelMetadata& kernel : build->object().kernels())
+    for (const KernelMetadata& kernel : build->object().kernels())
       if (build == &first || !hasKernel(first, kernel.name))
         names.push_back(kernel.name);
   return names;

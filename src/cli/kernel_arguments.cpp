@@ -1,9 +1,6 @@
-// Loads buffers, and makes images and samplers as ROCm's OpenCL runtime does.
 #include "cli/kernel_arguments.h"
 
 #include "cli/argument_spelling.h"
-#include "cli/npy.h"
-#include "emulator/image.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -15,8 +12,8 @@ using namespace emulator;
 
 /// The shape is (height, width) or (depth, height, width), then the channels if there is one more
 /// axis. With three axes, the argument's OpenCL type says which is meant.
-Image describeImage(const NpyArray& array, const ArgumentSpelling& spelling,
-                    std::string_view typeName) {
+runtime::ImageShape shapeOf(const NpyArray& array, const ArgumentSpelling& spelling,
+                            std::string_view typeName) {
   const size_t rank = array.shape.size();
   const size_t axes = typeName.starts_with("image1d")   ? 1
                       : typeName.starts_with("image2d") ? 2
@@ -27,26 +24,17 @@ Image describeImage(const NpyArray& array, const ArgumentSpelling& spelling,
   if ((rank != axes && rank != axes + 1) || (channels != 1 && channels != 2 && channels != 4))
     fail("'{}' is not a {}-D image: it needs {} axes, and may have one more of 1, 2 or 4 channels",
          spelling.path, axes, axes);
-  Image image{.dimension = static_cast<ImageDimension>(axes - 1)};
-  for (size_t axis = 0; axis < axes; ++axis) {
-    const uint64_t size = array.shape[axes - 1 - axis];
-    if (size == 0 || size > Image::kLargestSize[axis])
-      fail("'{}' is empty, or too large for an image", spelling.path);
-    image.size[axis] = size;
-  }
-  image.format = {static_cast<uint8_t>(channels), static_cast<uint8_t>(array.elementSize)};
+  runtime::ImageShape shape{
+      .axes = static_cast<unsigned>(axes), .channels = channels, .channelBytes = array.elementSize};
+  std::reverse_copy(array.shape.begin(), array.shape.begin() + axes, shape.size.begin());
   if (array.kind == 'u')
-    image.format.number = spelling.normalized ? NumberFormat::Unorm : NumberFormat::Uint;
+    shape.number = spelling.normalized ? NumberFormat::Unorm : NumberFormat::Uint;
   else if (array.kind == 'i')
-    image.format.number = spelling.normalized ? NumberFormat::Snorm : NumberFormat::Sint;
-  const bool known =
-      array.kind == 'u' || array.kind == 'i' || (array.kind == 'f' && !spelling.normalized);
-  if (!known || !image.format.code(Generation::Gfx11))
-    fail("'{}' has the wrong type: image: takes float16, float32 and integers of up to 32 bits, "
-         "and image-norm: takes integers of 8 or 16",
+    shape.number = spelling.normalized ? NumberFormat::Snorm : NumberFormat::Sint;
+  else if (array.kind != 'f' || spelling.normalized)
+    fail("'{}' has the wrong type: image: takes floats and integers, and image-norm: only integers",
          spelling.path);
-  image.selects = image.format.identitySelects();
-  return image;
+  return shape;
 }
 
 std::string_view typeNameOf(const KernelMetadata& kernel, size_t index) {
@@ -85,43 +73,38 @@ void checkType(size_t index, std::string_view typeName, char kind, uint64_t byte
 
 } // namespace
 
-KernelArguments loadArguments(std::span<const std::string> texts, const KernelMetadata& kernel,
-                              const CodeObject& object) {
-  Memory& memory = object.memory();
-  KernelArguments arguments;
+ArrayArguments addArguments(runtime::ArgumentBinder& binder, std::span<const std::string> texts,
+                            const KernelMetadata& kernel) {
+  ArrayArguments arrays;
+  uint64_t bytesRead = 0;
   for (size_t index = 0; index < texts.size(); ++index) {
-    ArgumentSpelling spelling = parseArgument(texts[index]);
-    Argument& argument = spelling.argument;
-    const std::string name = fmt::format("argument {}", index);
-    const auto pointToDescriptor = [&](std::vector<uint8_t> bytes) {
-      const Region& region =
-          memory.allocate("the descriptor of " + name, std::move(bytes), Protection::ReadOnly);
-      argument = Argument::pointer(argument.kind, region.address);
-    };
+    const ArgumentSpelling spelling = parseArgument(texts[index]);
+    const Argument& argument = spelling.argument;
     const std::string_view typeName = typeNameOf(kernel, index);
     if (argument.kind == Argument::Kind::Value) {
       if (!texts[index].starts_with("bytes:") && !typeName.ends_with('*') &&
           typeName.find_first_of("123468") == std::string_view::npos)
         checkType(index, typeName, texts[index][0], argument.bytes.size());
+      binder.addValue(argument.bytes);
+    } else if (argument.kind == Argument::Kind::Null) {
+      binder.addNull();
+    } else if (argument.kind == Argument::Kind::Local) {
+      binder.addLocal(argument.localSize);
     } else if (argument.kind == Argument::Kind::Sampler) {
-      pointToDescriptor(argument.bytes);
-    } else if (argument.kind == Argument::Kind::Buffer || argument.kind == Argument::Kind::Image) {
-      NpyArray array = readNpy(spelling.path, memory.bytesUsed());
+      binder.addSampler(spelling.samplerFlags);
+    } else {
+      const NpyArray& array = arrays[index] = readNpy(spelling.path, bytesRead);
+      bytesRead += array.data.size();
       if (typeName.ends_with('*'))
         checkType(index, typeName, array.kind, array.elementSize);
-      const Region& region = memory.allocate(name, std::move(array.data), Protection::ReadWrite);
-      arguments.arrays.push_back({index, array.header, &region});
-      argument = Argument::pointer(argument.kind, region.address);
-      if (argument.kind == Argument::Kind::Image) {
-        Image image = describeImage(array, spelling, typeName);
-        image.address = region.address;
-        const std::vector<uint32_t> words = image.openClDescriptor(object.target().generation());
-        pointToDescriptor(bytesAt(words.data(), std::span(words).size_bytes()));
-      }
+      if (argument.kind == Argument::Kind::Buffer)
+        binder.addBuffer({array.data});
+      else
+        binder.addImage(shapeOf(array, spelling, typeName),
+                        [&](size_t) { return runtime::HostMemory{array.data}; });
     }
-    arguments.values.push_back(std::move(argument));
   }
-  return arguments;
+  return arrays;
 }
 
 } // namespace swell

@@ -1,25 +1,17 @@
-// The values of `swell run --arg`: turns each into a kernel argument, putting buffers, images and
-// samplers in device memory.
+// The values of `swell run --arg`: reads the arrays, checks their types, and binds each argument.
 #pragma once
 
-#include "emulator/launch.h"
+#include "cli/npy.h"
+#include "runtime/arguments.h"
+
+#include <map>
 
 namespace swell {
 
-/// A buffer or image, to be written out after the run.
-struct ArrayArgument {
-  size_t index;
-  std::string npyHeader;
-  const emulator::Region* region;
-};
+/// The buffers and images, by the argument's index. The binder copies to them and from them.
+using ArrayArguments = std::map<size_t, NpyArray>;
 
-struct KernelArguments {
-  std::vector<emulator::Argument> values;
-  std::vector<ArrayArgument> arrays;
-};
-
-KernelArguments loadArguments(std::span<const std::string> texts,
-                              const emulator::KernelMetadata& kernel,
-                              const emulator::CodeObject& object);
+ArrayArguments addArguments(runtime::ArgumentBinder& binder, std::span<const std::string> texts,
+                            const KernelMetadata& kernel);
 
 } // namespace swell

@@ -112,11 +112,10 @@ std::string statisticsAsJson(const Statistics& statistics, const Timer& timer) {
                      object(kCauseNames, timer.cycles()));
 }
 
-void writeArrays(const std::string& directory, std::span<const ArrayArgument> arrays) {
+void writeArrays(const std::string& directory, const ArrayArguments& arrays) {
   createFolder(directory);
-  for (const ArrayArgument& array : arrays)
-    writeNpy(fmt::format("{}/arg{}.npy", directory, array.index), array.npyHeader,
-             array.region->bytes);
+  for (const auto& [index, array] : arrays)
+    writeNpy(fmt::format("{}/arg{}.npy", directory, index), array.header, array.data);
 }
 
 /// The bytes of the loadable code object to run.
@@ -132,13 +131,14 @@ void runKernel(const RunOptions& options) {
   Memory memory;
   const CodeObject object({reinterpret_cast<const uint8_t*>(file.data()), file.size()}, memory);
   const Kernel kernel = object.kernel(options.kernel);
-  const KernelArguments arguments = loadArguments(options.arguments, kernel.metadata, object);
+  runtime::ArgumentBinder binder(object);
+  const ArrayArguments arrays = addArguments(binder, options.arguments, kernel.metadata);
 
   Launch launch = options.launch;
   std::ranges::copy(options.grid, launch.grid.begin());
   std::ranges::copy(options.block, launch.block.begin());
   launch.dimensions = std::max(options.grid.size(), options.block.size());
-  launch.arguments = arguments.values;
+  launch.arguments = binder.copyToDevice();
   launch.checksReleases = !options.allowRaces;
   RaceDetector races(faultAtRace);
   if (options.findsRaces)
@@ -150,8 +150,10 @@ void runKernel(const RunOptions& options) {
   if (options.statistics)
     launch.monitors.push_back(&timer);
   const Statistics statistics = runWithProgress(object, kernel, launch);
-  if (!options.output.empty())
-    writeArrays(options.output, arguments.arrays);
+  if (!options.output.empty()) {
+    binder.copyBack();
+    writeArrays(options.output, arrays);
+  }
   if (!options.statisticsFile.empty())
     writeFile(options.statisticsFile, statisticsAsJson(statistics, timer));
   else if (options.statistics)

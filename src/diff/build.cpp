@@ -173,7 +173,7 @@ Outcome Build::run(const Input& input, const RunOptions& options, const Runner& 
   }
   for (auto& [address, page] : outcome.pages)
     std::memcpy(page.words.data(), memory_.find(address)->bytes.data(), kPageSize);
-  for (const DynamicSymbol& symbol : object_.symbols()) {
+  for (const ElfSymbol& symbol : object_.symbols()) {
     const uint64_t address = object_.base() + symbol.value;
     Region* region = symbol.defined && object_.isLoaded(address) ? memory_.find(address) : nullptr;
     if (region != nullptr && region->protection == Protection::ReadWrite &&

@@ -11,9 +11,9 @@ namespace swell::diff {
 
 using enum Parameter::Kind;
 
-Parameters::Parameters(const emulator::KernelMetadata& kernel) {
+Parameters::Parameters(const KernelMetadata& kernel) {
   size_t index = 0;
-  for (const emulator::ArgumentMetadata& argument : kernel.arguments) {
+  for (const ArgumentMetadata& argument : kernel.arguments) {
     if (argument.isHidden())
       continue;
     const TypeName* type = findTypeName(argument.typeName);

@@ -35,7 +35,7 @@ struct Parameter {
 
 class Parameters {
 public:
-  explicit Parameters(const emulator::KernelMetadata& kernel);
+  explicit Parameters(const KernelMetadata& kernel);
 
   const std::vector<Parameter>& all() const { return all_; }
   Labels pointers() const;

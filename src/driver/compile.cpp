@@ -115,13 +115,8 @@ CompileDetails detailsOf(const Module& module, std::span<const EmittedFunction> 
     details.assembly = writeModule(module, functions, OutputKind::Assembly);
   if (module.target.os != Os::Hsa)
     return details;
-  std::vector<EmittedKernel> kernels = findKernels(module, functions);
-  details.metadata = metadataDocument(module, kernels);
-  for (const EmittedKernel& kernel : kernels) {
-    details.kernels.push_back({kernel.resources.allocatedVgprs});
-    for (const KernelArgument& argument : kernel.function->info.arguments)
-      details.kernels.back().scalarTypes.push_back(argument.scalarType);
-  }
+  for (const EmittedKernel& kernel : findKernels(module, functions))
+    details.kernels.push_back(metadataOf(module, kernel));
   return details;
 }
 

@@ -4,6 +4,7 @@
 #include "driver/observer.h"
 #include "driver/pipeline.h"
 #include "elf/emit.h"
+#include "elf/kernel_metadata.h"
 #include "read/link.h"
 
 namespace swell {
@@ -33,14 +34,8 @@ struct CompileOptions {
 /// What a library's caller wants to know besides the output.
 struct CompileDetails {
   Subtarget target;
-  std::string metadata; ///< The MessagePack document that lists the kernels. Only HSA has one.
   std::string assembly;
-  /// What that document does not say of each kernel, in its order.
-  struct Kernel {
-    uint32_t allocatedVgprs;
-    std::vector<std::string_view> scalarTypes; ///< Of its arguments.
-  };
-  std::vector<Kernel> kernels;
+  std::vector<KernelMetadata> kernels; ///< Only HSA has any.
 };
 
 /// `text` can be bitcode too.

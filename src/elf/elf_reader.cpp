@@ -1,4 +1,3 @@
-// Parses the program headers, dynamic symbols, dynamic relocations and notes of a code object.
 #include "elf/elf_reader.h"
 
 #include "support/error.h"
@@ -12,8 +11,7 @@ namespace {
 
 using Bytes = std::span<const uint8_t>;
 
-constexpr uint32_t kMetadataNote = 32;
-constexpr std::string_view kWantedOwner{"AMDGPU\0", 7};
+constexpr unsigned kOldKernelType = 10;
 constexpr uint64_t kNoteAlignment = 4;
 
 [[noreturn]] void damaged(std::string_view what) {
@@ -56,7 +54,7 @@ void readNotes(Bytes notes, LoadableElf& elf) {
     offset += padded(header.n_namesz);
     const Bytes contents = slice(notes, offset, header.n_descsz, "a note's contents");
     offset += padded(header.n_descsz);
-    if (header.n_type == kMetadataNote && std::ranges::equal(owner, kWantedOwner)) {
+    if (header.n_type == kMetadataNote && std::ranges::equal(owner, kNoteOwner)) {
       elf.metadata.push_back(contents);
     }
   }
@@ -138,45 +136,71 @@ uint64_t countSymbols(const LoadableElf& elf, const DynamicTags& tags) {
   return last + 1;
 }
 
-void readSymbols(const DynamicTags& tags, LoadableElf& elf) {
+std::string_view stringAt(Bytes strings, uint64_t offset, std::string_view what) {
+  if (offset >= strings.size()) {
+    damaged(fmt::format("{} is out of bounds", what));
+  }
+  const std::string_view rest(reinterpret_cast<const char*>(&strings[offset]),
+                              strings.size() - offset);
+  return rest.substr(0, rest.find('\0'));
+}
+
+std::vector<ElfSymbol> readSymbols(Bytes table, uint64_t count, Bytes strings) {
+  std::vector<ElfSymbol> symbols;
+  for (uint64_t index = 0; index < count; ++index) {
+    const auto symbol = read<Elf64_Sym>(table, index * sizeof(Elf64_Sym), "a symbol");
+    symbols.push_back({.name = std::string(stringAt(strings, symbol.st_name, "a symbol's name")),
+                       .value = symbol.st_value,
+                       .size = symbol.st_size,
+                       .section = symbol.st_shndx < SHN_LORESERVE ? symbol.st_shndx : uint16_t{0},
+                       .defined = symbol.st_shndx != SHN_UNDEF,
+                       .absolute = symbol.st_shndx == SHN_ABS,
+                       .weak = ELF64_ST_BIND(symbol.st_info) == STB_WEAK,
+                       .exported = ELF64_ST_BIND(symbol.st_info) != STB_LOCAL,
+                       .function = ELF64_ST_TYPE(symbol.st_info) == STT_FUNC,
+                       .oldKernel = ELF64_ST_TYPE(symbol.st_info) == kOldKernelType});
+  }
+  return symbols;
+}
+
+void readRelocations(Bytes table, uint64_t size, size_t symbolCount,
+                     std::vector<ElfRelocation>& relocations) {
+  for (uint64_t offset = 0; offset < size; offset += sizeof(Elf64_Rela)) {
+    const auto entry = read<Elf64_Rela>(table, offset, "a relocation");
+    if (ELF64_R_SYM(entry.r_info) >= symbolCount) {
+      damaged("a relocation names a symbol that does not exist");
+    }
+    relocations.push_back({.address = entry.r_offset,
+                           .type = static_cast<RelocationType>(ELF64_R_TYPE(entry.r_info)),
+                           .symbol = static_cast<uint32_t>(ELF64_R_SYM(entry.r_info)),
+                           .addend = entry.r_addend});
+  }
+}
+
+void readDynamicTables(const DynamicTags& tags, LoadableElf& elf) {
   if (tags.symbols == 0 || tags.strings == 0 || (tags.hash == 0 && tags.gnuHash == 0)) {
     damaged("it has no dynamic symbol, string or hash table");
   }
   const Bytes table = bytesAt(elf, tags.symbols, "the dynamic symbol table");
   const Bytes strings = slice(bytesAt(elf, tags.strings, "the dynamic string table"), 0,
                               tags.stringsSize, "the dynamic string table");
-  const uint64_t count = countSymbols(elf, tags);
-  for (uint64_t index = 0; index < count; ++index) {
-    const auto symbol = read<Elf64_Sym>(table, index * sizeof(Elf64_Sym), "a dynamic symbol");
-    if (symbol.st_name >= strings.size()) {
-      damaged("a symbol's name is out of bounds");
-    }
-    const Bytes name = strings.subspan(symbol.st_name);
-    elf.symbols.push_back({.name = std::string(name.begin(), std::ranges::find(name, 0)),
-                           .value = symbol.st_value,
-                           .size = symbol.st_size,
-                           .defined = symbol.st_shndx != SHN_UNDEF,
-                           .absolute = symbol.st_shndx == SHN_ABS,
-                           .weak = ELF64_ST_BIND(symbol.st_info) == STB_WEAK,
-                           .function = ELF64_ST_TYPE(symbol.st_info) == STT_FUNC});
+  elf.symbols = readSymbols(table, countSymbols(elf, tags), strings);
+  if (tags.relocationsSize != 0) {
+    readRelocations(bytesAt(elf, tags.relocations, "the relocation table"), tags.relocationsSize,
+                    elf.symbols.size(), elf.relocations);
   }
 }
 
-void readRelocations(const DynamicTags& tags, LoadableElf& elf) {
-  if (tags.relocationsSize == 0) {
-    return;
-  }
-  const Bytes table = bytesAt(elf, tags.relocations, "the relocation table");
-  for (uint64_t offset = 0; offset < tags.relocationsSize; offset += sizeof(Elf64_Rela)) {
-    const auto entry = read<Elf64_Rela>(table, offset, "a relocation");
-    if (ELF64_R_SYM(entry.r_info) >= elf.symbols.size()) {
-      damaged("a relocation names a symbol that does not exist");
-    }
-    elf.relocations.push_back({.address = entry.r_offset,
-                               .type = static_cast<uint32_t>(ELF64_R_TYPE(entry.r_info)),
-                               .symbol = static_cast<uint32_t>(ELF64_R_SYM(entry.r_info)),
-                               .addend = entry.r_addend});
-  }
+Elf64_Shdr sectionHeader(Bytes bytes, const Elf64_Ehdr& header, uint64_t index) {
+  const Bytes table =
+      slice(bytes, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), "the section header table");
+  return read<Elf64_Shdr>(table, index * sizeof(Elf64_Shdr), "a section header");
+}
+
+Bytes contentsOf(Bytes bytes, const Elf64_Shdr& section) {
+  return section.sh_type == SHT_NOBITS || section.sh_type == SHT_NULL
+             ? Bytes()
+             : slice(bytes, section.sh_offset, section.sh_size, "a section");
 }
 
 Elf64_Ehdr readHeader(Bytes bytes) {
@@ -188,13 +212,6 @@ Elf64_Ehdr readHeader(Bytes bytes) {
       header.e_machine != EM_AMDGPU) {
     fail("the ELF file is not for an AMD GPU");
   }
-  if (header.e_type != ET_DYN) {
-    fail("the code object is not loadable; link it with 'ld.lld -shared', or compile it "
-         "without -c");
-  }
-  if (header.e_phentsize != sizeof(Elf64_Phdr)) {
-    damaged("its program headers have the wrong size");
-  }
   return header;
 }
 
@@ -204,11 +221,21 @@ bool looksLikeElf(Bytes bytes) {
   return bytes.size() >= SELFMAG && std::memcmp(bytes.data(), ELFMAG, SELFMAG) == 0;
 }
 
+ElfHeader readElfHeader(Bytes bytes) {
+  const Elf64_Ehdr header = readHeader(bytes);
+  return {header.e_flags, header.e_ident[EI_ABIVERSION], header.e_type == ET_REL};
+}
+
 LoadableElf readLoadableElf(Bytes bytes) {
   const Elf64_Ehdr header = readHeader(bytes);
-  LoadableElf elf;
-  elf.flags = header.e_flags;
-  elf.abiVersion = header.e_ident[EI_ABIVERSION];
+  if (header.e_type != ET_DYN) {
+    fail("the code object is not loadable; link it with 'ld.lld -shared', or compile it "
+         "without -c");
+  }
+  if (header.e_phentsize != sizeof(Elf64_Phdr)) {
+    damaged("its program headers have the wrong size");
+  }
+  LoadableElf elf{readElfHeader(bytes)};
   const Bytes programHeaders =
       slice(bytes, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr), "the program header table");
   DynamicTags tags;
@@ -232,8 +259,45 @@ LoadableElf readLoadableElf(Bytes bytes) {
       readNotes(contents, elf);
     }
   }
-  readSymbols(tags, elf);
-  readRelocations(tags, elf);
+  readDynamicTables(tags, elf);
+  return elf;
+}
+
+std::vector<ElfSection> readSections(Bytes bytes) {
+  const Elf64_Ehdr header = readHeader(bytes);
+  std::vector<ElfSection> sections;
+  for (unsigned index = 0; index < header.e_shnum; ++index) {
+    const Elf64_Shdr section = sectionHeader(bytes, header, index);
+    const Bytes names = contentsOf(bytes, sectionHeader(bytes, header, header.e_shstrndx));
+    sections.push_back(
+        {.name = names.empty() ? "" : stringAt(names, section.sh_name, "a section's name"),
+         .contents = contentsOf(bytes, section),
+         .loaded = section.sh_type == SHT_PROGBITS && (section.sh_flags & SHF_ALLOC) != 0,
+         .executable = (section.sh_flags & SHF_EXECINSTR) != 0,
+         .compressed = (section.sh_flags & SHF_COMPRESSED) != 0});
+  }
+  return sections;
+}
+
+LinkableElf readLinkableElf(Bytes bytes) {
+  const Elf64_Ehdr header = readHeader(bytes);
+  LinkableElf elf{.sections = readSections(bytes)};
+  elf.relocations.resize(elf.sections.size());
+  for (unsigned index = 0; index < header.e_shnum && elf.symbols.empty(); ++index) {
+    if (const Elf64_Shdr table = sectionHeader(bytes, header, index); table.sh_type == SHT_SYMTAB) {
+      elf.symbols = readSymbols(contentsOf(bytes, table), table.sh_size / sizeof(Elf64_Sym),
+                                contentsOf(bytes, sectionHeader(bytes, header, table.sh_link)));
+    }
+  }
+  for (unsigned index = 0; index < header.e_shnum && header.e_type == ET_REL; ++index) {
+    if (const Elf64_Shdr table = sectionHeader(bytes, header, index); table.sh_type == SHT_RELA) {
+      if (table.sh_info >= elf.sections.size()) {
+        damaged("relocations are for a section that does not exist");
+      }
+      readRelocations(contentsOf(bytes, table), table.sh_size, elf.symbols.size(),
+                      elf.relocations[table.sh_info]);
+    }
+  }
   return elf;
 }
 

@@ -1,6 +1,9 @@
-// Reads a loadable AMDGPU code object as a loader does: through its program headers and dynamic
-// section, never its section headers. Every offset is checked, so a damaged file gives an Error.
+// The one reader of AMDGPU ELF files. It gives two views: a loader's, through the program headers
+// and the dynamic section, and a linker's, through the section headers. Every offset is checked, so
+// a damaged file gives an Error. All spans and views point into the bytes that were given.
 #pragma once
+
+#include "elf/object_file.h"
 
 #include <cstdint>
 #include <span>
@@ -18,36 +21,60 @@ struct LoadSegment {
   bool executable = false;
 };
 
-struct DynamicSymbol {
+struct ElfSymbol {
   std::string name;
   uint64_t value = 0;
   uint64_t size = 0;
+  uint16_t section = 0; ///< Zero unless it is in one.
   bool defined = false;
   bool absolute = false;
   bool weak = false;
+  bool exported = false;
   bool function = false;
+  bool oldKernel = false; ///< STT_AMDGPU_HSA_KERNEL, whose code follows an amd_kernel_code_t.
 };
 
-struct DynamicRelocation {
-  uint64_t address = 0;
-  uint32_t type = 0;
+struct ElfRelocation {
+  uint64_t address = 0; ///< In a relocatable file, the offset in its section.
+  RelocationType type = RelocationType::None;
   uint32_t symbol = 0;
   int64_t addend = 0;
 };
 
-/// The spans point into the bytes given to readLoadableElf.
-struct LoadableElf {
+struct ElfHeader {
   uint32_t flags = 0;
   uint8_t abiVersion = 0;
+  bool isRelocatable = false;
+};
+
+struct LoadableElf : ElfHeader {
   std::vector<LoadSegment> segments;
-  std::vector<DynamicSymbol> symbols;
-  std::vector<DynamicRelocation> relocations;
+  std::vector<ElfSymbol> symbols;
+  std::vector<ElfRelocation> relocations;
   /// The MessagePack document of each NT_AMDGPU_METADATA note; a linked object has one per input.
   std::vector<std::span<const uint8_t>> metadata;
 };
 
+struct ElfSection {
+  std::string_view name;
+  std::span<const uint8_t> contents;
+  bool loaded = false; ///< Its contents are part of the program's memory.
+  bool executable = false;
+  bool compressed = false;
+};
+
+struct LinkableElf {
+  std::vector<ElfSection> sections;
+  std::vector<ElfSymbol> symbols;
+  /// For each section. Only a relocatable file has any.
+  std::vector<std::vector<ElfRelocation>> relocations;
+};
+
 bool looksLikeElf(std::span<const uint8_t> bytes);
 
+ElfHeader readElfHeader(std::span<const uint8_t> bytes);
 LoadableElf readLoadableElf(std::span<const uint8_t> bytes);
+std::vector<ElfSection> readSections(std::span<const uint8_t> bytes);
+LinkableElf readLinkableElf(std::span<const uint8_t> bytes);
 
 } // namespace swell

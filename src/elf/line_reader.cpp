@@ -1,11 +1,11 @@
 #include "elf/line_reader.h"
 
 #include "elf/dwarf.h"
+#include "elf/elf_reader.h"
 #include "support/error.h"
 
 #include <algorithm>
 #include <cstring>
-#include <elf.h>
 #include <optional>
 #include <vector>
 
@@ -168,21 +168,12 @@ std::optional<SourcePlace> searchUnit(Cursor unit, std::string_view strings, uin
 } // namespace
 
 LineReader::LineReader(std::span<const uint8_t> elf) {
-  std::string_view file(reinterpret_cast<const char*>(elf.data()), elf.size());
   try {
-    auto header = Cursor(file).fixed<Elf64_Ehdr>();
-    auto section = [&](uint64_t index) {
-      return Cursor(file, header.e_shoff + index * sizeof(Elf64_Shdr)).fixed<Elf64_Shdr>();
-    };
-    for (unsigned i = 0; i < header.e_shnum; ++i) {
-      Elf64_Shdr found = section(i);
-      std::string_view name =
-          Cursor(file, section(header.e_shstrndx).sh_offset + found.sh_name).string();
-      if ((name == ".debug_line" || name == ".debug_line_str") &&
-          !(found.sh_flags & SHF_COMPRESSED))
-        (name == ".debug_line" ? lines_ : strings_) =
-            Cursor(file, found.sh_offset).take(found.sh_size);
-    }
+    for (const ElfSection& section : readSections(elf))
+      if ((section.name == ".debug_line" || section.name == ".debug_line_str") &&
+          !section.compressed)
+        (section.name == ".debug_line" ? lines_ : strings_)
+            .assign(section.contents.begin(), section.contents.end());
   } catch (const Error&) {
     lines_.clear();
   }

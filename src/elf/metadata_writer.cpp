@@ -15,8 +15,6 @@
 namespace swell {
 namespace {
 
-constexpr uint32_t kNoteAmdgpuMetadata = 32;
-constexpr std::string_view kNoteOwner{"AMDGPU\0", 7};
 /// Version 4 cannot ask the runtime for a stack of unknown size, so it gets as much as llc assumes.
 constexpr uint32_t kAssumedStackBytes = 16384;
 
@@ -242,16 +240,47 @@ std::string targetId(const Module& module) {
   return id;
 }
 
-std::string metadataDocument(const Module& module, std::span<const EmittedKernel> kernels) {
-  StringSink sink;
-  msgpack::packer<StringSink> packer(sink);
-  pack(packer, describeModule(module, kernels));
-  return std::move(sink.bytes);
+KernelMetadata metadataOf(const Module& module, const EmittedKernel& kernel) {
+  const FunctionInfo& info = kernel.function->info;
+  const Subtarget& target = kernel.function->target;
+  const KernelResources& resources = kernel.resources;
+  const Global& global = module.globals[kernel.symbol];
+  KernelMetadata result{.name = global.name,
+                        .symbol = symbolName(global) + ".kd",
+                        .kernargSize = info.kernargBytes,
+                        .maximumGroupSize = info.maxFlatWorkGroupSize,
+                        .waveSize = target.waveSize(),
+                        .resources = {.vgprs = resources.totalVgprs,
+                                      .agprs = resources.registers.agprs,
+                                      .allocatedVgprs = resources.allocatedVgprs,
+                                      .allocatedSgprs = resources.allocatedSgprs,
+                                      .sgprs = resources.totalSgprs,
+                                      .spilledVgprs = info.spilledVgprs,
+                                      .spilledSgprs = info.spilledSgprs,
+                                      .ldsBytes = info.ldsBytes,
+                                      .scratchBytes = resources.scratchBytes,
+                                      .hasDynamicStack = resources.hasDynamicStack,
+                                      .spansComputeUnits = target.atLeast(Generation::Gfx10) &&
+                                                           !target.has(Feature::CuMode)}};
+  std::ranges::copy(info.requiredWorkGroupSize, result.requiredGroupSize.begin());
+  for (const KernelArgument& argument : info.arguments)
+    result.arguments.push_back(
+        {.kind = std::string(argument.valueKind),
+         .typeName =
+             std::string(argument.typeName.empty() ? argument.scalarType : argument.typeName),
+         .offset = argument.offset,
+         .size = argument.size,
+         .pointeeAlignment = argument.pointeeAlign,
+         .name = std::string(argument.name)});
+  return result;
 }
 
 std::string metadataNote(const Module& module, std::span<const EmittedKernel> kernels) {
-  std::string document = metadataDocument(module, kernels);
-  Elf64_Nhdr header{kNoteOwner.size(), static_cast<uint32_t>(document.size()), kNoteAmdgpuMetadata};
+  StringSink sink;
+  msgpack::packer<StringSink> packer(sink);
+  pack(packer, describeModule(module, kernels));
+  const std::string& document = sink.bytes;
+  Elf64_Nhdr header{kNoteOwner.size(), static_cast<uint32_t>(document.size()), kMetadataNote};
   std::string note(bytesOf(header));
   for (std::string_view part : {kNoteOwner, std::string_view(document)}) {
     note += part;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "elf/kernel_descriptor.h"
+#include "elf/kernel_metadata.h"
 
 namespace swell {
 
@@ -17,13 +18,14 @@ struct EmittedKernel {
 std::vector<EmittedKernel> findKernels(const Module& module,
                                        std::span<const EmittedFunction> functions);
 
+/// What a reader of the metadata would learn. An argument with no OpenCL type has its IR type.
+KernelMetadata metadataOf(const Module& module, const EmittedKernel& kernel);
+
 /// "amdgcn-amd-amdhsa--gfx1100" or the like.
 std::string targetId(const Module& module);
 
 /// The contents of `.note`.
 std::string metadataNote(const Module& module, std::span<const EmittedKernel> kernels);
-/// The MessagePack in that note.
-std::string metadataDocument(const Module& module, std::span<const EmittedKernel> kernels);
 std::string metadataYaml(const Module& module, std::span<const EmittedKernel> kernels);
 
 } // namespace swell

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace swell {
@@ -18,18 +19,23 @@ enum class SectionKind : uint8_t {
   Debug
 };
 
-/// The values are those of R_AMDGPU_*.
-enum class RelocationType : uint8_t {
+/// NT_AMDGPU_METADATA, and the name that goes with it.
+constexpr uint32_t kMetadataNote = 32;
+constexpr std::string_view kNoteOwner{"AMDGPU\0", 7};
+
+/// The values are those of R_AMDGPU_*. A file may hold any other of 32 bits.
+enum class RelocationType : uint32_t { // NOLINT(performance-enum-size)
+  None = 0,
   Absolute32Low = 1,
   Absolute32High = 2,
   Absolute64 = 3,
-  Relative64 = 5,
+  Relative64 = 5, ///< R_AMDGPU_REL64
   Absolute32 = 6,
   GotRelative32Low = 8,
   GotRelative32High = 9,
   Relative32Low = 10,
   Relative32High = 11,
-  LoadBase64 = 13,
+  LoadBase64 = 13, ///< R_AMDGPU_RELATIVE64
 };
 
 struct ObjectRelocation {

@@ -14,15 +14,6 @@ constexpr uint64_t kMaximumImageSize = uint64_t{1} << 32;
 /// EI_ABIVERSION of code object version 4, the first with today's flags and metadata.
 constexpr uint8_t kOldestAbiVersion = 2;
 
-enum RelocationType : uint8_t {
-  kNone = 0,
-  kAbsolute32Low = 1,
-  kAbsolute32High = 2,
-  kAbsolute64 = 3,
-  kAbsolute32 = 6,
-  kRelative64 = 13,
-};
-
 constexpr uint64_t kEntryAlignment = 256;
 constexpr unsigned kResources3 = 352;
 constexpr unsigned kResources1 = 384;
@@ -155,7 +146,7 @@ CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory)
       memory.map(makeRegion(segment, base_, memory.bytesUsed()));
     }
   }
-  for (const DynamicRelocation& relocation : elf.relocations) {
+  for (const ElfRelocation& relocation : elf.relocations) {
     relocate(relocation);
   }
   for (const auto document : elf.metadata) {
@@ -163,31 +154,32 @@ CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory)
   }
 }
 
-void CodeObject::relocate(const DynamicRelocation& relocation) {
-  const DynamicSymbol& symbol = symbols_[relocation.symbol];
+void CodeObject::relocate(const ElfRelocation& relocation) {
+  using enum RelocationType;
+  const ElfSymbol& symbol = symbols_[relocation.symbol];
   if (relocation.symbol != 0 && !symbol.defined && !symbol.weak) {
     fail("the code object refers to '{}', which it does not define", symbol.name);
   }
-  const bool moves = (symbol.defined && !symbol.absolute) || relocation.type == kRelative64;
+  const bool moves = (symbol.defined && !symbol.absolute) || relocation.type == LoadBase64;
   uint64_t value = (moves ? base_ : 0) + symbol.value + static_cast<uint64_t>(relocation.addend);
   size_t size = sizeof(uint32_t);
   switch (relocation.type) {
-  case kNone:
+  case None:
     return;
-  case kAbsolute32High:
+  case Absolute32High:
     value >>= 32;
     break;
-  case kAbsolute32Low:
-  case kAbsolute32:
+  case Absolute32Low:
+  case Absolute32:
     break;
-  case kAbsolute64:
-  case kRelative64:
+  case Absolute64:
+  case LoadBase64:
     size = sizeof(uint64_t);
     break;
   default:
     fail("the code object has a dynamic relocation of type {}, which no loader "
          "applies",
-         relocation.type);
+         static_cast<uint32_t>(relocation.type));
   }
   const uint64_t address = base_ + relocation.address;
   Region* region = memory_->find(address);
@@ -206,7 +198,7 @@ Kernel CodeObject::kernel(std::string_view name) const {
     }
     fail("there is no kernel '{}'; the metadata lists {}", name, names.empty() ? "none" : names);
   }
-  const auto symbol = std::ranges::find(symbols_, metadata->symbol, &DynamicSymbol::name);
+  const auto symbol = std::ranges::find(symbols_, metadata->symbol, &ElfSymbol::name);
   if (symbol == symbols_.end() || !symbol->defined) {
     fail("the descriptor '{}' is not a dynamic symbol", metadata->symbol);
   }
@@ -244,7 +236,7 @@ std::string CodeObject::describeCode(uint64_t address) const {
   if (place.column != 0) {
     line += fmt::format(":{}", place.column);
   }
-  for (const DynamicSymbol& symbol : symbols_) {
+  for (const ElfSymbol& symbol : symbols_) {
     if (symbol.function && symbol.defined && offset - symbol.value < symbol.size) {
       return fmt::format("{:#x} ({}+{:#x}){}", offset, symbol.name, offset - symbol.value, line);
     }

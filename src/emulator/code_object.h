@@ -2,10 +2,10 @@
 #pragma once
 
 #include "elf/elf_reader.h"
+#include "elf/kernel_metadata.h"
 #include "elf/line_reader.h"
 #include "emulator/float_format.h"
 #include "emulator/memory.h"
-#include "emulator/metadata.h"
 #include "emulator/register_file.h"
 #include "target/processor.h"
 
@@ -81,7 +81,7 @@ public:
 
   /// A symbol's address is this plus its value.
   uint64_t base() const { return base_; }
-  const std::vector<DynamicSymbol>& symbols() const { return symbols_; }
+  const std::vector<ElfSymbol>& symbols() const { return symbols_; }
   /// Is the address in the space that is set aside for the segments?
   bool isLoaded(uint64_t address) const;
 
@@ -91,12 +91,12 @@ public:
   SourcePlace sourceOf(uint64_t address) const { return lines_.find(address - base_); }
 
 private:
-  void relocate(const DynamicRelocation& relocation);
+  void relocate(const ElfRelocation& relocation);
 
   Memory* memory_;
   uint64_t base_ = 0;
   Subtarget target_;
-  std::vector<DynamicSymbol> symbols_;
+  std::vector<ElfSymbol> symbols_;
   std::vector<KernelMetadata> kernels_;
   LineReader lines_;
 };

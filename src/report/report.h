@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/register_files.h"
+#include "runtime/occupancy.h"
 #include "support/line_table.h"
 #include "target/processor.h"
 
@@ -119,18 +120,9 @@ struct Code {
   }
 };
 
-enum class Limiter : uint8_t { Vgprs, Sgprs, Lds, Attribute };
-constexpr std::string_view kLimiterNames[] = {"vgprs", "sgprs", "lds", "attribute"};
-
-/// In waves on a SIMD.
-struct Occupancy {
-  uint32_t waves = 0;
-  uint32_t mostWaves = 0;
-  std::array<uint32_t, std::size(kLimiterNames)> allowed{}; ///< By each Limiter alone.
-
-  bool isLimitedBy(size_t limiter) const { return waves < mostWaves && allowed[limiter] == waves; }
-  bool isLimitedBy(Limiter limiter) const { return isLimitedBy(static_cast<size_t>(limiter)); }
-};
+using runtime::kLimiterNames;
+using runtime::Limiter;
+using runtime::Occupancy;
 
 /// Registers and scratch include those of the callees, as in a kernel's metadata.
 struct FunctionReport {

@@ -1,6 +1,6 @@
 #include "report/reporter.h"
 
-#include "elf/kernel_descriptor.h"
+#include "elf/metadata_writer.h"
 #include "elf/placement.h"
 #include "mir/module.h"
 #include "report/code.h"
@@ -12,29 +12,18 @@
 namespace swell::report {
 namespace {
 
-Occupancy occupancyOf(const EmittedFunction& kernel, const KernelResources& resources,
-                      uint32_t dynamicLdsBytes) {
-  const Subtarget& target = kernel.target;
-  uint32_t most = target.processor->maxWaves;
-  uint32_t byVgprs = target.wavesForVgprs(resources.totalVgprs);
-  uint32_t bySgprs = target.wavesForSgprs(resources.totalSgprs);
-  // A kernel keeps waves out by asking for registers that it does not use.
-  uint32_t capped = std::min(target.wavesForVgprs(resources.allocatedVgprs),
-                             target.wavesForSgprs(resources.allocatedSgprs));
-  uint64_t lds = uint64_t{kernel.info.ldsBytes} + dynamicLdsBytes;
+Occupancy launchableOccupancy(const KernelMetadata& kernel, const Subtarget& target,
+                              uint32_t dynamicLdsBytes) {
+  uint64_t lds = uint64_t{kernel.resources.ldsBytes} + dynamicLdsBytes;
   if (lds > target.processor->ldsBytes)
     fail("with its dynamic LDS it needs {} bytes, but a work-group on {} can have {}", lds,
          target.processor->name, target.processor->ldsBytes);
-  Occupancy occupancy{.mostWaves = most,
-                      .allowed = {byVgprs, bySgprs,
-                                  target.wavesForLds(lds, kernel.info.maxFlatWorkGroupSize),
-                                  capped < std::min(byVgprs, bySgprs) ? capped : most}};
-  occupancy.waves = std::ranges::min(occupancy.allowed);
-  return occupancy;
+  return runtime::occupancyOf(kernel, target, dynamicLdsBytes);
 }
 
-FunctionReport figuresOf(const EmittedFunction& function, const ResourceUsage& usage,
-                         const DecisionLog& log, uint32_t dynamicLdsBytes) {
+FunctionReport figuresOf(const Module& module, const EmittedFunction& function,
+                         const ResourceUsage& usage, const DecisionLog& log,
+                         uint32_t dynamicLdsBytes) {
   const FunctionInfo& info = function.info;
   FunctionReport result{.isKernel = info.isKernel(),
                         .target = function.target,
@@ -53,7 +42,9 @@ FunctionReport figuresOf(const EmittedFunction& function, const ResourceUsage& u
     result.agprs = resources.registers.agprs;
     result.ldsBytes = info.ldsBytes;
     result.maxBlockSize = info.maxFlatWorkGroupSize;
-    result.occupancy = occupancyOf(function, resources, dynamicLdsBytes);
+    result.occupancy =
+        launchableOccupancy(metadataOf(module, {function.global, &function, resources}),
+                            function.target, dynamicLdsBytes);
   }
   return result;
 }
@@ -137,7 +128,8 @@ void Reporter::written(const Module& module, std::span<const EmittedFunction> fu
     const Global& global = module.globals[function.global];
     const DecisionLog& log = logs_[function.global];
     try {
-      report_.functions.push_back(figuresOf(function, usage[i], log, report_.dynamicLdsBytes));
+      report_.functions.push_back(
+          figuresOf(module, function, usage[i], log, report_.dynamicLdsBytes));
     } catch (const Error& error) {
       fail(global.location, "the kernel '{}' cannot run: {}", global.name, error.what());
     }

@@ -121,7 +121,7 @@ for status, arguments, message in [
     (1, f"{CALLS} --arg text.npy --arg i32:1", "does not hold numbers"),
     (1, f"{CALLS} --arg short.npy --arg i32:1", "has 15 bytes of data, but its shape needs 16"),
     (1, f"{CALLS} --arg empty.npy --arg i32:1", "not a .npy file"),
-    (1, f"{CALLS} --arg image:double.npy --arg i32:1", "has the wrong type"),
+    (1, f"{CALLS} --arg image:double.npy --arg i32:1", "has no image format"),
     (1, "k.so --kernel calls --grid 1 --block 64,64", "at most 1024 work-items"),
     (2, f"{CALLS} --arg i8:128", "'128' is not a signed 8-bit integer"),
     (2, f"{CALLS} --arg u32:-1", "not an unsigned 32-bit integer"),

@@ -125,6 +125,34 @@ define amdgpu_kernel void @k() "amdgpu-waves-per-eu"="1,8" "amdgpu-flat-work-gro
     EXPECT_EQ(swell_object_kernel(code->object.get(), 0)->occupancy, 8U);
 }
 
+TEST(Kernels, HaveTheOccupancyOfTheReport) {
+  for (std::string cpu : {"gfx700", "gfx900", "gfx942", "gfx1030", "gfx1100"}) {
+    for (int waves = 1; waves <= 10; ++waves) {
+      // Version 4's metadata does not say whether a work-group spans compute units.
+      std::string text = R"(@tile = addrspace(3) global [)" + std::to_string(waves % 3 * 4000 + 4) +
+                         R"( x i8] poison
+define amdgpu_kernel void @k() "amdgpu-flat-work-group-size"="64,64" "amdgpu-waves-per-eu"="1,)" +
+                         std::to_string(waves) + R"(" {
+  store volatile i8 0, ptr addrspace(3) @tile
+  ret void
+}
+!llvm.module.flags = !{!0}
+!0 = !{i32 1, !"amdhsa_code_object_version", i32 400})";
+      swell_source input{"k.ll", text.data(), text.size()};
+      swell_compile_options options{sizeof options, &input, 1, nullptr, 0, cpu.c_str()};
+      options.flags = SWELL_COMPILE_REPORT;
+      Outcome compiled = compileWith(&options);
+      Outcome loaded = load(compiled.bytes());
+      std::string report = swell_object_report(compiled.object.get(), nullptr);
+      size_t reported =
+          std::stoul(report.substr(report.find("\"waves\":", report.find("\"occupancy\"")) + 8));
+      for (const Outcome* code : {&compiled, &loaded})
+        EXPECT_EQ(swell_object_kernel(code->object.get(), 0)->occupancy, reported)
+            << cpu << ", " << waves;
+    }
+  }
+}
+
 TEST(Kernels, TellWhatTheyUse) {
   Outcome compiled = compile(R"(
 @tile = addrspace(3) global [8192 x i32] poison

@@ -1,4 +1,5 @@
-// The part of a code object's MessagePack metadata that a launch needs, or that a user asks for.
+// The part of a kernel's metadata that a launch needs, or that a user asks for. It is read from a
+// code object's MessagePack, or comes straight from the compiler.
 #pragma once
 
 #include <array>
@@ -7,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace swell::emulator {
+namespace swell {
 
 struct ArgumentMetadata {
   /// `.value_kind`: "by_value", "global_buffer", "hidden_block_count_x" and so on.
@@ -25,8 +26,9 @@ struct ArgumentMetadata {
 struct ResourceMetadata {
   uint32_t vgprs = 0; ///< With the AGPRs.
   uint32_t agprs = 0;
-  /// The descriptor's count, which `amdgpu-waves-per-eu` can raise. The document lacks it.
+  /// The descriptor's counts, which `amdgpu-waves-per-eu` can raise. The document lacks them.
   uint32_t allocatedVgprs = 0;
+  uint32_t allocatedSgprs = 0;
   uint32_t sgprs = 0;
   uint32_t spilledVgprs = 0;
   uint32_t spilledSgprs = 0;
@@ -51,4 +53,4 @@ struct KernelMetadata {
 
 std::vector<KernelMetadata> parseMetadata(std::span<const uint8_t> document);
 
-} // namespace swell::emulator
+} // namespace swell

@@ -1,13 +1,13 @@
 // Reads the kernels' entries from the metadata note, as AMDGPUUsage's "Code Object V5 Metadata"
 // describes it.
-#include "emulator/metadata.h"
+#include "elf/kernel_metadata.h"
 
 #include "support/error.h"
 
 #include <msgpack/object.hpp>
 #include <msgpack/unpack.hpp>
 
-namespace swell::emulator {
+namespace swell {
 namespace {
 
 using Object = msgpack::object;
@@ -146,4 +146,4 @@ std::vector<KernelMetadata> parseMetadata(std::span<const uint8_t> document) {
   return kernels;
 }
 
-} // namespace swell::emulator
+} // namespace swell
