@@ -122,10 +122,6 @@ target_link_libraries(swell PRIVATE swell_report swell_interpreter swell_diff CL
                       nlohmann_json::nlohmann_json)
 target_compile_definitions(swell PRIVATE SWELL_VERSION="${PROJECT_VERSION}")
 target_link_options(swell PRIVATE LINKER:--gc-sections $<$<BOOL:${SWELL_STATIC}>:-static>)
-# main catches every exception, so libstdc++'s last words, and their demangler, are left out.
-if(SWELL_STATIC)
-  target_link_options(swell PRIVATE LINKER:--defsym=_ZN9__gnu_cxx27__verbose_terminate_handlerEv=abort)
-endif()
 # The stripped copy is also written in large pieces, and Linux maps such a file in fewer steps.
 if(SWELL_STATIC)
   add_custom_command(TARGET swell POST_BUILD COMMAND ${CMAKE_COMMAND} -E rename swell swell-unstripped
@@ -133,16 +129,7 @@ if(SWELL_STATIC)
 endif()
 add_custom_command(TARGET swell POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink swell swell-llc)
 
-# Little time is spent in these, and a smaller program starts sooner.
-foreach(target swell swell_mirtext swell_report swell_api swell_diff swell_check swell_interpreter)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
-endforeach()
-file(GLOB loading src/emulator/metadata.cpp src/emulator/code_object.cpp src/emulator/launch.cpp
-     src/emulator/program.cpp src/emulator/*image.cpp src/emulator/race_detector.cpp
-     src/emulator/unwritten_reads.cpp)
-set_source_files_properties(${loading} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
-set_source_files_properties(src/cli/heap.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-                            COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(src/cli/heap.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(swell_train EXCLUDE_FROM_ALL bench/training/train.cpp)
 target_link_libraries(swell_train PRIVATE swell_driver)

@@ -4,8 +4,11 @@
 #
 # A folder is not rebuilt just because the profile has changed, so rebuilds stay small.
 
-set(trained support target mir analysis frontend prepare legalize regbank select controlflow
-            schedule regalloc asm elf finalize driver)
+# The compiler's folders are those as far as the driver. The training reads no MIR.
+list(FIND SWELL_FOLDERS driver last)
+list(SUBLIST SWELL_FOLDERS 0 ${last} trained)
+list(APPEND trained driver)
+list(REMOVE_ITEM trained mirtext)
 list(TRANSFORM trained PREPEND swell_)
 # The two builds name their units differently, which must not change a function's identity.
 set(shared_flags --param=profile-func-internal-id=1 -fprofile-prefix-path=${PROJECT_BINARY_DIR})

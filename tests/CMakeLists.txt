@@ -58,5 +58,9 @@ if(SWELL_LIBRARIES)
   endforeach()
 endif()
 
+if(SWELL_STATIC AND CMAKE_BUILD_TYPE STREQUAL Release)
+  add_test(NAME program.size COMMAND sh -c "test $(wc -c < '$<TARGET_FILE:swell>') -le 10000000")
+endif()
+
 add_test(NAME example.matmul
          COMMAND ${python} ${PROJECT_SOURCE_DIR}/examples/matmul.py $<TARGET_FILE:swell> example)

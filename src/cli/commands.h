@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace CLI {
@@ -14,22 +15,16 @@ namespace swell {
 
 struct CompileOptions;
 
-/// To build all of a compile's options takes a tenth of a small one. A command line that has
-/// only `kCommonOptions` needs only the `Common` set.
-enum class OptionSet : bool { Common, All };
-constexpr std::string_view kCommonOptions[] = {
-    "-o", "-O0", "-O1", "-O2", "-O3", "-S", "-c", "-", "-mcpu", "-mattr", "-mtriple", "-filetype"};
-
 /// An error in an input file, with its message ready to print.
 struct InputError {
   std::string message;
 };
 
 void addCheckCommand(CLI::App& app);
-void addCompileCommand(CLI::App& app, OptionSet set);
+void addCompileCommand(CLI::App& app);
 void addDiffCommand(CLI::App& app);
 void addEvalCommand(CLI::App& app);
-void addLlcCommand(CLI::App& app, OptionSet set);
+void addLlcCommand(CLI::App& app);
 void addReportCommand(CLI::App& app);
 void addRunCommand(CLI::App& app);
 void addTargetsCommand(CLI::App& app);

@@ -39,7 +39,7 @@ void Compilation::addInputs(CLI::App& command) {
   command.add_option("more", moreInputs, "Further IR or bitcode, to link with it");
 }
 
-void Compilation::addOptions(CLI::App& command, OptionSet set) {
+void Compilation::addOptions(CLI::App& command) {
   command.add_option("--mcpu", options.read.cpu, "The processor; by default the IR's target-cpu")
       ->option_text("NAME");
   command.add_option("--mattr", features, "Features to turn on or off")
@@ -51,8 +51,6 @@ void Compilation::addOptions(CLI::App& command, OptionSet set) {
                   "0 for no optimisation; 1 to 3 are the default")
       ->check(CLI::Range(0, 3))
       ->option_text("LEVEL");
-  if (set == OptionSet::Common)
-    return;
   command.add_option("--link-library", libraries, "Take what is used from this IR or bitcode")
       ->option_text("FILE")
       ->take_all()

@@ -17,7 +17,7 @@ struct Compilation {
 
   void addInputs(CLI::App& command);
   /// The options that decide what code is made.
-  void addOptions(CLI::App& command, OptionSet set = OptionSet::All);
+  void addOptions(CLI::App& command);
 
   /// Reads the files, and compiles them. Throws InputError.
   std::string run();

@@ -24,14 +24,12 @@ void compileFile(Invocation& invocation, const char* extension) {
     invocation.write(output, result);
 }
 
-void addSharedOptions(CLI::App& command, Invocation& invocation, OptionSet set) {
+void addSharedOptions(CLI::App& command, Invocation& invocation) {
   CompileOptions& options = invocation.options;
   command.option_defaults()->take_last();
   command.add_option("-o", invocation.output, "The output, or - for standard output")
       ->option_text("FILE");
-  invocation.addOptions(command, set);
-  if (set == OptionSet::Common)
-    return;
+  invocation.addOptions(command);
   command.add_option("--print-before", options.printBefore, "Print Machine IR before these passes")
       ->delimiter(',')
       ->option_text("A,B")
@@ -81,13 +79,13 @@ void addPassOptions(CLI::App& command, CompileOptions& options) {
 
 } // namespace
 
-void addCompileCommand(CLI::App& app, OptionSet set) {
+void addCompileCommand(CLI::App& app) {
   auto invocation = std::make_shared<Invocation>();
   OutputKind& kind = invocation->options.output;
   CLI::App& command =
       *app.add_subcommand("compile", "Compile LLVM IR to a code object that ROCm loads");
   invocation->addInputs(command);
-  addSharedOptions(command, *invocation, set);
+  addSharedOptions(command, *invocation);
   CLI::Option* assembly =
       command.add_flag_callback("-S", [&kind] { kind = OutputKind::Assembly; }, "Write assembly");
   command
@@ -105,20 +103,19 @@ void addCompileCommand(CLI::App& app, OptionSet set) {
   });
 }
 
-void addLlcCommand(CLI::App& app, OptionSet set) {
+void addLlcCommand(CLI::App& app) {
   auto invocation = std::make_shared<Invocation>();
   CLI::App& command = *app.add_subcommand("llc", "Compile with llc's flags and defaults");
   command.add_option("input", invocation->input,
                      "LLVM IR, bitcode or MIR; by default standard input");
-  addSharedOptions(command, *invocation, set);
+  addSharedOptions(command, *invocation);
   command
       .add_option("--mtriple", invocation->options.read.triple, "The triple; by default the IR's")
       ->option_text("TRIPLE");
   command.add_option("--filetype", invocation->fileType, "What to write")
       ->check(CLI::IsMember({"asm", "obj", "null"}))
       ->capture_default_str();
-  if (set == OptionSet::All)
-    addPassOptions(command, invocation->options);
+  addPassOptions(command, invocation->options);
   command.footer("Example: swell llc -mcpu=gfx1100 -filetype=obj saxpy.ll -o saxpy.o");
   command.callback([invocation] {
     bool isAssembly = invocation->fileType == "asm";

@@ -11,20 +11,15 @@ using namespace swell;
 
 struct Command {
   std::string_view name;
-  void (*add)(CLI::App&, OptionSet);
+  void (*add)(CLI::App&);
   bool hasLlvmFlags = false;
 };
 
-template <void (*add)(CLI::App&)>
-void whole(CLI::App& app, OptionSet) {
-  add(app);
-}
-
 constexpr Command kCommands[] = {
-    {"compile", addCompileCommand, true},      {"llc", addLlcCommand, true},
-    {"report", whole<addReportCommand>, true}, {"run", whole<addRunCommand>, true},
-    {"check", whole<addCheckCommand>},         {"diff", whole<addDiffCommand>},
-    {"eval", whole<addEvalCommand>, true},     {"targets", whole<addTargetsCommand>}};
+    {"compile", addCompileCommand, true}, {"llc", addLlcCommand, true},
+    {"report", addReportCommand, true},   {"run", addRunCommand, true},
+    {"check", addCheckCommand},           {"diff", addDiffCommand},
+    {"eval", addEvalCommand, true},       {"targets", addTargetsCommand}};
 
 /// LLVM's long options have one dash, and CLI11's have two.
 void addSecondDashes(std::vector<std::string>& arguments) {
@@ -35,11 +30,6 @@ void addSecondDashes(std::vector<std::string>& arguments) {
         !std::isdigit(static_cast<unsigned char>(argument[2])))
       argument.insert(0, "-");
   }
-}
-
-bool isCommon(std::string_view argument) {
-  return !argument.starts_with('-') ||
-         std::ranges::count(kCommonOptions, argument.substr(0, argument.find('='))) != 0;
 }
 
 int run(std::string_view program, std::vector<std::string> arguments) {
@@ -59,8 +49,7 @@ int run(std::string_view program, std::vector<std::string> arguments) {
       std::ranges::find(kCommands, arguments.empty() ? "" : arguments[0], &Command::name);
   for (const Command& command : kCommands)
     if (named == std::end(kCommands) || named == &command)
-      command.add(app,
-                  std::ranges::all_of(arguments, isCommon) ? OptionSet::Common : OptionSet::All);
+      command.add(app);
   if (named != std::end(kCommands) && named->hasLlvmFlags)
     addSecondDashes(arguments);
   if (named == std::end(kCommands) && (arguments.empty() || !arguments[0].starts_with('-'))) {
