@@ -16,7 +16,6 @@ constexpr uint64_t kMaxStackObjectBytes = 1 << 24;
 
 /// Small objects nearly always become values, so their markers would only cost time.
 void Translator::markLifetime(Opcode marker, Value pointer) {
-  constexpr uint32_t kFewestBytes = 16;
   if (!function.optimizing())
     return;
   auto defOf = [&](Value value) {
@@ -27,7 +26,7 @@ void Translator::markLifetime(Opcode marker, Value pointer) {
     def = defOf(def->source(0));
   if (!def || def->opcode != G_FRAME_INDEX)
     emit(marker, {}, {});
-  else if (function.frame[(*def)[1].frameSlot()].bytes >= kFewestBytes)
+  else
     emit(marker, {}, {(*def)[1]});
 }
 
