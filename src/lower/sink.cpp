@@ -6,6 +6,7 @@
 #include "mir/cfg.h"
 #include "optimize/aliasing.h"
 #include "optimize/passes.h"
+#include "target/intrinsics.h"
 
 #include <algorithm>
 
@@ -19,7 +20,8 @@ class Sinker {
 public:
   Sinker(Function& function, const DominatorTree& dominators, const LoopForest& loops)
       : function_(function), dominators_(dominators), loops_(loops), users_(function.values.size()),
-        arrivals_(function.blocks.size()) {}
+        arrivals_(function.blocks.size()), loads_(function.blocks.size()),
+        isLoaded_(function.values.size()) {}
 
   void run() {
     for (BlockId block : function_.blocks.ids())
@@ -72,8 +74,9 @@ private:
     return dwords <= function_.type(inst.result()).dwords();
   }
 
-  /// A load may only go behind the guard of a loop, and only if it `passesNoWrite`.
-  BlockId destination(const Inst& inst, bool passesNoWrite) const {
+  /// A load may only go behind the guard of a loop, and only if it `passesNoWrite`. What
+  /// `awaitsLoad` goes to a block that loads too, so that both loads are in flight at once.
+  BlockId destination(const Inst& inst, bool passesNoWrite, bool awaitsLoad) const {
     BlockId user;
     for (Operand def : inst.defs()) {
       if (!def.isValue())
@@ -90,6 +93,8 @@ private:
         return inst.block;
       user = dominators_.idom(user);
     }
+    if (awaitsLoad && loads_[user] && isPure(inst))
+      return user;
     const auto& predecessors = function_[user].predecessors;
     bool isNext = predecessors.size() == 1 && predecessors[0] == inst.block && entersLoop(user);
     return isNext || (inst.defCount == 1 && isPure(inst) && keepsPressure(inst)) ? user
@@ -112,20 +117,50 @@ private:
     return successors.size() == 1 && loops_.isHeader(successors[0]) && successors[0] > block;
   }
 
+  bool usesLoaded(const Inst& inst) const {
+    return std::ranges::any_of(inst.uses(), [&](Operand use) {
+      return use.isValue() && isLoaded_[use.value()] &&
+             function_.def(use.value()).block == inst.block;
+    });
+  }
+
+  /// Marks what the block loads from global memory or an image, and what it computes from that.
+  void markLoaded(BlockId block) {
+    for (InstId id : function_[block].insts) {
+      const Inst& inst = function_[id];
+      bool loads = inst.defCount > 0 &&
+                   (inst.opcode == Opcode::G_INTRINSIC
+                        ? has(inst.intrinsic(), IntrinsicFlag::ReadsMemory)
+                        : inst.memory && function_.memory(inst).space == AddressSpace::Global);
+      loads_[block] |= loads;
+      if (loads || (loads_[block] && usesLoaded(inst)))
+        for (Operand def : inst.defs())
+          if (def.isValue())
+            isLoaded_[def.value()] = true;
+    }
+  }
+
   void sinkFrom(BlockId block) {
+    markLoaded(block);
+    bool mayDefer = loads_[block];
     std::vector<InstId>& insts = function_[block].insts;
     bool moved = false;
     bool passesNoWrite = true;
     for (auto id = insts.rbegin(); id != insts.rend() && !function_[*id].isPhi(); ++id) {
       Inst& inst = function_[*id];
-      inst.block = destination(inst, passesNoWrite);
+      bool awaitsLoad = mayDefer && usesLoaded(inst);
+      inst.block = destination(inst, passesNoWrite, awaitsLoad);
+      mayDefer &= !awaitsLoad || inst.block != block;
       passesNoWrite = passesNoWrite && !mayChangeMemory(function_, inst);
       if (inst.block != block) {
         arrivals_[inst.block].push_back(*id);
         moved = true;
       }
       for (Operand use : inst.uses())
-        noteUse(use, inst.block);
+        // Otherwise a chain of sums would all follow the last, and keep every load's registers.
+        noteUse(use, awaitsLoad && use.isValue() && function_.def(use.value()).block != block
+                         ? block
+                         : inst.block);
     }
     if (moved)
       std::erase_if(insts, [&](InstId id) { return function_[id].block != block; });
@@ -136,6 +171,8 @@ private:
   const LoopForest& loops_;
   IndexedVector<Value, BlockId> users_;
   IndexedVector<BlockId, std::vector<InstId>> arrivals_; ///< Last first.
+  IndexedVector<BlockId, uint8_t> loads_;
+  IndexedVector<Value, uint8_t> isLoaded_;
 };
 
 } // namespace
