@@ -104,7 +104,8 @@ private:
 
   bool analyze(const Inst& inst) {
     using enum OpcodeFlag;
-    bool computes = onlyComputes(function_, inst) && !inst.is(Matrix);
+    bool computes = onlyComputes(function_, inst) && !inst.is(Matrix) &&
+                    inst.opcode != INDEXED_READ && inst.opcode != INDEXED_WRITE;
     bool isComputable = computes || (inst.isPhi() && !isMask(inst[0]) && isUniformJoin(inst));
     bool isRepeatable = computes && !isWholeWaveMarker(inst) && !crossesLanes(inst) &&
                         !info(inst.opcode).flags.hasAny({ReadsScc, ReadsVcc, WritesVcc, ReadsM0}) &&

@@ -55,8 +55,9 @@ std::string writeModule(const Module& module, std::span<const EmittedFunction> f
 constexpr bool emitsNothing(Opcode opcode) {
   return opcode == Opcode::IMPLICIT_DEF || opcode == Opcode::ENTRY ||
          opcode == Opcode::WAVE_BARRIER || opcode == Opcode::SCHED_BARRIER ||
-         opcode == Opcode::SCHED_GROUP_BARRIER || opcode == Opcode::SI_MASKED_UNREACHABLE ||
-         opcode == Opcode::KILL || opcode == Opcode::SI_RETURN_TO_EPILOG;
+         opcode == Opcode::SCHED_GROUP_BARRIER || opcode == Opcode::IGLP_OPT ||
+         opcode == Opcode::SI_MASKED_UNREACHABLE || opcode == Opcode::KILL ||
+         opcode == Opcode::SI_RETURN_TO_EPILOG;
 }
 
 /// The offset in words of each block, and then of the function's end, whether or not its branches

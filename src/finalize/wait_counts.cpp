@@ -257,6 +257,15 @@ private:
     }
   }
 
+  /// An indexed move may list all that it can reach. In index mode, that is the next instruction.
+  static bool namesItsTuple(const Inst& inst) {
+    if (inst.opcode == Opcode::S_SET_GPR_IDX_ON)
+      return inst.has(InstFlag::BundledWithNext);
+    return inst.is(OpcodeFlag::Valu) && std::ranges::any_of(inst.uses(), [](Operand use) {
+             return use.has(OperandFlag::Implicit) && isVgpr(use) && use.dwords > 1;
+           });
+  }
+
   void require(const Inst& inst, Wait& wait) const {
     // The export counter guards a store's data, which can still be read.
     bool isWrite = false;
@@ -287,7 +296,7 @@ private:
     // A jump out of the function, or a register chosen through M0, could touch anything.
     bool leaves = row.flags.hasAny({OpcodeFlag::Return, OpcodeFlag::Call, OpcodeFlag::Branch});
     bool isIndexed = row.flags.hasAll({OpcodeFlag::SideEffects, OpcodeFlag::ReadsM0}) &&
-                     row.format != Format::Sopp && row.format != Format::Ds;
+                     row.format != Format::Sopp && row.format != Format::Ds && !namesItsTuple(inst);
     if ((leaves && inst.opcode != Opcode::S_ENDPGM) || isIndexed) {
       for (Counter counter : board_.counters())
         drain(counter, wait);

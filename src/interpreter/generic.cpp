@@ -227,6 +227,17 @@ bool executePseudo(Activation& activation, const Inst& inst) {
     }
     return true;
   }
+  case INDEXED_READ:
+  case INDEXED_WRITE: {
+    const uint64_t index = uint64_t{activation.wave.scalars[reg::kM0]} + inst[2].payload;
+    if (index >= activation.function.dwords(inst[1]))
+      throw Fault("M0 indexes a register outside the tuple");
+    const uint64_t lanes = activation.wave.exec();
+    activation.copy(inst[0], inst.opcode == INDEXED_READ ? inst[1].part(index) : inst[1], lanes);
+    if (inst.opcode == INDEXED_WRITE)
+      activation.copy(inst[0].part(index), inst[3], lanes);
+    return true;
+  }
   case ENTRY:
     refuse("a function between 'live-units' and 'regalloc'");
   case SI_PC_ADD_REL_OFFSET: {
@@ -257,6 +268,7 @@ bool executePseudo(Activation& activation, const Inst& inst) {
   case WAVE_BARRIER:
   case SCHED_BARRIER:
   case SCHED_GROUP_BARRIER:
+  case IGLP_OPT:
   case ASYNCMARK:
   case WAIT_ASYNCMARK:
   case S_WAITCNT_lds_direct:

@@ -1,6 +1,7 @@
 #include "regalloc/accesses.h"
 
 #include "mir/module.h"
+#include "regalloc/affinity.h"
 
 namespace swell {
 
@@ -90,8 +91,10 @@ void Accesses::collect(const Function& function, const RegisterUnits& units,
       access.earlyClobber =
           constraint.earlyClobber ||
           (isDef && file == RegisterFile::Vector && hidesEarlyClobber(*assembly, function.target));
-    } else if (i < table.size()) {
-      tiedTo = table[i].tied ? table[i].tiedToSecond : -1;
+    } else if (i >= table.size()) {
+      tiedTo = tiedResult(inst, i);
+    } else {
+      tiedTo = tiedResult(inst, i);
       if (table[i].mayBeAgpr || table[i].operandClass == OperandClass::Agpr)
         access.registerClass = classOf(function.target, inst.opcode, table[i]);
       access.earlyClobber = isDef && isEarlyClobber(function.target, inst, table[i]);

@@ -83,7 +83,7 @@ void Affinities::visit(const Inst& inst, uint32_t position) {
       tupleUses_.push_back({units, position});
     bool isAddend = i == 3 && hasAccumulatingForm(inst.opcode, target_) &&
                     units_.fileOf(operand) == RegisterFile::Vector;
-    if (isAddend || (i < table.size() && table[i].tied))
+    if (isAddend || tiedResult(inst, i) >= 0)
       for (size_t dword = 0; dword < units.size(); ++dword)
         inPlace_.emplace_back(units[dword], units_.of(inst[0])[dword]);
   }

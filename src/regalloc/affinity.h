@@ -33,6 +33,14 @@ struct Preference {
   bool crossesCall = false;
 };
 
+/// The result that must have the registers of an operand, or -1. It is not for inline assembly.
+inline int tiedResult(const Inst& inst, unsigned operand) {
+  std::span<const OperandInfo> table = operandInfo(inst.opcode);
+  if (operand < table.size())
+    return table[operand].tied ? table[operand].tiedToSecond : -1;
+  return inst.opcode == Opcode::INDEXED_WRITE && operand == 1 ? 0 : -1;
+}
+
 /// Is it a multiply-add that has a 32-bit encoding if it overwrites its addend?
 inline bool hasAccumulatingForm(Opcode opcode, const Subtarget& target) {
   using enum Opcode;

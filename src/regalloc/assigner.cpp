@@ -38,7 +38,8 @@ Assigner::Assigner(const Allocation& allocation, RegisterFile file, RegisterSet 
     if (allocation.plans)
       plan_.emplace(Bundles(function_, rules_, units_, allocation.liveness, loops,
                             affinities_.blocks(), peak + kRoom <= usable_.count()),
-                    units_.size(), usable_, rules_.calleeSaved.vector, peak);
+                    units_.size(), usable_, rules_.calleeSaved.vector, peak,
+                    (allocatable - usable_).empty());
   }
   // Copies that line up a tuple can take this many more.
   constexpr uint32_t kMargin = 16;
@@ -167,6 +168,7 @@ void Assigner::insertSaves() {
 
 void Assigner::occupy(unsigned r, Unit unit) {
   occupants_[r] = unit;
+  arrivals_[r] = 0;
   states_[unit].location = r;
   free_.remove(r);
   written_.add(r);

@@ -132,6 +132,7 @@ private:
   void placeUse(Access& use, unsigned start);
   unsigned chooseForLoad(const Access& def, RegisterSet open);
   void placeDef(Access& def, unsigned start);
+  unsigned waitToMove(unsigned r) const;
   unsigned cheapestWindow(const Access& access, RegisterSet usable, bool isDef);
   Operand originOf(Unit unit) const;
   void lift(Unit unit);
@@ -179,6 +180,8 @@ private:
   std::array<uint32_t, RegisterSet::kSize> reservedUntil_{};
   uint32_t nextExpiry_ = UINT32_MAX;
   std::array<Unit, RegisterSet::kSize> occupants_;
+  /// The position by which a load from memory into each register has probably arrived.
+  std::array<uint32_t, RegisterSet::kSize> arrivals_{};
   IndexedVector<Unit, UnitState> states_;
   std::vector<uint16_t> entryPlaces_;
   IndexedVector<BlockId, uint8_t> hasEntry_;

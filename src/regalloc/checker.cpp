@@ -280,7 +280,8 @@ private:
         continue;
       int tiedTo = assembly                            ? assembly->constraints[i - 1].tiedTo
                    : i < table.size() && table[i].tied ? table[i].tiedToSecond
-                                                       : -1;
+                   : inst.opcode == Opcode::INDEXED_WRITE && i == 1 ? 0
+                                                                    : -1;
       if (tiedTo >= 0 && inst[i].reg() != inst[tiedTo].reg())
         reject(inst, "has tied operands in different registers");
       bool isCarryIn = i < table.size() && table[i].operandClass == OperandClass::LaneMask;

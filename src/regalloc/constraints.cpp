@@ -2,6 +2,8 @@
 // constraints.
 #include "regalloc/assigner.h"
 
+#include "target/machine_model.h"
+
 #include <algorithm>
 
 namespace swell {
@@ -117,6 +119,11 @@ void Assigner::placeUse(Access& use, unsigned start) {
   }
 }
 
+/// To move what a load has yet to write means waiting for it, and for all the loads before it.
+unsigned Assigner::waitToMove(unsigned r) const {
+  return arrivals_[r] - std::min(arrivals_[r], position_);
+}
+
 /// The registers among `usable` that take the fewest moves to clear for an operand.
 unsigned Assigner::cheapestWindow(const Access& access, RegisterSet usable, bool isDef) {
   unsigned count = access.units.size();
@@ -138,7 +145,7 @@ unsigned Assigner::cheapestWindow(const Access& access, RegisterSet usable, bool
         if (!isDef && occupant == access.units[i] && (access.partner < 0 || isDying(occupant)))
           continue;
         cost += kCopy + (occupant && !released_.has(start + i)
-                             ? kDisplace + bool(affinities_[occupant].tuple)
+                             ? kDisplace + bool(affinities_[occupant].tuple) + waitToMove(start + i)
                              : reserved_.has(start + i));
       }
       if (cost < bestCost) {
@@ -491,6 +498,9 @@ void Assigner::assign(InstId id) {
       continue;
     rewrite(def);
     define(id, def.units, def.start);
+    if (file_ == RegisterFile::Vector && inst.is(OpcodeFlag::MayLoad))
+      std::fill_n(&arrivals_[def.start], def.units.size(),
+                  position_ + timingOf(inst.opcode, function_.target).latency);
   }
   written_ |= inst.opcode == INLINEASM ? accesses_.clobbers : RegisterSet();
 }

@@ -193,11 +193,16 @@ void Assigner::decideEntryByPlan(BlockId successor, RegisterSet& open) {
     uint16_t& place = places[i];
     if (place == kNowhere)
       continue;
-    if (!idle.has(place) && (!isHeader || idle.empty()) && !isCrowded && open.has(place)) {
+    if (!idle.has(place) && !isHeader && !isCrowded && open.has(place)) {
       // It moves when the plan needs its register.
     } else if (!idle.has(place)) {
       place = idle.first();
-      while (place == kNowhere && !isCrowded && (place = (open & usable_).first()) == kNowhere &&
+      // What a loop does not use would only be moved round in it.
+      bool isInTheWay = isCrowded || (isHeader && nextUses_ && (allocatable_ - usable_).empty() &&
+                                      nextUses_->distance(units[i], successor,
+                                                          affinities_.blockStart(successor)) >=
+                                          NextUses::kLoopExit);
+      while (place == kNowhere && !isInTheWay && (place = (open & usable_).first()) == kNowhere &&
              widen()) {
       }
     }
@@ -300,10 +305,12 @@ void Assigner::leaveBlock(const Inst* fork) {
     edges[i] = copiesFor(successors[i]);
 
   // One edge's copies can go before the branch if they disturb nothing that the other edge needs.
-  // A back edge has the first chance.
+  // A back edge has the first chance, and the way out of a loop has none if it can have a block.
   if (edges[1].successor < edges[0].successor)
     std::swap(edges[0], edges[1]);
   for (size_t i = 0; i < successors.size(); ++i) {
+    if (i == 1 && !fork && edges[0].successor <= block)
+      break;
     if (!edges[i].copies.empty() &&
         (successors.size() == 1 || !disturbs(edges[i].copies, edges[1 - i].successor))) {
       copier_.emit(std::exchange(edges[i].copies, {}));

@@ -6,6 +6,7 @@
 #include "regalloc/parallel_copy.h"
 #include "regalloc/regalloc.h"
 #include "regalloc/scratch_setup.h"
+#include "regalloc/spill_slots.h"
 
 #include <algorithm>
 
@@ -47,6 +48,15 @@ public:
   }
 
 private:
+  struct ScratchAccess {
+    InstId inst;
+    bool saves = false;
+    Register first = 0;
+    Register base = 0;
+    uint32_t offset = 0;
+    unsigned dwords = 0;
+  };
+
   void lower(InstId id) {
     Inst& inst = function_[id];
     builder_.location = inst.location;
@@ -72,6 +82,9 @@ private:
     }
     case SI_PC_ADD_REL_OFFSET:
       return emitRelativeAddress(inst[0], function_.symbols[inst[1].symbol()]);
+    case INDEXED_READ:
+    case INDEXED_WRITE:
+      return emitIndexedMove(inst);
     case INLINEASM:
       checkScratchResource(inst);
       break;
@@ -103,6 +116,31 @@ private:
       break;
     }
     builder_.append(id);
+  }
+
+  /// The move names the tuple too, for the waits and the hazards. GFX9 has no v_movrel, but a mode
+  /// in which each VALU instruction adds M0 to some of its operands.
+  void emitIndexedMove(const Inst& inst) {
+    constexpr unsigned kIndexesSource = 1;
+    constexpr unsigned kIndexesResult = 8;
+    bool isRead = inst.opcode == INDEXED_READ;
+    Operand base = inst[1].part(inst[2].payload);
+    SmallVector<Operand, 5> operands = {isRead ? inst[0] : base, isRead ? base : inst[3],
+                                        implicitUse(inst[1])};
+    if (!isRead)
+      operands.push_back(implicitDef(inst[0]));
+    std::span<const Operand> all = operands;
+    if (function_.target.has(Feature::MoveRelative)) {
+      builder_.emit(isRead ? V_MOVRELS_B32_e32 : V_MOVRELD_B32_e32, all.first(isRead),
+                    all.subspan(isRead));
+      return;
+    }
+    Operand m0 = physical(reg::kM0);
+    builder_.emit(S_SET_GPR_IDX_ON, {},
+                  {m0, imm(isRead ? kIndexesSource : kIndexesResult), implicitDef(m0)},
+                  InstFlag::BundledWithNext);
+    builder_.emit(V_MOV_B32_e32, all.first(1), all.subspan(1), InstFlag::BundledWithNext);
+    builder_.emit(S_SET_GPR_IDX_OFF, {}, {});
   }
 
   /// Names the pair that the dword is in, and picks it out for both lanes.
@@ -204,6 +242,8 @@ private:
       base = rules_.spareOffset;
       offset -= far;
     }
+    if (widenLastAccess(saves, vgpr, base, offset))
+      return;
     SmallVector<Operand, 6> sources;
     if (saves)
       sources.push_back(physical(vgpr));
@@ -222,6 +262,27 @@ private:
     Operand result = physical(vgpr);
     builder_.emit(opcode, OperandList(&result, saves ? 0 : 1), sources).memory =
         function_.memoryOperands.add({.bits = 32, .space = AddressSpace::Private, .alignLog2 = 2});
+    lastAccess_ = {function_[builder_.block].insts.back(), saves, vgpr, base, offset, 1};
+  }
+
+  /// Joins a dword to the access just before it, if it is the next in registers and in memory.
+  bool widenLastAccess(bool saves, Register vgpr, Register base, uint32_t offset) {
+    constexpr Opcode kLoads[] = {SCRATCH_LOAD_DWORDX2, SCRATCH_LOAD_DWORDX3, SCRATCH_LOAD_DWORDX4};
+    constexpr Opcode kStores[] = {SCRATCH_STORE_DWORDX2, SCRATCH_STORE_DWORDX3,
+                                  SCRATCH_STORE_DWORDX4};
+    ScratchAccess& last = lastAccess_;
+    const std::vector<InstId>& insts = function_[builder_.block].insts;
+    if (insts.empty() || insts.back() != last.inst || last.saves != saves || last.base != base ||
+        last.dwords == widestSpill(function_.target) || last.first + last.dwords != vgpr ||
+        vgpr == reg::kAgpr0 || last.offset + 4 * last.dwords != offset ||
+        last.first % rules_.alignment(RegisterFile::Vector, 2) != 0)
+      return false;
+    Inst& inst = function_[last.inst];
+    inst.opcode = withVariant((saves ? kStores : kLoads)[last.dwords - 1],
+                              base == reg::kNone ? Variant::St : Variant::Saddr);
+    inst[0].dwords = ++last.dwords;
+    function_.memoryOperands[inst.memory].bits += 32;
+    return true;
   }
 
   void accessSavedVgprs(bool saves, Register base) {
@@ -310,6 +371,7 @@ private:
   uint32_t firstSlot_ = 0;
   /// Lane registers that a callee may overwrite, which are saved round each call.
   SmallVector<Register, 4> exposedLanes_;
+  ScratchAccess lastAccess_;
   bool accessesScratch_ = false;
   uint32_t firstExposed_ = 0;
   uint32_t firstSave_ = 0;

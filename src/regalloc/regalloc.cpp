@@ -139,7 +139,9 @@ std::vector<Register> allocateRegisters(Function& function, const RegisterUnits&
     assigner.run();
     if (!assigner.spilledUnits().empty())
       plan.slots.resize(units.size());
-    plan.slotCounts[file] = numberSpillSlots(assigner.spilledUnits(), affinities, plan.slots);
+    plan.slotCounts[file] = numberSpillSlots(
+        assigner.spilledUnits(), affinities,
+        file == RegisterFile::Vector ? widestSpill(function.target) : 1, plan.slots);
     RegisterSet unfit =
         assigner.written() | (registersOf(RegisterClass::Agpr) - rules.keptByCalls[file]);
     plan.firstSlotAgpr = std::max(unfit.end(), RegisterSet::kFirstAgpr) - RegisterSet::kFirstAgpr;

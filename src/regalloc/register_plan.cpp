@@ -8,7 +8,7 @@ namespace swell {
 constexpr unsigned kAttempts = 6;
 
 RegisterPlan::RegisterPlan(Bundles bundles, size_t unitCount, RegisterSet usable,
-                           RegisterSet costly, uint32_t peak)
+                           RegisterSet costly, uint32_t peak, bool isFinal)
     : bundles_(std::move(bundles)), costly_(costly),
       chunks_(bundles_.pointCount() / kChunkPoints + 1), places_(unitCount) {
   // What has no place of its own passes through these.
@@ -33,7 +33,8 @@ RegisterPlan::RegisterPlan(Bundles bundles, size_t unitCount, RegisterSet usable
   if (peak > vgprs.count())
     append(turnAway(names, vgprs.count() - (agprs.empty() ? 1 : 4) * kTemporaries,
                     agprs.empty() ? &Bundle::accesses : &Bundle::vgprAccesses));
-  append(pack(names, vgprs, agprs.empty() ? kAttempts : 1));
+  append(agprs.empty() && isFinal ? packOrMakeRoom(names, vgprs)
+                                  : pack(names, vgprs, agprs.empty() ? kAttempts : 1));
   if (!agprs.empty()) {
     std::vector<Unit> homeless = turnAway(others, agprs.count(), &Bundle::accesses);
     others = pack(others, agprs, kAttempts);
@@ -137,14 +138,65 @@ std::vector<Unit> RegisterPlan::pack(std::span<const Unit> names, RegisterSet re
       for (Unit name : names)
         best.emplace_back(name, starts_[name]);
     }
-    for (Chunk& chunk : chunks_) {
-      registers.forEach([&](unsigned r) { chunk.taken[r] = 0; });
-      chunk.full = chunk.full - registers;
-    }
+    clear(registers);
   }
   for (auto [name, start] : best)
     settle(name, start);
   return fewest;
+}
+
+void RegisterPlan::clear(RegisterSet registers) {
+  for (Chunk& chunk : chunks_) {
+    registers.forEach([&](unsigned r) { chunk.taken[r] = 0; });
+    chunk.full = chunk.full - registers;
+  }
+}
+
+/// Gaps can keep a loop's bundle out of a file that is not quite full. Then what only passes
+/// through that loop gives way, since it can be spilled outside it.
+std::vector<Unit> RegisterPlan::packOrMakeRoom(std::vector<Unit> names, RegisterSet registers) {
+  constexpr unsigned kRounds = 3;
+  std::vector<Unit> evicted;
+  std::vector<Unit> left = pack(names, registers, kAttempts / 2);
+  for (unsigned round = 0; round < kRounds && !left.empty(); ++round) {
+    size_t before = evicted.size();
+    std::ranges::sort(names, {}, [&](Unit name) {
+      return std::pair(bundles_[name].accesses / static_cast<float>(bundles_[name].slots.size()),
+                       name);
+    });
+    std::ranges::sort(left, {},
+                      [&](Unit name) { return std::pair(-bundles_[name].accesses, name); });
+    for (Unit needy : left) {
+      const Bundle& bundle = bundles_[needy];
+      const Segments& life = bundles_.segments(needy);
+      uint32_t point = life[0].start;
+      auto isInTheWay = [&](Unit name) {
+        return bundles_[name].depth < bundle.depth &&
+               std::ranges::any_of(
+                   bundles_.segments(name),
+                   [&](Segment segment) { return segment.start <= point && point < segment.end; });
+      };
+      int missing = bundle.slots.size();
+      for (Unit name : std::span(evicted).subspan(before))
+        missing -= isInTheWay(name) ? static_cast<int>(bundles_[name].slots.size()) : 0;
+      std::erase_if(names, [&](Unit name) {
+        if (missing <= 0 || starts_[name] == RegisterSet::kNone || !isInTheWay(name))
+          return false;
+        missing -= static_cast<int>(bundles_[name].slots.size());
+        starts_[name] = RegisterSet::kNone;
+        evicted.push_back(name);
+        return true;
+      });
+    }
+    if (evicted.size() == before && round > 0)
+      break;
+    clear(registers);
+    left = pack(names, registers, evicted.size() == before ? kAttempts : 2);
+    if (evicted.size() == before)
+      break;
+  }
+  left.insert(left.end(), evicted.begin(), evicted.end());
+  return left;
 }
 
 /// The clobbers are listed last first.

@@ -13,9 +13,9 @@ namespace swell {
 class RegisterPlan {
 public:
   /// The `costly` registers must be saved before they are used. `peak` is the most units that are
-  /// live at once.
+  /// live at once. If it `isFinal`, there are no registers beyond the `usable` ones to turn to.
   RegisterPlan(Bundles bundles, size_t unitCount, RegisterSet usable, RegisterSet costly,
-               uint32_t peak);
+               uint32_t peak, bool isFinal);
 
   /// These give RegisterSet::kNone where there is no plan.
   unsigned placeOf(Unit unit) const { return places_[unit]; }
@@ -39,6 +39,8 @@ private:
   std::vector<Unit> turnAway(std::vector<Unit>& names, unsigned capacity,
                              float Bundle::* worth) const;
   std::vector<Unit> pack(std::span<const Unit> names, RegisterSet registers, unsigned attempts);
+  std::vector<Unit> packOrMakeRoom(std::vector<Unit> names, RegisterSet registers);
+  void clear(RegisterSet registers);
   bool place(Unit name, RegisterSet registers);
   void settle(Unit name, unsigned start);
   RegisterSet clobberedDuring(const Segments& segments) const;

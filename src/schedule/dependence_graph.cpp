@@ -135,7 +135,7 @@ bool DependenceGraph::orderHints(uint32_t node) {
   auto crosses = [&](uint32_t other, uint32_t hint) {
     return (hintKindsOf(function_[insts_[other]]) & function_[insts_[hint]][0].payload) != 0;
   };
-  if (inst.opcode == Opcode::SCHED_GROUP_BARRIER)
+  if (namesGroups(inst))
     return true;
   size_t passed = 0;
   while (passed < std::min(hints_.size(), kHintsToPass) && crosses(node, hints_.rbegin()[passed]))
@@ -257,7 +257,7 @@ void DependenceGraph::build(std::span<const InstId> insts) {
   for (InstId id : insts) {
     const Inst& inst = function_[id];
     writesM0 |= setsM0(inst);
-    hasHints |= inst.opcode == Opcode::SCHED_BARRIER || inst.opcode == Opcode::SCHED_GROUP_BARRIER;
+    hasHints |= inst.opcode == Opcode::SCHED_BARRIER || namesGroups(inst);
     hasProducts |= inst.is(Matrix);
   }
   for (uint32_t node = 0; node < insts.size(); ++node) {

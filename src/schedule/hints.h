@@ -1,4 +1,4 @@
-// What `sched.barrier` and `sched.group.barrier` ask of the scheduler.
+// What `sched.barrier`, `sched.group.barrier` and `iglp.opt` ask of the scheduler.
 #pragma once
 
 #include "mir/function.h"
@@ -8,19 +8,20 @@ namespace swell {
 /// The bits of a hint's mask that name the instruction. One with side effects has none.
 uint16_t hintKindsOf(const Inst& inst);
 
-/// The order of kinds that a run's group barriers ask for: so many of one, then so many of another.
+inline bool namesGroups(const Inst& inst) {
+  return inst.opcode == Opcode::SCHED_GROUP_BARRIER || inst.opcode == Opcode::IGLP_OPT;
+}
+
+/// The orders of kinds that a run's hints ask for: so many of one, then so many of another. The
+/// group barriers of one ID make one pipeline, of the instructions before the last of them.
 class GroupPattern {
 public:
   enum class Claim : uint8_t { Wanted, None, Early };
 
   void read(const Function& function, std::span<const InstId> insts);
-  bool isActive() const { return next_ < groups_.size(); }
-  Claim claimOf(uint32_t node) const {
-    return (kinds_[node] & groups_[next_].mask) != 0 ? Claim::Wanted
-           : (kinds_[node] & named_) != 0            ? Claim::Early
-                                                     : Claim::None;
-  }
-  /// Counts an instruction in the first group that has room for it.
+  bool isActive() const { return !pipelines_.empty(); }
+  Claim claimOf(uint32_t node) const;
+  /// In each pipeline, counts an instruction in the first group that has room for it.
   void place(uint32_t node);
 
 private:
@@ -28,13 +29,21 @@ private:
     uint16_t mask;
     uint32_t size;
   };
-  void skipFinishedGroups();
+  struct Pipeline {
+    uint32_t id = 0;
+    uint32_t end = 0; ///< The nodes from here on are not its own.
+    std::vector<Group> groups;
+    size_t next = 0;
+    uint16_t named = 0;
+    std::array<uint32_t, 16> unplaced{}; ///< For each bit of a mask.
 
-  std::vector<Group> groups_;
+    void skipFinishedGroups();
+  };
+  void addStrategy(uint32_t strategy);
+  void dropFinishedPipelines();
+
+  std::vector<Pipeline> pipelines_;
   std::vector<uint16_t> kinds_;
-  std::array<uint32_t, 16> unplaced_{}; ///< For each bit of a mask.
-  uint16_t named_ = 0;
-  size_t next_ = 0;
 };
 
 } // namespace swell

@@ -51,9 +51,9 @@ Pressure Scheduler::measure(BlockId block) {
   return peak;
 }
 
-Pressure Scheduler::relieve(BlockId block, Pressure pressure, Pressure limit) {
-  auto cost = [&](Pressure each) { return each.vector + std::max(each.scalar, limit.scalar); };
-  bool spillsSgprs = pressure.scalar > limit.scalar;
+Pressure Scheduler::relieve(BlockId block, Pressure pressure) {
+  auto cost = [&](Pressure each) { return each.vector + std::max(each.scalar, limit_.scalar); };
+  bool spillsSgprs = pressure.scalar > limit_.scalar;
   std::vector<InstId>& insts = function_[block].insts;
   std::vector<InstId> best = insts;
   constexpr Sinking kPlain[] = {Sinking::Instructions, Sinking::Chains};
@@ -71,10 +71,26 @@ Pressure Scheduler::relieve(BlockId block, Pressure pressure, Pressure limit) {
   return pressure;
 }
 
+/// The VGPRs that are live all through the block, and that it does not read.
+uint32_t Scheduler::countPassing(BlockId block) const {
+  std::vector<bool> isRead(units_.size());
+  for (InstId id : function_[block].insts)
+    for (Unit unit : units_.uses(id, RegisterFile::Vector))
+      isRead[unit.index] = true;
+  return std::ranges::count_if(liveness_.liveIn(RegisterFile::Vector, block),
+                               [&](Unit unit) { return !isRead[unit.index]; });
+}
+
 Pressure Scheduler::schedule(BlockId block, Pressure budget) {
   peak_ = measure(block);
   estimate = {};
   budget_ = budget;
+  // The registers that a block of products needs anyway may as well hide latency. Beyond the limit,
+  // only what passes through unused can be spilled at no cost to it.
+  if (peak_.vector > budget.vector && hasProducts(function_, block))
+    budget_.vector = peak_.vector <= limit_.vector
+                         ? peak_.vector
+                         : std::min(peak_.vector, budget.vector + countPassing(block));
   auto& insts = function_[block].insts;
   for (size_t start = 0; start < insts.size();) {
     size_t end = start;
@@ -135,7 +151,13 @@ bool Scheduler::tryToPass(size_t first, size_t end, Change change, Change withhe
 int32_t Scheduler::withheldFrom(const DependenceGraph::Node& node, uint32_t distance) const {
   constexpr uint32_t kNear = 16;
   constexpr int32_t kRoomForTuples = 8;
-  if (node.urgency == Urgency::Memory || distance <= (node.urgency == Urgency::Lds ? 2 : 1) * kNear)
+  constexpr int32_t kRoomForLds = 8;
+  // With many loads ahead of it, one more gains less than an LDS read that is not waited for.
+  if (node.urgency == Urgency::Memory)
+    return distance > 2 * kNear && !graph_.hasProducts
+               ? std::min(toLoad_[static_cast<size_t>(Urgency::Lds)], kRoomForLds)
+               : 0;
+  if (distance <= (node.urgency == Urgency::Lds ? 2 : 1) * kNear)
     return 0;
   return (graph_.hasProducts ? kRoomForTuples : 0) + toLoad_[static_cast<size_t>(Urgency::Memory)] +
          (node.urgency == Urgency::None ? toLoad_[static_cast<size_t>(Urgency::Lds)] : 0);
@@ -209,7 +231,7 @@ void Scheduler::block(uint32_t node) {
   DependenceGraph::Node& blocked = graph_.nodes[node];
   bool isLoad = blocked.loadsFromMemory();
   blocked.blockedUntil = placed_.size() + (isLoad ? kRetryAfter / 2 : kRetryAfter);
-  estimate.isStarved |= isLoad || (graph_.hasProducts && blocked.loadedVgprs != 0);
+  estimate.isStarved |= blocked.urgency == Urgency::Memory || blocked.loadedVgprs != 0;
   if (isLoad)
     starvedLoad_ = node;
 }
@@ -224,9 +246,6 @@ bool Scheduler::isBlocked(uint32_t node) const {
 void Scheduler::scheduleRun(std::span<InstId> insts, size_t offset) {
   graph_.build(insts);
   auto& nodes = graph_.nodes;
-  // The registers that the block needs anyway may as well hide latency.
-  if (graph_.hasProducts)
-    budget_.vector = std::max(budget_.vector, peak_.vector);
   ready_.clear();
   placed_.clear();
   bool isInClause = false;

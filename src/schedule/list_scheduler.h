@@ -26,15 +26,17 @@ bool hasProducts(const Function& function, BlockId block);
 
 class Scheduler {
 public:
-  Scheduler(Function& function, const RegisterUnits& units, const Liveness& liveness)
-      : function_(function), units_(units), liveness_(liveness), graph_(function, units, liveness),
-        sinker_(function, units, liveness, graph_), states_(units.size()) {}
+  Scheduler(Function& function, const RegisterUnits& units, const Liveness& liveness,
+            Pressure limit)
+      : function_(function), units_(units), liveness_(liveness), limit_(limit),
+        graph_(function, units, liveness), sinker_(function, units, liveness, graph_),
+        states_(units.size()) {}
 
   /// Also leaves, in `demand_`, the pressure at each of the block's instructions.
   Pressure measure(BlockId block);
   /// Leaves the block in whichever order, of its own and the sunk ones, needs the fewest VGPRs, and
-  /// SGPRs beyond `limit`.
-  Pressure relieve(BlockId block, Pressure pressure, Pressure limit);
+  /// SGPRs beyond the limit.
+  Pressure relieve(BlockId block, Pressure pressure);
   Pressure schedule(BlockId block, Pressure budget);
   Estimate estimate; ///< Of the block last scheduled.
 
@@ -47,6 +49,7 @@ private:
   using Change = PerFile<int32_t>;
   static constexpr int32_t kPlaced = INT32_MIN / 2;
 
+  uint32_t countPassing(BlockId block) const;
   void consume(InstId inst);
   Change changeOf(InstId inst);
   bool tryToPass(size_t first, size_t end, Change change, Change withheld);
@@ -59,6 +62,7 @@ private:
   Function& function_;
   const RegisterUnits& units_;
   const Liveness& liveness_;
+  Pressure limit_;
   DependenceGraph graph_;
   Sinker sinker_;
   GroupPattern pattern_;

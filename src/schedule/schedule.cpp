@@ -38,9 +38,9 @@ public:
         starved_.push_back({block, std::move(before)});
     }
     constexpr unsigned kMaxSteps = 2;
-    for (unsigned step = 0; step < kMaxSteps && vgprs < limit_.vector && tryOneWaveFewer(vgprs);
+    for (unsigned step = 0; step < kMaxSteps && vgprs < limit_.vector && tryMoreRegisters(vgprs);
          ++step)
-      vgprs = roundUp(vgprs + 1);
+      vgprs = nextBudget(vgprs);
   }
 
 private:
@@ -86,7 +86,7 @@ private:
     for (BlockId block : function_.blocks.ids()) {
       uint32_t needed = pressures_[block].vector;
       if (needed > std::max(affordable, harmless) || pressures_[block].scalar > limit_.scalar) {
-        pressures_[block] = scheduler_.relieve(block, pressures_[block], limit_);
+        pressures_[block] = scheduler_.relieve(block, pressures_[block]);
         needed = std::max(pressures_[block].vector,
                           std::min(needed, pressures_[block].vector + kHoistingRoom));
       }
@@ -108,7 +108,8 @@ private:
     sgprs = std::min(sgprs, limit_.scalar);
     // The wide tuples of products leave gaps in proportion.
     constexpr uint32_t kVgprsForEachGap = 16;
-    uint32_t slack = multiplies_ ? std::max(kSlack, vgprs / kVgprsForEachGap) : kSlack;
+    uint32_t slack = multiplies_ ? std::max(kSlack, vgprs / kVgprsForEachGap)
+                                 : std::min(kSlack, 2 * vgprs / kVgprsForEachGap);
     return {sgprs - std::min(sgprs, 2 * kSlack), vgprs - std::min(vgprs, slack)};
   }
 
@@ -131,14 +132,23 @@ private:
     return cost;
   }
 
-  bool tryOneWaveFewer(uint32_t vgprs) {
-    constexpr double kWorthwhile = 0.8;
+  /// Enough more for another load or two, and twice that if LDS keeps the extra waves out anyway.
+  uint32_t nextBudget(uint32_t vgprs) const {
+    constexpr uint32_t kStep = 8;
+    return roundUp(vgprs + (costsNoWave(vgprs + 2 * kStep) ? 2 : 1) * kStep);
+  }
+
+  bool costsNoWave(uint32_t vgprs) const { return wavesFor(vgprs) >= wavesForLds_; }
+
+  bool tryMoreRegisters(uint32_t vgprs) {
+    constexpr double kWorthAWave = 0.8;
+    constexpr double kWorthRegisters = 0.9;
     if (starved_.empty())
       return false;
     if (!loops_)
       loops_.emplace(function_);
-    uint32_t more = roundUp(vgprs + 1);
-    double toBeat = kWorthwhile * costOf(estimates_, vgprs);
+    uint32_t more = nextBudget(vgprs);
+    double toBeat = (costsNoWave(more) ? kWorthRegisters : kWorthAWave) * costOf(estimates_, vgprs);
     if (costOf(estimates_, more, true) >= toBeat)
       return false;
     IndexedVector<BlockId, Estimate> estimates = estimates_;
@@ -177,7 +187,7 @@ private:
 IndexedVector<BlockId, Pressure> scheduleInstructions(Function& function,
                                                       const RegisterUnits& units,
                                                       const Liveness& liveness, Pressure limit) {
-  Scheduler scheduler(function, units, liveness);
+  Scheduler scheduler(function, units, liveness, limit);
   IndexedVector<BlockId, Pressure> pressures(function.blocks.size());
   for (BlockId block : function.blocks.ids())
     pressures[block] = scheduler.measure(block);

@@ -204,6 +204,19 @@ void Selector::selectFloatAdd(const Inst& inst) {
               terms));
 }
 
+/// `min(x - floor(x), the float just below 1)` of a finite x. GFX6's instruction can give 1.
+Value Selector::matchFraction(const Inst& minimum) {
+  constexpr uint32_t kJustBelowOne = 0x3f7fffff;
+  const Inst* difference = matchOnlyUse(minimum.source(0), G_FSUB);
+  const Inst* floor = difference ? match(difference->source(1), G_FFLOOR) : nullptr;
+  if (!floor || type(minimum.result()) != s32 || constantOf(minimum.source(1)) != kJustBelowOne ||
+      floor->source(0) != difference->source(0) || !target_.atLeast(Generation::Gfx7))
+    return {};
+  InstFlags flags = difference->flags | function_.def(floor->source(0)).flags;
+  return flags.hasAll({InstFlag::NoNans, InstFlag::NoInfs}) ? emit(V_FRACT_F32_e64, {(*floor)[1]})
+                                                            : Value();
+}
+
 void Selector::selectFloatMinMax(const Inst& inst) {
   Value result = inst.result();
   Type resultType = type(result);
@@ -211,6 +224,8 @@ void Selector::selectFloatMinMax(const Inst& inst) {
   Opcode plain = (isMinimum ? kMinimum : kMaximum)[resultType];
   if (plain == None)
     cannotSelect(inst);
+  if (Value fraction = isMinimum ? matchFraction(inst) : Value())
+    return define(result, fraction);
   Opcode opposite = inst.opcode == G_FMINNUM   ? G_FMAXNUM
                     : inst.opcode == G_FMAXNUM ? G_FMINNUM
                     : isMinimum                ? G_FMAXNUM_IEEE
@@ -300,6 +315,12 @@ void Selector::selectConversion(const Inst& inst) {
     return define(result,
                   emit(kBytes[isByte ? offset / 8 : 0], {isByte ? shift->source(0) : source}));
   }
+  // Unlike the plain conversion, this one does not turn a NaN into zero.
+  if (const Inst* floor = inst.opcode == G_FPTOSI ? match(source, G_FFLOOR) : nullptr;
+      floor && type(source) == s32 && type(result) == s32 && function_.optimizing() &&
+      floor->block == builder_.block &&
+      (floor->flags | function_.def(floor->source(0)).flags).has(InstFlag::NoNans))
+    return defineFromVector(result, emit(V_CVT_FLR_I32_F32_e64, {(*floor)[1]}));
   if (inst.opcode == G_FPTRUNC && type(source) == s32 && canMixPrecisions())
     if (std::optional<std::array<Operand, 3>> terms = matchMixedTerms(source))
       return define(result, emitMixed(V_FMA_MIXLO_F16, *terms));

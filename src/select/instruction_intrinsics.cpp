@@ -2,6 +2,7 @@
 // straight to LDS.
 #include "target/instruction_intrinsics.h"
 #include "select/selector.h"
+#include "target/inline_constants.h"
 
 #include <algorithm>
 
@@ -168,18 +169,52 @@ void Selector::selectInstructionIntrinsic(const Inst& inst) {
     (*last_)[0].flags.set(OperandFlag::OpSel);
 }
 
-Operand Selector::emitMatrixProduct(Opcode opcode, OperandList sources, InstFlags flags) {
+/// If that operation with `mask` made each dword of the source, what it was made from.
+Operand Selector::foldMatrixSign(Operand source, Opcode logic, uint32_t mask,
+                                 Operand::Modifiers modifiers) {
+  if (!source.flags.empty() || !function_.optimizing())
+    return source;
+  Pieces parts = pieces(source);
+  for (Operand& part : parts) {
+    const Inst* def = part.isValue() ? &function_.def(part.value()) : nullptr;
+    if (!def || def->opcode != logic || def->block != builder_.block ||
+        ((*def)[1] != imm(mask) && (*def)[2] != imm(mask)))
+      return source;
+    part = (*def)[(*def)[1] == imm(mask) ? 2 : 1];
+  }
+  return tuple(parts, Bank::Vgpr).with(modifiers);
+}
+
+Operand Selector::emitMatrixProduct(Opcode opcode, std::span<Operand> sources, InstFlags flags) {
+  using enum OperandFlag;
   constexpr unsigned kAddend = 2;
-  const OperandInfo& result = operandInfo(opcode)[0];
-  Value sum = emit(opcode, sources, flags);
-  // A dense product that writes whole registers can start from the constant zero. On gfx908 that
-  // would be misread.
+  constexpr uint32_t kSign = 0x80000000;
+  constexpr uint32_t kBothSigns = 0x80008000;
   const OperandInfo& addend = operandInfo(opcode)[kAddend + 1];
-  if (addend.tied && addend.role == OperandRole::Src2 && !has(opcode, OpcodeFlag::HasOpSel) &&
-      !needsAgpr(opcode, result, target_) &&
-      std::ranges::count(pieces(sources[kAddend]), imm(0)) == result.dwords)
-    (*last_)[kAddend + 1] = imm(0);
-  return sum;
+  bool isDense = addend.tied && addend.role == OperandRole::Src2;
+  bool writesWholeRegisters = isDense && !has(opcode, OpcodeFlag::HasOpSel);
+  // A WMMA can negate 16-bit factors, and negate an f32 addend or take its magnitude.
+  if (isDense && !has(opcode, OpcodeFlag::Mfma)) {
+    for (Operand& factor : sources.first(kAddend))
+      if (isGeneric(factor) && type(factor.value()).elementBits() == 16)
+        factor = foldMatrixSign(factor, V_XOR_B32_e64, kBothSigns, {Neg, Abs});
+    if (Operand& sum = sources[kAddend]; writesWholeRegisters && addend.type == OperandType::F32) {
+      sum = foldMatrixSign(sum, V_XOR_B32_e64, kSign, Neg);
+      sum = foldMatrixSign(sum, V_AND_B32_e64, ~kSign, Abs);
+      sum = foldMatrixSign(sum, V_OR_B32_e64, kSign, {Neg, Abs});
+    }
+  }
+  Value product = emit(opcode, OperandList(sources), flags);
+  // The addend can be one inline constant for every element. On gfx908 that would be misread.
+  if (!writesWholeRegisters || needsAgpr(opcode, operandInfo(opcode)[0], target_))
+    return product;
+  Pieces parts = pieces(sources[kAddend]);
+  Operand first = parts[0];
+  bool isWord = addend.type == OperandType::F32 || addend.type == OperandType::I32;
+  if (first.isImmediate() && std::ranges::count(parts, first) == std::ssize(parts) &&
+      (first == imm(0) || (isWord && isInlineConstant(first.payload, addend.type, target_))))
+    (*last_)[kAddend + 1] = first;
+  return product;
 }
 
 /// The arguments are the source, the LDS address and the size, then a buffer's index and offsets,

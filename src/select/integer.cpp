@@ -173,26 +173,26 @@ std::array<Operand, 2> Selector::addWide(Operand a, Operand low, Operand high) {
 /// cycles to issue, so it pays only if the scaled index has few other users.
 Value Selector::matchScaledIndex(Value base, Value offset) {
   constexpr unsigned kMaxUsers = 2;
-  const Inst& def = function_.def(offset);
   constexpr unsigned kMaxAddShift = 4;
-  if (uint64_t shift = def.opcode == G_SHL ? constantOf(def.source(1)).value_or(64) : 64;
-      shift <= kMaxAddShift && can(V_LSHL_ADD_U64_e64))
+  const Inst& def = function_.def(offset);
+  uint64_t shift = def.opcode == G_SHL ? constantOf(def.source(1)).value_or(64) : 64;
+  const Inst* index = shift < 31 ? match(def.source(0), G_MERGE_VALUES) : nullptr;
+  const Inst* sign = index ? match(index->source(1), G_ASHR) : nullptr;
+  bool isSigned =
+      sign && sign->source(0) == index->source(0) && function_.isConstant(sign->source(1), 31);
+  bool multiplies = useCounts_[offset] <= kMaxUsers && def.block == builder_.block &&
+                    function_.optimizing() && can(V_MAD_U64_U32_e64);
+  // Where there is v_lshl_add_u64 the multiply-add is as fast, and needs no shift for the sign.
+  if (shift <= kMaxAddShift && can(V_LSHL_ADD_U64_e64) &&
+      !(multiplies && isSigned && useCounts_[def.source(0)] == 1))
     return emit(V_LSHL_ADD_U64_e64, {def[1], imm(shift), base});
-  if (useCounts_[offset] > kMaxUsers || def.block != builder_.block || !function_.optimizing() ||
-      !can(V_MAD_U64_U32_e64))
+  if (!multiplies)
     return {};
   if ((def.opcode == G_AMDGPU_MAD_U64_U32 || def.opcode == G_AMDGPU_MAD_I64_I32) &&
       function_.isConstant(def.source(2), 0))
     return emit(def.opcode == G_AMDGPU_MAD_U64_U32 ? V_MAD_U64_U32_e64 : V_MAD_I64_I32_e64,
                 {def[2], def[3], base});
-  const Inst* index = def.opcode == G_SHL ? match(def.source(0), G_MERGE_VALUES) : nullptr;
-  uint64_t shift = index ? constantOf(def.source(1)).value_or(64) : 64;
-  if (shift >= 31)
-    return {};
-  const Inst* sign = match(index->source(1), G_ASHR);
-  bool isSigned =
-      sign && sign->source(0) == index->source(0) && function_.isConstant(sign->source(1), 31);
-  if (!isSigned && !function_.isConstant(index->source(1), 0))
+  if (!index || (!isSigned && !function_.isConstant(index->source(1), 0)))
     return {};
   return emit(isSigned ? V_MAD_I64_I32_e64 : V_MAD_U64_U32_e64,
               {(*index)[1], imm(1 << shift), base});

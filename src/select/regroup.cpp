@@ -288,7 +288,47 @@ Value Selector::indexDiffers(Operand index, unsigned element, bool scalar) {
   return memoFor(index, detail).value.value();
 }
 
-/// A variable index becomes a compare and a select for each element.
+/// The width of the tuple in which a uniform index can pick among `count` elements of `size`
+/// dwords, or 0 where selects are better: they need no tuple, and cost two instructions for each
+/// element.
+unsigned Selector::indexedDwords(const Inst& inst, unsigned count, unsigned size) const {
+  constexpr unsigned kFewestElements = 6;
+  constexpr unsigned kWidestOddTuple = 12;
+  constexpr unsigned kWidestTuple = 32;
+  // The most that a work-group's size can call for.
+  constexpr unsigned kRequiredWaves = 4;
+  unsigned needed = count * size;
+  unsigned dwords = needed <= kWidestOddTuple ? needed : std::bit_ceil(needed);
+  Value index = inst.uses().back().value();
+  // The legalizer pads a vector to a tuple's width. Selects leave the padding dead.
+  Pieces parts = pieces(inst[1].part(0, needed));
+  unsigned defined = needed - std::ranges::count(parts, Operand());
+  const FunctionInfo& own = function_.info;
+  bool fits = dwords <= kWidestTuple && own.maxVgprs == 0 &&
+              2 * dwords <= target_.vgprsForWaves(std::max<unsigned>(own.minWaves, kRequiredWaves));
+  return fits && count >= kFewestElements && 4 * defined >= 3 * dwords && isScalar(index) &&
+                 !isScalar(inst.result()) && function_.optimizing() &&
+                 (can(V_MOVRELS_B32_e32) || can(S_SET_GPR_IDX_ON))
+             ? dwords
+             : 0;
+}
+
+/// Sets M0, and returns the tuple. An index that is out of range only makes poison, so it must not
+/// reach another value's register.
+Operand Selector::startIndexing(const Inst& inst, unsigned count, unsigned size, unsigned dwords) {
+  Pieces parts = pieces(inst[1].part(0, count * size));
+  parts.resize(dwords);
+  Operand whole = tuple(parts, Bank::Vgpr);
+  Operand index = piece(inst.uses().back());
+  Operand m0 = physical(reg::kM0);
+  if (size == 1)
+    emitInto(S_MIN_U32, {m0}, {index, imm(count - 1)});
+  else
+    emitInto(S_MUL_I32, {m0}, {emit(S_MIN_U32, {index, imm(count - 1)}), imm(size)});
+  return whole;
+}
+
+/// Otherwise a variable index becomes a compare and a select for each element.
 void Selector::selectExtractElement(const Inst& inst) {
   Operand vector = inst[1];
   Type vectorType = type(inst.source(0));
@@ -301,6 +341,13 @@ void Selector::selectExtractElement(const Inst& inst) {
   bool scalar = isScalar(inst.result());
   unsigned count = std::min<uint64_t>(vectorType.count() - 1, known_[inst.source(1)].maximum()) + 1;
   Pieces parts = pieces(vector.part(0, size));
+  if (unsigned dwords = indexedDwords(inst, count, size)) {
+    Operand whole = startIndexing(inst, count, size, dwords);
+    for (unsigned i = 0; i < size; ++i)
+      parts[i] = builder_.emit(INDEXED_READ, {newValue(1, Bank::Vgpr)}, {whole, imm(i)})[0];
+    resetM0();
+    return defineAs(inst.result(), parts);
+  }
   for (unsigned element = 1; element < count; ++element) {
     Value differs = indexDiffers(piece(inst[2]), element, scalar);
     for (unsigned i = 0; i < size; ++i) {
@@ -321,6 +368,17 @@ void Selector::selectInsertElement(const Inst& inst) {
   bool scalar = isScalar(inst.result());
   Known index = known_[inst.source(2)];
   Pieces parts = pieces(inst[1]);
+  if (unsigned dwords = indexedDwords(inst, vectorType.count(), size);
+      dwords != 0 && !index.isConstant()) {
+    Operand whole = startIndexing(inst, vectorType.count(), size, dwords);
+    for (unsigned i = 0; i < size; ++i) {
+      Operand inserted = inBank(piece(inst[2], i), Bank::Vgpr);
+      whole = builder_.emit(INDEXED_WRITE, {newValue(dwords, Bank::Vgpr)},
+                            {whole, imm(i), inserted})[0];
+    }
+    resetM0();
+    return define(inst.result(), whole);
+  }
   for (unsigned element = 0; element < vectorType.count(); ++element) {
     if ((element & index.zero) != 0 || (element & index.one) != index.one)
       continue;

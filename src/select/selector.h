@@ -157,6 +157,8 @@ private:
   void selectExtend(const Inst& inst);
   void selectExtractElement(const Inst& inst);
   void selectInsertElement(const Inst& inst);
+  unsigned indexedDwords(const Inst& inst, unsigned count, unsigned size) const;
+  Operand startIndexing(const Inst& inst, unsigned count, unsigned size, unsigned dwords);
   Value indexDiffers(Operand index, unsigned element, bool scalar);
   Operand pack(Operand low, Operand high);
   Operand extractBits(Operand piece, unsigned offset, unsigned width, bool isSigned);
@@ -232,6 +234,7 @@ private:
   void selectFloatAdd(const Inst& inst);
   void selectFloatMinMax(const Inst& inst);
   Value matchExtremeOfThree(const Inst& inst);
+  Value matchFraction(const Inst& minimum);
   void selectFloatSign(const Inst& inst);
   void selectConversion(const Inst& inst);
   bool maximumCanonicalizes(Type source) const;
@@ -309,7 +312,8 @@ private:
 
   // instruction_intrinsics.cpp
   void selectInstructionIntrinsic(const Inst& inst);
-  Operand emitMatrixProduct(Opcode opcode, OperandList sources, InstFlags flags);
+  Operand emitMatrixProduct(Opcode opcode, std::span<Operand> sources, InstFlags flags);
+  Operand foldMatrixSign(Operand source, Opcode logic, uint32_t mask, Operand::Modifiers modifiers);
   void selectLoadToLds(const Inst& inst);
 
   // system.cpp

@@ -149,7 +149,8 @@ bool Selector::selectSystemIntrinsic(const Inst& inst) {
                    imm(constantArgument(inst, 2))});
     return true;
   case Intrinsic::IglpOpt:
-    return true; // It asks for accesses between the products, which is what the scheduler does.
+    builder_.emit(IGLP_OPT, {}, {imm(constantArgument(inst, 0))});
+    return true;
   case Intrinsic::SSendmsg:
   case Intrinsic::SSendmsghalt:
     emitWithM0(inst.source(2), id == Intrinsic::SSendmsg ? S_SENDMSG : S_SENDMSGHALT,

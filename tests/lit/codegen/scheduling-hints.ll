@@ -49,3 +49,43 @@ define <4 x float> @groups(<4 x float> %s0, <4 x half> %a, ptr addrspace(3) %p, 
   %r = fmul <4 x float> %z, %s3
   ret <4 x float> %r
 }
+
+; Each ID orders its own instructions. As one order, these would put the read last.
+; CHECK-LABEL: two_pipelines:
+; CHECK-NOT: v_mfma
+; CHECK: ds_read
+; CHECK: v_mfma
+; CHECK: v_exp_f32
+; CHECK: v_mfma
+define <4 x float> @two_pipelines(<4 x float> %s0, <4 x half> %a, ptr addrspace(3) %p, float %x) {
+  %e = call float @llvm.amdgcn.exp2.f32(float %x)
+  %s1 = call <4 x float> @llvm.amdgcn.mfma.f32.16x16x16f16(<4 x half> %a, <4 x half> %a, <4 x float> %s0, i32 0, i32 0, i32 0)
+  %s2 = call <4 x float> @llvm.amdgcn.mfma.f32.16x16x16f16(<4 x half> %a, <4 x half> %a, <4 x float> %s1, i32 0, i32 0, i32 0)
+  %y = load <4 x float>, ptr addrspace(3) %p
+  call void @llvm.amdgcn.sched.group.barrier(i32 8, i32 1, i32 0)
+  call void @llvm.amdgcn.sched.group.barrier(i32 1024, i32 1, i32 0)
+  call void @llvm.amdgcn.sched.group.barrier(i32 8, i32 1, i32 0)
+  call void @llvm.amdgcn.sched.group.barrier(i32 256, i32 1, i32 1)
+  %z = insertelement <4 x float> %y, float %e, i32 0
+  %r = fmul <4 x float> %z, %s2
+  ret <4 x float> %r
+}
+
+; CHECK-LABEL: attention_strategy:
+; CHECK-NOT: v_mfma
+; CHECK: v_exp_f32
+; CHECK-NOT: v_exp_f32
+; CHECK: v_mfma
+; CHECK-NOT: v_mfma
+; CHECK: v_exp_f32
+; CHECK: v_mfma
+define <4 x float> @attention_strategy(<4 x float> %s0, <4 x half> %a, float %x, float %y) {
+  call void @llvm.amdgcn.iglp.opt(i32 2)
+  %s1 = call <4 x float> @llvm.amdgcn.mfma.f32.16x16x16f16(<4 x half> %a, <4 x half> %a, <4 x float> %s0, i32 0, i32 0, i32 0)
+  %s2 = call <4 x float> @llvm.amdgcn.mfma.f32.16x16x16f16(<4 x half> %a, <4 x half> %a, <4 x float> %s1, i32 0, i32 0, i32 0)
+  %e = call float @llvm.amdgcn.exp2.f32(float %x)
+  %f = call float @llvm.amdgcn.exp2.f32(float %y)
+  %t = insertelement <4 x float> %s2, float %e, i32 0
+  %r = insertelement <4 x float> %t, float %f, i32 1
+  ret <4 x float> %r
+}
