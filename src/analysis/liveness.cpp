@@ -24,8 +24,7 @@ void Liveness::collectPhiInputs(const RegisterUnits& units) {
     phiInputs_[file] = {function_.blocks.size(), entries[file]};
 }
 
-Liveness::Liveness(const Function& function, const LogicalGraph& graph, const RegisterUnits& units)
-    : function_(function), graph_(graph) {
+Liveness::Liveness(const Function& function, const RegisterUnits& units) : function_(function) {
   collectPhiInputs(units);
 
   // For each unit, the blocks that read it before writing it, and those that write it.
@@ -96,8 +95,9 @@ Liveness::Liveness(const Function& function, const LogicalGraph& graph, const Re
         break;
       }
       live[file].push_back({block.index, unit});
-      for (BlockId predecessor :
-           file == RegisterFile::Vector ? graph[block].predecessors : function[block].predecessors)
+      for (BlockId predecessor : file == RegisterFile::Vector
+                                     ? function.logicalEdges[block].predecessors
+                                     : function[block].predecessors)
         if (marks[predecessor].written != unit)
           reach(predecessor);
     }

@@ -3,7 +3,6 @@
 // proportion to the function's size, by leaving out units that live long.
 #pragma once
 
-#include "analysis/logical_graph.h"
 #include "analysis/register_units.h"
 #include "support/grouped.h"
 
@@ -22,7 +21,7 @@ using Pressure = PerFile<uint32_t>;
 
 class Liveness {
 public:
-  Liveness(const Function& function, const LogicalGraph& graph, const RegisterUnits& units);
+  Liveness(const Function& function, const RegisterUnits& units);
 
   /// Without the block's own phis.
   const Grouped<Unit>& liveIn(RegisterFile file) const { return liveIn_[file]; }
@@ -34,7 +33,8 @@ public:
     return phiInputs_[file][block.index];
   }
   std::span<const BlockId> successors(RegisterFile file, BlockId block) const {
-    return file == RegisterFile::Vector ? graph_[block].successors : function_[block].successors;
+    return file == RegisterFile::Vector ? function_.logicalEdges[block].successors
+                                        : function_[block].successors;
   }
   /// These are in no block's list, so they must be in memory wherever blocks meet.
   std::span<const Unit> unlisted() const { return unlisted_; }
@@ -53,7 +53,6 @@ private:
   void collectPhiInputs(const RegisterUnits& units);
 
   const Function& function_;
-  const LogicalGraph& graph_;
   PerFile<Grouped<Unit>> liveIn_;
   PerFile<Grouped<PhiInput>> phiInputs_;
   std::vector<Unit> unlisted_;

@@ -51,7 +51,7 @@ public:
       : function_(function), dominators_(function), loops_(function),
         linearization_(function, loops_), builder_(function), plans_(function.blocks.size()) {}
 
-  LogicalGraph run() {
+  void run() {
     for (BlockId block : plans_.ids()) {
       const auto& insts = function_[block].insts;
       if (function_[block].successors.size() == 2)
@@ -73,7 +73,7 @@ public:
       order_.push_back(block);
       lowerExit(block);
     }
-    return finish();
+    finish();
   }
 
 private:
@@ -113,7 +113,8 @@ private:
   }
 
   /// A lane goes round the header alone until its turn comes, and then leaves.
-  void followLanesThroughWaterfall(LogicalGraph& graph, BlockId header) const {
+  void followLanesThroughWaterfall(BlockId header) const {
+    auto& graph = function_.logicalEdges;
     BlockId body(header.index + 1);
     BlockId restore(header.index + 2);
     BlockId rest = graph[restore].successors[0];
@@ -309,16 +310,15 @@ private:
   }
 
   /// The edge lists still hold the logical graph.
-  LogicalGraph finish() {
+  void finish() {
     reorderBlocks(function_, order_);
-    LogicalGraph graph;
+    auto& graph = function_.logicalEdges;
     graph.reserve(function_.blocks.size());
     for (const Block& block : function_.blocks)
       graph.push_back({block.predecessors, block.successors});
     for (InstId inHeader : waterfalls_)
-      followLanesThroughWaterfall(graph, function_[inHeader].block);
+      followLanesThroughWaterfall(function_[inHeader].block);
     computeEdges(function_);
-    return graph;
   }
 
   Function& function_;
@@ -333,8 +333,11 @@ private:
 
 } // namespace
 
-LogicalGraph lowerDivergentBranches(Function& function) {
-  return function.blocks.size() == 1 ? LogicalGraph(1) : BranchLowering(function).run();
+void lowerDivergentBranches(Function& function) {
+  if (function.blocks.size() == 1)
+    function.logicalEdges.resize(1);
+  else
+    BranchLowering(function).run();
 }
 
 } // namespace swell

@@ -10,8 +10,7 @@
 #include "lower/legalize/legalize.h"
 #include "lower/prepare.h"
 #include "lower/strength_reduction.h"
-#include "mir/cfg.h"
-#include "mirtext/structured_flow.h"
+#include "mirtext/import.h"
 #include "regalloc/regalloc.h"
 #include "regbank/regbank.h"
 #include "schedule/post_schedule.h"
@@ -28,12 +27,10 @@
 namespace swell {
 namespace {
 
-/// A function, and what the passes from branch lowering to allocation hand on to each other.
+/// A function, and what the passes from `live-units` to allocation hand on to each other.
 struct State {
   Function& function;
-  bool isFromElsewhere = false; ///< It was read as MIR that swell did not print.
   bool verifies = false;
-  LogicalGraph graph;
   unsigned wholeWaveVgprs = 0;
   std::optional<RegisterUnits> units;
   std::optional<Liveness> liveness;
@@ -46,31 +43,15 @@ void plain(State& state) {
   run(state.function);
 }
 
-void legalizeWithInputs(State& state) {
-  if (state.isFromElsewhere) {
-    lowerInputIntrinsics(state.function);
-    // LLVM has already made loops of the atomics that the memory might not support.
-    for (MemoryOperand& memory : state.function.memoryOperands)
-      if (memory.isAtomic())
-        memory.flags |= {MemoryFlag::NoFineGrainedMemory, MemoryFlag::IgnoreDenormalMode,
-                         MemoryFlag::NotPrivate};
-  }
-  legalize(state.function);
-  loadApertures(state.function);
-  passQueueToTraps(state.function);
-  if (state.isFromElsewhere)
-    joinStructuredBranches(state.function);
+void legalizeWithInputs(Function& function) {
+  legalize(function);
+  loadApertures(function);
+  passQueueToTraps(function);
 }
 
 void reduceLoops(State& state) {
   if (reduceLoopStrength(state.function))
     canonicalizeControlFlow(state.function);
-}
-
-void select(State& state) {
-  if (state.isFromElsewhere)
-    sortBlocks(state.function);
-  selectInstructions(state.function);
 }
 
 void improveSelection(State& state) {
@@ -79,14 +60,10 @@ void improveSelection(State& state) {
   splitScatteredPairs(state.function);
 }
 
-void lowerBranches(State& state) {
-  state.graph = lowerDivergentBranches(state.function);
-}
-
 void analyseRegisters(State& state) {
   bindPhysicalRegisters(state.function);
   state.wholeWaveVgprs = lowerWholeWaveMode(state.function);
-  state.liveness.emplace(state.function, state.graph, state.units.emplace(state.function));
+  state.liveness.emplace(state.function, state.units.emplace(state.function));
 }
 
 void schedule(State& state) {
@@ -102,35 +79,39 @@ void allocate(State& state) {
 }
 
 void tidyBranches(State& state) {
-  if (state.function.optimizing() && !state.isFromElsewhere)
+  if (state.function.optimizing())
     removeRepeatedMoves(state.function);
   foldBranches(state.function);
   moveEpilogueLast(state.function);
 }
 
+bool optimizes(const Function& function) {
+  return function.optimizing();
+}
+
 /// GCN has no ALU latency to hide, and nothing to pair.
-void scheduleAgain(State& state) {
-  const Subtarget& target = state.function.target;
-  if (target.atLeast(Generation::Gfx10) || target.has(Feature::Matrix) || state.isFromElsewhere)
-    schedulePostAllocation(state.function);
+bool gainsFromPostScheduling(const Function& function) {
+  return function.optimizing() &&
+         (function.target.atLeast(Generation::Gfx10) || function.target.has(Feature::Matrix));
 }
 
 struct Pass {
   std::string_view name;
   void (*run)(State&);
-  bool isOptimization = false;
+  /// For an optimisation: whether it runs without being named.
+  bool (*isWanted)(const Function&) = nullptr;
 };
 
 constexpr Pass kPasses[] = {
     {"prepare", plain<prepare>},
-    {"legalizer", legalizeWithInputs},
+    {"legalizer", plain<legalizeWithInputs>},
     {"canonicalize-cfg", plain<canonicalizeControlFlow>},
-    {"loop-reduce", reduceLoops, true},
+    {"loop-reduce", reduceLoops, optimizes},
     {"regbankselect", plain<selectRegisterBanks>},
-    {"instruction-select", select},
-    {"si-peephole", improveSelection, true},
-    {"si-load-store-opt", plain<pairLdsAccesses>, true},
-    {"lower-branches", lowerBranches},
+    {"instruction-select", plain<selectInstructions>},
+    {"si-peephole", improveSelection, optimizes},
+    {"si-load-store-opt", plain<pairLdsAccesses>, optimizes},
+    {"lower-branches", plain<lowerDivergentBranches>},
     {"live-units", analyseRegisters},
     {"machine-scheduler", schedule},
     {"regalloc", allocate},
@@ -138,12 +119,12 @@ constexpr Pass kPasses[] = {
     {"expand-inline-asm", plain<expandInlineAssembly>},
     {"si-memory-legalizer", plain<lowerMemoryModel>},
     {"si-shrink-instructions", plain<shrinkInstructions>},
-    {"postmisched", scheduleAgain, true},
-    {"gcn-create-vopd", plain<createVopd>, true},
+    {"postmisched", plain<schedulePostAllocation>, gainsFromPostScheduling},
+    {"gcn-create-vopd", plain<createVopd>, optimizes},
     {"si-insert-waitcnts", plain<insertWaitCounts>},
     {"post-RA-hazard-rec", plain<fixHazards>},
-    {"amdgpu-insert-delay-alu", plain<insertAluDelays>, true},
-    {"si-insert-hard-clauses", plain<formClauses>, true},
+    {"amdgpu-insert-delay-alu", plain<insertAluDelays>, optimizes},
+    {"si-insert-hard-clauses", plain<formClauses>, optimizes},
     {"branch-relaxation", plain<relaxBranches>},
 };
 
@@ -228,6 +209,16 @@ void verifyDocument(const Function& function, const FunctionDocument& document) 
     verifyLegality(function);
 }
 
+void importFor(Function& function, Stage stage, std::vector<size_t>& passes, bool areSingle) {
+  importFunction(function, stage,
+                 {.legalizes = !passes.empty() && std::ranges::min(passes) <= kLegalizer,
+                  .selects = std::ranges::count(passes, kSelector) != 0,
+                  .keepsStructuredFlow = areSingle});
+  // It may have nothing generic left, although it says that it is not selected.
+  if (stage >= Stage::Selected)
+    std::erase(passes, kSelector);
+}
+
 void verifyAfter(std::string_view pass, const Function& function,
                  const FunctionDocument& document) {
   try {
@@ -276,21 +267,18 @@ Pipeline::Pipeline(const PassSelection& selection) : selection_(selection) {
 
 std::vector<Register> Pipeline::run(Function& function, FunctionDocument& document,
                                     const PassObserver& observer) const {
-  State state{function, document.lastPass.empty(), selection_.verify};
+  State state{function, selection_.verify};
   size_t first = selection_.starts() ? 0 : resumePosition(document);
   if (selection_.verify)
     verifyDocument(function, document);
-  if (state.isFromElsewhere && selection_.only.empty() && document.stage <= Stage::Legal)
-    removeStructuredFlow(function);
-  for (size_t position : passes_) {
-    if (position < first)
-      continue;
+  std::vector<size_t> passes = passes_;
+  std::erase_if(passes, [&](size_t position) { return position < first; });
+  if (document.lastPass.empty())
+    importFor(function, document.stage, passes, !selection_.only.empty());
+  for (size_t position : passes) {
     const Pass& pass = kPasses[position];
-    // MIR from elsewhere may have nothing generic left in a function that says it is not selected.
-    if (position == kSelector && document.stage >= Stage::Selected && state.isFromElsewhere)
-      continue;
     requireStage(function, document, position);
-    if (!pass.isOptimization || function.optimizing() || !selection_.only.empty())
+    if (!pass.isWanted || pass.isWanted(function) || !selection_.only.empty())
       pass.run(state);
     document.stage = stageBefore(position + 1);
     if (!document.lastPass.empty() || position <= kLegalizer || position > kAllocator)

@@ -16,7 +16,9 @@ bool movesConstant(const Inst& inst) {
 
 /// Could VGPRs, or the lanes that run, be other after it than its operands say?
 bool isOpaque(const Inst& inst) {
-  return inst.opcode == INLINEASM || inst.is(OpcodeFlag::Call) || writes(inst, reg::kExecLo, 2);
+  bool isIndexed = info(inst.opcode).flags.hasAll({OpcodeFlag::SideEffects, OpcodeFlag::ReadsM0});
+  return isIndexed || inst.opcode == INLINEASM || inst.is(OpcodeFlag::Call) ||
+         writes(inst, reg::kExecLo, 2);
 }
 
 } // namespace

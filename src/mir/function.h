@@ -27,6 +27,13 @@ struct Block {
   UnrollHint unrollHint = UnrollHint::None; ///< Of the loop that it jumps back in.
 };
 
+/// One lane's paths through a block, once branches are lowered. VGPRs are live along these edges,
+/// and VGPR phis name them. A block that only sets EXEC has none.
+struct LogicalEdges {
+  SmallVector<BlockId, 2> predecessors;
+  SmallVector<BlockId, 2> successors;
+};
+
 struct ValueInfo {
   Type type;
   InstId def;
@@ -71,6 +78,8 @@ public:
   Signature signature;
   std::vector<Signature> callSites;
   IndexedVector<BlockId, Block> blocks;
+  /// The lanes' graph, from branch lowering to allocation. At other times it is empty.
+  IndexedVector<BlockId, LogicalEdges> logicalEdges;
   IndexedVector<Value, ValueInfo> values;
   IndexedVector<SymbolId, Symbol> symbols;
   IndexedVector<FrameSlot, FrameObject> frame;

@@ -210,6 +210,7 @@ std::vector<Register> allocateRegisters(Function& function, const RegisterUnits&
     plan.laneRegisters.push_back(wholeWave + i);
     plan.saved.vector.remove(wholeWave + i - reg::kVgpr0);
   }
+  function.logicalEdges.clear();
   function.info.spareSgprPair = rules.sparePair;
   lowerFrame(function, rules, plan);
   return function.info.isEntry() ? std::vector<Register>() : listOverwritten(function, rules, plan);
