@@ -111,9 +111,8 @@ bool hasScalarForm(const Function& function, const Inst& inst) {
     // scalar, which is most of a division.
     return true;
   case G_ICMP:
-    return function.type(inst.source(1)).bits() <= 32 ||
-           ((inst[1].predicate() == Predicate::Eq || inst[1].predicate() == Predicate::Ne) &&
-            target.atLeast(Generation::Gfx8));
+    return function.type(inst.source(1)).bits() <= 32 || target.atLeast(Generation::Gfx8) ||
+           (inst[1].predicate() != Predicate::Eq && inst[1].predicate() != Predicate::Ne);
   case G_FADD:
   case G_FSUB:
   case G_FMUL:

@@ -68,6 +68,22 @@ Value Selector::vectorCompare(Predicate predicate, Operand a, Operand b, Type co
   return emit(opcode, {a, b});
 }
 
+/// The low halves decide the borrow into the difference of the high ones, whose own is the answer.
+void Selector::orderWideScalars(Predicate predicate, Value a, Value b) {
+  using enum Predicate;
+  if (predicate == Ugt || predicate == Uge || predicate == Sgt || predicate == Sge) {
+    std::swap(a, b);
+    predicate = swapped(predicate);
+  }
+  std::array<Operand, 2> high = {piece(a, 1), piece(b, 1)};
+  if (predicate >= Sgt)
+    for (Operand& half : high)
+      half = half.isImmediate() ? imm(half.payload ^ 0x80000000)
+                                : emit(S_XOR_B32, {half, imm(0x80000000)});
+  emit(predicate == Ult || predicate == Slt ? S_CMP_LT_U32 : S_CMP_LE_U32, {piece(a), piece(b)});
+  emit(S_SUBB_U32, high);
+}
+
 /// Sets SCC, or returns false if the scalar unit has no such compare.
 bool Selector::scalarCompare(const Inst& inst) {
   Predicate predicate = inst[1].predicate();
@@ -81,7 +97,11 @@ bool Selector::scalarCompare(const Inst& inst) {
     emit(opcode, {a, b});
     return true;
   }
-  if (type(a).bits() == 64 && (!isEquality || !can(S_CMP_EQ_U64)))
+  if (type(a).bits() == 64 && !isEquality) {
+    orderWideScalars(predicate, a, b);
+    return true;
+  }
+  if (type(a).bits() == 64 && !can(S_CMP_EQ_U64))
     return false;
   const Inst* test =
       isEquality && type(a) == s32 && function_.isConstant(b, 0) ? matchOnlyUse(a, G_AND) : nullptr;
@@ -150,9 +170,11 @@ bool Selector::setScc(Value condition) {
     return isPositive;
   // Comparing again is no dearer than testing the mask, and the mask may then be dead.
   const Inst* compare = match(condition, G_ICMP);
-  bool isRepeated = compare && isScalar(condition) && type(compare->source(1)).bits() >= 32 &&
-                    (compare->block == builder_.block || constantOf(compare->source(2))) &&
-                    scalarCompare(*compare);
+  bool isRepeated =
+      compare && isScalar(condition) && type(compare->source(1)).bits() >= 32 &&
+      (type(compare->source(1)).bits() == 32 || (*compare)[1].predicate() <= Predicate::Ne) &&
+      (compare->block == builder_.block || constantOf(compare->source(2))) &&
+      scalarCompare(*compare);
   if (!isRepeated && type(condition) != s1)
     emit(S_CMP_LG_U32, {piece(condition), imm(0)});
   else if (!isRepeated)

@@ -216,6 +216,7 @@ private:
   // boolean.cpp
   void selectCompare(const Inst& inst);
   Value vectorCompare(Predicate predicate, Operand a, Operand b, Type compared);
+  void orderWideScalars(Predicate predicate, Value a, Value b);
   bool scalarCompare(const Inst& inst);
   void selectMaskLogic(const Inst& inst);
   void selectSelect(const Inst& inst);
