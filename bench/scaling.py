@@ -54,7 +54,7 @@ def early_exits(size: int) -> Lines:
     """Each hangs on one step more of one chain of values."""
     yield "%v0 = add i32 %x, %n"
     for i in range(size):
-        yield f"%v{i + 1} = mul i32 %v{i}, {2 * i + 3}\n%c{i} = icmp eq i32 %v{i + 1}, {i}"
+        yield f"%v{i + 1} = mul i32 %v{i}, %n\n%c{i} = icmp eq i32 %v{i + 1}, {i}"
         yield f"br i1 %c{i}, label %exit, label %next{i}\nnext{i}:\n{store(i)}"
     yield "br label %exit\nexit:"
 

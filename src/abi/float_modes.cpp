@@ -4,7 +4,15 @@
 
 namespace swell {
 
-void reconcileDenormalModes(Module& module, CallGraph& graph) {
+void reconcileDenormalModes(Module& module) {
+  const FloatMode* common = nullptr;
+  bool agree = true;
+  for (const Global& global : module.globals)
+    if (const Function* function = global.function.get())
+      agree &= *(common = common ? common : &function->info.mode) == function->info.mode;
+  if (agree)
+    return;
+  CallGraph graph(module);
   for (GlobalId id : module.globals.ids()) {
     const Function* entry = module.globals[id].function.get();
     if (!entry || !entry->info.isEntry())

@@ -10,38 +10,6 @@
 namespace swell {
 namespace {
 
-/// Returns whether any function was removed.
-bool removeUnusedFunctions(Module& module, const CallGraph& graph) {
-  IndexedVector<GlobalId, uint8_t> isUsed(module.globals.size());
-  std::vector<GlobalId> pending;
-  auto use = [&](GlobalId id) {
-    if (!std::exchange(isUsed[id], true))
-      pending.push_back(id);
-  };
-  for (GlobalId id : module.globals.ids()) {
-    const Global& global = module.globals[id];
-    if (!global.function || !global.isLocal() || global.isRetained ||
-        global.function->info.isEntry())
-      use(id);
-  }
-  while (!pending.empty()) {
-    const CallGraph::Node& node = graph[pending.back()];
-    pending.pop_back();
-    for (const auto* list : {&node.callees, &node.references})
-      for (GlobalId id : *list)
-        use(id);
-  }
-  bool removed = false;
-  for (GlobalId id : module.globals.ids()) {
-    if (!isUsed[id]) {
-      module.globals[id].function.reset();
-      module.globals[id].isDefined = false;
-      removed = true;
-    }
-  }
-  return removed;
-}
-
 /// Clears `hasKnownCallers` where a caller could be allocated before its callee, or would lose a
 /// scratch descriptor that it keeps in callee-saved registers.
 void checkKnownCallers(Module& module, const CallGraph& graph) {
@@ -90,32 +58,6 @@ void runOn(const Global& global, void (*step)(Function&)) {
 
 } // namespace
 
-void unifyReturns(Function& function) {
-  SmallVector<InstId> returns;
-  for (const Block& block : function.blocks)
-    if (function[block.insts.back()].opcode == Opcode::G_RETURN)
-      returns.push_back(block.insts.back());
-  if (returns.size() < 2)
-    return;
-  Builder builder(function, function.addBlock());
-  builder.location = function[returns.back()].location;
-  SmallVector<Operand> results;
-  for (unsigned i = 0; i < function.signature.results.size(); ++i) {
-    SmallVector<Operand> incoming;
-    for (InstId id : returns) {
-      incoming.push_back(function[id][i]);
-      incoming.push_back(function[id].block);
-    }
-    results.push_back(builder.build(Opcode::G_PHI, function.signature.results[i].type, incoming));
-  }
-  builder.emit(Opcode::G_RETURN, {}, results);
-  for (InstId id : returns) {
-    function[id].opcode = Opcode::G_BR;
-    function.setOperands(function[id], OperandList{builder.block});
-    addEdge(function, function[id].block, builder.block);
-  }
-}
-
 void lowerModule(Module& module) {
   for (Global& global : module.globals) {
     if (global.function) {
@@ -124,20 +66,14 @@ void lowerModule(Module& module) {
     }
   }
 
+  reconcileDenormalModes(module);
+  optimizeModule(module);
+
   std::optional<CallGraph> graph(module);
-  auto rebuildIf = [&](bool changed) {
-    if (changed)
-      graph.emplace(module);
-    return changed;
-  };
-  auto prune = [&] {
-    rebuildIf(trapUnreachedLdsUsers(module, *graph));
-    rebuildIf(removeUnusedFunctions(module, *graph));
-  };
-  prune();
-  if (rebuildIf(inlineCalls(module, *graph)))
-    prune();
-  reconcileDenormalModes(module, *graph);
+  if (trapUnreachedLdsUsers(module, *graph))
+    graph.emplace(module);
+  if (removeUnusedFunctions(module, *graph))
+    graph.emplace(module);
 
   for (Global& global : module.globals)
     if (global.function && module.optimizationLevel > 0)

@@ -5,14 +5,11 @@
 
 namespace swell {
 
-/// Gives a function at most one G_RETURN.
-void unifyReturns(Function& function);
-
 /// Makes a trap of each function that uses LDS but that no kernel reaches. True if there was one.
 bool trapUnreachedLdsUsers(Module& module, CallGraph& graph);
 
 /// Makes a callee's denormal mode dynamic where a kernel or shader that reaches it has another.
-void reconcileDenormalModes(Module& module, CallGraph& graph);
+void reconcileDenormalModes(Module& module);
 
 /// Replaces the address of each LDS variable by a constant, and sets each kernel's `ldsBytes`.
 /// Returns, for each global, whether it is a kernel that uses dynamic LDS.

@@ -43,6 +43,37 @@ CallGraph::CallGraph(const Module& module)
   }
 }
 
+bool removeUnusedFunctions(Module& module, const CallGraph& graph) {
+  IndexedVector<GlobalId, uint8_t> isUsed(module.globals.size());
+  std::vector<GlobalId> pending;
+  auto use = [&](GlobalId id) {
+    if (!std::exchange(isUsed[id], true))
+      pending.push_back(id);
+  };
+  for (GlobalId id : module.globals.ids()) {
+    const Global& global = module.globals[id];
+    if (!global.function || !global.isLocal() || global.isRetained ||
+        global.function->info.isEntry())
+      use(id);
+  }
+  while (!pending.empty()) {
+    const CallGraph::Node& node = graph[pending.back()];
+    pending.pop_back();
+    for (const auto* list : {&node.callees, &node.references})
+      for (GlobalId id : *list)
+        use(id);
+  }
+  bool removed = false;
+  for (GlobalId id : module.globals.ids()) {
+    if (!isUsed[id]) {
+      module.globals[id].function.reset();
+      module.globals[id].isDefined = false;
+      removed = true;
+    }
+  }
+  return removed;
+}
+
 std::vector<GlobalId> CallGraph::bottomUp() const {
   return postOrder(module_, [&](GlobalId id) -> const auto& { return nodes_[id].callees; });
 }

@@ -56,6 +56,10 @@ std::vector<GlobalId> postOrder(const Module& module, Callees calleesOf) {
   return order;
 }
 
+/// Leaves as declarations the local functions that nothing can reach. Returns whether there were
+/// any.
+bool removeUnusedFunctions(Module& module, const CallGraph& graph);
+
 /// The function that a G_CALL names, if it is direct.
 GlobalId directCallee(const Function& function, const Inst& call);
 

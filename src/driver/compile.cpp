@@ -160,6 +160,7 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
   read.lines = &lines;
   read.readsUnusedBodies = printsMir;
   auto announce = [&](Module& module) {
+    module.isWholeProgram = !printsMir && options.output == OutputKind::Loadable;
     if (options.reporter)
       options.reporter->read(module);
   };

@@ -1,7 +1,8 @@
 #include "lower/access_groups.h"
 
-#include "optimize/aliasing.h"
-#include "optimize/passes.h"
+#include "analysis/aliasing.h"
+#include "analysis/pointers.h"
+#include "lower/passes.h"
 #include "target/intrinsics.h"
 
 #include <algorithm>

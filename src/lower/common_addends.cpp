@@ -1,7 +1,7 @@
 // A front end that unrolls a tile computes x + 1, x + 2 and so on once, and adds a counter to each
 // in a loop. They then hold a register each. To add the counter to x costs one more instruction.
+#include "lower/passes.h"
 #include "mir/generic_builder.h"
-#include "optimize/passes.h"
 
 #include <algorithm>
 

@@ -1,10 +1,11 @@
 // Chooses how each address in global memory is computed. One that is a constant away from an
 // earlier one in its block is made from that. Otherwise, where it can be, it becomes a uniform base
 // plus a 32-bit offset, which an instruction takes as they are.
+#include "analysis/aliasing.h"
+#include "analysis/pointers.h"
 #include "lower/linear_address.h"
+#include "lower/passes.h"
 #include "mir/generic_builder.h"
-#include "optimize/aliasing.h"
-#include "optimize/passes.h"
 
 #include <algorithm>
 #include <tuple>

@@ -1,11 +1,12 @@
 // A front end that unrolls a tile leaves each of its LDS addresses as a sum of its own, with the
 // constant anywhere in it, and hoists them all. Those that differ only by constants can share one
 // register, with the rest in their offset fields. The sums are modulo 2^32.
+#include "analysis/aliasing.h"
 #include "analysis/dominators.h"
+#include "analysis/pointers.h"
 #include "lower/linear_address.h"
+#include "lower/passes.h"
 #include "mir/generic_builder.h"
-#include "optimize/aliasing.h"
-#include "optimize/passes.h"
 
 #include <algorithm>
 #include <map>

@@ -2,9 +2,9 @@
 // space and the alignment allow.
 #include "analysis/known_bits.h"
 #include "lower/access_groups.h"
+#include "lower/passes.h"
 #include "mir/generic_builder.h"
 #include "mir/substitution.h"
-#include "optimize/passes.h"
 #include "optimize/value_facts.h"
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 // Joins raw buffer loads, and stores, of neighbouring dwords. The hardware checks each dword of a
 // wide access against the buffer's range by itself, so only an offset that wraps could tell.
 #include "analysis/known_bits.h"
+#include "lower/passes.h"
 #include "mir/buffer_access.h"
 #include "mir/generic_builder.h"
 #include "mir/substitution.h"
-#include "optimize/passes.h"
 #include "target/intrinsics.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // The scalar cache does not see a kernel's own stores, so a scalar load is right only for memory
 // that is as it was at the launch. This finds the loads that no store to their object can precede.
-#include "optimize/passes.h"
+#include "lower/passes.h"
 #include "target/intrinsics.h"
 
 namespace swell {

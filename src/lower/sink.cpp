@@ -1,11 +1,12 @@
 // Moves a computation down to the last block that comes before all its uses, in the same loop. The
 // lanes that branch elsewhere then skip it, and the selector finds it beside its user.
+#include "analysis/aliasing.h"
 #include "analysis/loops.h"
+#include "analysis/pointers.h"
 #include "lower/access_groups.h"
+#include "lower/passes.h"
 #include "mir/buffer_access.h"
 #include "mir/cfg.h"
-#include "optimize/aliasing.h"
-#include "optimize/passes.h"
 #include "target/intrinsics.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Where all of a wave's lanes update one address, one lane does it for them all. Each lane still
 // gets what it would have if they had gone one by one, in order.
+#include "lower/passes.h"
 #include "mir/atomic_expansion.h"
-#include "optimize/passes.h"
 #include "target/intrinsics.h"
 
 namespace swell {

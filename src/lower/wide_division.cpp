@@ -1,10 +1,12 @@
 // A 64-bit division takes over a hundred instructions and a 32-bit one about twenty, and most
 // numbers are small. This gives each 64-bit division a short way for when both sources fit.
 #include "analysis/known_bits.h"
+#include "lower/passes.h"
 #include "mir/cfg.h"
 #include "mir/generic_builder.h"
 #include "mir/substitution.h"
-#include "optimize/passes.h"
+
+#include <algorithm>
 
 #include <algorithm>
 
@@ -12,6 +14,11 @@ namespace swell {
 namespace {
 
 using enum Opcode;
+
+bool isWideDivision(const Function& function, const Inst& inst) {
+  return inst.opcode >= G_SDIV && inst.opcode <= G_UREM && function.type(inst.result()) == s64 &&
+         !function.constantOf(inst.source(1));
+}
 
 constexpr size_t kRecentDivisions = 16;
 
@@ -132,13 +139,12 @@ private:
 
 } // namespace
 
-bool isWideDivision(const Function& function, const Inst& inst) {
-  return inst.opcode >= G_SDIV && inst.opcode <= G_UREM && function.type(inst.result()) == s64 &&
-         !function.constantOf(inst.source(1));
-}
-
 void shortenWideDivisions(Function& function) {
-  DivisionShortener(function).run();
+  if (std::ranges::any_of(function.blocks, [&](const Block& block) {
+        return std::ranges::any_of(
+            block.insts, [&](InstId id) { return isWideDivision(function, function[id]); });
+      }))
+    DivisionShortener(function).run();
 }
 
 } // namespace swell

@@ -65,6 +65,7 @@ struct FrameObject {
   /// An argument that the caller left at `offset` from the incoming stack pointer.
   bool isFixed = false;
   int32_t offset = 0;
+  bool hasLifetime = false; ///< Until `prepare`, markers say where it is alive.
 };
 
 class Function {

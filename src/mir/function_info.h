@@ -4,6 +4,7 @@
 #include "mir/operand.h"
 #include "mir/type.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -83,6 +84,11 @@ struct Signature {
   CallingConvention convention = CallingConvention::C;
   Inlining inlining = Inlining::AsCalleeSays; ///< Of a call site.
 };
+
+inline bool haveSameTypes(const Signature& a, const Signature& b) {
+  return std::ranges::equal(a.parameters, b.parameters, {}, &Parameter::type, &Parameter::type) &&
+         std::ranges::equal(a.results, b.results, {}, &Parameter::type, &Parameter::type);
+}
 
 /// An entry of a kernel's `.args` metadata. Empty strings and zeros are left out.
 struct KernelArgument {

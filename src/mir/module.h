@@ -85,6 +85,8 @@ struct Module {
   Subtarget target;
   unsigned codeObjectVersion = 6;
   unsigned optimizationLevel = 2;
+  /// It becomes a loadable object, which nothing else is linked into.
+  bool isWholeProgram = false;
   IndexedVector<GlobalId, Global> globals;
   std::vector<InlineAssembly> inlineAssembly;
   std::vector<std::string> unlistedIntrinsics; ///< Their names, by the operand's variant.

@@ -7,6 +7,8 @@
 #include "mir/substitution.h"
 #include "optimize/passes.h"
 
+#include <algorithm>
+
 namespace swell {
 namespace {
 
@@ -78,6 +80,24 @@ private:
     return function.isUndefined(value) ? kAnySpace : spaces_[value];
   }
 
+  /// Only the host writes constant memory, kernel arguments included, and it can only name global
+  /// memory. A structure that was copied whole gives its pointers in parts.
+  bool isFromHost(const Inst& inst, unsigned depth = 0) const {
+    constexpr unsigned kMaxDepth = 5;
+    if (inst.opcode == G_LOAD)
+      return function.memory(inst).space == AddressSpace::Constant;
+    bool regroups = inst.opcode == G_INTTOPTR || inst.opcode == G_BITCAST ||
+                    inst.opcode == G_BUILD_VECTOR || inst.opcode == G_UNMERGE_VALUES;
+    // An integer that the host passes may be an address in another aperture.
+    return regroups && depth < kMaxDepth && (depth != 1 || inst.opcode == G_BITCAST) &&
+           std::ranges::all_of(
+               inst.uses(),
+               [&](Operand use) {
+                 const Inst& def = function.def(use.value());
+                 return (depth > 0 || def.opcode != G_LOAD) && isFromHost(def, depth + 1);
+               });
+  }
+
   AddressSpace derive(const Inst& inst) const {
     switch (inst.opcode) {
     case G_ADDRSPACE_CAST: {
@@ -95,10 +115,8 @@ private:
       return space;
     }
     case G_LOAD:
-      // Only the host writes constant memory, kernel arguments included, and it can only name
-      // global memory.
-      return function.memory(inst).space == AddressSpace::Constant ? AddressSpace::Global
-                                                                   : AddressSpace::Flat;
+    case G_INTTOPTR:
+      return isFromHost(inst) ? AddressSpace::Global : AddressSpace::Flat;
     default:
       return AddressSpace::Flat;
     }
@@ -221,7 +239,8 @@ private:
         continue;
       Value flat = inst.defCount == 1 && inst[0].isValue() ? inst.result() : Value();
       Value twin = twinOf(flat);
-      bool moves = twin && inst.opcode != G_ADDRSPACE_CAST && inst.opcode != G_LOAD;
+      bool isSource = inst.opcode == G_LOAD || inst.opcode == G_INTTOPTR;
+      bool moves = twin && inst.opcode != G_ADDRSPACE_CAST && !isSource;
       // The flat computation is dead unless something other than an access uses it.
       bool staysFlat = moves && fidelities_[flat] == Fidelity::LowBits;
       if (staysFlat)
@@ -235,7 +254,7 @@ private:
         afterPhis.push_back(flat);
       else if (moves)
         emit(G_ADDRSPACE_CAST, {flat}, {twin});
-      else if (twin && inst.opcode == G_LOAD)
+      else if (twin && isSource)
         emit(G_ADDRSPACE_CAST, {twin}, {flat});
     }
   }

@@ -98,6 +98,62 @@ std::optional<LoopCounter> asCounter(const Function& function, const Inst& phi, 
   return LoopCounter{phi.result(), *start, step};
 }
 
+Known counterRange(const Function& function, const LoopForest& loops, const Inst& phi,
+                   BlockId latch, bool isPastTest, const std::function<Known(Value)>& knownOf) {
+  using enum Predicate;
+  LoopId loop = loops.loopOf(phi.block);
+  Type type = function.type(phi.result());
+  auto isInvariant = [&](Value value) { return !loops.contains(loop, function.def(value).block); };
+  const Inst& next = function.def(incoming(phi, latch).value());
+  if (!type.isScalar() || type.bits() > 64 || next.opcode != G_ADD ||
+      (next[1] != phi[0] && next[2] != phi[0]) || !isInvariant(next.source(next[1] == phi[0])))
+    return {};
+  Known start = knownOf(phi.result());
+  Known step = knownOf(next.source(next[1] == phi[0]));
+  uint64_t largest = lowBits(type.bits() - 1);
+  Known range{lowBits(std::min(start.trailingZeros(), step.trailingZeros()))};
+  if (start.maximum() > largest || step.maximum() > largest)
+    return range;
+
+  for (BlockId test : {phi.block, latch}) {
+    const Inst* branch =
+        function[test].successors.size() == 2 ? &function[function[test].insts.end()[-2]] : nullptr;
+    if (!branch || branch->opcode != G_BRCOND ||
+        loops.contains(loop, function[test].successors[0]) ==
+            loops.contains(loop, function[test].successors[1]))
+      continue;
+    const Inst& comparison = function.def(branch->source(0));
+    if (comparison.opcode != G_ICMP || (comparison[2] != phi[0] && comparison[2] != next[0]) ||
+        !isInvariant(comparison.source(2)))
+      continue;
+    Predicate stays = comparison[1].predicate();
+    stays = loops.contains(loop, (*branch)[1].block()) ? stays : inverse(stays);
+    Known bound = knownOf(comparison.source(2));
+    bool testsNext = comparison[2] == next[0];
+    uint64_t passing = stays >= Sgt ? std::min(bound.maximum(), largest) : bound.maximum();
+    if (stays == Ne && start.isConstant() && step.isConstant() && bound.isConstant() &&
+        step.one != 0 && bound.one > start.one && (bound.one - start.one) % step.one == 0)
+      passing -= step.one;
+    else if (stays == Slt || stays == Ult)
+      passing -= passing != 0;
+    else if (stays != Sle && stays != Ule)
+      continue;
+    // A branch on poison is undefined, so an `nsw` step that it tests does not wrap in any run,
+    // whatever becomes of the flag.
+    bool isSure = testsNext || test == phi.block;
+    uint64_t stepped = std::max(start.maximum(), passing) + step.maximum();
+    if (passing > largest || (stepped > largest && !(isSure && next.has(InstFlag::NoSignedWrap))))
+      continue;
+    uint64_t most = isPastTest && test == phi.block && !testsNext
+                        ? passing
+                        : std::max(start.maximum(), testsNext ? passing : passing + step.maximum());
+    Known bounded = Known::atMost(std::min(most, largest));
+    bounded.zero |= range.zero;
+    return bounded;
+  }
+  return range;
+}
+
 std::optional<LoopCount> countLoop(const Function& function, const LoopForest& loops, LoopId loop,
                                    LoopEdges edges) {
   std::optional<LoopCount> count = countByTest(function, loops, loop, edges, edges.latch);

@@ -1,7 +1,10 @@
 // Loops that a counter and a constant bound keep to a known number of iterations.
 #pragma once
 
+#include "analysis/known_bits.h"
 #include "analysis/loops.h"
+
+#include <functional>
 
 namespace swell {
 
@@ -32,5 +35,11 @@ std::optional<LoopEdges> findLoopEdges(const Function& function, const LoopFores
 std::optional<LoopCounter> asCounter(const Function& function, const Inst& phi, LoopEdges edges);
 std::optional<LoopCount> countLoop(const Function& function, const LoopForest& loops, LoopId loop,
                                    LoopEdges edges);
+
+/// What is known of a header's phi that goes up by an invariant step, in every iteration or, with
+/// `isPastTest`, in those that pass the header's test. `knownOf` is asked of invariants, and of the
+/// phi for its value on entry.
+Known counterRange(const Function& function, const LoopForest& loops, const Inst& phi,
+                   BlockId latch, bool isPastTest, const std::function<Known(Value)>& knownOf);
 
 } // namespace swell

@@ -1,9 +1,11 @@
 // Moves what does not change in a loop to the block before it. Each result then holds a register
 // throughout the loop, so a loop has an allowance of each kind.
+#include "analysis/aliasing.h"
+#include "analysis/pointers.h"
 #include "mir/builder.h"
 #include "mir/cfg.h"
-#include "optimize/aliasing.h"
 #include "optimize/counted_loops.h"
+#include "optimize/memory_effects.h"
 #include "optimize/passes.h"
 #include "optimize/value_facts.h"
 #include "target/intrinsics.h"
@@ -23,14 +25,13 @@ constexpr unsigned kManyCarried = 96;
 constexpr int kReciprocalDwords = 1;
 constexpr unsigned kMaxLoopDepth = 8;
 constexpr unsigned kMaxFreeChain = 4;
-constexpr size_t kMaxStoreKinds = 8;
 
 class Hoister {
 public:
   Hoister(Function& function, const LoopForest& loops, ValueFacts& facts,
           const IndexedVector<Value, uint32_t>& useCounts)
       : function_(function), loops_(loops), facts_(facts), useCounts_(useCounts),
-        states_(loops.size()) {}
+        states_(loops.size()), effects_(findLoopEffects(function, loops)) {}
 
   void run() {
     for (LoopId loop : loops_.ids())
@@ -73,9 +74,7 @@ private:
   struct State {
     BlockId entering; ///< None if nothing may leave the loop.
     int allowance[2] = {kVectorAllowance, kScalarAllowance};
-    bool writesAnything = false;
     bool mayChangeMode = false;
-    SmallVector<MemoryOperand, 2> stores;
     SmallVector<Value, 2> divisors;
     std::vector<InstId> arrivals;
   };
@@ -108,7 +107,6 @@ private:
     // Calls, inline assembly and intrinsics such as s_setreg can change how floats are computed.
     bool mayChangeMode = !inst.memory && !(inst.opcode == G_INTRINSIC &&
                                            has(inst.intrinsic(), IntrinsicFlag::Convergent));
-    bool isStore = inst.opcode == G_STORE && function_.memory(inst).isSimple();
     LoopId loop = loops_.loopOf(inst.block);
     while (loops_[loop].depth > kMaxLoopDepth)
       loop = loops_[loop].parent;
@@ -117,19 +115,6 @@ private:
       if (mayChangeMode && inst.opcode != G_INTRINSIC)
         state.entering = {};
       state.mayChangeMode |= mayChangeMode;
-      if (!isStore || state.stores.size() == kMaxStoreKinds) {
-        state.writesAnything = true;
-        continue;
-      }
-      const MemoryOperand& memory = function_.memory(inst);
-      auto* kind = std::ranges::find_if(state.stores, [&](const MemoryOperand& other) {
-        return other.space == memory.space && other.object == memory.object &&
-               other.scopes == memory.scopes;
-      });
-      if (kind == state.stores.end())
-        state.stores.push_back(memory);
-      else
-        kind->intersectAliasFacts(memory);
     }
   }
 
@@ -145,9 +130,7 @@ private:
     const State& state = states_[loop];
     const MemoryOperand& memory = function_.memory(load);
     return load.block == loops_[loop].header && function_[state.entering].successors.size() == 1 &&
-           !state.writesAnything &&
-           std::ranges::none_of(
-               state.stores, [&](const MemoryOperand& store) { return mayAlias(store, memory); });
+           !effects_[loop].mayOverwrite(memory);
   }
 
   /// Gathers the free instructions that must go too, in order, and counts the registers saved.
@@ -276,6 +259,7 @@ private:
   ValueFacts& facts_;
   const IndexedVector<Value, uint32_t>& useCounts_;
   IndexedVector<LoopId, State> states_;
+  IndexedVector<LoopId, LoopEffects> effects_;
 };
 
 } // namespace

@@ -1,9 +1,7 @@
-// Inlines what must be (alwaysinline) and what costs no space: a call that is its callee's only
-// one, or whose callee is smaller than a call. Clang has already made the harder choices.
-#include "mir/cfg.h"
-#include "mir/generic_builder.h"
-#include "mir/substitution.h"
-#include "optimize/optimize.h"
+#include "optimize/inliner.h"
+
+#include "mir/dead_code.h"
+#include "optimize/properties.h"
 
 #include <algorithm>
 
@@ -12,22 +10,21 @@ namespace {
 
 using enum Opcode;
 
-constexpr size_t kTinyBody = 12;
-/// Nested inlining can grow without bound. This many copies of the module, and then some, are made.
-constexpr size_t kModuleGrowth = 32;
-constexpr size_t kSpareGrowth = 1 << 18;
-
-size_t countInstructions(const Function& function) {
-  size_t count = 0;
-  for (const Block& block : function.blocks)
-    count += block.insts.size();
-  return count;
-}
-
-bool haveSameTypes(std::span<const Parameter> a, std::span<const Parameter> b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
-                    [](const Parameter& x, const Parameter& y) { return x.type == y.type; });
-}
+// Sizes in instructions that are not free. They are near LLVM's for this target, where a call
+// costs far more than on a CPU: it saves registers, and hides what its pointers point to.
+constexpr uint64_t kTinyBody = 12;
+constexpr uint64_t kSmallBody = 250;
+/// Its flat accesses can then learn their address spaces.
+constexpr uint64_t kPointerUsingBody = 700;
+/// An object whose address it is given can then live in registers.
+constexpr uint64_t kStackUsingBody = 2400;
+/// Past this, a caller takes only tiny callees, and those that are called nowhere else.
+constexpr size_t kMaxCallerBlocks = 1100;
+constexpr uint64_t kKeptCallSize = 16;
+/// Nested inlining and unrolling can grow without bound. This many copies of the module, and then
+/// some, are made.
+constexpr uint64_t kModuleGrowth = 32;
+constexpr uint64_t kSpareGrowth = 1 << 20;
 
 /// Is `running` a mode that code which assumes `assumed` was written for?
 bool allowsMode(const FloatMode& assumed, FloatMode running) {
@@ -36,201 +33,102 @@ bool allowsMode(const FloatMode& assumed, FloatMode running) {
   return running == assumed;
 }
 
-/// Copies one callee's body to the end of the builder's block, and leaves the builder in the block
-/// where it returns.
-class BodyCopier {
-public:
-  BodyCopier(GenericBuilder& builder, const Function& callee, Substitution& results)
-      : builder_(builder), caller_(builder.function), callee_(callee), results_(results),
-        values_(callee.values.size()), firstSlot_(caller_.frame.size()) {}
-
-  void copy(const Inst& call) {
-    caller_.frame.insert(caller_.frame.end(), callee_.frame.begin(), callee_.frame.end());
-    blocks_.add(builder_.block);
-    while (blocks_.size() < callee_.blocks.size())
-      blocks_.add(caller_.addBlock());
-    Value stack;
-    if (callee_.info.hasDynamicAlloca) {
-      caller_.info.hasDynamicAlloca = true;
-      stack = builder_.build(G_STACKSAVE, Type::pointer(AddressSpace::Private), {});
-    }
-
-    const Inst* exit = nullptr;
-    for (BlockId block : callee_.blocks.ids()) {
-      builder_.block = blocks_[block];
-      for (InstId id : callee_[block].insts) {
-        const Inst& inst = callee_[id];
-        if (inst.opcode == G_ARGUMENT)
-          values_[inst.result()] = pass(call, inst[1].immediate());
-        else if (inst.opcode == G_RETURN)
-          exit = &inst;
-        else
-          copyInstruction(inst);
-      }
-    }
-    builder_.block = exit ? blocks_[exit->block] : caller_.addBlock();
-    for (unsigned i = 0; i < call.defCount; ++i)
-      results_.replace(call.result(i), exit ? map(exit->source(i))
-                                            : caller_.undefined(caller_.type(call.result(i))));
-    if (stack)
-      builder_.emit(G_STACKRESTORE, {}, {stack});
-  }
-
-private:
-  Value pass(const Inst& call, unsigned index) {
-    const Parameter& parameter = callee_.signature.parameters[index];
-    Value argument = call.source(2 + index);
-    if (!parameter.byValue)
-      return argument;
-    FrameSlot slot = caller_.frame.add({std::max(parameter.pointeeBytes, 1u), parameter.alignLog2});
-    Value copy = builder_.build(G_FRAME_INDEX, Type::pointer(AddressSpace::Private), {slot});
-    builder_.copyBytes(copy, {.space = AddressSpace::Private, .alignLog2 = parameter.alignLog2},
-                       argument,
-                       {.space = parameter.type.addressSpace(), .alignLog2 = parameter.alignLog2},
-                       parameter.pointeeBytes);
-    if (caller_.type(copy) == parameter.type)
-      return copy;
-    return builder_.build(G_ADDRSPACE_CAST, parameter.type, {copy});
-  }
-
-  Value map(Value value) {
-    if (!values_[value]) {
-      Type type = callee_.type(value);
-      auto bits = callee_.constantOf(value);
-      values_[value] = bits                         ? caller_.constant(type, *bits)
-                       : callee_.isUndefined(value) ? caller_.undefined(type)
-                                                    : caller_.addValue(type);
-    }
-    return values_[value];
-  }
-
-  Operand map(Operand operand) {
-    switch (operand.kind) {
-    case OperandKind::Value:
-      return map(operand.value());
-    case OperandKind::Block:
-      return blocks_[operand.block()];
-    case OperandKind::Symbol:
-      return caller_.symbols.add(callee_.symbols[operand.symbol()]);
-    case OperandKind::FrameSlot:
-      return FrameSlot(firstSlot_ + operand.payload);
-    default:
-      return operand;
-    }
-  }
-
-  void copyInstruction(const Inst& inst) {
-    SmallVector<Operand, 16> operands;
-    for (Operand operand : inst.operands())
-      operands.push_back(map(operand));
-    if (inst.opcode == G_CALL) {
-      operands[inst.defCount] = imm(caller_.callSites.size());
-      caller_.callSites.push_back(callee_.callSites[inst[inst.defCount].immediate()]);
-    }
-    std::span<const Operand> all = operands;
-    Inst& copy = builder_.emit(inst.opcode, all.first(inst.defCount), all.subspan(inst.defCount),
-                               inst.flags);
-    copy.location = inst.location;
-    if (inst.memory) {
-      copy.memory = caller_.memoryOperands.add(callee_.memory(inst));
-      // They say nothing of another call of the callee, or of the caller's own accesses.
-      caller_.memoryOperands[copy.memory].scopes = {};
-    }
-  }
-
-  GenericBuilder& builder_;
-  Function& caller_;
-  const Function& callee_;
-  Substitution& results_;
-  IndexedVector<Value, Value> values_;
-  IndexedVector<BlockId, BlockId> blocks_;
-  size_t firstSlot_;
-};
-
-class Inliner {
-public:
-  Inliner(Module& module, const CallGraph& graph)
-      : module_(module), graph_(graph), sizes_(module.globals.size()) {}
-
-  bool run() {
-    std::vector<GlobalId> order = graph_.bottomUp();
-    for (GlobalId id : order)
-      budget_ += kModuleGrowth * module_.globals[id].function->instCount();
-    bool changed = false;
-    for (GlobalId id : order) {
-      Function& function = *module_.globals[id].function;
-      if (!graph_[id].callees.empty())
-        changed |= inlineInto(function);
-      sizes_[id] = countInstructions(function);
-    }
-    return changed;
-  }
-
-private:
-  const Function* chooseCallee(const Function& caller, const Inst& call) const {
-    GlobalId id = directCallee(caller, call);
-    // A callee whose size is unknown has no body, or is further up a cycle of calls.
-    if (!id || sizes_[id] == 0 || sizes_[id] > budget_)
-      return nullptr;
-    const Global& global = module_.globals[id];
-    const Function& callee = *global.function;
-    const Signature& site = caller.callSites[call.uses()[0].immediate()];
-    if (!haveSameTypes(site.parameters, callee.signature.parameters) ||
-        !haveSameTypes(site.results, callee.signature.results) ||
-        callee.target.features != caller.target.features)
-      return nullptr;
-    if (site.inlining == Inlining::Never ||
-        (callee.info.addressHighBits != 0 &&
-         callee.info.addressHighBits != caller.info.addressHighBits))
-      return nullptr;
-    if (site.inlining == Inlining::Always || callee.info.alwaysInline)
-      return &callee;
-    if (!caller.optimizing() || callee.info.noInline || global.linkage == Linkage::Weak ||
-        !allowsMode(callee.info.mode, caller.info.mode))
-      return nullptr;
-    bool isOnlyUse = global.isLocal() && graph_[id].callCount == 1 && !graph_[id].isAddressTaken;
-    bool isTiny = sizes_[id] <= kTinyBody + site.parameters.size() && graph_[id].callees.empty();
-    return isOnlyUse || isTiny ? &callee : nullptr;
-  }
-
-  bool inlineInto(Function& caller) {
-    GenericBuilder builder(caller);
-    Substitution results;
-    bool changed = false;
-    for (BlockId block : caller.blocks.ids()) {
-      for (InstId id : builder.rewrite(block)) {
-        const Function* callee =
-            caller[id].opcode == G_CALL ? chooseCallee(caller, caller[id]) : nullptr;
-        if (!callee) {
-          builder.append(id);
-          continue;
-        }
-        budget_ -= sizes_[callee->global];
-        builder.location = caller[id].location;
-        BodyCopier(builder, *callee, results).copy(caller[id]);
-        changed = true;
-      }
-      if (builder.block != block)
-        moveSuccessors(caller, block, builder.block);
-    }
-    if (changed) {
-      results.apply(caller);
-      computeEdges(caller);
-      sortBlocks(caller);
-    }
-    return changed;
-  }
-
-  Module& module_;
-  const CallGraph& graph_;
-  IndexedVector<GlobalId, size_t> sizes_;
-  size_t budget_ = kSpareGrowth;
-};
+bool isStackAddress(const Function& function, Value pointer) {
+  constexpr unsigned kMaxSteps = 6;
+  const Inst* def = &function.def(pointer);
+  for (unsigned step = 0;
+       step < kMaxSteps && (def->opcode == G_PTR_ADD || def->opcode == G_ADDRSPACE_CAST); ++step)
+    def = &function.def(def->source(0));
+  return def->opcode == G_FRAME_INDEX;
+}
 
 } // namespace
 
-bool inlineCalls(Module& module, const CallGraph& graph) {
-  return Inliner(module, graph).run();
+Inliner::Inliner(Module& module, const CallGraph& graph)
+    : module_(module), graph_(graph), callees_(module.globals.size()), budget_(kSpareGrowth) {
+  for (GlobalId id : module.globals.ids()) {
+    callees_[id].callsLeft = graph[id].callCount;
+    if (const Function* function = module.globals[id].function.get())
+      budget_ += kModuleGrowth * function->instCount();
+  }
+}
+
+void Inliner::finished(Function& function, uint32_t originalSize) {
+  Callee& own = callees_[function.global];
+  uint64_t size = 0;
+  for (const Block& block : function.blocks) {
+    for (InstId id : block.insts) {
+      const Inst& inst = function[id];
+      size += !isFree(function, inst) && !isLifetimeMarker(inst);
+      if (GlobalId callee = inst.opcode == G_CALL ? directCallee(function, inst) : GlobalId()) {
+        ++callees_[callee].callsLeft;
+        own.isRecursive |= callees_[callee].size == 0 && module_.globals[callee].function;
+      }
+    }
+  }
+  own.size = size;
+  budget_ -=
+      std::min<uint64_t>(budget_, std::max(function.instCount(), originalSize) - originalSize);
+  for (GlobalId id : graph_[function.global].callees) {
+    Global& global = module_.globals[id];
+    if (--callees_[id].callsLeft == 0 && global.isLocal() && !global.isRetained &&
+        !graph_[id].isAddressTaken && callees_[id].size != 0 && id != function.global) {
+      callees_[id].outline.reset();
+      global.function.reset();
+      global.isDefined = false;
+    }
+  }
+}
+
+uint64_t Inliner::sizeOf(GlobalId callee) const {
+  const Function* function = module_.globals[callee].function.get();
+  uint64_t size = callees_[callee].size;
+  return function && size != 0 && !function->info.noInline ? size : kKeptCallSize;
+}
+
+bool Inliner::canInline(const Function& caller, const Global& global, const Signature& site) const {
+  const Function& callee = *global.function;
+  return haveSameTypes(site, callee.signature) && site.inlining != Inlining::Never &&
+         callee.target.features == caller.target.features &&
+         (callee.info.addressHighBits == 0 ||
+          callee.info.addressHighBits == caller.info.addressHighBits);
+}
+
+bool Inliner::isWorthInlining(const Function& caller, GlobalId id,
+                              std::span<const Operand> arguments) const {
+  const Global& global = module_.globals[id];
+  const FunctionInfo& info = global.function->info;
+  if (!caller.optimizing() || info.noInline || global.isInterposable ||
+      !allowsMode(info.mode, caller.info.mode))
+    return false;
+  uint64_t size = callees_[id].size;
+  if (size <= kTinyBody + arguments.size() ||
+      (global.isLocal() && callees_[id].callsLeft == 1 && !graph_[id].isAddressTaken))
+    return true;
+  uint64_t limit = kSmallBody;
+  for (Operand argument : arguments)
+    if (isStackAddress(caller, argument.value()))
+      limit = kStackUsingBody;
+    else if (caller.type(argument.value()) == Type::pointer(AddressSpace::Flat))
+      limit = std::max(limit, kPointerUsingBody);
+  return size <= limit && caller.blocks.size() + global.function->blocks.size() <= kMaxCallerBlocks;
+}
+
+const Outline* Inliner::choose(const Function& caller, GlobalId id, const Signature& site,
+                               std::span<const Operand> arguments) {
+  Callee& callee = callees_[id];
+  const Global& global = module_.globals[id];
+  // A callee whose size is unknown has no body, or is further up a cycle of calls.
+  if (callee.size == 0 || !global.function || callee.size + caller.instCount() > budget_ ||
+      !canInline(caller, global, site))
+    return nullptr;
+  if (site.inlining != Inlining::Always && !global.function->info.alwaysInline &&
+      (callee.isRecursive || !isWorthInlining(caller, id, arguments)))
+    return nullptr;
+  if (!callee.outline)
+    callee.outline = std::make_unique<Outline>(*global.function, countUses(*global.function),
+                                               [](const Inst&) { return kKeptCallSize; });
+  return callee.outline.get();
 }
 
 } // namespace swell

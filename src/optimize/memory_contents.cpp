@@ -1,71 +1,141 @@
 #include "optimize/memory_contents.h"
 
-#include "optimize/aliasing.h"
-#include "optimize/passes.h"
-
-#include <algorithm>
+#include "analysis/aliasing.h"
+#include "analysis/pointers.h"
+#include "optimize/properties.h"
+#include "target/intrinsics.h"
 
 namespace swell {
 namespace {
 
 using enum Opcode;
 
-constexpr size_t kMaxWritesPassed = 24;
+/// A query gives up after so many accesses, which keeps the pass linear.
+constexpr size_t kMaxAccessesPassed = 32;
+constexpr Region kRegions[] = {Region::Stack, Region::Lds, Region::Device};
+
+bool mayOverlap(const Function& function, Value a, const MemoryOperand& first, Value b,
+                const MemoryOperand& second) {
+  if (!a)
+    return mayAlias(first, second);
+  if (!mayAlias(first, second, true))
+    return false;
+  SplitPointer x = splitPointer(function, a);
+  SplitPointer y = splitPointer(function, b);
+  if (x.base != y.base)
+    return mayAlias(first, second);
+  return first.space != second.space ||
+         (x.offset < y.offset + second.bytes() && y.offset < x.offset + first.bytes());
+}
 
 } // namespace
 
-void MemoryContents::forget() {
-  writes_.push_back(nullptr);
-  forgottenBefore_ = writes_.size();
+void MemoryContents::clobber(Regions regions) {
+  for (Region region : kRegions) {
+    if (History& history = histories_[static_cast<size_t>(region)]; regions.has(region)) {
+      history.writes.clear();
+      history.reads.clear();
+      history.clobberedAt = ++time_;
+    }
+  }
 }
 
-void MemoryContents::enter(BlockId block) {
-  block_ = block;
-  if (std::ranges::any_of(function_[block].predecessors,
-                          [&](BlockId from) { return from >= block; }))
-    forget();
+void MemoryContents::note(std::vector<Access> History::* list, MemoryId memory, Value pointer) {
+  ++time_;
+  for (Region region : kRegions)
+    if (regionsOf(function_.memoryOperands[memory].space).has(region))
+      (histories_[static_cast<size_t>(region)].*list).push_back({memory, pointer, time_});
+}
+
+bool MemoryContents::isTouchedSince(std::vector<Access> History::* list, uint32_t time,
+                                    Value pointer, const MemoryOperand& memory) const {
+  for (Region region : kRegions) {
+    const History& history = histories_[static_cast<size_t>(region)];
+    if (!regionsOf(memory.space).has(region))
+      continue;
+    if (history.clobberedAt > time)
+      return true;
+    const std::vector<Access>& accesses = history.*list;
+    if (accesses.size() > kMaxAccessesPassed &&
+        accesses[accesses.size() - kMaxAccessesPassed].time > time)
+      return true;
+    for (auto other = accesses.rbegin(); other != accesses.rend() && other->time > time; ++other)
+      if (mayOverlap(function_, other->pointer, function_.memoryOperands[other->memory], pointer,
+                     memory))
+        return true;
+  }
+  return false;
 }
 
 void MemoryContents::record(const Inst& inst) {
-  if ((inst.opcode != G_LOAD && inst.opcode != G_STORE) || !function_.memory(inst).isSimple()) {
-    if (mayChangeMemory(function_, inst))
-      forget();
-    return;
+  if (Regions regions = clobberedRegions(function_, inst); !regions.empty())
+    clobber(regions);
+  if (inst.is(OpcodeFlag::MayLoad) ||
+      (inst.opcode == G_INTRINSIC && has(inst.intrinsic(), IntrinsicFlag::ReadsMemory)))
+    unknownReadAt_ = ++time_;
+}
+
+void MemoryContents::enterLoop(const LoopEffects& effects, bool keepsScopes) {
+  clobber(effects.clobbered);
+  for (MemoryOperand store : effects.stores) {
+    if (!keepsScopes)
+      store.scopes = {};
+    note(&History::writes, function_.memoryOperands.add(store), {});
   }
-  if (inst.opcode == G_STORE)
-    writes_.push_back(&inst);
-  entries_[inst.source(pointerPosition(inst)).index % entries_.size()] = {
-      &inst, static_cast<uint32_t>(writes_.size())};
 }
 
-bool MemoryContents::mayOverwrite(const Inst& store, const Inst& load) const {
-  const MemoryOperand& written = function_.memory(store);
-  const MemoryOperand& read = function_.memory(load);
-  if (!mayAlias(written, read, true))
-    return false;
-  SplitPointer to = splitPointer(function_, store.source(1));
-  SplitPointer from = splitPointer(function_, load.source(0));
-  if (to.base != from.base)
-    return mayAlias(written, read);
-  return written.space != read.space ||
-         (to.offset < from.offset + read.bytes() && from.offset < to.offset + written.bytes());
+MemoryContents::Entry& MemoryContents::entryFor(Value pointer) {
+  if (pointer.index >= entries_.size())
+    entries_.resize(function_.values.capacity());
+  return entries_[pointer];
 }
 
-Value MemoryContents::find(const Inst& load) const {
-  auto [access, writeCount] = entries_[load.source(0).index % entries_.size()];
-  if (!access || writeCount < forgottenBefore_ || writes_.size() - writeCount > kMaxWritesPassed ||
-      access->source(pointerPosition(*access)) != load.source(0))
+/// An earlier value with the bits that are there now, if one is known.
+Value MemoryContents::contents(Value pointer, const MemoryOperand& memory) {
+  Entry entry = entryFor(pointer);
+  if (!entry.inst)
     return {};
-  const MemoryOperand& memory = function_.memory(load);
-  Value known = (*access)[0].value();
-  if (!memory.isSimple() || memory.bits % 8 != 0 || function_.memory(*access).bits != memory.bits ||
-      function_.type(known).bits() != memory.bits ||
-      function_.type(load.result()).bits() != memory.bits ||
-      !dominators_.dominates(access->block, block_))
+  const Inst& access = function_[entry.inst];
+  const MemoryOperand& earlier = function_.memory(access);
+  Value value = access[0].value();
+  if (earlier.bits != memory.bits || function_.type(value).bits() != memory.bits ||
+      memory.bits % 8 != 0 || !graph_.isDominatedBy(access.block) ||
+      (!memory.has(MemoryFlag::Invariant) &&
+       isTouchedSince(&History::writes, entry.time, pointer, memory)))
     return {};
-  bool isOverwritten = std::any_of(writes_.begin() + writeCount, writes_.end(),
-                                   [&](const Inst* store) { return mayOverwrite(*store, load); });
-  return isOverwritten ? Value() : known;
+  return value;
+}
+
+Value MemoryContents::load(Type type, Value pointer, const MemoryOperand& memory) {
+  if (Value known = type.bits() == memory.bits ? contents(pointer, memory) : Value()) {
+    // The earlier load now stands for this one too, wherever a later pass moves it.
+    if (const Inst& earlier = function_[entryFor(pointer).inst]; earlier.opcode == G_LOAD)
+      function_.memoryOperands[earlier.memory].typeTag.intersect(memory.typeTag);
+    return builder_.makeCast(known, type);
+  }
+  Value result = builder_.load(type, pointer, memory);
+  if (!memory.has(MemoryFlag::Invariant))
+    note(&History::reads, function_.def(result).memory, pointer);
+  entryFor(pointer) = {function_.values[result].def, time_};
+  return result;
+}
+
+void MemoryContents::store(Value value, Value pointer, const MemoryOperand& memory) {
+  // A stack object forgets what it holds when its lifetime starts again.
+  if (function_.type(value).bits() == memory.bits && !regionsOf(memory.space).has(Region::Stack) &&
+      contents(pointer, memory) == value)
+    return;
+  if (Entry entry = entryFor(pointer); entry.inst) {
+    Inst& earlier = function_[entry.inst];
+    if (earlier.opcode == G_STORE && earlier.block == builder_.block &&
+        function_.memory(earlier).bits <= memory.bits && unknownReadAt_ < entry.time &&
+        !isTouchedSince(&History::reads, entry.time, pointer, function_.memory(earlier)))
+      earlier = {.opcode = KILL, .block = earlier.block};
+  }
+  builder_.store(value, pointer, memory);
+  InstId id = function_[builder_.block].insts.back();
+  note(&History::writes, function_[id].memory, pointer);
+  entryFor(pointer) = {id, time_};
 }
 
 } // namespace swell

@@ -1,37 +1,57 @@
-// What memory is known to hold, during one walk over the blocks in order. Every write between two
-// points of the walk counts as coming between them, and all is forgotten where a loop starts.
+// What memory is known to hold, while a function is built: load forwarding and dead store
+// elimination. Instructions are built in an order that every forward path follows, so each access
+// that is built between two others counts as coming between them. A loop's writes count at its top.
 #pragma once
 
-#include "analysis/dominators.h"
+#include "optimize/graph_builder.h"
+#include "optimize/memory_effects.h"
 
 namespace swell {
 
 class MemoryContents {
 public:
-  MemoryContents(const Function& function, const DominatorTree& dominators)
-      : function_(function), dominators_(dominators) {}
+  MemoryContents(Simplifier& builder, const GraphBuilder& graph)
+      : builder_(builder), function_(builder.function), graph_(graph) {}
 
-  void enter(BlockId block);
-  /// Takes note of any instruction that stays.
+  /// Builds a simple load, unless its result is known.
+  Value load(Type type, Value pointer, const MemoryOperand& memory);
+  /// Builds a simple store, unless it changes nothing, and removes one that it makes dead.
+  void store(Value value, Value pointer, const MemoryOperand& memory);
+  /// Takes note of any other instruction.
   void record(const Inst& inst);
-  /// An earlier value with the bits that a load would read, if one is known.
-  Value find(const Inst& load) const;
+  void enterLoop(const LoopEffects& effects, bool keepsScopes);
+  void clobber(Regions regions);
 
 private:
-  struct Entry {
-    const Inst* access = nullptr;
-    uint32_t writeCount = 0; ///< The writes up to it, its own included.
+  struct Access {
+    MemoryId memory;
+    Value pointer; ///< None for the stores of a loop.
+    uint32_t time = 0;
   };
-  void forget();
-  bool mayOverwrite(const Inst& store, const Inst& load) const;
+  struct History {
+    std::vector<Access> writes;
+    std::vector<Access> reads;
+    uint32_t clobberedAt = 0;
+  };
+  /// The latest access through a pointer.
+  struct Entry {
+    InstId inst;
+    uint32_t time = 0;
+  };
 
-  const Function& function_;
-  const DominatorTree& dominators_;
-  BlockId block_;
-  /// The latest access through each pointer, unless another pointer has taken its place.
-  std::array<Entry, 256> entries_;
-  std::vector<const Inst*> writes_;
-  uint32_t forgottenBefore_ = 0;
+  void note(std::vector<Access> History::* list, MemoryId memory, Value pointer);
+  bool isTouchedSince(std::vector<Access> History::* list, uint32_t time, Value pointer,
+                      const MemoryOperand& memory) const;
+  Entry& entryFor(Value pointer);
+  Value contents(Value pointer, const MemoryOperand& memory);
+
+  Simplifier& builder_;
+  Function& function_;
+  const GraphBuilder& graph_;
+  IndexedVector<Value, Entry> entries_;
+  std::array<History, 3> histories_; ///< By region.
+  uint32_t time_ = 0;
+  uint32_t unknownReadAt_ = 0;
 };
 
 } // namespace swell

@@ -1,9 +1,10 @@
-// Turns stack objects into values. An object is cut into cells that every access covers whole, and
-// each cell becomes a variable. A small object may be indexed by a variable too: for that access
-// its cells are gathered into a vector.
+// SROA. A stack object is cut into cells at the edges of its accesses, and each cell becomes an SSA
+// variable. A small object may be indexed by a variable too: for that access its cells are gathered
+// into a vector. An address may be flat, as clang makes those of all its variables.
 #include "mir/generic_builder.h"
 #include "mir/substitution.h"
 #include "optimize/explain_stack.h"
+#include "optimize/memory_effects.h"
 #include "optimize/passes.h"
 #include "optimize/variables.h"
 
@@ -45,6 +46,8 @@ public:
     bool promoted = false;
     for (FrameSlot slot : objects_.ids()) {
       Object& object = objects_[slot];
+      if (function.frame[slot].bytes == 0)
+        continue;
       if (object.escape)
         keep(slot, Reason::Escapes, object.escape);
       if (object.escape || function.frame[slot].isFixed ||
@@ -52,8 +55,10 @@ public:
         continue;
       if (!object.accesses.empty() && !variables_)
         variables_.emplace(function);
+      object.cells.first = variables_ ? variables_->size() : 0;
       object.isPromoted = object.accesses.empty() ||
                           (object.indexedCount > 0 ? cutEvenly(slot) : cutAtAccesses(slot));
+      object.cells.count = variables_ ? variables_->size() - object.cells.first : 0;
       if (object.isPromoted)
         function.frame[slot].bytes = 0;
       promoted |= object.isPromoted && !object.accesses.empty();
@@ -81,9 +86,11 @@ private:
   struct Cells {
     uint32_t first = 0;
     uint32_t count = 0;
+    uint8_t skipped = 0; ///< The bytes of the first that come before the access.
   };
   struct Object {
-    std::vector<Access> accesses;
+    SmallVector<Access, 3> accesses;
+    Cells cells;
     unsigned indexedCount = 0;
     InstId firstIndexed;
     InstId escape; ///< The first use of its address that is not an access.
@@ -93,6 +100,12 @@ private:
   bool keep(FrameSlot slot, Reason reason, InstId culprit, unsigned amount = 0,
             unsigned limit = 0) const {
     return keepOnStack(function, slot, {reason, function[culprit].location, amount, limit});
+  }
+
+  /// A flat pointer's step may be far outside any object, and must then stay so.
+  int64_t stepOf(const Inst& addition, uint64_t bits) const {
+    return std::clamp<int64_t>(signExtend(bits, type(addition.source(1)).bits()), INT32_MIN,
+                               INT32_MAX);
   }
 
   void survey(InstId id) {
@@ -107,7 +120,10 @@ private:
       if (inst.opcode == G_PTR_ADD) {
         auto step = function.constantOf(inst.source(1));
         addresses_[inst.result()] = {address.slot, address.isIndexed || !step,
-                                     address.offset + signExtend(step.value_or(0), 32)};
+                                     address.offset + (step ? stepOf(inst, *step) : 0)};
+      } else if (inst.opcode == G_ADDRSPACE_CAST &&
+                 regionsOf(type(inst.result()).addressSpace()).has(Region::Stack)) {
+        addresses_[inst.result()] = address;
       } else if ((inst.opcode == G_LOAD || inst.opcode == G_STORE) && i == pointerPosition(inst) &&
                  function.memory(inst).isSimple()) {
         object.accesses.push_back({id, address.offset, type(inst[0].value()), address.isIndexed});
@@ -127,19 +143,6 @@ private:
   void assign(const Access& access, Cells cells) {
     cells_.resize(function.instCount());
     cells_[access.inst] = cells;
-  }
-
-  /// Makes variables for `bytes` bytes from `start`, and gives them to these accesses.
-  void addCells(std::span<const Access> accesses, int64_t start, uint64_t bytes, Type cell) {
-    auto first = static_cast<uint32_t>(variables_->size());
-    auto count = static_cast<uint32_t>(bytes / cell.bytes());
-    for (uint32_t i = 0; i < count; ++i)
-      variables_->add(cell);
-    for (const Access& access : accesses) {
-      auto skipped = static_cast<uint32_t>((access.offset - start) / cell.bytes());
-      assign(access, access.isIndexed ? Cells{first, count}
-                                      : Cells{first + skipped, access.type.bytes() / cell.bytes()});
-    }
   }
 
   bool cutEvenly(FrameSlot slot) {
@@ -163,7 +166,14 @@ private:
     if (count > indexedBudget_)
       return keep(slot, Reason::NoRegistersToIndex, object.firstIndexed, count, indexedBudget_);
     indexedBudget_ -= count;
-    addCells(object.accesses, 0, frame.bytes, Type::scalar(cellBytes * 8));
+    auto first = static_cast<uint32_t>(variables_->size());
+    for (unsigned i = 0; i < count; ++i)
+      variables_->add(Type::scalar(cellBytes * 8));
+    for (const Access& access : object.accesses)
+      assign(access, access.isIndexed
+                         ? Cells{first, count}
+                         : Cells{first + static_cast<uint32_t>(access.offset / cellBytes),
+                                 access.type.bytes() / cellBytes});
     return true;
   }
 
@@ -171,79 +181,139 @@ private:
   bool cutAtAccesses(FrameSlot slot) {
     struct Run {
       std::span<const Access> accesses;
-      uint64_t bytes;
-      Type cell;
+      int64_t end;
+      bool isAlike;
     };
-    std::vector<Access>& accesses = objects_[slot].accesses;
-    std::sort(accesses.begin(), accesses.end(), [](const Access& a, const Access& b) {
-      return std::pair(a.offset, a.inst) < std::pair(b.offset, b.inst);
-    });
-    std::vector<Run> runs;
+    auto& accesses = objects_[slot].accesses;
+    if (!std::ranges::is_sorted(accesses, {}, &Access::offset))
+      std::sort(accesses.begin(), accesses.end(), [](const Access& a, const Access& b) {
+        return std::pair(a.offset, a.inst) < std::pair(b.offset, b.inst);
+      });
+    SmallVector<Run> runs;
     size_t cellCount = variables_->size();
-    for (auto next = accesses.begin(); next != accesses.end();) {
-      auto first = next;
+    for (const Access* next = accesses.begin(); next != accesses.end();) {
+      const Access* first = next;
       int64_t end = first->end();
-      uint64_t multiples = 4;
       bool isAlike = true;
       bool isWholeBytes = true;
       for (; next != accesses.end() && next->offset < end; ++next) {
         if (!isInside(*next, slot))
           return keep(slot, Reason::Irregular, next->inst);
         end = std::max(end, next->end());
-        multiples |= (next->offset - first->offset) | next->type.bytes();
         isAlike &= next->offset == first->offset && next->type == first->type;
         isWholeBytes &= next->type.bits() % 8 == 0;
       }
       if (!isAlike && !isWholeBytes)
         return keep(slot, Reason::Irregular, first->inst);
-      Type cell = isAlike ? first->type : Type::scalar(8u << std::countr_zero(multiples));
-      runs.push_back({{first, next}, static_cast<uint64_t>(end - first->offset), cell});
-      cellCount += runs.back().bytes / cell.bytes();
+      runs.push_back({{first, next}, end, isAlike});
+      cellCount += isAlike ? 1 : divideRoundingUp(end - first->offset, 4);
     }
     if (cellCount > kMaxCells)
       return keep(slot, Reason::TooManyCells, accesses[0].inst, cellCount, kMaxCells);
-    for (const Run& run : runs)
-      addCells(run.accesses, run.accesses[0].offset, run.bytes, run.cell);
+    for (const Run& run : runs) {
+      if (!run.isAlike) {
+        cutRun(run.accesses, run.end);
+        continue;
+      }
+      Cells cell{variables_->add(run.accesses[0].type), 1};
+      for (const Access& access : run.accesses)
+        assign(access, cell);
+    }
     return true;
+  }
+
+  /// No dword is cut, so halves and bytes that are also moved together stay in one register. A cell
+  /// has the type of an access that covers just it, and for choice a pointer's.
+  void cutRun(std::span<const Access> accesses, int64_t end) {
+    int64_t start = accesses[0].offset;
+    SmallVector<int64_t, 32> edges;
+    for (const Access& access : accesses) {
+      for (int64_t edge : {access.offset, access.end()}) {
+        edges.push_back(edge - (edge - start) % 4);
+        edges.push_back(std::min<int64_t>(start + alignUp(edge - start, 4), end));
+      }
+    }
+    std::sort(edges.begin(), edges.end());
+    edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+    SmallVector<Type, 32> types;
+    for (size_t i = 0; i + 1 < edges.size(); ++i) {
+      auto bytes = static_cast<unsigned>(edges[i + 1] - edges[i]);
+      types.push_back(bytes % 4 == 0 ? s32.withCount(bytes / 4) : Type::scalar(bytes * 8));
+    }
+    auto first = static_cast<uint32_t>(variables_->size());
+    for (const Access& access : accesses) {
+      auto low =
+          static_cast<uint32_t>(std::ranges::upper_bound(edges, access.offset) - edges.begin() - 1);
+      auto high =
+          static_cast<uint32_t>(std::ranges::lower_bound(edges, access.end()) - edges.begin());
+      assign(access, {first + low, high - low, static_cast<uint8_t>(access.offset - edges[low])});
+      if (high == low + 1 && access.type.bits() == types[low].bits() && !types[low].isPointer())
+        types[low] = access.type;
+    }
+    for (Type cell : types)
+      variables_->add(cell);
+  }
+
+  /// Does a store leave some of its cells' bytes as they were?
+  bool isPartial(const Inst& store, Cells cells) const {
+    unsigned bits = 0;
+    for (uint32_t i = 0; i < cells.count; ++i)
+      bits += variables_->type(cells.first + i).bits();
+    return bits != type(store.source(0)).bits();
   }
 
   Cells cellsOf(InstId id) const { return id.index < cells_.size() ? cells_[id] : Cells(); }
 
+  Cells cellsMarkedBy(const Inst& marker) const {
+    return marker.operandCount == 1 ? objects_[marker[0].frameSlot()].cells : Cells();
+  }
+
   void rewriteAll() {
     for (BlockId current : function.blocks.ids()) {
       for (InstId id : function[current].insts) {
-        Cells cells = cellsOf(id);
+        const Inst& inst = function[id];
+        Cells cells = inst.opcode == LIFETIME_START ? cellsMarkedBy(inst) : cellsOf(id);
+        bool reads = cells.count > 0 &&
+                     (inst.opcode == G_LOAD || (inst.opcode == G_STORE && isPartial(inst, cells)));
         for (uint32_t i = cells.first; i < cells.first + cells.count; ++i) {
-          const Inst& inst = function[id];
-          if (inst.opcode == G_LOAD || addresses_[inst.source(1)].isIndexed)
+          if (reads)
             variables_->noteRead(i, current);
-          if (inst.opcode == G_STORE)
+          if (inst.opcode != G_LOAD)
             variables_->noteWrite(i, current);
         }
       }
     }
-    offsets_.resize(addresses_.size());
     variables_->rewrite(*this, [&](InstId id) {
       const Inst& inst = function[id];
       location = inst.location;
-      if (cellsOf(id).count > 0)
+      if (cellsOf(id).count > 0) {
         replaceAccess(inst, cellsOf(id));
-      else if (!replaceAddress(inst))
+      } else if (Cells cells = isLifetimeMarker(inst) ? cellsMarkedBy(inst) : Cells();
+                 cells.count > 0) {
+        // What an earlier iteration of a loop left there is not carried round.
+        for (uint32_t i = 0; i < cells.count && inst.opcode == LIFETIME_START; ++i)
+          variables_->write(cells.first + i, {});
+      } else if (!replaceAddress(inst)) {
         append(id);
+      }
     });
     loaded_.apply(function);
   }
 
   /// An address in a promoted object becomes an offset from the object's start.
   bool replaceAddress(const Inst& inst) {
-    if (inst.opcode != G_FRAME_INDEX && inst.opcode != G_PTR_ADD)
+    if (inst.opcode != G_FRAME_INDEX && inst.opcode != G_PTR_ADD && inst.opcode != G_ADDRSPACE_CAST)
       return false;
     Address address = addresses_[inst.result()];
     if (!address.slot || !objects_[address.slot].isPromoted)
       return false;
-    offsets_[inst.result()] = address.isIndexed
-                                  ? apply(G_ADD, offsets_[inst.source(0)], inst.source(1))
-                                  : function.constant(s32, address.offset);
+    if (objects_[address.slot].indexedCount == 0)
+      return true;
+    offsets_.resize(addresses_.size());
+    offsets_[inst.result()] = !address.isIndexed         ? function.constant(s32, address.offset)
+                              : inst.opcode == G_PTR_ADD ? apply(G_ADD, offsets_[inst.source(0)],
+                                                                 resize(inst.source(1), s32))
+                                                         : offsets_[inst.source(0)];
     return true;
   }
 
@@ -254,7 +324,7 @@ private:
     return joinCells(parts);
   }
 
-  Value joinCells(const ValueList& parts) {
+  Value joinCells(std::span<const Value> parts) {
     return parts.size() == 1 ? parts[0] : join(type(parts[0]).withCount(parts.size()), parts);
   }
 
@@ -270,11 +340,36 @@ private:
     Type cell = variables_->type(cells.first);
     if (addresses_[pointer].isIndexed && cells.count > type(data).bytes() / cell.bytes())
       return replaceIndexedAccess(inst, cells);
-    if (inst.opcode == G_LOAD)
-      return loaded_.replace(data, reinterpret(gather(cells), type(data)));
-    ValueList parts = splitIntoCells(data, cell);
+    if (cells.count == 1 && cell.bits() == type(data).bits()) {
+      if (inst.opcode == G_LOAD)
+        return loaded_.replace(data, reinterpret(variables_->read(cells.first), type(data)));
+      return variables_->write(cells.first, reinterpret(loaded_(data), cell));
+    }
+
+    // The access and its cells are all taken apart into granules of one size.
+    unsigned multiples = 4 | cells.skipped | type(data).bytes();
     for (uint32_t i = 0; i < cells.count; ++i)
-      variables_->write(cells.first + i, parts[i]);
+      multiples |= variables_->type(cells.first + i).bytes();
+    Type granule = Type::scalar(8u << std::countr_zero(multiples));
+    unsigned skipped = cells.skipped / granule.bytes();
+    unsigned count = type(data).bytes() / granule.bytes();
+    ValueList granules;
+    if (inst.opcode == G_LOAD || isPartial(inst, cells))
+      for (uint32_t i = 0; i < cells.count; ++i)
+        granules.append(splitIntoCells(variables_->read(cells.first + i), granule));
+    granules.resize(std::max<size_t>(granules.size(), count));
+    auto joined = [&](unsigned first, Type whole) {
+      return reinterpret(joinCells({granules.data() + first, whole.bytes() / granule.bytes()}),
+                         whole);
+    };
+    if (inst.opcode == G_LOAD)
+      return loaded_.replace(data, joined(skipped, type(data)));
+    std::ranges::copy(splitIntoCells(loaded_(data), granule), granules.begin() + skipped);
+    for (uint32_t i = 0, first = 0; i < cells.count; ++i) {
+      cell = variables_->type(cells.first + i);
+      variables_->write(cells.first + i, joined(first, cell));
+      first += cell.bytes() / granule.bytes();
+    }
   }
 
   /// The object is rows as long as the access's alignment. Each part of the access is in a known

@@ -1,5 +1,5 @@
-// Questions about instructions and functions that several steps ask.
-#include "optimize/passes.h"
+#include "optimize/properties.h"
+
 #include "target/intrinsics.h"
 
 namespace swell {
@@ -15,6 +15,11 @@ bool isPure(const Inst& inst) {
   OpcodeFlags flags = info(inst.opcode).flags;
   return flags.has(Generic) && !flags.hasAny({MayLoad, MayStore, SideEffects, Terminator}) &&
          !inst.isPhi();
+}
+
+bool isConvergent(const Inst& inst) {
+  return inst.is(OpcodeFlag::Convergent) ||
+         (inst.opcode == G_INTRINSIC && has(inst.intrinsic(), IntrinsicFlag::Convergent));
 }
 
 bool isFree(const Function& function, const Inst& inst) {

@@ -14,7 +14,6 @@ constexpr uint64_t kMaxStackObjectBytes = 1 << 24;
 
 } // namespace
 
-/// Small objects nearly always become values, so their markers would only cost time.
 void Translator::markLifetime(Opcode marker, Value pointer) {
   if (!function.optimizing())
     return;
@@ -24,10 +23,12 @@ void Translator::markLifetime(Opcode marker, Value pointer) {
   const Inst* def = defOf(pointer);
   if (def && def->opcode == G_ADDRSPACE_CAST)
     def = defOf(def->source(0));
-  if (!def || def->opcode != G_FRAME_INDEX)
+  if (!def || def->opcode != G_FRAME_INDEX) {
     emit(marker, {}, {});
-  else
-    emit(marker, {}, {(*def)[1]});
+    return;
+  }
+  emit(marker, {}, {(*def)[1]});
+  function.frame[(*def)[1].frameSlot()].hasLifetime = true;
 }
 
 IrValue Translator::allocate(const IrType* type, IrValue count, std::optional<uint8_t> alignLog2,

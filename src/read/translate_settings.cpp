@@ -3,6 +3,8 @@
 #include "read/translator.h"
 
 #include "mir/cfg.h"
+#include "mir/substitution.h"
+#include "simplify/simplifier.h"
 
 #include <algorithm>
 
@@ -10,79 +12,52 @@ namespace swell {
 namespace {
 
 using enum Opcode;
-using Known = std::optional<uint64_t>;
 
-bool holds(Predicate predicate, uint64_t a, uint64_t b, unsigned bits) {
-  int64_t x = signExtend(a, bits);
-  int64_t y = signExtend(b, bits);
-  const bool results[] = {a == b, a != b,  (a > b), a >= b,  (a < b),
-                          a <= b, (x > y), x >= y,  (x < y), x <= y};
-  return results[static_cast<unsigned>(predicate) - static_cast<unsigned>(Predicate::Eq)];
-}
-
-class Folder {
+/// Simplifies a function in place, block by block, and folds the branches that it decides.
+class Folder final : Simplifier::Client {
 public:
-  explicit Folder(Function& function) : function_(function), known_(function.values.size()) {}
+  explicit Folder(Function& function)
+      : function_(function),
+        builder_(function, *this, Simplifier::Code::Generic, function.instCount()) {}
 
   /// The blocks are in reverse post-order, so one pass sees each definition before its uses.
   void run() {
     for (BlockId block : function_.blocks.ids()) {
-      std::vector<InstId>& insts = function_[block].insts;
-      for (InstId id : insts) {
+      for (InstId id : builder_.rewrite(block)) {
         const Inst& inst = function_[id];
-        if (inst.defCount != 1)
-          continue;
-        if (Type type = function_.type(inst.result()); !type.isVector() && type.bits() <= 64)
-          if (Known result = evaluate(inst, lowBits(type.bits())))
-            known_[inst.result()] = *result & lowBits(type.bits());
+        folded_.apply(inst);
+        builder_.location = inst.location;
+        if (!canDecideBranch(inst))
+          builder_.append(id);
+        else
+          folded_.replace(inst.result(), builder_.make(inst.opcode, function_.type(inst.result()),
+                                                       inst.uses(), inst.flags));
       }
+      std::vector<InstId>& insts = function_[block].insts;
       if (insts.size() >= 2 && function_[insts.end()[-2]].opcode == G_BRCOND)
         foldBranch(block, insts);
     }
+    folded_.apply(function_);
     computeEdges(function_);
     sortBlocks(function_);
   }
 
 private:
-  Known valueOf(Value value) const {
-    Known constant = function_.constantOf(value);
-    return constant ? constant : known_[value];
-  }
+  bool isDominatedBy(BlockId) const override { return false; }
+  Results produce(const Operation& operation) override { return builder_.compute(operation); }
 
-  Known evaluate(const Inst& inst, uint64_t ones) const {
-    auto source = [&](unsigned position) { return valueOf(inst.source(position)); };
-    auto bitsOf = [&](unsigned position) { return function_.type(inst.source(position)).bits(); };
-    switch (inst.opcode) {
-    case G_TRUNC:
-    case G_ZEXT:
-    case G_FREEZE:
-      return source(0);
-    case G_SELECT:
-      return source(0) ? source(*source(0) ? 1 : 2) : source(1) == source(2) ? source(1) : Known();
-    case G_AND:
-      return source(0) && source(1)               ? *source(0) & *source(1)
-             : source(0) == 0U || source(1) == 0U ? Known(0)
-                                                  : Known();
-    case G_OR:
-      return source(0) && source(1)                   ? *source(0) | *source(1)
-             : source(0) == ones || source(1) == ones ? Known(ones)
-                                                      : Known();
-    case G_XOR:
-      return source(0) && source(1) ? *source(0) ^ *source(1) : Known();
-    case G_ADD:
-      return source(0) && source(1) ? *source(0) + *source(1) : Known();
-    case G_ICMP:
-      return source(1) && source(2) && bitsOf(1) <= 64
-                 ? holds(inst[1].predicate(), *source(1), *source(2), bitsOf(1))
-                 : Known();
-    default:
-      return {};
-    }
+  bool canDecideBranch(const Inst& inst) const {
+    constexpr Opcode kOpcodes[] = {G_TRUNC, G_ZEXT, G_FREEZE, G_SELECT, G_AND,
+                                   G_OR,    G_XOR,  G_ADD,    G_ICMP};
+    return std::ranges::find(kOpcodes, inst.opcode) != std::end(kOpcodes) &&
+           std::ranges::any_of(inst.uses(), [&](Operand use) {
+             return use.isValue() && function_.constantOf(use.value());
+           });
   }
 
   void foldBranch(BlockId block, std::vector<InstId>& insts) {
     const Inst& branch = function_[insts.end()[-2]];
-    Known condition = valueOf(branch.source(0));
+    std::optional<uint64_t> condition = function_.constantOf(branch.source(0));
     if (!condition)
       return;
     Operand& target = function_[insts.back()][0];
@@ -97,7 +72,8 @@ private:
   }
 
   Function& function_;
-  IndexedVector<Value, Known> known_;
+  Simplifier builder_;
+  Substitution folded_;
 };
 
 } // namespace

@@ -12,9 +12,9 @@ namespace swell {
 using enum Opcode;
 
 Legalizer::Legalizer(Function& function)
-    : function_(function), target_(function.target), builder_(function), dominators_(function),
-      known_(function), replacements_(function.values.size()),
-      numbers_(std::clamp<size_t>(std::bit_ceil(function.values.size() * 2), 256, 16384)),
+    : function_(function), target_(function.target),
+      builder_(function, *this, Simplifier::Code::Legal, function.values.size() * 2),
+      dominators_(function), replacements_(function.values.size()),
       has16Bits_(target_.has(Feature::Insts16Bit)) {}
 
 void Legalizer::run() {

@@ -7,29 +7,11 @@
 #pragma once
 
 #include "analysis/dominators.h"
-#include "analysis/known_bits.h"
 #include "lower/legalize/legalize.h"
-#include "mir/builder.h"
+#include "simplify/simplifier.h"
 #include "target/intrinsics.h"
 
 namespace swell {
-
-struct Operation {
-  Opcode opcode;
-  Type type;
-  OperandList sources;
-  InstFlags flags;
-  Type secondType; ///< If there is a second result.
-
-  Value operator[](unsigned position) const { return sources[position].value(); }
-  unsigned bits() const { return type.bits(); }
-  bool has(InstFlag flag) const { return flags.has(flag); }
-};
-
-struct Results {
-  Value first, second;
-  Results(Value first = {}, Value second = {}) : first(first), second(second) {}
-};
 
 struct BufferAccess;
 
@@ -40,7 +22,7 @@ std::optional<bool> legalityByRule(Opcode opcode, Type type, const Subtarget& ta
 unsigned nextAccessBits(const Subtarget& target, const MemoryOperand& remaining, bool isLoad,
                         SourceLocation location);
 
-class Legalizer {
+class Legalizer final : Simplifier::Client {
 public:
   explicit Legalizer(Function& function);
   void run();
@@ -179,18 +161,16 @@ private:
   Value number(Value like, double value) { return floatConstant(type(like), value); }
   Value intrinsic(Intrinsic id, Value a) { return emit(Opcode::G_INTRINSIC, type(a), {id, a}); }
 
-  // simplify.cpp
+  // emit.cpp
+  bool isDominatedBy(BlockId block) const override {
+    return dominators_.dominates(block, builder_.block);
+  }
+  Results produce(const Operation& operation) override;
   /// Emits a legal operation, unless it folds or has been computed already.
   Results emit(const Operation& operation);
   Value emit(Opcode opcode, Type resultType, OperandList sources, InstFlags flags = {}) {
     return emit({opcode, resultType, sources, flags}).first;
   }
-  Results simplify(const Operation& operation);
-  Value simplifyBinary(const Operation& operation);
-  Value simplifyCompare(const Operation& operation);
-  Value simplifyFloatSign(const Operation& operation);
-  Results simplifyCarry(const Operation& operation);
-  InstId& numbered(Opcode opcode, Type resultType, OperandList sources);
   const Inst* match(Value value, Opcode opcode) const {
     return !isVirtual(value) && function_.def(value).opcode == opcode ? &function_.def(value)
                                                                       : nullptr;
@@ -304,13 +284,11 @@ private:
 
   Function& function_;
   const Subtarget& target_;
-  Builder builder_;
+  Simplifier builder_;
   DominatorTree dominators_;
-  KnownBits known_;
   IndexedVector<Value, Value> replacements_;
   IndexedVector<Value, SegmentRange> virtuals_;
   std::vector<Segment> segments_;
-  std::vector<InstId> numbers_; ///< A table of what has been computed. A full bucket forgets.
   InstId reusable_; ///< The instruction in hand, which can stay if it is legal as it is.
   std::vector<std::pair<const Inst*, Values>> loopPhis_;
   bool hasCodeAmongPhis_ = false;

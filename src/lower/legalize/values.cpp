@@ -1,5 +1,7 @@
 // Virtual values: lists of bit ranges, and how to put one together in a register type.
 #include "lower/legalize/legalizer.h"
+
+#include "simplify/float_constants.h"
 #include "target/intrinsics.h"
 
 #include <algorithm>
@@ -169,14 +171,7 @@ Value Legalizer::legal(Value value) {
 }
 
 Value Legalizer::unmerged(Value source, Type part, unsigned index) {
-  InstId& entry = numbered(G_UNMERGE_VALUES, part, {source});
-  if (!entry) {
-    SmallVector<Operand, 16> parts;
-    for (unsigned i = 0; i < bitsOf(source) / part.bits(); ++i)
-      parts.push_back(function_.addValue(part));
-    entry = function_.values[builder_.emit(G_UNMERGE_VALUES, parts, {source}).result()].def;
-  }
-  return function_[entry].result(index);
+  return builder_.numberedSplit(source, part).result(index);
 }
 
 /// A boolean gives 0 or 1, unless it was cut from a dword, which then comes back whole.
@@ -396,18 +391,8 @@ Value Legalizer::constant(Type resultType, int64_t value) {
                                  : sext(function_.constant(s64, value), resultType);
 }
 
-/// An f16 constant must be zero, an infinity or a normal number that it holds exactly.
 Value Legalizer::floatConstant(Type resultType, double value) {
-  if (resultType.elementBits() == 64)
-    return constant(resultType, std::bit_cast<int64_t>(value));
-  auto single = std::bit_cast<uint32_t>(static_cast<float>(value));
-  if (resultType.elementBits() == 32)
-    return constant(resultType, single);
-  constexpr uint32_t kBiasDifference = (127 - 15) << 10;
-  uint32_t magnitude = value == 0          ? 0
-                       : std::isinf(value) ? 0x7c00
-                                           : ((single & 0x7fffffff) >> 13) - kBiasDifference;
-  return constant(resultType, (single >> 31 << 15) | magnitude);
+  return constant(resultType, static_cast<int64_t>(roundToFloat(value, resultType.element())));
 }
 
 bool Legalizer::findVirtualConstant(Value value, uint64_t& result) const {
@@ -427,7 +412,7 @@ bool Legalizer::findVirtualConstant(Value value, uint64_t& result) const {
 Known Legalizer::known(Value value) {
   if (bitsOf(value) > 64 || type(value).isVector())
     return {~lowBits(bitsOf(value)), 0};
-  Known result = known_[legal(value)];
+  Known result = builder_.known[legal(value)];
   return {result.zero | ~lowBits(bitsOf(value)), result.one & lowBits(bitsOf(value))};
 }
 
@@ -438,9 +423,9 @@ unsigned Legalizer::signedBits(Value value) {
     Values halves = dwords(value);
     const Inst* sign = match(halves[1], G_ASHR);
     if (sign && sign->source(0) == halves[0] && function_.isConstant(sign->source(1), 31))
-      return known_.signedBits(halves[0]);
+      return builder_.known.signedBits(halves[0]);
   }
-  return known_.signedBits(legal(value));
+  return builder_.known.signedBits(legal(value));
 }
 
 /// Only an undefined value can differ between its uses: poison is whatever the hardware gave. When

@@ -6,8 +6,8 @@
 ; CHECK: G_BR {{.*}} ; swell: unroll=enable
 ; CHECK: G_BR {{.*}} ; swell: unroll=disable
 
-; RUN: sed s/unroll=4/unroll=40/ %t.mir | not swell llc -mcpu=gfx1100 -x mir - -o /dev/null 2>&1 | FileCheck %s --check-prefix=BAD
-; BAD: error: expected 'disable', 'enable', 'full' or a count from 2 to 13
+; RUN: sed s/unroll=4/unroll=often/ %t.mir | not swell llc -mcpu=gfx1100 -x mir - -o /dev/null 2>&1 | FileCheck %s --check-prefix=BAD
+; BAD: error: expected a number
 
 target triple = "amdgcn-amd-amdhsa"
 define amdgpu_kernel void @k(ptr addrspace(1) %p) {

@@ -119,14 +119,13 @@ done:
   ret void
 }
 
-; An optimiser has seen a loop that tests at the bottom.
-; CHECK-LABEL: {{^}}optimized:
-; CHECK: global_store_b32
-; CHECK-NOT: global_store
-; CHECK: s_cbranch_scc1
-; CHECK-NOT: global_store
+; A loop that tests at the bottom is weighed as any other is.
+; CHECK-LABEL: {{^}}rotated:
+; CHECK-NOT: branch
+; CHECK-COUNT-7: global_store_b32
+; CHECK-NOT: {{branch|global_store}}
 ; CHECK: s_endpgm
-define amdgpu_kernel void @optimized(ptr addrspace(1) %out) {
+define amdgpu_kernel void @rotated(ptr addrspace(1) %out) {
 entry:
   br label %loop
 loop:

@@ -1,6 +1,4 @@
-// Moves the constant parts of an address outermost, where the selector puts them in an offset
-// field. Accesses that differ only by constants then share one base, and can be merged.
-#include "optimize/value_numbering.h"
+#include "simplify/offsets.h"
 
 namespace swell {
 namespace {
@@ -30,63 +28,70 @@ bool isWorthMoving(int64_t constant, AddressSpace space, bool staysInObject) {
   }
 }
 
-} // namespace
+/// An offset as a variable part, which may be absent, plus a constant.
+struct Sum {
+  Value variable;
+  uint64_t constant = 0;
+  bool isUnsigned = true; ///< No part of it wraps, as unsigned numbers.
+};
 
-/// A constant that fits in the other addend's trailing zeros causes no carry.
-void ValueNumbering::inferNoWrap(Inst& addition) {
-  constexpr InstFlags kNoWrap = {InstFlag::NoUnsignedWrap, InstFlag::NoSignedWrap};
-  if (addition.opcode != G_ADD || addition.flags.hasAll(kNoWrap))
-    return;
-  auto constant = function.constantOf(addition.source(1));
-  if (constant && *constant <= lowBits(known_[addition.source(0)].trailingZeros()))
-    addition.flags |= kNoWrap;
-}
+class Separator {
+public:
+  explicit Separator(Simplifier& builder) : builder_(builder), function_(builder.function) {}
+  Value run(const Operation& operation);
 
-ValueNumbering::Sum ValueNumbering::separateExtension(const Inst& extension, bool mustNotWrap,
-                                                      unsigned depth, bool builds) {
+private:
+  Sum separate(Value offset, bool mustNotWrap, unsigned depth, bool builds);
+  Sum separateSwizzle(const Inst& swizzle, bool builds);
+  Sum separateExtension(const Inst& extension, bool mustNotWrap, unsigned depth, bool builds);
+
+  Simplifier& builder_;
+  Function& function_;
+};
+
+Sum Separator::separateExtension(const Inst& extension, bool mustNotWrap, unsigned depth,
+                                 bool builds) {
   Value narrow = extension.source(0);
-  Type wide = type(extension.result());
+  Type wide = function_.type(extension.result());
   Opcode opcode = G_ZEXT;
   Sum sum{narrow};
-  inferNoWrap(function.def(narrow));
   if (extension.opcode == G_ZEXT)
     sum = separate(narrow, true, depth + 1, builds);
   if (sum.constant == 0 && !mustNotWrap &&
       (extension.opcode == G_SEXT || extension.has(InstFlag::NonNegative))) {
     // Only one step: without its constant, a longer expression could overflow.
-    const Inst& inner = function.def(narrow);
+    const Inst& inner = function_.def(narrow);
     if (isAddition(inner) && inner.flags.hasAny({InstFlag::NoSignedWrap, InstFlag::Disjoint})) {
-      uint64_t constant = function.constantOf(inner.source(1)).value_or(0);
-      sum = {inner.source(0), static_cast<uint64_t>(signExtend(constant, type(narrow).bits())),
-             false};
+      uint64_t constant = function_.constantOf(inner.source(1)).value_or(0);
+      sum = {inner.source(0),
+             static_cast<uint64_t>(signExtend(constant, function_.type(narrow).bits())), false};
       opcode = G_SEXT;
     }
   }
   if (sum.constant == 0)
     return {extension.result()};
   if (builds && sum.variable)
-    sum.variable = make(opcode, wide, {sum.variable});
+    sum.variable = builder_.make(opcode, wide, {sum.variable});
   return sum;
 }
 
 /// An `xor` adds those bits of its constant that are zero in the other source. The rows of a
 /// swizzled tile then share a few addresses.
-ValueNumbering::Sum ValueNumbering::separateSwizzle(const Inst& swizzle, bool builds) {
-  uint64_t flipped = function.constantOf(swizzle.source(1)).value_or(0);
-  uint64_t added = flipped != 0 ? flipped & known_[swizzle.source(0)].zero : 0;
+Sum Separator::separateSwizzle(const Inst& swizzle, bool builds) {
+  uint64_t flipped = function_.constantOf(swizzle.source(1)).value_or(0);
+  uint64_t added = flipped != 0 ? flipped & builder_.known[swizzle.source(0)].zero : 0;
   if (added == 0)
     return {swizzle.result()};
-  Value rest = function.constant(type(swizzle.result()), flipped ^ added);
-  return {builds ? make(G_XOR, swizzle.source(0), rest) : swizzle.source(0), added};
+  Value rest = function_.constant(function_.type(swizzle.result()), flipped ^ added);
+  return {builds ? builder_.make(G_XOR, swizzle.source(0), rest) : swizzle.source(0), added};
 }
 
 /// Under a zero extension (`mustNotWrap`), only steps that cannot wrap are looked through. Without
 /// `builds`, it only finds the constant.
-ValueNumbering::Sum ValueNumbering::separate(Value offset, bool mustNotWrap, unsigned depth,
-                                             bool builds) {
-  if (auto constant = function.constantOf(offset))
+Sum Separator::separate(Value offset, bool mustNotWrap, unsigned depth, bool builds) {
+  if (auto constant = function_.constantOf(offset))
     return {{}, *constant};
-  const Inst& def = function.def(offset);
+  const Inst& def = function_.def(offset);
   if (depth == kMaxDepth)
     return {offset};
   if (def.opcode == G_ZEXT || def.opcode == G_SEXT)
@@ -109,45 +114,32 @@ ValueNumbering::Sum ValueNumbering::separate(Value offset, bool mustNotWrap, uns
       std::swap(sum.variable, other);
   } else if (def.opcode == G_SHL || def.opcode == G_MUL) {
     other = def.source(1);
-    auto factor = function.constantOf(other);
-    if (!factor || (def.opcode == G_SHL && *factor >= type(offset).bits()))
+    auto factor = function_.constantOf(other);
+    if (!factor || (def.opcode == G_SHL && *factor >= function_.type(offset).bits()))
       return {offset};
     sum = separate(def.source(0), mustNotWrap, depth + 1, builds);
     sum.constant = def.opcode == G_SHL ? sum.constant << *factor : sum.constant * *factor;
   }
-  sum.constant &= lowBits(type(offset).bits());
+  sum.constant &= lowBits(function_.type(offset).bits());
   sum.isUnsigned &= isUnsigned;
   if (sum.constant == 0 || (mustNotWrap && !sum.isUnsigned))
     return {offset};
   if (builds && sum.variable && other)
-    sum.variable = make(isAddition(def) ? G_ADD : def.opcode, sum.variable, other,
-                        sum.isUnsigned ? InstFlags(InstFlag::NoUnsignedWrap) : InstFlags());
+    sum.variable =
+        builder_.make(isAddition(def) ? G_ADD : def.opcode, sum.variable, other,
+                      sum.isUnsigned ? InstFlags(InstFlag::NoUnsignedWrap) : InstFlags());
   return sum;
 }
 
-Value ValueNumbering::foldAddress(const Inst& inst) {
-  Type pointer = type(inst.result());
-  Value base = inst.source(0);
-  Value offset = inst.source(1);
-  if (pointer.isVector() || pointer.bits() > 64)
+Value Separator::run(const Operation& operation) {
+  Type pointer = operation.type;
+  Value base = operation[0];
+  Value offset = operation[1];
+  if (pointer.isVector() || pointer.bits() > 64 || function_.constantOf(offset))
     return {};
-  const Inst* inner = match(base, G_PTR_ADD);
-  auto earlier = inner ? function.constantOf(inner->source(1)) : std::nullopt;
-  InstFlags flags = earlier ? inst.flags & inner->flags : inst.flags;
-  if (auto constant = function.constantOf(offset)) {
-    if (*constant == 0)
-      return base;
-    if (auto start = function.constantOf(base))
-      return function.constant(pointer, *start + *constant);
-    if (!earlier)
-      return {};
-    if (!flags.has(InstFlag::InBounds))
-      flags.clear(InstFlag::NoUnsignedSignedWrap);
-    return make(G_PTR_ADD, inner->source(0), function.constant(type(offset), *earlier + *constant),
-                flags);
-  }
-  if (inst.result().index >= isAddress_.size() || !isAddress_[inst.result()])
-    return {};
+  const Inst* inner = builder_.match(base, G_PTR_ADD);
+  auto earlier = inner ? function_.constantOf(inner->source(1)) : std::nullopt;
+  InstFlags flags = earlier ? operation.flags & inner->flags : operation.flags;
 
   int64_t constant = 0;
   auto isWorthwhile = [&](const Sum& sum) {
@@ -166,8 +158,15 @@ Value ValueNumbering::foldAddress(const Inst& inst) {
   Value variable = sum.constant != 0 ? sum.variable : offset;
   Value shared = earlier ? inner->source(0) : base;
   if (variable)
-    shared = make(G_PTR_ADD, shared, variable, flags);
-  return make(G_PTR_ADD, shared, function.constant(type(offset), constant), flags);
+    shared = builder_.make(G_PTR_ADD, shared, variable, flags);
+  return builder_.make(G_PTR_ADD, shared, function_.constant(function_.type(offset), constant),
+                       flags);
+}
+
+} // namespace
+
+Value separateConstantOffset(Simplifier& builder, const Operation& operation) {
+  return Separator(builder).run(operation);
 }
 
 } // namespace swell
