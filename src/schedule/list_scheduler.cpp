@@ -174,6 +174,8 @@ uint32_t* Scheduler::pick(uint32_t oldest, uint32_t now, bool isInClause) {
   uint64_t bestKey = UINT64_MAX;
   for (uint32_t& node : ready_) {
     const DependenceGraph::Node& candidate = graph_.nodes[node];
+    if (bestKey >> 48 == 0 && candidate.urgency != Urgency::Memory)
+      break;
     if (isBlocked(node) && node != oldest)
       continue;
     uint64_t stall = std::max(candidate.readyAt, now) - now;
@@ -195,8 +197,20 @@ uint32_t* Scheduler::pick(uint32_t oldest, uint32_t now, bool isInClause) {
   return startsClause && address && *address < *best + kClauseReach ? address : best;
 }
 
-/// Of those that can start soonest: a product, or else the oldest that a load from memory waits
-/// for, or else the one with the longest path after it. A pattern of groups overrules that.
+/// First a product, then the oldest that a load from memory waits for, and then the one with the
+/// longest path after it.
+uint32_t Scheduler::rankOf(uint32_t node) const {
+  const DependenceGraph::Node& own = graph_.nodes[node];
+  bool leads = own.timing.matrixBusy != 0 && function_.target.has(Feature::Matrix);
+  return uint32_t{!leads} << 31 | (own.urgency == Urgency::Memory ? 0 : INT32_MAX - own.height);
+}
+
+void Scheduler::makeReady(uint32_t node) {
+  auto order = [&](uint32_t each) { return uint64_t{ranks_[each]} << 32 | each; };
+  ready_.insert(std::ranges::lower_bound(ready_, order(node), {}, order), node);
+}
+
+/// The first in rank of those that can start soonest. A pattern of groups overrules that.
 uint32_t* Scheduler::pickBesideProducts(uint32_t oldest, uint32_t now) {
   uint32_t* best = nullptr;
   uint64_t bestKey = UINT64_MAX;
@@ -208,9 +222,9 @@ uint32_t* Scheduler::pickBesideProducts(uint32_t oldest, uint32_t now) {
     uint64_t stall = std::max({candidate.readyAt, now, isProduct ? matrixFreeAt_ : 0,
                                candidate.drainsLoads ? loadsArriveAt_ : 0}) -
                      now;
-    uint64_t rank = candidate.urgency == Urgency::Memory ? 0 : INT32_MAX - candidate.height;
-    bool leads = isProduct && function_.target.has(Feature::Matrix);
-    uint64_t key = stall << 48 | uint64_t{!leads} << 47 | rank << 16 | (node - oldest);
+    if (stall == 0 && !pattern_.isActive())
+      return &node;
+    uint64_t key = stall << 48 | uint64_t{ranks_[node]} << 16 | (node - oldest);
     if (pattern_.isActive()) {
       GroupPattern::Claim claim = pattern_.claimOf(node);
       // What belongs to no group may fill a stall.
@@ -255,12 +269,15 @@ void Scheduler::scheduleRun(std::span<InstId> insts, size_t offset) {
   matrixFreeAt_ = loadsArriveAt_ = 0;
   starvedLoad_ = DependenceGraph::kNone;
   pattern_.read(function_, insts);
+  ranks_.resize(insts.size());
+  for (uint32_t node = 0; node < ranks_.size(); ++node)
+    ranks_[node] = rankOf(node);
   for (uint32_t oldest = 0; oldest < insts.size();) {
     for (; admitted < std::min<size_t>(insts.size(), oldest + DependenceGraph::kWindow);
          ++admitted) {
       toLoad_[static_cast<size_t>(nodes[admitted].urgency)] += nodes[admitted].loadedVgprs;
       if (nodes[admitted].waitingFor == 0)
-        ready_.push_back(admitted);
+        makeReady(admitted);
     }
     uint32_t* chosen = graph_.hasProducts || pattern_.isActive() ? pickBesideProducts(oldest, now)
                                                                  : pick(oldest, now, isInClause);
@@ -275,8 +292,7 @@ void Scheduler::scheduleRun(std::span<InstId> insts, size_t offset) {
     if (pattern_.isActive())
       pattern_.place(node);
     isInClause = nodes[node].loadsFromMemory();
-    *chosen = ready_.back();
-    ready_.pop_back();
+    ready_.erase(ready_.begin() + (chosen - ready_.data()));
     placed_.push_back(insts[node]);
     consume(insts[node]);
     demand_.scalar[offset + node] = demand_.vector[offset + node] = kPlaced;
@@ -297,7 +313,7 @@ void Scheduler::scheduleRun(std::span<InstId> insts, size_t offset) {
       nodes[successor].readyAt =
           std::max(nodes[successor].readyAt, now + graph_.edges[edge].latency);
       if (--nodes[successor].waitingFor == 0 && successor < admitted)
-        ready_.push_back(successor);
+        makeReady(successor);
     }
     now += timing.issue;
     busy += timing.issue;

@@ -55,6 +55,8 @@ private:
   bool tryToPass(size_t first, size_t end, Change change, Change withheld);
   int32_t withheldFrom(const DependenceGraph::Node& node, uint32_t distance) const;
   uint32_t* pick(uint32_t oldest, uint32_t now, bool isInClause);
+  uint32_t rankOf(uint32_t node) const;
+  void makeReady(uint32_t node);
   uint32_t* pickBesideProducts(uint32_t oldest, uint32_t now);
   void block(uint32_t node);
   bool isBlocked(uint32_t node) const;
@@ -74,7 +76,8 @@ private:
   uint32_t matrixFreeAt_ = 0;
   uint32_t loadsArriveAt_ = 0;
   uint32_t starvedLoad_ = DependenceGraph::kNone; ///< The last that had to wait for registers.
-  std::vector<uint32_t> ready_;
+  std::vector<uint32_t> ready_;                   ///< In the order of rank and age.
+  std::vector<uint32_t> ranks_;
   std::vector<InstId> placed_;
   std::array<int32_t, 3> toLoad_{}; ///< By urgency, the VGPRs of the window's unplaced loads.
 };
