@@ -19,7 +19,7 @@ if(SWELL_PROFILE_OUTPUT)
   endforeach()
   target_compile_options(swell_mirtext PRIVATE -O0)
   target_link_options(swell_train PRIVATE -fprofile-generate)
-  file(GLOB inputs ${PROJECT_SOURCE_DIR}/bench/training/*.ll)
+  file(GLOB inputs ${PROJECT_SOURCE_DIR}/bench/training/*.ll ${PROJECT_SOURCE_DIR}/bench/training/*.bc)
   add_custom_target(swell_record
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${SWELL_PROFILE_OUTPUT}
     COMMAND swell_train ${inputs})

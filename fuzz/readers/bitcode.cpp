@@ -1,5 +1,4 @@
-// Fuzzes the bitcode reader, and the parser with the text that it decodes.
-#include "read/link.h"
+// Fuzzes the bitcode reader.
 #include "translate.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -7,14 +6,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string_view contents = fuzz::asText(data, size);
   if (!isBitcode(contents))
     return -1;
-  fuzz::mayRefuse(contents, [&] {
-    const LinkInput inputs[] = {{"input", contents}};
-    LinkedModule linked(inputs);
-    try {
-      fuzz::translate(linked.text(), "gfx1100");
-    } catch (const Error& error) {
-      throw linked.trace(error);
-    }
-  });
+  const LinkInput inputs[] = {{"input", contents}};
+  fuzz::mayRefuse(contents, [&] { fuzz::translate(inputs, "gfx1100"); });
   return 0;
 }

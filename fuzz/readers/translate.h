@@ -1,4 +1,5 @@
-// The front end's promise: whatever IR it accepts becomes functions that pass the verifier.
+// The front end's promise: whatever IR it accepts becomes functions that pass the verifier,
+// and the IR that a MIR file would hold for them can be read.
 #pragma once
 
 #include "harness.h"
@@ -7,13 +8,19 @@
 
 namespace swell::fuzz {
 
-inline void translate(std::string_view text, const std::string& processor) {
+inline void translate(std::span<const LinkInput> inputs, const std::string& processor) {
   LineTable lines;
-  MirFile file = translateToMir(text, {.cpu = processor, .lines = &lines});
+  MirFile file;
+  try {
+    file = translateToMir(inputs, {.cpu = processor, .lines = &lines}, true);
+  } catch (const Error& error) {
+    throw traceError(inputs, error);
+  }
   mustSucceed([&] {
     for (const Global& global : file.module->globals)
       if (global.function)
         verify(*global.function, Stage::Generic);
+    readModule(file.ir, {.cpu = processor, .bodies = Bodies::None});
   });
 }
 

@@ -241,4 +241,20 @@ void placeInputs(Function& function, unsigned argumentSgprs, unsigned resultSgpr
   info.scratchResource = chooseScratchResource(function, std::max(next, resultSgprs));
 }
 
+void declareScratchSymbols(Module& module) {
+  if (module.target.has(Feature::FlatScratch) ||
+      std::ranges::none_of(module.globals, [](const Global& global) {
+        return global.function && global.function->info.isEntry() &&
+               !global.function->info.inputs.has(Input::PrivateSegmentBuffer);
+      }))
+    return;
+  for (unsigned i = 0; i < std::size(module.scratchSymbols); ++i) {
+    std::string name = fmt::format("SCRATCH_RSRC_DWORD{}", i);
+    module.scratchSymbols[i] =
+        GlobalId(std::ranges::find(module.globals, name, &Global::name) - module.globals.begin());
+    if (module.scratchSymbols[i].index == module.globals.size())
+      module.globals[module.globals.add({})].name = name;
+  }
+}
+
 } // namespace swell

@@ -199,6 +199,7 @@ bool trapUnreachedLdsUsers(Module& module, CallGraph& graph) {
       continue;
     auto trap = std::make_unique<Function>(module, id);
     trap->target = global.function->target;
+    trap->info = global.function->info;
     trap->signature = global.function->signature;
     Builder builder(*trap, trap->addBlock());
     builder.location = global.location;

@@ -31,22 +31,6 @@ void checkKnownCallers(Module& module, const CallGraph& graph) {
   }
 }
 
-void declareScratchSymbols(Module& module) {
-  if (module.target.has(Feature::FlatScratch) ||
-      std::ranges::none_of(module.globals, [](const Global& global) {
-        return global.function && global.function->info.isEntry() &&
-               !global.function->info.inputs.has(Input::PrivateSegmentBuffer);
-      }))
-    return;
-  for (unsigned i = 0; i < std::size(module.scratchSymbols); ++i) {
-    std::string name = fmt::format("SCRATCH_RSRC_DWORD{}", i);
-    module.scratchSymbols[i] =
-        GlobalId(std::ranges::find(module.globals, name, &Global::name) - module.globals.begin());
-    if (module.scratchSymbols[i].index == module.globals.size())
-      module.globals[module.globals.add({})].name = name;
-  }
-}
-
 /// An error with no place of its own gets the function's.
 void runOn(const Global& global, void (*step)(Function&)) {
   try {

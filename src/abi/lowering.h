@@ -30,4 +30,7 @@ void lowerFatPointers(Function& function);
 /// Replaces arguments, inputs, calls and returns by copies of registers and stack accesses.
 void applyCallingConvention(Function& function);
 
+/// Adds `Module::scratchSymbols`, if a kernel or shader needs them.
+void declareScratchSymbols(Module& module);
+
 } // namespace swell

@@ -39,18 +39,12 @@ struct Source {
 
 std::map<std::string, Latitude> readLatitudes(const Source& source, const ReadOptions& options) {
   const auto& [path, text] = source;
-  const auto read = [&](std::string_view ir) {
-    return diff::latitudesOf(*readModule(ir, options),
-                             ir.find("@llvm.fmuladd.") != std::string_view::npos);
-  };
+  const LinkInput input{path, text};
   try {
-    if (!isBitcode(text))
-      return read(text);
-    const LinkInput input{path, text};
-    const LinkedModule linked({&input, 1});
-    return read(linked.text());
+    return diff::latitudesOf(*readModule({&input, 1}, options),
+                             text.find("llvm.fmuladd.") != std::string_view::npos);
   } catch (const Error& error) {
-    throw InputError{describe(isBitcode(text) ? Error(error.what()) : error, path, text)};
+    throw InputError{describe(traceError({&input, 1}, error), path, text)};
   }
 }
 

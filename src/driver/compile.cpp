@@ -120,29 +120,11 @@ CompileDetails detailsOf(const Module& module, std::span<const EmittedFunction> 
   return details;
 }
 
-std::string compileLinked(std::string_view first, CompileOptions options, std::string& log,
-                          CompileDetails* details) {
-  if (options.isMir && !isBitcode(first))
+std::string compileInputs(std::span<const LinkInput> inputs, const CompileOptions& options,
+                          std::string& log, CompileDetails* details) {
+  bool isMir = options.isMir && !isBitcode(inputs[0].contents);
+  if (isMir && inputs.size() > 1)
     fail("MIR cannot be linked with other inputs");
-  options.isMir = false;
-  std::vector<LinkInput> inputs = std::exchange(options.linked, {});
-  inputs.insert(inputs.begin(), {options.name, first});
-  LinkedModule linked(inputs);
-  if (options.reporter)
-    options.reporter->linked(linked, inputs);
-  try {
-    return compile(linked.text(), options, log, details);
-  } catch (const Error& error) {
-    throw linked.trace(error);
-  }
-}
-
-} // namespace
-
-std::string compile(std::string_view text, const CompileOptions& options, std::string& log,
-                    CompileDetails* details) {
-  if (isBitcode(text) || !options.linked.empty())
-    return compileLinked(text, options, log, details);
   Tracer tracer(options, log);
   PassObserver observer;
   if (tracer.isWanted() || options.afterPass)
@@ -153,25 +135,22 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
     };
   Pipeline pipeline(options.passes);
   bool printsMir = options.passes.stops();
-  if (!options.isMir && options.passes.starts())
+  if (!isMir && options.passes.starts())
     fail("-run-pass, -start-before and -start-after need MIR: a .mir file, or -x mir");
   LineTable lines;
   ReadOptions read = options.read;
   read.lines = &lines;
-  read.readsUnusedBodies = printsMir;
   auto announce = [&](Module& module) {
     module.isWholeProgram = !printsMir && options.output == OutputKind::Loadable;
     if (options.reporter)
       options.reporter->read(module);
   };
-  MirFile file =
-      options.isMir ? readMirFile(text, options.read) : translateToMir(text, read, announce);
-  if (options.isMir)
+  MirFile file = isMir ? readMirFile(inputs[0].contents, options.read)
+                       : translateToMir(inputs, read, printsMir, announce);
+  if (isMir)
     announce(*file.module);
   if (file.obstacle && !printsMir)
     throw Error(*file.obstacle);
-  if (!options.isMir && printsMir)
-    file.ir = text;
 
   std::vector<GlobalId> order = calleesFirst(*file.module);
   std::vector<EmittedFunction> emitted(order.size());
@@ -179,12 +158,12 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
   auto compileFunction = [&](uint32_t position) {
     Global& global = file.module->globals[order[position]];
     FunctionDocument& document = file.documents[order[position]];
-    if (!options.isMir)
+    if (!isMir)
       document.lastPass = kTranslator;
     try {
       if (options.contractsAll)
         allowContraction(*global.function);
-      if (observer && !options.isMir)
+      if (observer && !isMir)
         observer(kTranslator, *global.function);
       else if (options.afterPass)
         options.afterPass(kTranslator, *global.function);
@@ -218,10 +197,25 @@ std::string compile(std::string_view text, const CompileOptions& options, std::s
   if (details && !printsMir)
     *details = detailsOf(*file.module, emitted, options);
   if (options.reporter && !printsMir)
-    options.reporter->written(*file.module, emitted, text, lines);
+    options.reporter->written(*file.module, emitted, inputs, lines);
   tracer.finished("write");
   tracer.report();
   return output;
+}
+
+} // namespace
+
+std::string compile(std::string_view text, const CompileOptions& options, std::string& log,
+                    CompileDetails* details) {
+  std::vector<LinkInput> inputs = options.linked;
+  inputs.insert(inputs.begin(), {options.name, text});
+  try {
+    return compileInputs(inputs, options, log, details);
+  } catch (const LinkError&) {
+    throw;
+  } catch (const Error& error) {
+    throw traceError(inputs, error);
+  }
 }
 
 } // namespace swell

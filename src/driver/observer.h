@@ -10,15 +10,12 @@ class CompileObserver {
 public:
   virtual ~CompileObserver() = default;
 
-  /// The text that follows is this module's. Both arguments last until `written` has returned.
-  virtual void linked(const LinkedModule& module, std::span<const LinkInput> inputs) = 0;
   /// No pass has run, so this can give the functions their logs.
   virtual void read(Module& module) = 0;
   /// All passes have run. Several threads may call it at once.
   virtual void compiled(const Function& function) = 0;
-  /// Locations are offsets in `text`.
   virtual void written(const Module& module, std::span<const EmittedFunction> functions,
-                       std::string_view text, const LineTable& lines) = 0;
+                       std::span<const LinkInput> inputs, const LineTable& lines) = 0;
 };
 
 } // namespace swell

@@ -3,6 +3,7 @@
 
 #include "mir/builder.h"
 #include "mir/cfg.h"
+#include "mirtext/interface_note.h"
 
 #include <algorithm>
 #include <charconv>
@@ -74,6 +75,10 @@ void BodyReader::read(Scanner body, const Properties& properties) {
 
 void BodyReader::readFunctionNote() {
   FunctionInfo& info = function_.info;
+  if (scanner_.peekWord() == kInterfaceWord) { // The reader of the file has applied it.
+    document_.interface = scanner_.textUntil("");
+    return;
+  }
   while (!scanner_.atLineEnd()) {
     if (scanner_.accept("after="))
       document_.lastPass = scanner_.word();

@@ -156,6 +156,7 @@ private:
   void takeFence(Draft& draft);
   void takePseudoOperands(Draft& draft);
   void takeImplicitOperands(Draft& draft, OpcodeFlags implied);
+  uint32_t readConstraints(size_t outputCount);
   bool readInstructionNote(Draft& draft);
   void undefineSelfUses(Draft& draft);
   bool absorb(const Draft& draft, bool isStandIn);

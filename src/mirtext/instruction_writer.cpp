@@ -15,15 +15,20 @@ namespace {
 
 using enum Opcode;
 
-std::string quoted(std::string_view text) {
-  std::string result = "\"";
-  for (unsigned char c : text) {
-    if (c < ' ' || c > '~' || c == '"' || c == '\\')
-      result += fmt::format("\\{:02X}", c);
-    else
-      result += static_cast<char>(c);
+/// Each operand's bank, then its register or the output that it is tied to, and `&` if it is
+/// written early.
+std::string constraintsText(const InlineAssembly& assembly) {
+  std::string text = " constraints=(";
+  for (const InlineAssembly::Constraint& constraint : assembly.constraints) {
+    text += text.ends_with('(') ? "" : ",";
+    text += kConstraintLetters[static_cast<size_t>(constraint.bank)];
+    if (constraint.fixed != reg::kNone)
+      text += fmt::format("@{}", constraint.fixed);
+    if (constraint.tiedTo >= 0)
+      text += fmt::format("={}", constraint.tiedTo);
+    text += constraint.earlyClobber ? "&" : "";
   }
-  return result + '"';
+  return text + (assembly.clobbersMemory ? ") clobbers-memory" : ")");
 }
 
 std::string symbolText(const Module& module, const Symbol& symbol) {
@@ -33,10 +38,7 @@ std::string symbolText(const Module& module, const Symbol& symbol) {
   if (symbol.relocation != Relocation::None)
     text = fmt::format("target-flags(amdgpu-{}) ",
                        kRelocationNames[static_cast<unsigned>(symbol.relocation)]);
-  const std::string& name = module.globals[symbol.global].name;
-  bool isPlain = std::ranges::all_of(
-      name, [](unsigned char c) { return std::isalnum(c) || c == '_' || c == '.'; });
-  text += "@" + (isPlain && !std::isdigit(name[0]) ? name : quoted(name));
+  text += globalText(module.globals[symbol.global].name);
   if (symbol.offset == 0)
     return text;
   auto bits = static_cast<uint64_t>(symbol.offset);
@@ -294,7 +296,7 @@ void InstructionWriter::addAssemblyOperands(const Inst& inst) {
   constexpr std::string_view kUse = "9";
   constexpr std::string_view kDefinition = "10";
   constexpr std::string_view kImmediate = "13";
-  add("&" + quoted(function_.module.inlineAssembly[inst[inst.defCount].immediate()].text));
+  add("&" + quotedText(function_.module.inlineAssembly[inst[inst.defCount].immediate()].text));
   add(inst.has(InstFlag::SideEffects) ? "1" : "0");
   for (Operand def : inst.defs()) {
     add(kDefinition);
@@ -454,7 +456,7 @@ std::string InstructionWriter::note(const Inst& inst) const {
   if (inst.opcode == SI_NON_UNIFORM_BRCOND_PSEUDO)
     words += " divergent";
   if (inst.opcode == INLINEASM)
-    words += fmt::format(" assembly={}", inst[inst.defCount].immediate());
+    words += constraintsText(function_.module.inlineAssembly[inst[inst.defCount].immediate()]);
   return words.empty() ? words : fmt::format(" {}{}", kNotePrefix, words);
 }
 

@@ -18,6 +18,8 @@ struct FunctionDocument {
   std::string lastPass;
   /// `machineFunctionInfo` as it was read. If it is empty, the function's own is printed.
   std::string machineFunctionInfo;
+  /// The words of its `interfaceNote`. Empty if the IR's bodies have to give the interface.
+  std::string interface;
   /// The IR defines the function, and lowering the module removed it.
   bool isRemoved = false;
   SourceLocation location;
@@ -34,8 +36,9 @@ struct MirFile {
   std::optional<Error> obstacle;
 };
 
-/// Reads LLVM IR, and lowers it to generic functions. Only a caller that prints need fill in `ir`.
-MirFile translateToMir(std::string_view ir, const ReadOptions& options,
+/// Reads LLVM IR, and lowers it to generic functions. Only if `willPrint` is the file fit to print.
+MirFile translateToMir(std::span<const LinkInput> inputs, ReadOptions options,
+                       bool willPrint = false,
                        const std::function<void(Module&)>& beforeLowering = {});
 
 /// Throws a located Error if the text is malformed, or a function fails `verifyStructure`.

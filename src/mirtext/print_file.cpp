@@ -175,6 +175,8 @@ private:
       out_ +=
           "  ; A branch here may diverge, and llc would miscompile it. Hand this function over\n"
           "  ; only after branch-relaxation.\n";
+    if (!document_.interface.empty())
+      out_ += fmt::format("  {} {}\n", kNotePrefix, document_.interface);
     if (document_.lastPass.empty())
       return;
     const FunctionInfo& info = function_.info;

@@ -3,6 +3,7 @@
 #include "abi/inputs.h"
 #include "abi/lowering.h"
 #include "mirtext/body_reader.h"
+#include "mirtext/interface_note.h"
 #include "mirtext/yaml_nodes.h"
 #include "support/file.h"
 
@@ -125,6 +126,17 @@ private:
     return body.acceptNote() && body.acceptWord("removed");
   }
 
+  /// The rest of the note that states a function's interface, if it has one.
+  static std::optional<Scanner> findInterface(const YamlNode& root) {
+    for (Scanner body = root["body"].block(); !body.atEnd(); body.nextLine()) {
+      if (body.acceptNote())
+        return body.acceptWord(kInterfaceWord) ? std::optional(body) : std::nullopt;
+      if (!body.atLineEnd())
+        break;
+    }
+    return std::nullopt;
+  }
+
   /// With no IR, each function is one that takes and returns nothing.
   std::string impliedIr() const {
     std::string ir;
@@ -140,19 +152,66 @@ private:
   void readIr() {
     file_.ir = ir_ ? ir_->text() : impliedIr();
     irLines_ = lineStarts(file_.ir);
-    NameTable kept;
-    for (const YamlNode& root : functions_)
-      kept[root["name"].text()] = isRemoved(root) ? NameTable::kAbsent : 0;
+    statesInterfaces_ =
+        ir_ && !functions_.empty() && std::ranges::all_of(functions_, [](const YamlNode& root) {
+          return isRemoved(root) || findInterface(root);
+        });
+    options_.bodies = statesInterfaces_ ? Bodies::None : Bodies::All;
     try {
       file_.module = readModule(file_.ir, options_);
-      for (Global& global : file_.module->globals)
-        global.isRetained |= global.function && kept.find(global.name) != NameTable::kAbsent;
-      lower(file_);
+      if (!statesInterfaces_)
+        deriveInterfaces();
     } catch (const Error& error) {
       throw Error(error.what(), inFile(error.location()));
     }
     for (Global& global : file_.module->globals)
       global.location = inFile(global.location);
+    if (statesInterfaces_)
+      applyInterfaces();
+  }
+
+  /// The code was not made by today's optimiser, so that must not decide what the code uses. The
+  /// documents say which functions are left, and the IR as it stands gives the rest.
+  void deriveInterfaces() {
+    Module& module = *file_.module;
+    NameTable removed;
+    for (const YamlNode& root : functions_)
+      removed[root["name"].text()] = isRemoved(root);
+    for (Global& global : module.globals) {
+      if (uint32_t isGone = removed.find(global.name); global.function && isGone == 1)
+        global.function->info.alwaysInline = true;
+      else
+        global.isRetained |= global.function && isGone == 0;
+    }
+    module.optimizationLevel = 0;
+    lower(file_);
+    module.optimizationLevel = options_.optimizationLevel;
+  }
+
+  void applyInterfaces() {
+    Module& module = *file_.module;
+    NameTable globals;
+    for (GlobalId id : module.globals.ids()) {
+      Global& global = module.globals[id];
+      globals[global.name] = id.index;
+      global.isDefined &=
+          global.kind != GlobalKind::Variable || global.space != AddressSpace::Local;
+    }
+    IndexedVector<GlobalId, uint8_t> isStated(module.globals.size());
+    for (const YamlNode& root : functions_) {
+      std::optional<Scanner> note = findInterface(root);
+      GlobalId id(globals.find(root["name"].text()));
+      if (!note || !id || !module.globals[id].function || std::exchange(isStated[id], true))
+        continue;
+      try {
+        applyInterfaceNote(*note, module, id, globals);
+      } catch (const Error& error) {
+        bool isInNote = error.location() && error.location().offset > root.location().offset;
+        throw Error(error.what(), isInNote ? error.location() : root.location());
+      }
+    }
+    declareScratchSymbols(module);
+    file_.documents.resize(module.globals.size());
   }
 
   /// A line of the IR is a line of the file, less its indentation.
@@ -245,7 +304,8 @@ private:
       } else if (field == "machineFunctionInfo") {
         document.machineFunctionInfo = yaml_.lines(key.line(), value.endLine());
         std::erase(document.machineFunctionInfo, '\r');
-        adoptInputs(function, value);
+        if (!statesInterfaces_)
+          adoptInputs(function, value);
         compareInterface(function, value);
       } else if (!isSkipped(field, value)) {
         fail(key.location(), "the field '{}' is not supported", field);
@@ -303,6 +363,7 @@ private:
   ReadOptions options_;
   MirFile file_;
   std::optional<YamlNode> ir_;
+  bool statesInterfaces_ = false; ///< So the IR's bodies are not read.
   std::vector<size_t> irLines_;
   std::vector<YamlNode> functions_;
   IndexedVector<GlobalId, uint8_t> hasDocument_;
@@ -310,12 +371,22 @@ private:
 
 } // namespace
 
-MirFile translateToMir(std::string_view ir, const ReadOptions& options,
+MirFile translateToMir(std::span<const LinkInput> inputs, ReadOptions options, bool willPrint,
                        const std::function<void(Module&)>& beforeLowering) {
-  MirFile file{.module = readModule(ir, options)};
+  MirFile file;
+  bool embedsInput = willPrint && inputs.size() == 1 && !isBitcode(inputs[0].contents);
+  options.bodies = embedsInput ? Bodies::All : Bodies::Used;
+  if (embedsInput)
+    file.ir = inputs[0].contents;
+  else if (willPrint)
+    options.interface = &file.ir;
+  file.module = readModule(inputs, options);
   if (beforeLowering)
     beforeLowering(*file.module);
   lower(file);
+  for (GlobalId id : file.module->globals.ids())
+    if (const Function* function = file.module->globals[id].function.get(); function && willPrint)
+      file.documents[id].interface = interfaceNote(*function);
   return file;
 }
 

@@ -225,7 +225,7 @@ void BodyReader::takeWideConstant(Draft& draft, Type type) {
   draft.uses = whole.defs;
 }
 
-/// The note gives the first use, which says where in the IR the constraints are.
+/// The note gives the first use, which says where in the module the constraints are.
 void BodyReader::takeAssemblyOperands(Draft& draft) {
   if (take().kind != Token::Kind::Text)
     fail(location_, "INLINEASM must start with its text");
@@ -332,6 +332,31 @@ void BodyReader::takeImplicitOperands(Draft& draft, OpcodeFlags implied) {
     draft.uses.push_back(implicitUse(physical(reg::kM0)));
 }
 
+/// Adds the instruction's assembly to the module, and returns its index there.
+uint32_t BodyReader::readConstraints(size_t outputCount) {
+  InlineAssembly assembly{assemblyText_};
+  scanner_.expect("(");
+  while (!scanner_.accept(")")) {
+    if (!assembly.constraints.empty())
+      scanner_.expect(",");
+    bool isOutput = assembly.constraints.size() < outputCount;
+    size_t bank = kConstraintLetters.find(scanner_.peek());
+    if (bank == std::string_view::npos || (isOutput && static_cast<Bank>(bank) == Bank::None))
+      scanner_.failExpected("a constraint");
+    scanner_.accept(kConstraintLetters.substr(bank, 1));
+    InlineAssembly::Constraint& constraint = assembly.constraints.emplace_back();
+    constraint.bank = static_cast<Bank>(bank);
+    if (scanner_.accept("@"))
+      constraint.fixed = scanner_.number(reg::kCount - 1);
+    if (!isOutput && outputCount > 0 && scanner_.accept("="))
+      constraint.tiedTo = static_cast<int16_t>(scanner_.number(outputCount - 1));
+    constraint.earlyClobber = scanner_.accept("&");
+  }
+  assembly.clobbersMemory = scanner_.acceptWord("clobbers-memory");
+  names_.module.inlineAssembly.push_back(std::move(assembly));
+  return names_.module.inlineAssembly.size() - 1;
+}
+
 /// Returns whether the instruction only stands in for an operand.
 bool BodyReader::readInstructionNote(Draft& draft) {
   bool isStandIn = false;
@@ -359,6 +384,8 @@ bool BodyReader::readInstructionNote(Draft& draft) {
       draft.memory->scopes.outside = scanner_.number();
     else if (draft.memory && scanner_.accept("tbaa="))
       draft.memory->typeTag.code = scanner_.number();
+    else if (draft.opcode == INLINEASM && scanner_.accept("constraints="))
+      draft.uses[0] = imm(readConstraints(draft.defs.size()));
     else if (draft.opcode == INLINEASM && scanner_.accept("assembly="))
       draft.uses[0] = imm(scanner_.number());
     else if (draft.opcode == G_BR && scanner_.accept("unroll="))
@@ -371,7 +398,7 @@ bool BodyReader::readInstructionNote(Draft& draft) {
   if (draft.opcode == INLINEASM &&
       (draft.uses[0].isNone() || draft.uses[0].payload >= known.size() ||
        known[draft.uses[0].payload].text != assemblyText_))
-    fail(location_, "INLINEASM is supported only as swell prints it from the embedded IR");
+    fail(location_, "INLINEASM is supported only as swell prints it");
   return isStandIn;
 }
 

@@ -421,7 +421,8 @@ void BodyReader::readMemoryOperand() {
     }
   }
   if (scanner_.accept("(")) {
-    memory.bits = scanner_.type().bits();
+    // A vector's size is written as a scalar, which can be wider than any value.
+    memory.bits = scanner_.accept("s") ? scanner_.number(kMaxVectorBits) : scanner_.type().bits();
     scanner_.expect(")");
   } else if (!scanner_.acceptWord("unknown-size")) {
     memory.bits = scanner_.number(kMaxNumber) * 8; // Older files give bytes.

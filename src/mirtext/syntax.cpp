@@ -65,6 +65,23 @@ bool setScope(MemoryOperand& memory, std::string_view name) {
   return false;
 }
 
+std::string quotedText(std::string_view text) {
+  std::string result = "\"";
+  for (unsigned char c : text) {
+    if (c < ' ' || c > '~' || c == '"' || c == '\\')
+      result += fmt::format("\\{:02X}", c);
+    else
+      result += static_cast<char>(c);
+  }
+  return result + '"';
+}
+
+std::string globalText(const std::string& name) {
+  bool isPlain = std::ranges::all_of(
+      name, [](unsigned char c) { return std::isalnum(c) || c == '_' || c == '.'; });
+  return "@" + (isPlain && !std::isdigit(name[0]) ? name : quotedText(name));
+}
+
 std::vector<std::string> numberedScopes(std::string_view ir) {
   constexpr std::string_view kOpening = "syncscope(\"";
   std::vector<std::string> names = {"singlethread", ""};

@@ -66,6 +66,13 @@ constexpr uint8_t kOrderingNumbers[] = {0, 1, 2, 4, 5, 6, 7};
 std::string scopeName(const MemoryOperand& memory);
 /// Returns false if there is no scope of that name.
 bool setScope(MemoryOperand& memory, std::string_view name);
+/// By Bank: how a note spells an operand of inline assembly.
+constexpr std::string_view kConstraintLetters = "isvca";
+
+std::string quotedText(std::string_view text);
+/// With its '@', and in quotes if need be.
+std::string globalText(const std::string& name);
+
 /// A fence names its scope by number, and LLVM numbers scopes as it meets them in the module.
 std::vector<std::string> numberedScopes(std::string_view ir);
 

@@ -201,6 +201,22 @@ void refuseAttribute(const Attribute& attribute) {
        attribute.key);
 }
 
+/// As in LLVM, a call's copies of the attributes that describe a function mean nothing.
+Inlining inliningOf(AttributeSet& set) {
+  if (set.inlining)
+    return *set.inlining;
+  Inlining inlining = Inlining::AsCalleeSays;
+  for (const Attribute& attribute : set.attributes) {
+    if (attribute.isRefused)
+      refuseAttribute(attribute);
+    if (attribute.key == "noinline")
+      inlining = Inlining::Never;
+    else if (attribute.key == "alwaysinline" && inlining != Inlining::Never)
+      inlining = Inlining::Always;
+  }
+  return set.inlining.emplace(inlining);
+}
+
 void applyAttributes(FunctionInfo& info, std::span<const Attribute> attributes) {
   for (const Attribute& attribute : attributes)
     applyAttribute(info, attribute);

@@ -136,6 +136,10 @@ Constant Constant::part(uint64_t index) const {
   }
 }
 
+void failConstantType(const Constant& constant) {
+  fail(constant.location, "this constant cannot have type '{}'", toString(constant.type));
+}
+
 uint64_t nullAddress(AddressSpace space) {
   using enum AddressSpace;
   return space == Local || space == Private || space == Region ? UINT32_MAX : 0;

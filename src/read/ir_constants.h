@@ -40,6 +40,8 @@ struct Constant {
 };
 static_assert(sizeof(Constant) == 32);
 
+[[noreturn]] void failConstantType(const Constant& constant);
+
 /// What the flat null pointer becomes in an address space. In some, 0 is a valid address.
 uint64_t nullAddress(AddressSpace space);
 

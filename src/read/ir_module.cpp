@@ -13,32 +13,6 @@ uint8_t pointeeAlignLog2(const ParameterAttributes& attributes) {
   return attributes.alignLog2.value_or(attributes.pointee ? attributes.pointee->alignLog2 : 0);
 }
 
-void appendLeaves(std::vector<Parameter>& leaves, const IrParameter& parameter, uint32_t argument,
-                  SourceLocation location) {
-  const ParameterAttributes& attributes = parameter.attributes;
-  checkValueType(parameter.type, location);
-  uint64_t pointeeBytes = attributes.pointee ? layOut(attributes.pointee, location)->size : 0;
-  if (pointeeBytes > kMaxArgumentBytes)
-    fail(location, "an argument of {} bytes is too large", pointeeBytes);
-  if (attributes.pointee && !parameter.type->is(TypeKind::Pointer))
-    fail(location, "'byval' and 'byref' apply only to pointers");
-  forEachLeaf(parameter.type, 0, [&](const IrType* leaf, uint64_t offset) {
-    leaves.push_back({.type = leaf->low,
-                      .argument = argument,
-                      .offset = static_cast<uint32_t>(offset),
-                      .pointeeBytes = static_cast<uint32_t>(pointeeBytes),
-                      .alignLog2 = pointeeAlignLog2(attributes),
-                      .signExtend = attributes.signExtend,
-                      .zeroExtend = attributes.zeroExtend,
-                      .inRegister = attributes.inRegister,
-                      .byValue = attributes.byValue,
-                      .byReference = attributes.byReference,
-                      .noAlias = attributes.noAlias,
-                      .readOnly = attributes.readOnly,
-                      .isFloat = leaf->holdsFloats()});
-  });
-}
-
 std::string_view addressSpaceName(AddressSpace space) {
   constexpr std::string_view kNames[] = {"generic", "global",   "region",
                                          "local",   "constant", "private"};
@@ -109,12 +83,41 @@ void checkValueType(const IrType* type, SourceLocation location) {
     fail(location, "a value of type '{}' is too large to hold in registers", toString(type));
 }
 
+void appendLeaves(std::vector<Parameter>& leaves, const IrType* type,
+                  const ParameterAttributes& attributes, uint32_t argument,
+                  SourceLocation location) {
+  checkValueType(type, location);
+  uint64_t pointeeBytes = attributes.pointee ? layOut(attributes.pointee, location)->size : 0;
+  if (pointeeBytes > kMaxArgumentBytes)
+    fail(location, "an argument of {} bytes is too large", pointeeBytes);
+  if (attributes.pointee && !type->is(TypeKind::Pointer))
+    fail(location, "'byval' and 'byref' apply only to pointers");
+  forEachLeaf(type, 0, [&](const IrType* leaf, uint64_t offset) {
+    leaves.push_back({.type = leaf->low,
+                      .argument = argument,
+                      .offset = static_cast<uint32_t>(offset),
+                      .pointeeBytes = static_cast<uint32_t>(pointeeBytes),
+                      .alignLog2 = pointeeAlignLog2(attributes),
+                      .signExtend = attributes.signExtend,
+                      .zeroExtend = attributes.zeroExtend,
+                      .inRegister = attributes.inRegister,
+                      .byValue = attributes.byValue,
+                      .byReference = attributes.byReference,
+                      .noAlias = attributes.noAlias,
+                      .readOnly = attributes.readOnly,
+                      .isFloat = leaf->holdsFloats()});
+  });
+}
+
 Signature flatten(const IrPrototype& prototype, SourceLocation location) {
   Signature signature{.convention = prototype.convention};
+  signature.parameters.reserve(prototype.parameters.size());
   for (size_t i = 0; i < prototype.parameters.size(); ++i)
-    appendLeaves(signature.parameters, prototype.parameters[i], i, location);
+    appendLeaves(signature.parameters, prototype.parameters[i].type,
+                 prototype.parameters[i].attributes, i, location);
   if (!prototype.result.type->is(TypeKind::Void))
-    appendLeaves(signature.results, prototype.result, 0, location);
+    appendLeaves(signature.results, prototype.result.type, prototype.result.attributes, 0,
+                 location);
   return signature;
 }
 

@@ -6,6 +6,9 @@
 
 namespace swell {
 
+/// A metadata node, or a string, of one input.
+using MetadataId = Index<struct MetadataTag>;
+
 /// A typed IR value. An aggregate's `value` indexes the translator's list of leaves.
 struct IrValue {
   const IrType* type = nullptr;
@@ -25,6 +28,14 @@ struct ParameterAttributes {
   bool writeOnly = false;
 };
 
+/// The keywords that set the flags.
+constexpr std::pair<std::string_view, bool ParameterAttributes::*> kParameterFlags[] = {
+    {"signext", &ParameterAttributes::signExtend}, {"zeroext", &ParameterAttributes::zeroExtend},
+    {"inreg", &ParameterAttributes::inRegister},   {"byval", &ParameterAttributes::byValue},
+    {"byref", &ParameterAttributes::byReference},  {"noalias", &ParameterAttributes::noAlias},
+    {"readonly", &ParameterAttributes::readOnly},  {"readnone", &ParameterAttributes::readOnly},
+    {"writeonly", &ParameterAttributes::writeOnly}};
+
 struct IrParameter {
   const IrType* type = nullptr;
   ParameterAttributes attributes;
@@ -43,6 +54,10 @@ struct IrPrototype {
   std::vector<IrParameter> parameters;
 };
 
+/// Adds the leaves of one parameter or result, which is IR argument number `argument`.
+void appendLeaves(std::vector<Parameter>& leaves, const IrType* type,
+                  const ParameterAttributes& attributes, uint32_t argument,
+                  SourceLocation location);
 /// The leaves of a prototype's parameters and result.
 Signature flatten(const IrPrototype& prototype, SourceLocation location);
 

@@ -88,6 +88,19 @@ std::string spell(const IrType* type, unsigned depth) {
 
 } // namespace
 
+AddressSpace checkAddressSpace(uint64_t number, SourceLocation location) {
+  if (number > UINT16_MAX)
+    fail(location, "expected an address space up to 65535");
+  return static_cast<AddressSpace>(number);
+}
+
+uint8_t alignmentLog2(uint64_t bytes, SourceLocation location) {
+  constexpr uint64_t kMaxAlignment = uint64_t{1} << 31;
+  if (!std::has_single_bit(bytes) || bytes > kMaxAlignment)
+    fail(location, "an alignment must be a power of two, up to {}", kMaxAlignment);
+  return std::countr_zero(bytes);
+}
+
 const IrType* layOut(const IrType* type, SourceLocation location) {
   if (!type->isLaidOut)
     layOutNested(*type, location, 0);

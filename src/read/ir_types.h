@@ -79,6 +79,10 @@ struct IrType {
   }
 };
 
+/// Each throws if the number is out of range.
+AddressSpace checkAddressSpace(uint64_t number, SourceLocation location);
+uint8_t alignmentLog2(uint64_t bytes, SourceLocation location);
+
 /// Computes size, alignment and offsets. Throws if the type has no size.
 const IrType* layOut(const IrType* type, SourceLocation location);
 

@@ -1,5 +1,7 @@
-// Links modules, each of them text or bitcode, into one module of text for the parser. So bitcode
-// has the same checks and refusals as text, and a MIR file can hold the result as its IR.
+// The inputs of a compile, each of them IR text or bitcode, and places in them.
+//
+// The inputs' locations follow one another in one range. Text has one for each byte, so those of a
+// first input are its offsets. Bitcode has one for every four bits, which is one for each record.
 #pragma once
 
 #include "support/error.h"
@@ -9,6 +11,8 @@
 
 namespace swell {
 
+struct Module;
+
 /// Is this LLVM bitcode, bare or in its wrapper?
 bool isBitcode(std::string_view contents);
 
@@ -17,9 +21,12 @@ struct LinkInput {
   std::string_view contents;
   /// It gives only what the other inputs use and do not define, and that becomes internal.
   bool isLibrary = false;
+
+  /// Text has a location for its end, and one for a final newline that it may lack.
+  uint64_t locationCount() const { return contents.size() * (isBitcode(contents) ? 2 : 1) + 2; }
 };
 
-/// An error in one of several inputs. If it has a location, that is in the same input.
+/// An error in one of several inputs. If it has a location, that is an offset in the same input.
 class LinkError : public Error {
 public:
   LinkError(std::string message, SourceLocation location, size_t input)
@@ -30,36 +37,27 @@ private:
   size_t input_;
 };
 
-class LinkedModule {
-public:
-  /// Throws LinkError. The inputs must outlive this.
-  explicit LinkedModule(std::span<const LinkInput> inputs);
-
-  std::string_view text() const { return text_; }
-  /// Turns an error in `text` into one in the input that it came from. Bitcode has no lines, so
-  /// there the message gains the global's name and the instruction.
-  LinkError trace(const Error& error) const;
-
-  /// A global, a type or some metadata.
-  struct Piece {
-    uint64_t order = 0;
-    uint32_t input = 0;
-    uint32_t draftBegin = 0; ///< Pieces are drafted as they are needed, and then put in order.
-    uint32_t size = 0;
-    uint32_t begin = 0;
-    std::string name;
-  };
-  /// The draft from here on is a copy of an input's text from there on.
-  struct Mark {
-    uint32_t draft;
-    uint32_t source;
-  };
-
-private:
-  std::span<const LinkInput> inputs_;
-  std::string text_;
-  std::vector<Piece> pieces_;
-  std::vector<Mark> marks_;
+struct InputPlace {
+  uint32_t input = 0;
+  uint32_t offset = 0; ///< From the input's first location.
 };
+InputPlace placeOf(std::span<const LinkInput> inputs, SourceLocation location);
+
+/// Finds the input that an error is in. Bitcode has no lines, so there the message gains the
+/// global's name and the instruction.
+LinkError traceError(std::span<const LinkInput> inputs, const Error& error);
+
+/// Lines to show a person, in the order of their locations.
+struct InputListing {
+  std::string text;
+  std::vector<uint32_t> locations; ///< The first of each line.
+
+  void add(uint32_t location, std::string_view line) {
+    text.append(line).push_back('\n');
+    locations.push_back(location);
+  }
+};
+/// All of each text, and an outline of what each bitcode gave to the module.
+InputListing listInputs(std::span<const LinkInput> inputs, const Module& module);
 
 } // namespace swell

@@ -2,10 +2,18 @@
 #pragma once
 
 #include "mir/module.h"
+#include "read/link.h"
 
 namespace swell {
 
 struct LineTable;
+
+/// Which functions' bodies are translated.
+enum class Bodies : uint8_t {
+  Used,
+  All,  ///< Of the inputs, but not of libraries. A MIR file describes all that its IR defines.
+  None, ///< Each function has only its arguments, for a MIR file that has the code.
+};
 
 struct ReadOptions {
   std::string cpu;                ///< Empty for the IR's "target-cpu".
@@ -14,14 +22,16 @@ struct ReadOptions {
   unsigned codeObjectVersion = 0; ///< 0 for the IR's, or else the newest.
   unsigned optimizationLevel = 2;
   bool usesTypeTags = true; ///< Whether !tbaa is read.
-  /// MIR files describe every function that their IR defines, used or not.
-  bool readsUnusedBodies = true;
+  Bodies bodies = Bodies::All;
   LineTable* lines = nullptr; ///< If there is one, it receives what !dbg says.
+  /// If there is one, it receives IR text that gives the same module, but for the bodies.
+  std::string* interface = nullptr;
 };
 
-/// Reads LLVM IR text, which `LinkedModule` makes of bitcode and of several inputs.
-/// Arguments, calls and returns are still G_ARGUMENT, G_CALL and G_RETURN.
-/// The module keeps no reference to the text. Throws Error on bad or unsupported input.
-std::unique_ptr<Module> readModule(std::string_view text, const ReadOptions& options);
+/// Reads and links IR text and bitcode. Arguments, calls and returns are still G_ARGUMENT, G_CALL
+/// and G_RETURN. The module keeps no reference to the inputs.
+/// Throws Error on bad or unsupported input; `traceError` says where it is.
+std::unique_ptr<Module> readModule(std::span<const LinkInput> inputs, const ReadOptions& options);
+std::unique_ptr<Module> readModule(std::string_view contents, const ReadOptions& options);
 
 } // namespace swell

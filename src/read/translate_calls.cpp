@@ -44,21 +44,26 @@ IrValue Translator::emitWithResults(Opcode opcode, const IrType* type, OperandLi
 }
 
 IrValue Translator::emitCall(Operand callee, const IrPrototype* declared, const IrCall& call) {
-  IrPrototype site{.convention = declared ? declared->convention : call.convention,
-                   .result = {call.resultType, call.resultAttributes}};
+  Signature site{.convention = declared ? declared->convention : call.convention};
   if (declared && declared->parameters.size() != call.arguments.size())
     declared = nullptr;
   SmallVector<Operand, 16> uses = {imm(function.callSites.size()), callee};
+  site.parameters.reserve(call.arguments.size());
   for (unsigned i = 0; i < call.arguments.size(); ++i) {
-    site.parameters.push_back({call.arguments[i].type,
-                               declared
-                                   ? combine(call.attributes[i], declared->parameters[i].attributes)
-                                   : call.attributes[i]});
-    checkValueType(call.arguments[i].type, location);
-    for (Value leaf : leaves(call.arguments[i]))
-      uses.push_back(leaf);
+    IrValue argument = call.arguments[i];
+    appendLeaves(site.parameters, argument.type,
+                 declared ? combine(call.attributes[i], declared->parameters[i].attributes)
+                          : call.attributes[i],
+                 i, location);
+    if (argument.type->low)
+      uses.push_back(argument.value);
+    else
+      for (Value leaf : leaves(argument))
+        uses.push_back(leaf);
   }
-  function.callSites.push_back(flatten(site, location));
+  if (!call.resultType->is(TypeKind::Void))
+    appendLeaves(site.results, call.resultType, call.resultAttributes, 0, location);
+  function.callSites.push_back(std::move(site));
   return emitWithResults(G_CALL, call.resultType, uses, {});
 }
 

@@ -47,9 +47,9 @@ public:
   using Builder::location;
 
   /// Notes where llvm.experimental.noalias.scope.decl starts the scopes of a list afresh.
-  void declareScopes(SourceLocation list) { scopeDeclarations_.emplace_back(block, list); }
+  void declareScopes(MetadataId list) { scopeDeclarations_.emplace_back(block, list); }
   /// Once the function is finished: the lists whose declaration may run more than once.
-  std::span<const SourceLocation> scopesDeclaredInLoops() const { return scopesInLoops_; }
+  std::span<const MetadataId> scopesDeclaredInLoops() const { return scopesInLoops_; }
 
   // Values and blocks.
   uint32_t addSlot() { return locals_.add(); }
@@ -111,6 +111,11 @@ public:
   IrValue phi(const IrType* type, std::span<const IrPhiInput> inputs, InstFlags flags);
   void jump(BlockId target);
   void branch(IrValue condition, BlockId ifTrue, BlockId ifFalse);
+  bool hasJustBranched() const {
+    const std::vector<InstId>& insts = function[block].insts;
+    return origins_[head_].exit == block && !insts.empty() &&
+           function[insts.back()].opcode == Opcode::G_BR;
+  }
   /// Gives the branch that has just ended its block an UnrollHint.
   void annotateBranch(UnrollHint hint) { function[block].unrollHint = hint; }
   void switchOn(IrValue value, BlockId otherwise, std::span<const SwitchCase> cases);
@@ -222,8 +227,8 @@ private:
   };
   IndexedVector<BlockId, Origin> origins_;
   BlockId head_;
-  std::vector<std::pair<BlockId, SourceLocation>> scopeDeclarations_;
-  std::vector<SourceLocation> scopesInLoops_;
+  std::vector<std::pair<BlockId, MetadataId>> scopeDeclarations_;
+  std::vector<MetadataId> scopesInLoops_;
   bool readsSettings_ = false;
   std::vector<std::pair<InstId, Error>> refusals_;
   /// The latest G_UNMERGE_VALUES of each vector.

@@ -2,22 +2,14 @@
 
 namespace swell::report {
 
-Places::Places(const Report& report, const LinkedModule* linked, std::span<const LinkInput> inputs)
-    : report_(report), linked_(linked) {
-  for (const LinkInput& input : inputs)
-    inputs_.emplace_back(std::string(isBitcode(input.contents) ? "" : input.contents));
-}
-
 Place Places::at(SourceLocation location) const {
   if (!location)
     return {};
   Place place{.irLine = report_.ir.lineAt(location)};
-  place.inputLine = place.irLine;
-  if (linked_) {
-    LinkError traced = linked_->trace(Error("", location));
-    place.input = traced.input();
-    place.inputLine = inputs_[place.input].lineAt(traced.location());
-  }
+  auto [input, offset] = placeOf(inputs_, location);
+  place.input = input;
+  if (!isBitcode(inputs_[input].contents))
+    place.inputLine = place.irLine - report_.ir.lineAt({location.offset - offset}) + 1;
   if (const SourceLine* source = report_.lineTable.find(location))
     place.source = *source;
   return place;

@@ -8,8 +8,8 @@ namespace swell::report {
 
 class Places {
 public:
-  /// `linked` is null if the IR is the one input, as it was given.
-  Places(const Report& report, const LinkedModule* linked, std::span<const LinkInput> inputs);
+  Places(const Report& report, std::span<const LinkInput> inputs)
+      : report_(report), inputs_(inputs) {}
 
   Place at(SourceLocation location) const;
   /// The first that has a source line, or else the first that there is.
@@ -18,8 +18,7 @@ public:
 
 private:
   const Report& report_;
-  const LinkedModule* linked_;
-  std::vector<Lines> inputs_; ///< Empty for bitcode.
+  std::span<const LinkInput> inputs_;
 };
 
 } // namespace swell::report

@@ -11,6 +11,10 @@ Lines::Lines(std::string text) : text_(std::move(text)) {
     starts_.push_back(start);
 }
 
+Lines::Lines(std::string text, std::vector<uint32_t> locations) : Lines(std::move(text)) {
+  locations_ = std::move(locations);
+}
+
 std::string_view Lines::operator[](uint32_t line) const {
   if (line == 0 || line > count())
     return {};
@@ -20,7 +24,7 @@ std::string_view Lines::operator[](uint32_t line) const {
 }
 
 uint32_t Lines::lineAt(SourceLocation location) const {
-  return location ? std::ranges::upper_bound(starts_, location.offset) - starts_.begin() : 0;
+  return location ? std::ranges::upper_bound(locations_, location.offset) - locations_.begin() : 0;
 }
 
 std::string_view Report::instructionAt(const Place& place) const {

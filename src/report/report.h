@@ -154,6 +154,8 @@ class Lines {
 public:
   Lines() = default;
   explicit Lines(std::string text);
+  /// With the first location of each line, for `lineAt`.
+  Lines(std::string text, std::vector<uint32_t> locations);
 
   uint32_t count() const { return starts_.size(); }
   /// Without its ending. Empty if there is no such line.
@@ -163,13 +165,14 @@ public:
 private:
   std::string text_;
   std::vector<uint32_t> starts_;
+  std::vector<uint32_t> locations_;
 };
 
 struct Report {
   Subtarget target;
   std::vector<std::string> inputs;
   uint32_t dynamicLdsBytes = 0;
-  Lines ir; ///< Of bitcode or several inputs, the linked module.
+  Lines ir; ///< The inputs, one after another. Bitcode has only an outline.
   LineTable lineTable;
   /// The text of each of the table's files. It is for the caller to fill, if it can.
   std::vector<Lines> sources;

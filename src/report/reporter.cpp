@@ -81,26 +81,16 @@ class Reporter final : public CompileObserver {
 public:
   explicit Reporter(Report& report) : report_(report) {}
 
-  void linked(const LinkedModule& module, std::span<const LinkInput> inputs) override;
   void read(Module& module) override;
   void compiled(const Function& function) override;
   void written(const Module& module, std::span<const EmittedFunction> functions,
-               std::string_view text, const LineTable& lines) override;
+               std::span<const LinkInput> inputs, const LineTable& lines) override;
 
 private:
   Report& report_;
-  const LinkedModule* linked_ = nullptr;
-  std::span<const LinkInput> inputs_;
   IndexedVector<GlobalId, DecisionLog> logs_;
   IndexedVector<GlobalId, Code> codes_;
 };
-
-void Reporter::linked(const LinkedModule& module, std::span<const LinkInput> inputs) {
-  linked_ = &module;
-  inputs_ = inputs;
-  for (const LinkInput& input : inputs.subspan(1))
-    report_.inputs.push_back(input.name);
-}
 
 void Reporter::read(Module& module) {
   logs_.resize(module.globals.size());
@@ -115,12 +105,15 @@ void Reporter::compiled(const Function& function) {
 }
 
 void Reporter::written(const Module& module, std::span<const EmittedFunction> functions,
-                       std::string_view text, const LineTable& lines) {
+                       std::span<const LinkInput> inputs, const LineTable& lines) {
   report_.target = module.target;
-  report_.ir = Lines(std::string(text));
+  for (const LinkInput& input : inputs.subspan(1))
+    report_.inputs.push_back(input.name);
+  InputListing listing = listInputs(inputs, module);
+  report_.ir = Lines(std::move(listing.text), std::move(listing.locations));
   report_.lineTable = lines;
   report_.sources.resize(lines.files.size());
-  Places places(report_, linked_, inputs_);
+  Places places(report_, inputs);
   std::vector<ResourceUsage> usage = propagateResources(module, functions);
   std::vector<bool> isUsed(functions.size());
   for (size_t i = 0; i < functions.size(); ++i) {

@@ -1,17 +1,15 @@
-// Bitcode's constants, and the names of the operations that they share with instructions.
+// Bitcode's constants, and the operations that they share with instructions.
 #include "read/bitcode/bitcode_unit.h"
-#include "read/ir_types.h"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
-#include <utility>
 
 namespace swell::bitcode {
 namespace {
 
-enum ConstantCode : uint8_t {
-  kSetType = 1,
+using enum Opcode;
+
+namespace constant {
+enum Code : uint8_t {
   kNull = 2,
   kUndefined = 3,
   kInteger = 4,
@@ -36,299 +34,217 @@ enum ConstantCode : uint8_t {
   kNegate = 25,
   kPoison = 26,
   kLocalEquivalent = 27,
-  kUntypedAssembly = 28,
   kUnchecked = 29,
-  kAssembly = 30,
   kOffsetWithRange = 31,
   kOffset = 32,
   kByte = 35,
   kWideByte = 36,
 };
+} // namespace constant
 
-/// A float's bits as a double's. A conversion would make a signalling NaN quiet.
-uint64_t widen(uint32_t bits) {
-  constexpr unsigned kExtraFractionBits = 29;
-  constexpr uint64_t kDoubleInfinity = uint64_t{0x7ff} << 52;
-  auto value = std::bit_cast<float>(bits);
-  if (!std::isnan(value))
-    return std::bit_cast<uint64_t>(static_cast<double>(value));
-  return uint64_t{bits >> 31} << 63 | kDoubleInfinity | (bits & lowBits(23)) << kExtraFractionBits;
+/// An integer or a float, of at most 64 bits.
+void setBits(Constant& constant, uint64_t bits) {
+  if (!constant.type->holdsFloats()) {
+    if (ConstantBuilder::isWideInteger(constant.type))
+      failConstantType(constant);
+    return ConstantBuilder::setInteger(constant, bits);
+  }
+  ConstantBuilder::beginFloat(constant);
+  constant.bits = bits & lowBits(constant.type->low.bits());
 }
 
 } // namespace
 
-void Unit::readConstants(const BlockPlace& place) {
-  TypeEntry* type = nullptr;
-  for (BlockReader reader(stream_, place); reader.nextRecord(operands_);) {
-    if (reader.record.code == kSetType) {
-      type = typeAt(fieldsOf(reader.record)[0]);
-      continue;
-    }
-    if (!type)
-      type = addType({TypeEntry::Integer, "i32", 32});
-    values_.push_back({ValueEntry::Constant, type, reader.record});
+uint32_t BitcodeUnit::constantIndex(uint64_t id) const {
+  uint64_t index = id - file_.globals.size();
+  if (index < module_.constants)
+    return index;
+  index -= argumentCount_;
+  return index >= module_.constants && index < constants_.size() ? index : kNone;
+}
+
+Constant BitcodeUnit::constantAt(uint64_t id, SourceLocation location) {
+  MadeConstant made = makeConstant(id, location, 0);
+  if (made.treeSize > treeBudget_ || made.treeSize == UINT32_MAX) [[unlikely]]
+    fail("the constants are too large when written out");
+  treeBudget_ -= made.treeSize;
+  made.constant.location = location;
+  return made.constant;
+}
+
+BitcodeUnit::MadeConstant BitcodeUnit::makeConstant(uint64_t id, SourceLocation location,
+                                                    unsigned depth) {
+  MadeConstant made{{.location = location}, 1};
+  Constant& result = made.constant;
+  if (id < file_.globals.size()) {
+    result.type = linker_.types.pointer(spaceOf(id));
+    linker_.setAddress(result, linker_.entityOf(*this, id));
+    return made;
   }
-}
-
-void Unit::putTypedConstant(uint64_t id, unsigned depth) {
-  putType(entryOf(values_, id, "a constant").type);
-  out_.put(' ');
-  putConstant(id, depth);
-}
-
-void Unit::putConstant(uint64_t id, unsigned depth) {
-  const ValueEntry& value = entryOf(values_, id, "a constant");
-  if (value.kind == ValueEntry::Global)
-    return out_.putGlobal(id);
-  if (value.kind == ValueEntry::Local)
-    failDamaged("a constant has an operand that is not constant");
-  if (depth > kMaxNesting)
+  uint32_t index = constantIndex(id);
+  MadeConstant& known = entryOf(constants_, index, "a constant");
+  if (depth + known.depth > kMaxNesting)
     fail("a constant is nested too deeply");
-  Fields fields = fieldsOf(value.record);
-  TypeEntry& type = *value.type;
-  switch (value.record.code) {
-  case kNull:
-    if (type.kind >= TypeEntry::Half && type.kind <= TypeEntry::Integer)
-      return putNumber(type, 0);
-    return out_.put(type.kind == TypeEntry::Pointer ? "null" : "zeroinitializer");
-  case kUndefined:
-    return out_.put("undef");
-  case kPoison:
-    return out_.put("poison");
-  case kInteger:
-  case kWideInteger:
-  case kByte:
-  case kWideByte:
-  case kFloat:
-    if (type.kind == TypeEntry::Vector)
-      out_.put("splat (", type.scalar().text, ' ');
-    if (value.record.code == kWideInteger || value.record.code == kWideByte)
-      putWideInteger(fields);
+  if (known.constant.type)
+    return known;
+  result.type = typeOfConstant(index);
+  const Record& record = file_.constants[index].record;
+  switch (record.code) {
+  case constant::kNull:
+    if (result.type->is(TypeKind::Integer) || (result.type->holdsFloats() && !result.type->element))
+      makeNumber(result, record);
+    break;
+  case constant::kUndefined:
+  case constant::kPoison:
+    result.kind = ConstantKind::Undefined;
+    break;
+  case constant::kInteger:
+  case constant::kWideInteger:
+  case constant::kByte:
+  case constant::kWideByte:
+  case constant::kFloat: {
+    Constant number{.type = result.type->scalar(), .location = location};
+    makeNumber(number, record);
+    if (result.type->is(TypeKind::Vector))
+      constantBuilder_.setSplat(result, number);
     else
-      putNumber(type.scalar(), value.record.code == kFloat ? fields.take() : fields.takeSigned());
-    return out_.put(type.kind == TypeEntry::Vector ? ")" : "");
-  case kString:
-  case kTerminatedString:
-    return out_.put('c',
-                    Quoted{fields.takeText().append(value.record.code == kTerminatedString, '\0')});
-  case kAggregate:
-  case kData:
-    return putAggregate(value, depth + 1);
-  case kUntypedAssembly:
-  case kAssembly:
-    return putAssembly(value.record);
-  case kBlockAddress:
-    return out_.put("blockaddress");
-  case kLocalEquivalent:
-    return out_.put("dso_local_equivalent");
-  case kUnchecked:
-    return out_.put("no_cfi");
+      result = number;
+    break;
+  }
+  case constant::kString:
+  case constant::kTerminatedString:
+    std::ranges::copy(
+        fieldsOf(record).takeRest(),
+        constantBuilder_.beginString(result, record.count + (record.code != constant::kString))
+            .begin());
+    break;
   default:
-    putExpression(value, depth + 1);
+    makeFromOperands(made, record, depth);
   }
+  return known = made;
 }
 
-void Unit::putNumber(const TypeEntry& type, uint64_t bits) {
-  if (type.kind == TypeEntry::Half || type.kind == TypeEntry::BFloat)
-    out_.put(fmt::format("0x{}{:04X}", type.kind == TypeEntry::Half ? 'H' : 'R', bits));
-  else if (type.holdsFloats())
-    out_.put(fmt::format("0x{:016X}", type.kind == TypeEntry::Float ? widen(bits) : bits));
-  else
-    out_.put(static_cast<int64_t>(bits));
-}
-
-void Unit::putWideInteger(Fields words) {
-  if (words.size() * 64 > alignUp(Type::kMaxScalarBits, 64))
-    fail("a constant of {} bits is too wide", words.size() * 64);
-  std::vector<uint32_t> limbs;
-  while (!words.empty()) {
-    auto word = static_cast<uint64_t>(words.takeSigned());
-    limbs.insert(limbs.end(), {static_cast<uint32_t>(word), static_cast<uint32_t>(word >> 32)});
-  }
-  std::string digits;
-  do {
-    uint64_t rest = 0;
-    for (size_t i = limbs.size(); i-- > 0;) {
-      rest = rest << 32 | limbs[i];
-      limbs[i] = rest / 10;
-      rest %= 10;
+void BitcodeUnit::makeNumber(Constant& result, const Record& record) {
+  Fields fields = record.code == constant::kNull ? Fields() : fieldsOf(record);
+  if (record.code == constant::kFloat)
+    return setBits(result, fields.take());
+  if (!ConstantBuilder::isWideInteger(result.type))
+    return setBits(result, record.code == constant::kNull ? 0 : fields.takeSigned());
+  // A wide number leaves out its high words that are zero. A narrow one is extended by its sign.
+  bool isWide = record.code == constant::kWideInteger || record.code == constant::kWideByte;
+  constantBuilder_.setWideInteger(result, [&](std::span<uint8_t> bytes) {
+    int64_t word = 0;
+    for (size_t i = 0; i < bytes.size(); ++i) {
+      if (i % 8 == 0)
+        word = !fields.empty() ? fields.takeSigned() : isWide ? 0 : word >> 63;
+      bytes[i] = static_cast<uint8_t>(word >> i % 8 * 8);
     }
-    digits += static_cast<char>('0' + rest);
-    while (!limbs.empty() && limbs.back() == 0)
-      limbs.pop_back();
-  } while (!limbs.empty());
-  std::ranges::reverse(digits);
-  out_.put(digits);
+  });
 }
 
-void Unit::putAggregate(const ValueEntry& value, unsigned depth) {
-  const TypeEntry& type = *value.type;
-  bool isSequence = type.kind == TypeEntry::Vector || type.kind == TypeEntry::Array;
-  if (!isSequence && (type.kind != TypeEntry::Struct || value.record.code == kData))
-    failDamaged("a list of constants has a scalar's type");
-  bool isAngled = type.kind == TypeEntry::Vector || type.isPacked;
-  out_.put(isAngled ? "<" : "", !isSequence ? "{" : isAngled ? "" : "[");
-  for (Fields parts = fieldsOf(value.record); !parts.empty();) {
-    if (value.record.code == kData) {
-      putType(type.parts[0]);
-      out_.put(' ');
-      putNumber(*type.parts[0], parts.take());
-    } else {
-      putTypedConstant(parts.take(), depth);
-    }
-    out_.put(parts.empty() ? "" : ", ");
-  }
-  out_.put(!isSequence ? "}" : isAngled ? "" : "]", isAngled ? ">" : "");
-}
-
-void Unit::putExpression(const ValueEntry& value, unsigned depth) {
-  Fields fields = fieldsOf(value.record);
+void BitcodeUnit::makeFromOperands(MadeConstant& made, const Record& record, unsigned depth) {
+  Constant& result = made.constant;
+  Fields fields = fieldsOf(record);
+  SmallVector<Constant, 4> operands;
+  auto add = [&](uint64_t id) {
+    MadeConstant operand = makeConstant(id, result.location, depth + 1);
+    made.treeSize = std::min<uint64_t>(uint64_t{made.treeSize} + operand.treeSize, UINT32_MAX);
+    made.depth = std::max(made.depth, operand.depth + 1);
+    operands.push_back(operand.constant);
+  };
   // Each constant has its own type, so only the positions of the operands' values matter.
-  auto putOperands = [&](std::string_view name, std::initializer_list<unsigned> positions) {
-    out_.put(name);
-    const char* separator = " (";
-    for (unsigned position : positions) {
-      out_.put(std::exchange(separator, ", "));
-      putTypedConstant(fields[position], depth);
-    }
+  auto addAt = [&](std::initializer_list<unsigned> positions) -> std::span<const Constant> {
+    for (unsigned position : positions)
+      add(fields[position]);
+    return operands;
   };
-  switch (value.record.code) {
-  case kBinary:
-    putBinaryName(fields[0], *value.type, fields.orZero(3));
-    putOperands("", {1, 2});
-    break;
-  case kCast:
-    putCastName(fields[0]);
-    putOperands("", {2});
-    out_.put(" to ");
-    putType(value.type);
-    break;
-  case kCompare:
-    putComparisonName(fields[3], 0);
-    putOperands("", {1, 2});
-    break;
-  case kNegate:
-    putOperands("fneg", {1});
-    break;
-  case kSelect:
-    putOperands("select", {0, 1, 2});
-    break;
-  case kExtractElement:
-    putOperands("extractelement", {1, 3});
-    break;
-  case kInsertElement:
-    putOperands("insertelement", {0, 1, 3});
-    break;
-  case kShuffle:
-    putOperands("shufflevector", {0, 1, 2});
-    break;
-  case kResizingShuffle:
-    putOperands("shufflevector", {1, 2, 3});
-    break;
-  case kOldOffset:
-  case kOldInBoundsOffset:
-  case kOffsetWithRangeIndex:
-  case kOffsetWithRange:
-  case kOffset:
-    putConstantOffset(value.record, depth);
-    break;
+  switch (record.code) {
+  case constant::kAggregate:
+    operands.reserve(fields.size());
+    while (!fields.empty())
+      add(fields.take());
+    return constantBuilder_.setAggregate(result, operands);
+  case constant::kData:
+    if (!result.type->is(TypeKind::Array) && !result.type->is(TypeKind::Vector))
+      failConstantType(result);
+    operands.resize(fields.size(), {.type = result.type->element, .location = result.location});
+    for (Constant& element : operands)
+      setBits(element, fields.take());
+    made.treeSize += operands.size();
+    return constantBuilder_.setAggregate(result, operands);
+  case constant::kBinary:
+    addAt({1, 2});
+    return constantBuilder_.setBinary(result, binaryOpcode(fields[0], result.type), operands[0],
+                                      operands[1]);
+  case constant::kCast:
+    return constantBuilder_.setCast(result, castOpcode(fields[0]), addAt({2})[0], result.type);
+  case constant::kCompare:
+    addAt({1, 2});
+    return constantBuilder_.setComparison(result, predicateOf(fields[3]), operands[0], operands[1]);
+  case constant::kSelect:
+    return constantBuilder_.setOperation(result, G_SELECT, addAt({0, 1, 2}));
+  case constant::kExtractElement:
+    return constantBuilder_.setOperation(result, G_EXTRACT_VECTOR_ELT, addAt({1, 3}));
+  case constant::kInsertElement:
+    return constantBuilder_.setOperation(result, G_INSERT_VECTOR_ELT, addAt({0, 1, 3}));
+  case constant::kShuffle:
+    return constantBuilder_.setOperation(result, G_SHUFFLE_VECTOR, addAt({0, 1, 2}));
+  case constant::kResizingShuffle:
+    return constantBuilder_.setOperation(result, G_SHUFFLE_VECTOR, addAt({1, 2, 3}));
+  case constant::kOldOffset:
+  case constant::kOldInBoundsOffset:
+  case constant::kOffsetWithRangeIndex:
+  case constant::kOffsetWithRange:
+  case constant::kOffset: {
+    const IrType* element = typeAt(fields.take());
+    if (record.code >= constant::kOffsetWithRangeIndex)
+      fields.take();
+    if (record.code == constant::kOffsetWithRange)
+      fields.skipRange(fields.take());
+    do
+      add(fields.takeMany(2)[1]);
+    while (!fields.empty());
+    return constantBuilder_.setOffset(result, element, operands);
+  }
+  case constant::kBlockAddress:
+  case constant::kNegate:
+  case constant::kLocalEquivalent:
+  case constant::kUnchecked:
+    fail("expected a value, not '{}'", record.code == constant::kBlockAddress ? "blockaddress"
+                                       : record.code == constant::kNegate     ? "fneg"
+                                       : record.code == constant::kUnchecked
+                                           ? "no_cfi"
+                                           : "dso_local_equivalent");
   default:
-    failUnknown("kind of constant", value.record.code);
-  }
-  out_.put(')');
-}
-
-void Unit::putConstantOffset(const Record& record, unsigned depth) {
-  Fields fields = fieldsOf(record);
-  TypeEntry* type = typeAt(fields.take());
-  uint64_t flags = record.code == kOldInBoundsOffset;
-  if (record.code >= kOffsetWithRangeIndex)
-    flags = record.code == kOffsetWithRangeIndex ? fields.take() & 1 : fields.take();
-  if (record.code == kOffsetWithRange)
-    fields.skipRange(fields.take());
-  out_.put("getelementptr");
-  putOffsetFlags(flags);
-  out_.put(" (");
-  putType(type);
-  while (!fields.empty()) {
-    out_.put(", ");
-    putTypedConstant(fields.takeMany(2)[1], depth);
+    file_.failUnknown("kind of constant", record.code);
   }
 }
 
-void Unit::putAssembly(const Record& record) {
-  Fields fields = fieldsOf(record);
-  if (record.code == kAssembly)
-    fields.take();
-  uint64_t flags = fields.take();
-  out_.put("asm");
-  for (std::string_view word : {" sideeffect", " alignstack", " inteldialect", " unwind"})
-    out_.put(std::exchange(flags, flags >> 1) & 1 ? word : "");
-  out_.put(' ', Quoted{fields.takeText(fields.take())});
-  out_.put(", ", Quoted{fields.takeText(fields.take())});
+Opcode BitcodeUnit::castOpcode(uint64_t code) const {
+  constexpr Opcode kCasts[] = {G_TRUNC,    G_ZEXT,    G_SEXT,           G_FPTOUI,  G_FPTOSI,
+                               G_UITOFP,   G_SITOFP,  G_FPTRUNC,        G_FPEXT,   G_PTRTOINT,
+                               G_INTTOPTR, G_BITCAST, G_ADDRSPACE_CAST, G_PTRTOINT};
+  if (code >= std::size(kCasts))
+    file_.failUnknown("cast", code);
+  return kCasts[code];
 }
 
-void Unit::putCastName(uint64_t opcode) {
-  constexpr std::string_view kNames[] = {
-      "trunc",   "zext",  "sext",     "fptoui",   "fptosi",  "uitofp",        "sitofp",
-      "fptrunc", "fpext", "ptrtoint", "inttoptr", "bitcast", "addrspacecast", "ptrtoaddr"};
-  if (opcode >= std::size(kNames))
-    failUnknown("cast", opcode);
-  out_.put(kNames[opcode]);
+/// A float operation has the number of the signed integer one. Others keep their integer opcode.
+Opcode BitcodeUnit::binaryOpcode(uint64_t code, const IrType* type) const {
+  constexpr Opcode kOperations[][2] = {
+      {G_ADD, G_FADD},  {G_SUB, G_FSUB},  {G_MUL, G_FMUL}, {G_UDIV, G_UDIV}, {G_SDIV, G_FDIV},
+      {G_UREM, G_UREM}, {G_SREM, G_FREM}, {G_SHL, G_SHL},  {G_LSHR, G_LSHR}, {G_ASHR, G_ASHR},
+      {G_AND, G_AND},   {G_OR, G_OR},     {G_XOR, G_XOR}};
+  if (code >= std::size(kOperations))
+    file_.failUnknown("binary operation", code);
+  return kOperations[code][type->holdsFloats()];
 }
 
-void Unit::putBinaryName(uint64_t opcode, const TypeEntry& type, uint64_t flags) {
-  struct Operation {
-    std::string_view name;
-    std::string_view floatName;
-    std::string_view flags[2]; ///< By bit.
-  };
-  constexpr Operation kOperations[] = {{"add", "fadd", {" nuw", " nsw"}},
-                                       {"sub", "fsub", {" nuw", " nsw"}},
-                                       {"mul", "fmul", {" nuw", " nsw"}},
-                                       {"udiv", "udiv", {" exact"}},
-                                       {"sdiv", "fdiv", {" exact"}},
-                                       {"urem", "urem"},
-                                       {"srem", "frem"},
-                                       {"shl", "shl", {" nuw", " nsw"}},
-                                       {"lshr", "lshr", {" exact"}},
-                                       {"ashr", "ashr", {" exact"}},
-                                       {"and", "and"},
-                                       {"or", "or", {" disjoint"}},
-                                       {"xor", "xor"}};
-  if (opcode >= std::size(kOperations))
-    failUnknown("binary operation", opcode);
-  const Operation& operation = kOperations[opcode];
-  if (type.holdsFloats()) {
-    out_.put(operation.floatName);
-    return putFastMath(flags);
-  }
-  out_.put(operation.name, flags & 1 ? operation.flags[0] : "",
-           flags & 2 ? operation.flags[1] : "");
-}
-
-void Unit::putComparisonName(uint64_t predicate, uint64_t flags) {
-  constexpr std::string_view kFloat[] = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
-                                         "uno",   "ueq", "ugt", "uge", "ult", "ule", "une", "true"};
-  constexpr std::string_view kInteger[] = {"eq",  "ne",  "ugt", "uge", "ult",
-                                           "ule", "sgt", "sge", "slt", "sle"};
-  constexpr uint64_t kFirstInteger = 32;
-  if (predicate >= kFirstInteger)
-    return out_.put("icmp ", entryOf(kInteger, predicate - kFirstInteger, "a predicate"));
-  out_.put("fcmp");
-  putFastMath(flags);
-  out_.put(' ', entryOf(kFloat, predicate, "a predicate"));
-}
-
-void Unit::putFastMath(uint64_t flags) {
-  constexpr std::string_view kNames[] = {" fast", " nnan",     " ninf", " nsz",
-                                         " arcp", " contract", " afn",  " reassoc"};
-  for (flags &= lowBits(std::size(kNames)); flags != 0; flags &= flags - 1)
-    out_.put(kNames[std::countr_zero(flags)]);
-}
-
-void Unit::putOffsetFlags(uint64_t flags) {
-  out_.put(flags & 1 ? " inbounds" : flags & 2 ? " nusw" : "", flags & 4 ? " nuw" : "");
+Predicate BitcodeUnit::predicateOf(uint64_t code) {
+  auto predicate = static_cast<Predicate>(std::min<uint64_t>(code, UINT8_MAX));
+  if (predicate > Predicate::Sle || (predicate > Predicate::True && predicate < Predicate::Eq))
+    failMissing("a predicate");
+  return predicate;
 }
 
 } // namespace swell::bitcode

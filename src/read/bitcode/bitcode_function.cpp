@@ -1,5 +1,4 @@
-// Bitcode's functions. Names and attachments follow the instructions, so a function's whole block
-// is read before any of it is written.
+// Bitcode's function bodies.
 #include "read/bitcode/bitcode_unit.h"
 
 #include <algorithm>
@@ -8,616 +7,551 @@
 namespace swell::bitcode {
 namespace {
 
-enum InstructionCode : uint8_t {
-  kBlockCount = 1,
-  kBinary = 2,
-  kCast = 3,
-  kExtractElement = 6,
-  kInsertElement = 7,
-  kShuffle = 8,
-  kReturn = 10,
-  kBranch = 11,
-  kSwitch = 12,
-  kUnreachable = 15,
-  kPhi = 16,
-  kAlloca = 19,
-  kLoad = 20,
-  kExtractValue = 26,
-  kInsertValue = 27,
-  kCompare = 28,
-  kSelect = 29,
-  kSameLocation = 33,
-  kCall = 34,
-  kLocation = 35,
-  kFence = 36,
-  kAtomicLoad = 41,
-  kElementPointer = 43,
-  kStore = 44,
-  kAtomicStore = 45,
-  kCompareExchange = 46,
-  kOperandBundle = 55,
-  kNegate = 56,
-  kFreeze = 58,
-  kAtomicUpdate = 59,
-  // From the one to the other are block addresses' users and debug records.
-  kFirstNote = 60,
-  kLastNote = 66,
-};
+using enum Opcode;
 
-/// The parser refuses these by name.
-constexpr std::pair<uint32_t, std::string_view> kUnsupported[] = {
-    {13, "invoke"},     {23, "va_arg"},      {31, "indirectbr"}, {39, "resume"},
-    {47, "landingpad"}, {48, "cleanupret"},  {49, "catchret"},   {50, "catchpad"},
-    {51, "cleanuppad"}, {52, "catchswitch"}, {57, "callbr"}};
+/// The lowest bit is the old `fast`. The others are in the order of InstFlag.
+InstFlags fastMathFlags(uint64_t bits) {
+  constexpr uint32_t kAll = (2 << static_cast<unsigned>(InstFlag::Reassociate)) - 1;
+  static_assert(static_cast<unsigned>(InstFlag::NoNans) == 0 && kAll == 0x7f);
+  return InstFlags::fromBits(bits & 1 ? kAll : bits >> 1 & kAll);
+}
 
-/// The operands of a function's record in the module.
-enum HeaderField : uint8_t {
-  kType = 2,
-  kConvention = 3,
-  kLinkage = 5,
-  kAttributes = 6,
-  kAlignment = 7,
-  kSection = 8,
-  kVisibility = 9,
-  kCollector = 10,
-  kPrologue = 12,
-  kPrefix = 15,
-  kPersonality = 16,
-};
+InstFlags flagIf(uint64_t condition, InstFlags flags) {
+  return condition ? flags : InstFlags();
+}
+
+InstFlags wrapFlags(uint64_t bits) {
+  return flagIf(bits & 1, InstFlag::NoUnsignedWrap) | flagIf(bits & 2, InstFlag::NoSignedWrap);
+}
 
 } // namespace
 
-class FunctionWriter {
-public:
-  FunctionWriter(Unit& unit, uint32_t symbol)
-      : unit_(unit), out_(unit.out_), values_(unit.values_), symbol_(symbol),
-        firstLocal_(values_.size()),
-        type_(unit.functionTypeAt(unit.fieldsOf(values_[symbol].record)[kType])),
-        names_(type_->parts.size() - 1) {}
+void BitcodeUnit::openBody(uint32_t symbol, Declaration& declaration) {
+  file_.stream.operandCount = module_.operands;
+  file_.constants.resize(module_.constants);
+  file_.nodes.resize(module_.nodes);
+  constants_.resize(module_.constants);
+  nodes.resize(module_.nodes);
+  argumentCount_ = declaration.prototype.parameters.size();
+  body_.instructions.clear();
+  body_.locations.clear();
+  body_.bundles.clear();
 
-  void write(bool isFromLibrary) {
-    // The parser takes available_externally as a declaration, so its body is not needed.
-    bool hasBody = unit_.bodyOf_[symbol_] != kNone &&
-                   unit_.symbols[symbol_].rule != LinkRule::AvailableElsewhere;
-    if (hasBody)
-      readBody(unit_.bodies_[unit_.bodyOf_[symbol_]]);
-    writeHeader(hasBody, isFromLibrary);
-    if (hasBody)
-      writeBody();
-    out_.put('\n');
+  BlockReader reader(file_.stream, file_.bodies[file_.globals[symbol].body]);
+  for (BlockReader::Entry entry{}; (entry = reader.next()) != BlockReader::Entry::End;) {
+    uint32_t code = reader.record.code;
+    if (entry == BlockReader::Entry::Block) {
+      readInnerBlock(reader.block, declaration);
+    } else if (isInstruction(code)) {
+      body_.instructions.push_back({reader.record});
+    } else if (code == kLocation || code == kSameLocation) {
+      if (code == kLocation)
+        body_.locations.push_back(reader.record);
+      entryOf(body_.instructions, body_.instructions.size() - 1, "an instruction").location =
+          body_.locations.size() - 1;
+    } else if (code == kOperandBundle) {
+      body_.bundles.emplace_back(body_.instructions.size(), reader.fields()[0]);
+    }
+  }
+  constants_.resize(file_.constants.size());
+}
+
+void BitcodeUnit::readInnerBlock(const BlockPlace& place, Declaration& declaration) {
+  constexpr uint32_t kValueName = 1;
+  if (place.id == kConstantsBlock)
+    return file_.readConstants(place);
+  if (place.id == kMetadataBlock) {
+    file_.readMetadata(place, false);
+    return addNodes();
+  }
+  // Only a kernel's arguments have names that reach the object.
+  IrPrototype& prototype = declaration.prototype;
+  if (place.id != kAttachmentBlock &&
+      (place.id != kValueNamesBlock || prototype.convention != CallingConvention::Kernel))
+    return;
+  for (BlockReader reader(file_.stream, place); reader.nextRecord();) {
+    const Record& record = reader.record;
+    Fields fields = reader.fields();
+    if (place.id == kValueNamesBlock) {
+      if (uint64_t index = fields.take() - file_.globals.size() - module_.constants;
+          record.code == kValueName && index < argumentCount_)
+        prototype.parameters[index].name = keep(fields.takeRest());
+      file_.stream.operandCount = record.first;
+    } else if (record.count % 2 == 0) {
+      while (!fields.empty())
+        declaration.attachments.push_back(takeAttachment(fields));
+    } else {
+      Body::Instruction& owner = entryOf(body_.instructions, fields[0], "an instruction");
+      owner.firstAttachment = record.first + 1;
+      owner.attachmentOperands = record.count - 1;
+    }
+  }
+}
+
+/// Values are numbered in this order: globals, the module's constants, arguments, the function's
+/// constants, and the results of instructions.
+class BodyReader {
+public:
+  BodyReader(BitcodeUnit& unit, BodyBuilder& builder)
+      : unit_(unit), builder_(builder), body_(unit.body_),
+        firstLocal_(unit.file_.globals.size() + unit.module_.constants),
+        nextId_(unit.file_.globals.size() + unit.constants_.size() + unit.argumentCount_),
+        locals_(nextId_ - firstLocal_ + body_.instructions.size()),
+        labels_(body_.instructions.size(), kNone) {}
+
+  void read() {
+    for (uint32_t i = 0; i < unit_.argumentCount_; ++i)
+      define(firstLocal_ + i, builder_.argument(i));
+    uint32_t blockCount = 0;
+    bool startsBlock = true;
+    for (const Instruction& instruction : body_.instructions) {
+      uint32_t code = instruction.record.code;
+      SourceLocation location{unit_.base_ + instruction.record.place};
+      if (startsBlock) {
+        builder_.location = location;
+        builder_.beginIrBlock(labelSlot(blockCount++));
+      }
+      startsBlock = endsBlock(code);
+      builder_.beginInstruction(location, code == kPhi);
+      if (instruction.location != kNone || instruction.attachmentOperands != 0)
+        annotate(instruction);
+      fields_ = unit_.fieldsOf(instruction.record);
+      IrValue result = readInstruction(instruction);
+      builder_.endInstruction();
+      if (result.type)
+        define(nextId_++, result);
+    }
+    if (!startsBlock || blockCount == 0)
+      fail("expected a branch or return to end the block");
   }
 
 private:
-  struct Instruction {
-    Record record;
-    Record location;    ///< With no operands if there is none.
-    Record attachments; ///< Likewise.
+  using Instruction = BitcodeUnit::Body::Instruction;
+  struct Local {
+    const IrType* type = nullptr; ///< Once it is defined.
+    uint32_t slot = kNone;
   };
-  using Bundle = std::pair<size_t, uint64_t>; ///< The index of its call, and its tag.
-  struct Operand {
+  /// An operand that has been decoded, but not yet made.
+  struct Reference {
     uint32_t id;
-    TypeEntry* type;
+    const IrType* type;
   };
 
-  void readBody(const BlockPlace& place) {
-    for (size_t i = 1; i < type_->parts.size(); ++i)
-      values_.push_back({ValueEntry::Local, type_->parts[i]});
-    BlockReader reader(unit_.stream_, place);
-    Record location;
-    for (BlockReader::Entry entry{};
-         (entry = reader.next(unit_.operands_)) != BlockReader::Entry::End;) {
-      uint32_t code = reader.record.code;
-      if (entry == BlockReader::Entry::Block) {
-        readInnerBlock(reader.block);
-      } else if (code == kLocation || code == kSameLocation) {
-        if (code == kLocation)
-          location = reader.record;
-        entryOf(instructions_, instructions_.size() - 1, "an instruction").location = location;
-      } else if (code == kOperandBundle) {
-        bundles_.emplace_back(instructions_.size(), unit_.fieldsOf(reader.record)[0]);
-      } else if (code != kBlockCount && (code < kFirstNote || code > kLastNote)) {
-        instructions_.push_back({reader.record});
-      }
+  void annotate(const Instruction& instruction) {
+    if (instruction.location != kNone) {
+      Fields place = unit_.fieldsOf(body_.locations[instruction.location]);
+      unit_.linker_.lines.add(unit_, builder_.location, unit_.optionalNodeAt(place[2]), place[0],
+                              place[1]);
     }
-    for (const std::string& name : names_)
-      while (name.starts_with(labelPrefix_))
-        labelPrefix_ += name[labelPrefix_.size()] == '.' ? '_' : '.';
+    for (Fields pairs =
+             unit_.fieldsOf({0, instruction.firstAttachment, instruction.attachmentOperands});
+         !pairs.empty();)
+      builder_.annotate(unit_.takeAttachment(pairs));
   }
 
-  void readInnerBlock(const BlockPlace& place) {
-    constexpr uint32_t kValueName = 1;
-    if (place.id == kConstantsBlock)
-      return unit_.readConstants(place);
-    if (place.id == kMetadataBlock)
-      return unit_.readMetadata(place, false);
-    // Only a kernel's arguments have names that reach the object.
-    if (place.id != kAttachmentBlock &&
-        (place.id != kValueNamesBlock || unit_.symbols[symbol_].isCallable))
-      return;
-    for (BlockReader reader(unit_.stream_, place); reader.nextRecord(unit_.operands_);) {
-      Record record = reader.record;
-      Fields fields = unit_.fieldsOf(record);
-      if (place.id == kValueNamesBlock) {
-        if (uint64_t index = fields.take() - firstLocal_;
-            record.code == kValueName && index < names_.size())
-          names_[index] = fields.takeText();
-      } else if (record.count % 2 == 0) {
-        attachments_ = record;
-      } else {
-        entryOf(instructions_, fields[0], "an instruction").attachments = {
-            record.code, record.first + 1, record.count - 1};
-      }
-    }
+  // Values and blocks.
+
+  uint32_t slotOf(uint32_t& slot) { return slot != kNone ? slot : slot = builder_.addSlot(); }
+  uint32_t labelSlot(uint64_t block) { return slotOf(entryOf(labels_, block, "a block")); }
+  BlockId label(uint64_t block) { return builder_.label(labelSlot(block), builder_.location); }
+  Local& localAt(uint32_t id) { return entryOf(locals_, id - firstLocal_, "a value"); }
+
+  void define(uint32_t id, IrValue value) {
+    Local& local = localAt(id);
+    local.type = value.type;
+    builder_.define(slotOf(local.slot), value);
   }
 
-  void writeHeader(bool hasBody, bool isFromLibrary) {
-    Fields fields = unit_.fieldsOf(values_[symbol_].record);
-    out_.put(hasBody ? "define" : "declare");
-    bool keepsLinkage = hasBody || unit_.bodyOf_[symbol_] == kNone;
-    unit_.putLinkage(keepsLinkage ? fields[kLinkage] : 0, fields[kVisibility], isFromLibrary);
-    unit_.putConvention(fields[kConvention]);
-    unit_.putAttributes(fields[kAttributes], Unit::kResultSlot);
-    putType(" ", type_->parts[0]);
-    out_.put(' ');
-    out_.putGlobal(symbol_);
-    out_.put('(');
-    for (uint32_t i = 0; i < names_.size(); ++i) {
-      putType(i == 0 ? "" : ", ", type_->parts[i + 1]);
-      unit_.putAttributes(fields[kAttributes], i + 1);
-      if (hasBody)
-        putValue(" ", firstLocal_ + i);
-    }
-    out_.put(!type_->isVariadic ? ")" : names_.empty() ? "...)" : ", ...)");
-    unit_.putAddressSpace(" ", values_[symbol_].type->count);
-    if (!hasBody)
-      return;
-    unit_.putAttributes(fields[kAttributes], Unit::kFunctionSlot);
-    if (isFromLibrary)
-      out_.put(' ', Quoted{kLibraryAttribute});
-    unit_.putSection(" ", fields[kSection]);
-    unit_.putAlignment(" ", fields[kAlignment]);
-    out_.put(fields.orZero(kCollector) ? " gc" : "", fields.orZero(kPrefix) ? " prefix" : "",
-             fields.orZero(kPrologue) ? " prologue" : "",
-             fields.orZero(kPersonality) ? " personality" : "");
-    unit_.putAttachments(unit_.fieldsOf(attachments_), " ");
+  bool isLocal(uint32_t id) {
+    return id >= nextId_ || (id >= firstLocal_ && locals_[id - firstLocal_].type);
   }
 
-  void writeBody() {
-    out_.put(" {\n");
-    uint32_t blockCount = 0;
-    bool startsBlock = true;
-    for (const Instruction& instruction : instructions_) {
-      uint32_t code = instruction.record.code;
-      if (startsBlock)
-        out_.put(labelPrefix_, blockCount++, ":\n");
-      startsBlock = code == kReturn || code == kBranch || code == kSwitch || code == kUnreachable;
-      fields_ = unit_.fieldsOf(instruction.record);
-      const auto* refused =
-          std::ranges::find(kUnsupported, code, &std::pair<uint32_t, std::string_view>::first);
-      if (refused != std::end(kUnsupported))
-        return out_.put("  ", refused->second, "\n}");
-      isOmitted_ = false;
-      TypeEntry* result = writeInstruction(code);
-      if (result)
-        values_.push_back({ValueEntry::Local, result});
-      if (isOmitted_)
-        continue;
-      if (!bundles_.empty())
-        putBundles(&instruction - instructions_.data());
-      if (Fields location = unit_.fieldsOf(instruction.location); !location.empty()) {
-        out_.put(", !dbg ");
-        unit_.putLocation(location[0], location[1], location[2], location[3]);
-      }
-      unit_.putAttachments(unit_.fieldsOf(instruction.attachments), ", ");
-      out_.put('\n');
-    }
-    out_.put('}');
-  }
-
-  /// The parser refuses a bundle by its tag, or passes over it, so its operands are left out.
-  void putBundles(size_t instruction) {
-    auto own = std::ranges::equal_range(bundles_, instruction, {}, &Bundle::first);
-    const char* before = " [ ";
-    for (auto [owner, tag] : own)
-      if (const std::string& name = entryOf(unit_.bundleTags_, tag, "a bundle's tag");
-          name != "convergencectrl" && !isAssumption_)
-        out_.put(std::exchange(before, ", "), Quoted{name}, "()");
-    out_.put(before[0] == ',' ? " ]" : "");
-  }
-
-  // Operands. Most count back from the value that the instruction would define.
-
-  uint32_t takeId() { return values_.size() - fields_.take(); }
-  TypeEntry* takeType() { return unit_.typeAt(fields_.take()); }
+  /// Most operands count back from the value that the instruction would define.
+  uint32_t takeId() { return nextId_ - fields_.take(); }
+  const IrType* takeType() { return unit_.typeAt(fields_.take()); }
   /// A value that is defined later is followed by its type.
-  Operand takeOperand() {
+  Reference takeReference() {
     uint32_t id = takeId();
-    return {id, id < values_.size() ? values_[id].type : takeType()};
+    if (id >= nextId_)
+      return {id, takeType()};
+    if (id >= firstLocal_ && locals_[id - firstLocal_].type)
+      return {id, locals_[id - firstLocal_].type};
+    if (id < unit_.symbols.size())
+      return {id, unit_.linker_.types.pointer(unit_.spaceOf(id))};
+    return {id, unit_.typeOfConstant(unit_.constantIndex(id))};
   }
 
-  void putType(std::string_view before, TypeEntry* type) {
-    out_.put(before);
-    unit_.putType(type);
+  Constant constantOf(Reference operand) {
+    Constant constant = unit_.constantAt(operand.id, builder_.location);
+    if (constant.type != operand.type)
+      fail("this value has type '{}', not '{}'", toString(constant.type), toString(operand.type));
+    return constant;
   }
 
-  void putValue(std::string_view before, uint32_t id) {
-    out_.put(before);
-    if (id < values_.size() && values_[id].kind != ValueEntry::Local)
-      unit_.putConstant(id);
-    else if (uint32_t index = id - firstLocal_; index < names_.size() && !names_[index].empty())
-      out_.put('%', Quoted{names_[index]});
-    else
-      out_.put('%', index);
+  IrValue make(Reference operand) {
+    if (isLocal(operand.id))
+      return builder_.use(slotOf(localAt(operand.id).slot), operand.type, builder_.location);
+    return builder_.constant(constantOf(operand));
   }
+  IrValue takeValue() { return make(takeReference()); }
+  IrValue takeValue(const IrType* type) { return make({takeId(), type}); }
 
-  TypeEntry* putOperand(std::string_view before, Operand operand) {
-    putType(before, operand.type);
-    putValue(" ", operand.id);
-    return operand.type;
-  }
-  TypeEntry* putNextOperand(std::string_view before) { return putOperand(before, takeOperand()); }
-  void putLabel(std::string_view before, uint64_t block) {
-    out_.put(before, '%', labelPrefix_, block);
-  }
-  void beginResult() { out_.put("  %", values_.size() - firstLocal_, " = "); }
+  // Instructions.
 
-  /// Returns the result's type, if there is a result.
-  TypeEntry* writeInstruction(uint32_t code) {
-    switch (code) {
-    case kCall:
-      return writeCall();
-    case kStore:
-    case kAtomicStore:
-      writeStore(code == kAtomicStore);
-      break;
-    case kFence:
-      out_.put("  fence");
-      putOrdering(fields_[0], fields_[1]);
-      break;
-    case kReturn:
-      if (fields_.empty())
-        out_.put("  ret void");
-      else
-        putNextOperand("  ret ");
-      break;
-    case kBranch:
-      writeBranch();
-      break;
-    case kSwitch:
-      writeSwitch();
-      break;
-    case kUnreachable:
-      out_.put("  unreachable");
-      break;
-    default:
-      beginResult();
-      return writeOperation(code);
-    }
-    return nullptr;
-  }
-
-  TypeEntry* writeOperation(uint32_t code) {
-    switch (code) {
+  /// A value with no type, if there is no result.
+  IrValue readInstruction(const Instruction& instruction) {
+    switch (uint32_t code = instruction.record.code) {
     case kBinary:
+      return readBinary();
+    case kCast:
+      return readCast();
     case kCompare: {
-      Operand a = takeOperand();
-      uint32_t b = takeId();
-      if (code == kBinary)
-        unit_.putBinaryName(fields_[0], *a.type, fields_.orZero(1));
-      else
-        unit_.putComparisonName(fields_[0], fields_.orZero(1));
-      putOperand(" ", a);
-      putValue(", ", b);
-      return code == kBinary ? a.type : unit_.withElement(a.type, unit_.boolean_);
+      IrValue a = takeValue();
+      IrValue b = takeValue(a.type);
+      Predicate predicate = BitcodeUnit::predicateOf(fields_[0]);
+      return builder_.comparison(predicate, a, b,
+                                 fastMathFlags(predicate < Predicate::Eq ? fields_.orZero(1) : 0));
     }
     case kNegate: {
-      Operand source = takeOperand();
+      IrValue source = takeValue();
       if (fields_[0] != 0)
-        unit_.failUnknown("unary operation", fields_[0]);
-      out_.put("fneg");
-      unit_.putFastMath(fields_.orZero(1));
-      return putOperand(" ", source);
+        unit_.file_.failUnknown("unary operation", fields_[0]);
+      return builder_.floatOperation(G_FNEG, {&source, 1}, fastMathFlags(fields_.orZero(1)));
     }
     case kSelect: {
-      Operand a = takeOperand();
-      Operand b{takeId(), a.type};
-      Operand condition = takeOperand();
-      out_.put("select");
-      unit_.putFastMath(fields_.takeOrZero());
-      putOperand(" ", condition);
-      putOperand(", ", a);
-      return putOperand(", ", b);
-    }
-    case kExtractElement: {
-      TypeEntry* vector = putNextOperand("extractelement ");
-      putNextOperand(", ");
-      return partOf(vector, 0);
-    }
-    case kInsertElement: {
-      TypeEntry* vector = putNextOperand("insertelement ");
-      putOperand(", ", {takeId(), partOf(vector, 0)});
-      putNextOperand(", ");
-      return vector;
-    }
-    case kShuffle: {
-      TypeEntry* vector = putNextOperand("shufflevector ");
-      putOperand(", ", {takeId(), vector});
-      return unit_.withElement(putNextOperand(", "), partOf(vector, 0));
+      Reference first = takeReference();
+      Reference second{takeId(), first.type};
+      IrValue condition = takeValue();
+      IrValue a = make(first);
+      return builder_.select(condition, a, make(second), fastMathFlags(fields_.orZero(0)));
     }
     case kFreeze:
-      return putNextOperand("freeze ");
+      return builder_.freeze(takeValue());
+    case kExtractElement: {
+      IrValue vector = takeValue();
+      return builder_.extractElement(vector, takeValue());
+    }
+    case kInsertElement: {
+      IrValue vector = takeValue();
+      IrValue element = takeValue(vector.type->scalar());
+      return builder_.insertElement(vector, element, takeValue());
+    }
+    case kShuffle: {
+      IrValue a = takeValue();
+      IrValue b = takeValue(a.type);
+      return builder_.shuffle(a, b, unit_.constantAt(takeId(), builder_.location));
+    }
     case kExtractValue:
-    case kInsertValue:
-      return writeMemberAccess(code == kInsertValue);
-    case kCast:
-      return writeCast();
+    case kInsertValue: {
+      IrValue whole = takeValue();
+      IrValue part = code == kInsertValue ? takeValue() : IrValue();
+      std::span<const uint64_t> indices = fields_.takeMany(std::max<size_t>(fields_.size(), 1));
+      return part.type ? builder_.insertValue(whole, part, indices)
+                       : builder_.extractValue(whole, indices);
+    }
     case kPhi:
-      return writePhi();
+      return readPhi();
+    case kCall:
+      return readCall(&instruction - body_.instructions.data());
     case kAlloca:
-      return writeAlloca();
+      return readAlloca();
     case kElementPointer:
-      return writeElementPointer();
+      return readElementPointer();
     case kLoad:
-    case kAtomicLoad:
-      return writeLoad(code == kAtomicLoad);
+    case kAtomicLoad: {
+      IrValue pointer = takeValue();
+      const IrType* type = takeType();
+      return builder_.annotatedLoad(type, pointer, plainAccess(code == kAtomicLoad));
+    }
+    case kStore:
+    case kAtomicStore: {
+      Reference pointer = takeReference();
+      IrValue value = takeValue();
+      IrValue address = make(pointer);
+      builder_.annotatedStore(value, address, plainAccess(code == kAtomicStore));
+      return {};
+    }
     case kCompareExchange:
-      return writeCompareExchange();
+      return readCompareExchange();
     case kAtomicUpdate:
-      return writeAtomicUpdate();
+      return readAtomicUpdate();
+    case kFence: {
+      IrAccess access;
+      setOrdering(access, fields_[0], fields_[1]);
+      builder_.fence(builder_.annotated(access));
+      return {};
+    }
     default:
-      unit_.failUnknown("instruction", code);
+      readTerminator(code);
+      return {};
     }
   }
 
-  static TypeEntry* partOf(TypeEntry* type, uint64_t index) {
-    // The parser will refuse a type that it does not support, before it needs the part.
-    if (type->kind == TypeEntry::Other)
-      return type;
-    return entryOf(type->parts, type->kind == TypeEntry::Struct ? index : 0, "a part of a value");
-  }
-
-  TypeEntry* writeMemberAccess(bool inserts) {
-    TypeEntry* whole = putNextOperand(inserts ? "insertvalue " : "extractvalue ");
-    if (inserts)
-      putNextOperand(", ");
-    TypeEntry* part = whole;
-    while (!fields_.empty()) {
-      out_.put(", ", fields_[0]);
-      part = partOf(part, fields_.take());
+  IrValue readBinary() {
+    IrValue a = takeValue();
+    IrValue b = takeValue(a.type);
+    Opcode opcode = unit_.binaryOpcode(fields_[0], a.type);
+    uint64_t bits = fields_.orZero(1);
+    switch (opcode) {
+    case G_FADD:
+    case G_FSUB:
+    case G_FMUL:
+    case G_FDIV:
+    case G_FREM:
+      return builder_.floatBinary(opcode, a, b, fastMathFlags(bits));
+    case G_ADD:
+    case G_SUB:
+    case G_MUL:
+    case G_SHL:
+      return builder_.integerBinary(opcode, a, b, wrapFlags(bits));
+    case G_UDIV:
+    case G_SDIV:
+    case G_LSHR:
+    case G_ASHR:
+      return builder_.integerBinary(opcode, a, b, flagIf(bits & 1, InstFlag::Exact));
+    default:
+      return builder_.integerBinary(opcode, a, b,
+                                    flagIf(opcode == G_OR && bits & 1, InstFlag::Disjoint));
     }
-    return inserts ? whole : part;
   }
 
-  TypeEntry* writeCast() {
-    enum : uint8_t { kTruncate = 0, kUnsignedToFloat = 5, kSignedToFloat = 6 };
-    Operand source = takeOperand();
-    TypeEntry* result = takeType();
-    uint64_t flags = fields_.orZero(1);
-    unit_.putCastName(fields_[0]);
+  IrValue readCast() {
+    IrValue source = takeValue();
+    const IrType* result = takeType();
+    Opcode opcode = unit_.castOpcode(fields_[0]);
+    uint64_t bits = fields_.orZero(1);
+    InstFlags flags = source.type->holdsFloats() || opcode == G_SITOFP ? fastMathFlags(bits)
+                      : opcode == G_TRUNC ? wrapFlags(bits)
+                                          : flagIf(bits & 1, InstFlag::NonNegative);
     // uitofp's fast-math flags follow its nneg.
-    if (fields_[0] == kUnsignedToFloat)
-      unit_.putFastMath(flags >> 1);
-    if (source.type->holdsFloats() || fields_[0] == kSignedToFloat)
-      unit_.putFastMath(flags);
-    else if (fields_[0] == kTruncate)
-      out_.put(flags & 1 ? " nuw" : "", flags & 2 ? " nsw" : "");
-    else
-      out_.put(flags & 1 ? " nneg" : "");
-    putOperand(" ", source);
-    putType(" to ", result);
-    return result;
+    if (opcode == G_UITOFP)
+      flags |= fastMathFlags(bits >> 1);
+    return builder_.cast(opcode, source, result, flags);
   }
 
-  TypeEntry* writePhi() {
-    TypeEntry* type = takeType();
-    out_.put("phi");
-    if (fields_.size() % 2 != 0)
-      unit_.putFastMath(fields_[fields_.size() - 1]);
-    putType(" ", type);
-    for (const char* before = " [ "; fields_.size() >= 2; before = ", [ ") {
-      putValue(before, values_.size() - fields_.takeSigned());
-      putLabel(", ", fields_.take());
-      out_.put(" ]");
+  IrValue readPhi() {
+    const IrType* type = takeType();
+    phiInputs_.clear();
+    while (fields_.size() >= 2) {
+      IrPhiInput& input = phiInputs_.emplace_back(IrPhiInput{.location = builder_.location});
+      if (auto id = static_cast<uint32_t>(nextId_ - static_cast<uint64_t>(fields_.takeSigned()));
+          isLocal(id))
+        input.slot = slotOf(localAt(id).slot);
+      else
+        input.constant = constantOf({id, type});
+      input.predecessor = label(fields_.take());
     }
-    return type;
+    return builder_.phi(type, phiInputs_, fastMathFlags(fields_.orZero(0)));
   }
 
-  void writeBranch() {
-    if (fields_.size() == 1)
-      return putLabel("  br label ", fields_[0]);
-    std::span<const uint64_t> targets = fields_.takeMany(2);
-    putValue("  br i1 ", takeId());
-    putLabel(", label ", targets[0]);
-    putLabel(", label ", targets[1]);
-  }
-
-  void writeSwitch() {
-    TypeEntry* type = takeType();
-    putOperand("  switch ", {takeId(), type});
-    putLabel(", label ", fields_.take());
-    out_.put(" [");
+  void readTerminator(uint32_t code) {
+    if (code == kReturn)
+      return builder_.returnValue(fields_.empty() ? IrValue() : takeValue());
+    if (code == kUnreachable)
+      return builder_.unreachable();
+    if (code == kBranch && fields_.size() == 1)
+      return builder_.jump(label(fields_[0]));
+    if (code == kBranch) {
+      std::span<const uint64_t> targets = fields_.takeMany(2);
+      IrValue condition = takeValue(unit_.linker_.types.integer(1));
+      BlockId ifTrue = label(targets[0]);
+      return builder_.branch(condition, ifTrue, label(targets[1]));
+    }
+    if (code != kSwitch) {
+      if (std::string_view name = instructionName(code); !name.empty())
+        refuseInstruction(name);
+      unit_.file_.failUnknown("instruction", code);
+    }
+    IrValue value = takeValue(takeType());
+    BlockId otherwise = label(fields_.take());
+    std::vector<SwitchCase> cases;
     while (!fields_.empty()) {
-      out_.put(' ');
-      unit_.putTypedConstant(fields_.take());
-      putLabel(", label ", fields_.take());
+      Constant number = unit_.constantAt(fields_.take(), builder_.location);
+      cases.push_back({number, label(fields_.take())});
     }
-    out_.put(" ]");
+    builder_.switchOn(value, otherwise, cases);
   }
 
-  TypeEntry* writeCall() {
+  [[noreturn]] static void refuseInstruction(std::string_view name) {
+    fail("expected an instruction that swell supports, not '{}'", name);
+  }
+
+  // Calls.
+
+  IrValue readCall(uint32_t index) {
     constexpr uint64_t kConventionMask = 1023;
     constexpr uint64_t kMustTail = 1 << 14;
-    constexpr uint64_t kHasFastMath = 1 << 17;
     uint64_t attributes = fields_.take();
     uint64_t markers = fields_.take();
-    uint64_t fastMath = markers & kHasFastMath ? fields_.take() : 0;
-    TypeEntry* type = unit_.functionTypeAt(fields_.take());
-    TypeEntry* result = type->parts[0]->kind == TypeEntry::Void ? nullptr : type->parts[0];
-    Operand callee = takeOperand();
-    std::string_view name = callee.id < unit_.symbols.size() ? unit_.symbols[callee.id].name : "";
-    isAssumption_ = name == "llvm.assume";
-    isOmitted_ = !result && name.starts_with("llvm.dbg.");
-    if (isOmitted_)
-      return nullptr;
-    if (result)
-      beginResult();
-    out_.put(result ? "" : "  ", markers & kMustTail ? "musttail call" : "call");
-    unit_.putFastMath(fastMath);
-    unit_.putConvention(markers >> 1 & kConventionMask);
-    unit_.putAttributes(attributes, Unit::kResultSlot);
-    unit_.putAddressSpace(" ", callee.type->count);
-    putType(" ", type->isVariadic ? type : type->parts[0]);
-    putValue(" ", callee.id);
-    out_.put('(');
-    for (uint32_t slot = 1; slot < type->parts.size() || !fields_.empty(); ++slot) {
-      Operand argument =
-          slot < type->parts.size() ? Operand{takeId(), type->parts[slot]} : takeOperand();
-      putType(slot == 1 ? "" : ", ", argument.type);
-      unit_.putAttributes(attributes, slot);
-      if (argument.type->kind == TypeEntry::Metadata) {
-        out_.put(' ');
-        unit_.putMetadata(argument.id);
-      } else {
-        putValue(" ", argument.id);
-      }
+    if (markers & kMustTail)
+      refuseInstruction("musttail");
+    IrCall call;
+    call.flags = fastMathFlags(markers & kCallHasFastMath ? fields_.take() : 0);
+    call.convention = BitcodeUnit::conventionOf(markers >> 1 & kConventionMask);
+    const IrType* type = unit_.functionTypeAt(fields_.take());
+    call.resultType = type->element;
+    Reference callee = takeReference();
+    Entity* named =
+        callee.id < unit_.symbols.size() ? &unit_.linker_.entityOf(unit_, callee.id) : nullptr;
+    if (named && !named->isFunction)
+      named = nullptr;
+    builder_.checkCall(named, call, type->isVariadic);
+    const Record* assembly = named ? nullptr : assemblyAt(callee.id);
+    IrValue pointer = named || assembly ? IrValue() : make(callee);
+
+    readArguments(call, type, named);
+    call.attributes.resize(call.arguments.size());
+    for (const auto& [slot, given] : unit_.parameterAttributesOf(attributes))
+      if (slot <= call.attributes.size())
+        (slot == 0 ? call.resultAttributes : call.attributes[slot - 1]) = given;
+    Inlining inlining = inliningOf(unit_.functionAttributesOf(attributes));
+    for (; nextBundle_ < body_.bundles.size() && body_.bundles[nextBundle_].first <= index;
+         ++nextBundle_) {
+      const Record& tag =
+          entryOf(unit_.file_.bundleTags, body_.bundles[nextBundle_].second, "a tag");
+      BodyBuilder::checkBundle(named, unit_.file_.textOf(tag), {});
     }
-    out_.put(')');
-    unit_.putAttributes(attributes, Unit::kFunctionSlot);
-    return result;
+    return named      ? builder_.callEntity(*named, call, inlining)
+           : assembly ? callAssembly(*assembly, call)
+                      : builder_.callPointer(pointer, call);
+  }
+
+  void readArguments(IrCall& call, const IrType* type, const Entity* callee) {
+    for (const IrType::Member& parameter : type->members) {
+      if (!parameter.type->is(TypeKind::Metadata)) {
+        call.arguments.push_back(takeValue(parameter.type));
+        continue;
+      }
+      call.arguments.push_back({parameter.type});
+      if (uint32_t id = takeId(); BodyBuilder::usesMetadata(callee, call))
+        builder_.useMetadata(call, unit_.nodeAt(id));
+    }
+    while (!fields_.empty())
+      call.arguments.push_back(takeValue());
+  }
+
+  static constexpr uint32_t kUntypedAssembly = 28;
+  static constexpr uint32_t kAssembly = 30;
+
+  const Record* assemblyAt(uint32_t id) const {
+    uint32_t index = unit_.constantIndex(id);
+    const Record* record = index == kNone ? nullptr : &unit_.file_.constants[index].record;
+    return record && (record->code == kAssembly || record->code == kUntypedAssembly) ? record
+                                                                                     : nullptr;
+  }
+
+  IrValue callAssembly(const Record& record, const IrCall& call) {
+    enum : uint8_t { kSideEffects = 1, kIntelDialect = 4, kUnwinds = 8 };
+    Fields fields = unit_.fieldsOf(record);
+    if (record.code == kAssembly)
+      fields.take();
+    uint64_t flags = fields.take();
+    if (flags & (kIntelDialect | kUnwinds))
+      fail("inline assembly cannot be 'inteldialect' or 'unwind'");
+    std::string text = textOf(fields.takeMany(fields.take()));
+    std::string constraints = textOf(fields.takeMany(fields.take()));
+    return builder_.callAssembly(text, constraints, flags & kSideEffects, call);
   }
 
   // Memory.
 
   /// The record is [type, count's type, count, flags, address space?].
-  TypeEntry* writeAlloca() {
+  IrValue readAlloca() {
     constexpr uint64_t kInAlloca = 1 << 5;
     constexpr uint64_t kSwiftError = 1 << 7;
     uint64_t flags = fields_[3];
-    uint64_t space = fields_.size() > 4 ? fields_[4] : unit_.allocaSpace_;
-    out_.put("alloca", flags & kInAlloca ? " inalloca" : "",
-             flags & kSwiftError ? " swifterror" : "");
-    putType(" ", unit_.typeAt(fields_[0]));
-    putOperand(", ", {static_cast<uint32_t>(fields_[2]), unit_.typeAt(fields_[1])});
+    if (flags & (kInAlloca | kSwiftError))
+      refuseAttribute({flags & kInAlloca ? "inalloca" : "swifterror"});
+    const IrType* type = unit_.typeAt(fields_[0]);
+    IrValue count = make({static_cast<uint32_t>(fields_[2]), unit_.typeAt(fields_[1])});
     // The alignment is in bits 0 to 4 and 8 to 10.
-    unit_.putAlignment(", ", (flags & 31) | (flags >> 8 & 7) << 5);
-    unit_.putAddressSpace(", ", space);
-    return unit_.pointerType(space);
+    return builder_.allocate(
+        type, count, BitcodeUnit::alignmentOf((flags & 31) | (flags >> 8 & 7) << 5),
+        fields_.size() > 4 ? checkAddressSpace(fields_[4], {}) : unit_.allocaSpace_);
   }
 
-  TypeEntry* writeElementPointer() {
-    out_.put("getelementptr");
-    unit_.putOffsetFlags(fields_.take());
-    putType(" ", takeType());
-    TypeEntry* result = putNextOperand(", ");
+  IrValue readElementPointer() {
+    uint64_t bits = fields_.take();
+    const IrType* type = takeType();
+    IrValue base = takeValue();
+    SmallVector<IrValue> indices;
     while (!fields_.empty())
-      if (TypeEntry* index = putNextOperand(", "); result->kind != TypeEntry::Vector)
-        result = unit_.withElement(index, result);
-    return result;
+      indices.push_back(takeValue());
+    return builder_.elementPointer(type, base, indices,
+                                   flagIf(bits & 1, InstFlag::InBounds) |
+                                       flagIf(bits & 3, InstFlag::NoUnsignedSignedWrap) |
+                                       flagIf(bits & 4, InstFlag::NoUnsignedWrap));
   }
 
-  void putOrdering(uint64_t ordering) {
-    constexpr std::string_view kNames[] = {"",         " unordered", " monotonic", " acquire",
-                                           " release", " acq_rel",   " seq_cst"};
-    out_.put(entryOf(kNames, ordering, "an ordering"));
+  static Ordering orderingOf(uint64_t code) {
+    if (code == 0 || code > static_cast<uint64_t>(Ordering::SequentiallyConsistent))
+      failMissing("an ordering");
+    return static_cast<Ordering>(code);
   }
 
-  void putOrdering(uint64_t ordering, uint64_t scope) {
-    if (const std::string& name = entryOf(unit_.scopes_, scope, "a scope"); !name.empty())
-      out_.put(" syncscope(", Quoted{name}, ')');
-    putOrdering(ordering);
+  void setOrdering(IrAccess& access, uint64_t ordering, uint64_t scope) const {
+    access.memory.ordering = orderingOf(ordering);
+    BodyBuilder::setScope(access.memory,
+                          unit_.file_.textOf(entryOf(unit_.file_.scopes, scope, "a scope")), {});
+  }
+
+  static IrAccess accessOf(uint64_t alignment, uint64_t isVolatile) {
+    IrAccess access{BitcodeUnit::alignmentOf(alignment)};
+    access.memory.flags.set(MemoryFlag::Volatile, isVolatile != 0);
+    return access;
   }
 
   /// What is left of the record is [alignment, volatile, ordering?, scope?].
-  void putAccessName(std::string_view name, bool isAtomic) {
-    out_.put(name, isAtomic ? " atomic" : "", fields_[1] ? " volatile" : "");
-  }
-  void putAccessEnd(bool isAtomic) {
+  IrAccess plainAccess(bool isAtomic) const {
+    IrAccess access = accessOf(fields_[0], fields_[1]);
     if (isAtomic)
-      putOrdering(fields_[2], fields_[3]);
-    unit_.putAlignment(", ", fields_[0]);
+      setOrdering(access, fields_[2], fields_[3]);
+    return access;
   }
 
-  TypeEntry* writeLoad(bool isAtomic) {
-    Operand pointer = takeOperand();
-    TypeEntry* type = takeType();
-    putAccessName("load", isAtomic);
-    putType(" ", type);
-    putOperand(", ", pointer);
-    putAccessEnd(isAtomic);
-    return type;
-  }
-
-  void writeStore(bool isAtomic) {
-    Operand pointer = takeOperand();
-    Operand value = takeOperand();
-    putAccessName("  store", isAtomic);
-    putOperand(" ", value);
-    putOperand(", ", pointer);
-    putAccessEnd(isAtomic);
-  }
-
-  TypeEntry* writeCompareExchange() {
+  IrValue readCompareExchange() {
     enum : uint8_t { kVolatile, kSuccess, kScope, kFailure, kWeak, kAlign };
-    Operand pointer = takeOperand();
-    Operand expected = takeOperand();
-    Operand desired{takeId(), expected.type};
-    out_.put("cmpxchg", fields_[kWeak] ? " weak" : "", fields_[kVolatile] ? " volatile" : "");
-    putOperand(" ", pointer);
-    putOperand(", ", expected);
-    putOperand(", ", desired);
-    putOrdering(fields_[kSuccess], fields_[kScope]);
-    putOrdering(fields_[kFailure]);
-    unit_.putAlignment(", ", fields_.orZero(kAlign));
-    return unit_.addType({TypeEntry::Struct, {}, 0, {expected.type, unit_.boolean_}});
+    IrValue pointer = takeValue();
+    IrValue expected = takeValue();
+    IrValue desired = takeValue(expected.type);
+    IrAccess access = accessOf(fields_.orZero(kAlign), fields_[kVolatile]);
+    setOrdering(access, fields_[kSuccess], fields_[kScope]);
+    access.memory.failureOrdering = orderingOf(fields_[kFailure]);
+    return builder_.compareExchange(pointer, expected, desired, builder_.annotated(access));
   }
 
-  TypeEntry* writeAtomicUpdate() {
+  IrValue readAtomicUpdate() {
     enum : uint8_t { kOperation, kVolatile, kOrdering, kScope, kAlign };
-    constexpr std::string_view kNames[] = {
-        "xchg",     "add",      "sub",      "and",         "nand",       "or",
-        "xor",      "max",      "min",      "umax",        "umin",       "fadd",
-        "fsub",     "fmax",     "fmin",     "uinc_wrap",   "udec_wrap",  "usub_cond",
-        "usub_sat", "fmaximum", "fminimum", "fmaximumnum", "fminimumnum"};
     constexpr uint64_t kElementwise = 1 << 5;
-    Operand pointer = takeOperand();
-    Operand value = takeOperand();
+    IrValue pointer = takeValue();
+    IrValue value = takeValue();
     uint64_t operation = fields_[kOperation] & ~kElementwise;
-    if (operation >= std::size(kNames))
-      unit_.failUnknown("atomic operation", operation);
-    out_.put("atomicrmw ", fields_[kVolatile] ? "volatile " : "",
-             fields_[kOperation] & kElementwise ? "elementwise " : "", kNames[operation]);
-    putOperand(" ", pointer);
-    putOperand(", ", value);
-    putOrdering(fields_[kOrdering], fields_[kScope]);
-    unit_.putAlignment(", ", fields_.orZero(kAlign));
-    return value.type;
+    if (operation >= std::size(kAtomicOperations))
+      unit_.file_.failUnknown("atomic operation", operation);
+    IrAccess access = accessOf(fields_.orZero(kAlign), fields_[kVolatile]);
+    setOrdering(access, fields_[kOrdering], fields_[kScope]);
+    return builder_.annotatedUpdate(kAtomicOperations[operation].second, pointer, value, access,
+                                    fields_[kOperation] & kElementwise);
   }
 
-  Unit& unit_;
-  LinkDraft& out_;
-  std::vector<ValueEntry>& values_;
-  uint32_t symbol_;
+  BitcodeUnit& unit_;
+  BodyBuilder& builder_;
+  const BitcodeUnit::Body& body_;
   uint32_t firstLocal_;
-  TypeEntry* type_;
-  std::vector<std::string> names_; ///< Of the arguments.
-  std::string labelPrefix_ = "bb"; ///< No argument's name starts with it.
-  std::vector<Instruction> instructions_;
-  std::vector<Bundle> bundles_;
-  Record attachments_;
-  Fields fields_{{}};         ///< What is left of the current instruction.
-  bool isOmitted_ = false;    ///< The current instruction only describes a variable to a debugger.
-  bool isAssumption_ = false; ///< The last call was of llvm.assume.
+  uint32_t nextId_;
+  std::vector<Local> locals_;    ///< From the first argument. A constant's entry is not used.
+  std::vector<uint32_t> labels_; ///< The slot of each block.
+  Fields fields_;                ///< What is left of the current instruction.
+  size_t nextBundle_ = 0;
+  std::vector<IrPhiInput> phiInputs_;
 };
 
-void Unit::writeFunction(uint32_t symbol, bool isFromLibrary) {
-  size_t operandCount = operands_.size();
-  size_t valueCount = values_.size();
-  size_t nodeCount = nodes_.size();
-  FunctionWriter(*this, symbol).write(isFromLibrary);
-  writePending();
-  operands_.resize(operandCount);
-  values_.resize(valueCount);
-  nodes_.resize(nodeCount);
+void BitcodeUnit::readBody(BodyBuilder& builder) {
+  try {
+    BodyReader(*this, builder).read();
+  } catch (const Error& error) {
+    throw Error(error.what(), error.location() ? error.location() : builder.location);
+  }
 }
 
 } // namespace swell::bitcode

@@ -4,9 +4,8 @@
 #include "support/error.h"
 
 #include <algorithm>
-#include <cstring>
 
-namespace swell {
+namespace swell::bitcode {
 namespace {
 
 using Encoding = AbbreviatedField::Encoding;
@@ -18,94 +17,103 @@ constexpr unsigned kMaxWidth = 32;
 constexpr unsigned kPlainWidth = 6;
 constexpr uint32_t kSetBlockId = 1;
 
+[[noreturn]] void failCutShort() {
+  failDamaged("it ends in the middle of a block");
+}
+
+[[gnu::always_inline]] inline uint64_t readScalar(BitReader& bits, const AbbreviatedField& field) {
+  if (field.encoding == Encoding::Variable)
+    return bits.variable(field.value);
+  if (field.encoding == Encoding::Fixed)
+    return bits.fixed(field.value);
+  if (field.encoding == Encoding::Literal)
+    return field.value;
+  return "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"[bits.fixed(6)];
+}
+
 } // namespace
 
 void failDamaged(std::string_view what) {
   fail("the bitcode is damaged: {}", what);
 }
 
-uint64_t BitReader::fixed(unsigned width) {
-  if (width > remaining()) [[unlikely]]
-    failDamaged("it ends in the middle of a block");
+void failMissing(std::string_view what) {
+  failDamaged(fmt::format("it refers to {} that does not exist", what));
+}
+
+uint64_t BitReader::lastBytes(std::string_view bytes, size_t first) {
   uint64_t word = 0;
-  size_t byte = position_ / 8;
-  if (byte + sizeof word <= bytes_.size()) [[likely]]
-    std::memcpy(&word, bytes_.data() + byte, sizeof word);
-  else
-    std::memcpy(&word, bytes_.data() + byte, bytes_.size() - byte);
-  word >>= position_ % 8;
-  position_ += width;
-  return word & ((uint64_t{1} << width) - 1);
+  if (first < bytes.size())
+    std::memcpy(&word, bytes.data() + first, bytes.size() - first);
+  return word;
 }
 
-uint64_t BitReader::variable(unsigned width) {
-  uint64_t more = uint64_t{1} << (width - 1);
-  uint64_t value = 0;
-  for (unsigned shift = 0; shift < 64; shift += width - 1) {
-    uint64_t chunk = fixed(width);
-    value |= (chunk & (more - 1)) << shift;
-    if (!(chunk & more))
-      return value;
-  }
-  failDamaged("a number has more than 64 bits");
+void Fields::failShort() {
+  failDamaged("a record is too short");
 }
 
-void BitReader::alignToWord() {
-  fixed(alignUp(position_, 32) - position_);
-}
-
-std::string_view BitReader::takeBytes(uint64_t count) {
-  alignToWord();
-  if (count > remaining() / 8)
-    failDamaged("it ends in the middle of a block");
-  std::string_view taken = bytes_.substr(position_ / 8, count);
-  position_ += count * 8;
-  alignToWord();
+std::span<const uint64_t> Fields::takeTerminated() {
+  std::span<const uint64_t> taken = takeMany(std::find(next_, end_, 0) - next_);
+  take();
   return taken;
 }
 
-BlockReader::BlockReader(Bitstream& stream, const BlockPlace& place)
-    : stream_(stream), place_(place), bits_(stream.bytes, place.begin, place.end) {
-  if (place.id < stream.inherited.size())
-    inheritedCount_ = stream.inherited[place.id].size();
+void Fields::skipRange(uint64_t bits) {
+  uint64_t counts = bits > 64 ? take() : 2;
+  takeMany((counts >> 32) + (counts & UINT32_MAX));
 }
 
-BlockReader::Entry BlockReader::next(std::vector<uint64_t>& operands) {
-  // Less than a block's header is padding.
-  if (place_.id == kTopLevel && bits_.remaining() < 64)
-    return Entry::End;
+void Bitstream::grow(size_t wanted) {
+  // Literal fields take no bits, so the file's size does not bound the operands by itself.
+  if (wanted > std::min<uint64_t>(bytes.size() * 8, INT32_MAX / 2))
+    failDamaged("it has too many operands for its size");
+  constexpr size_t kLeastCapacity = 4096;
+  capacity_ = std::max(wanted * 2, kLeastCapacity);
+  auto larger = std::make_unique_for_overwrite<uint64_t[]>(capacity_);
+  std::copy_n(operands_.get(), operandCount, larger.get());
+  operands_ = std::move(larger);
+}
+
+BlockReader::BlockReader(Bitstream& stream, const BlockPlace& place)
+    : stream_(stream), place_(place), bits_(stream.bytes, place.begin) {
+  // BLOCKINFO adds to the lists, so it cannot hold on to one.
+  if (place.id != kBlockInfo && place.id < stream.inherited.size())
+    inherited_ = stream.inherited[place.id];
+}
+
+BlockReader::Entry BlockReader::next() {
+  record.place = placeOfBit(bits_.position);
   uint64_t code = bits_.fixed(place_.codeWidth);
   for (; code == kDefineAbbreviation; code = bits_.fixed(place_.codeWidth))
     defineAbbreviation();
-  if (code == kEndBlock)
-    return Entry::End;
-  if (code == kEnterBlock) {
+  record.first = stream_.operandCount;
+  if (code >= kFirstOwn)
+    readAbbreviated(code - kFirstOwn);
+  else if (code == kPlainRecord)
+    readPlain();
+  else if (code == kEnterBlock)
     enterBlock();
-    return Entry::Block;
-  }
-  record.first = operands.size();
-  blob = {};
-  if (code == kPlainRecord) {
-    record.code = bits_.variable(kPlainWidth);
-    for (uint64_t count = readCount(); count > 0; --count)
-      operands.push_back(bits_.variable(kPlainWidth));
-  } else {
-    readAbbreviated(code - kFirstOwn, operands);
-  }
-  // Literal fields take no bits, so the file's size does not bound the operands by itself.
-  if (operands.size() > std::min<uint64_t>(stream_.bytes.size() * 8, INT32_MAX))
-    failDamaged("it has too many operands for its size");
-  record.count = operands.size() - record.first;
-  if (place_.id == kBlockInfo && record.code == kSetBlockId && record.count > 0)
-    described_ = operands[record.first];
-  return Entry::Record;
+  if (bits_.position > place_.end) [[unlikely]]
+    failCutShort();
+  record.count = stream_.operandCount - record.first;
+  if (place_.id == kBlockInfo && code >= kPlainRecord && record.code == kSetBlockId)
+    described_ = fields()[0];
+  return code >= kPlainRecord ? Entry::Record : code == kEnterBlock ? Entry::Block : Entry::End;
 }
 
-bool BlockReader::nextRecord(std::vector<uint64_t>& operands) {
-  Entry entry = next(operands);
-  while (entry == Entry::Block)
-    entry = next(operands);
-  return entry == Entry::Record;
+uint64_t BlockReader::readCount(BitReader& bits) const {
+  uint64_t count = bits.variable(kPlainWidth);
+  if (count > place_.end || bits.position + count > place_.end) [[unlikely]]
+    failDamaged("a record is longer than its block");
+  return count;
+}
+
+std::string_view BlockReader::takeBytes(uint64_t count) {
+  uint64_t first = alignUp(bits_.position, 32);
+  bits_.position = alignUp(first + count * 8, 32);
+  if (bits_.position > place_.end)
+    failCutShort();
+  return stream_.bytes.substr(first / 8, count);
 }
 
 void BlockReader::enterBlock() {
@@ -114,24 +122,19 @@ void BlockReader::enterBlock() {
   if (width < 2 || width > kMaxWidth || block.id == kTopLevel)
     failDamaged("a block's header is invalid");
   block.codeWidth = width;
-  bits_.alignToWord();
+  bits_.position = alignUp(bits_.position, 32);
   uint64_t words = bits_.fixed(32);
-  block.begin = bits_.position();
-  bits_.takeBytes(words * 4);
-  block.end = bits_.position();
-}
-
-uint64_t BlockReader::readCount() {
-  uint64_t count = bits_.variable(kPlainWidth);
-  if (count > bits_.remaining())
-    failDamaged("a record is longer than its block");
-  return count;
+  block.begin = bits_.position;
+  takeBytes(words * 4);
+  block.end = bits_.position;
 }
 
 void BlockReader::defineAbbreviation() {
   Abbreviation fields;
   uint64_t count = bits_.variable(5);
   for (uint64_t i = 0; i < count; ++i) {
+    if (bits_.position > place_.end)
+      failCutShort();
     if (bits_.fixed(1)) {
       fields.push_back({Encoding::Literal, bits_.variable(8)});
       continue;
@@ -145,7 +148,8 @@ void BlockReader::defineAbbreviation() {
         field.encoding = Encoding::Literal;
     } else if (field.encoding == Encoding::Array || field.encoding == Encoding::Blob) {
       // An array is followed by its element's encoding, and nothing else follows either.
-      isValid = i > 0 && i + (field.encoding == Encoding::Array ? 2 : 1) == count;
+      isValid = i > 0 && i + (field.encoding == Encoding::Array ? 2 : 1) == count &&
+                fields.back().encoding != Encoding::Array;
     }
     if (!isValid)
       failDamaged("an abbreviation is invalid");
@@ -155,42 +159,43 @@ void BlockReader::defineAbbreviation() {
     failDamaged("an abbreviation is empty");
   if (place_.id != kBlockInfo)
     own_.push_back(std::move(fields));
-  else if (described_ < stream_.inherited.size())
+  else if (described_ < stream_.inherited.size() && described_ != kModuleBlock) // It is open.
     stream_.inherited[described_].push_back(std::move(fields));
 }
 
-uint64_t BlockReader::readScalar(const AbbreviatedField& field) {
-  switch (field.encoding) {
-  case Encoding::Literal:
-    return field.value;
-  case Encoding::Fixed:
-    return bits_.fixed(field.value);
-  case Encoding::Variable:
-    return bits_.variable(field.value);
-  case Encoding::Character:
-    return "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"[bits_.fixed(6)];
-  default:
-    failDamaged("an abbreviation is invalid");
-  }
+// These two read through a copy of the cursor, which then stays in registers.
+
+void BlockReader::readPlain() {
+  BitReader bits = bits_;
+  record.code = bits.variable(kPlainWidth);
+  uint64_t count = readCount(bits);
+  for (uint64_t *next = stream_.extend(count), *end = next + count; next != end; ++next)
+    *next = bits.variable(kPlainWidth);
+  bits_.position = bits.position;
 }
 
-void BlockReader::readAbbreviated(uint64_t index, std::vector<uint64_t>& operands) {
-  if (index >= inheritedCount_ + own_.size())
-    failDamaged("a record uses an abbreviation that does not exist");
-  const Abbreviation& fields =
-      index < inheritedCount_ ? stream_.inherited[place_.id][index] : own_[index - inheritedCount_];
-  record.code = readScalar(fields[0]);
-  for (size_t i = 1; i < fields.size(); ++i) {
-    if (fields[i].encoding == Encoding::Array) {
-      for (uint64_t count = readCount(); count > 0; --count)
-        operands.push_back(readScalar(fields[i + 1]));
-      return;
-    }
-    if (fields[i].encoding == Encoding::Blob)
-      blob = bits_.takeBytes(readCount());
-    else
-      operands.push_back(readScalar(fields[i]));
+void BlockReader::readAbbreviated(uint64_t index) {
+  const Abbreviation& fields = index < inherited_.size()
+                                   ? inherited_[index]
+                                   : entryOf(own_, index - inherited_.size(), "an abbreviation");
+  const AbbreviatedField* field = fields.data();
+  const AbbreviatedField* last = &fields.back();
+  bool hasArray = last != field && last[-1].encoding == Encoding::Array;
+  bool hasBlob = last->encoding == Encoding::Blob;
+  const AbbreviatedField* end = last + 1 - 2 * hasArray - hasBlob;
+  BitReader bits = bits_;
+  record.code = readScalar(bits, *field++);
+  for (uint64_t* next = stream_.extend(end - field); field != end; ++field)
+    *next++ = readScalar(bits, *field);
+  uint64_t count = hasArray || hasBlob ? readCount(bits) : 0;
+  if (hasArray) {
+    AbbreviatedField element = *last;
+    for (uint64_t *next = stream_.extend(count), *stop = next + count; next != stop; ++next)
+      *next = readScalar(bits, element);
   }
+  bits_.position = bits.position;
+  if (hasBlob)
+    blob = takeBytes(count);
 }
 
-} // namespace swell
+} // namespace swell::bitcode

@@ -121,8 +121,9 @@ const char* endOfLine(const char* cursor) {
 
 } // namespace
 
-Lexer::Lexer(std::string_view source)
-    : begin_(source.data()), end_(begin_ + source.size()), start_(begin_), cursor_(begin_) {
+Lexer::Lexer(std::string_view source, uint32_t base)
+    : begin_(source.data()), end_(begin_ + source.size()), base_(base) {
+  start_ = cursor_ = begin_;
   SWELL_CHECK(source.ends_with('\n'));
   refuseUtf16(source);
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -131,7 +132,7 @@ Lexer::Lexer(std::string_view source)
 }
 
 void Lexer::seek(SourceLocation location) {
-  cursor_ = begin_ + location.offset;
+  cursor_ = begin_ + (location.offset - base_);
   next();
 }
 

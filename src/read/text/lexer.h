@@ -103,26 +103,34 @@ enum class Token : uint8_t {
   UseListOrder,
 };
 
-class Lexer {
-public:
-  static constexpr uint64_t kNotNumbered = UINT64_MAX;
-
-  /// The text must end with a newline, which spares each token's loop a test for the end.
-  explicit Lexer(std::string_view source);
-
+/// The current token, and the place in the text.
+struct LexerState {
   Token token = Token::End;
   std::string_view text; ///< Without quotes or escapes. It lasts as long as the lexer.
   uint64_t number = 0;   ///< A keyword's detail, an integer's value or a name's number.
 
+protected:
+  const char* start_ = nullptr;
+  const char* cursor_ = nullptr;
+};
+
+class Lexer : public LexerState {
+public:
+  static constexpr uint64_t kNotNumbered = UINT64_MAX;
+
+  /// The text must end with a newline, which spares each token's loop a test for the end.
+  /// `base` is the location of its first byte.
+  Lexer(std::string_view source, uint32_t base);
+
   void next();
-  SourceLocation location() const { return {static_cast<uint32_t>(start_ - begin_)}; }
+  SourceLocation location() const { return {static_cast<uint32_t>(start_ - begin_) + base_}; }
   /// Makes the token at a location the current one.
   void seek(SourceLocation location);
   /// At an opening bracket of any kind: moves past its partner, without making tokens.
   void skipGroup();
-  /// The offset just past the current token.
-  uint32_t tokenEnd() const { return cursor_ - begin_; }
-  std::string_view sourceText() const { return {begin_, end_}; }
+  SourceLocation tokenEnd() const { return {static_cast<uint32_t>(cursor_ - begin_) + base_}; }
+  /// All that follows the current token.
+  std::string_view rest() const { return {cursor_, end_}; }
   size_t sourceSize() const { return end_ - begin_; }
 
 private:
@@ -134,8 +142,7 @@ private:
 
   const char* begin_;
   const char* end_;
-  const char* start_;
-  const char* cursor_;
+  uint32_t base_;
   Arena unescaped_;
 };
 

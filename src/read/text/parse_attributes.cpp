@@ -33,12 +33,10 @@ void Parser::parseParameterAttributes(ParameterAttributes& attributes) {
   }
 }
 
-/// Reads one attribute of a function or call, if there is one, into the list, if there is one.
-bool Parser::parseFunctionAttribute(AttributeList* list) {
+/// Reads one attribute of a function or call, if there is one, into the list.
+bool Parser::parseFunctionAttribute(AttributeList& list) {
   if (token == Token::AttributeName && number != kNotNumbered) {
-    Name group = takeName();
-    if (list)
-      list->groups.push_back(group);
+    list.groups.push_back(takeName().text);
     return true;
   }
   if (token != Token::String && token != Token::Word &&
@@ -52,72 +50,59 @@ bool Parser::parseFunctionAttribute(AttributeList* list) {
     attribute.value = text;
     expect(isQuoted ? Token::String : Token::Integer, "the attribute's value");
   } else if (token == Token::LeftParen) {
-    std::string_view rest = sourceText().substr(tokenEnd());
-    attribute.value = rest.substr(0, rest.find(')'));
+    attribute.value = rest().substr(0, rest().find(')'));
     skipGroup();
   }
-  if (list && treatment != Treatment::Ignored)
-    list->attributes.push_back(attribute);
+  if (treatment != Treatment::Ignored)
+    list.attributes.push_back(attribute);
   return true;
 }
 
 void Parser::parseAttributeGroup() {
   next();
-  uint32_t& index = groupNumbers_[text];
+  std::string_view name = text;
   expect(Token::AttributeName, "'#' and a number");
+  uint32_t& index = groupNumbers_[name];
   if (index == NameTable::kAbsent) {
-    index = groups_.size();
-    groups_.emplace_back();
+    index = attributeSets_.size();
+    attributeSets_.emplace_back();
   }
   expect(Token::Equals, "'='");
   expect(Token::LeftBrace, "'{'");
-  while (token != Token::RightBrace) {
+  AttributeList list;
+  while (!accept(Token::RightBrace)) {
     if (accept(Token::Align)) {
       accept(Token::Equals);
       parseAlignment();
-    } else if (!parseFunctionAttribute(&groups_[index])) {
+    } else if (!parseFunctionAttribute(list)) {
       failExpected("an attribute or '}'");
     }
   }
-  next();
+  std::vector<Attribute>& all = attributeSets_[index].attributes;
+  all.insert(all.end(), list.attributes.begin(), list.attributes.end());
 }
 
-std::vector<Attribute> Parser::attributesIn(const AttributeList& list) const {
-  std::vector<Attribute> all = list.attributes;
+AttributeSet& Parser::resolve(const AttributeList& list) {
   // As in LLVM, a group that is never defined is empty.
-  for (const Name& group : list.groups)
-    if (uint32_t index = groupNumbers_.find(group.text); index != NameTable::kAbsent)
-      all.insert(all.end(), groups_[index].attributes.begin(), groups_[index].attributes.end());
-  return all;
+  auto groupNamed = [&](std::string_view name) -> AttributeSet& {
+    uint32_t index = groupNumbers_.find(name);
+    return index == NameTable::kAbsent ? noAttributes_ : attributeSets_[index];
+  };
+  if (list.attributes.empty() && list.groups.size() <= 1)
+    return list.groups.empty() ? noAttributes_ : groupNamed(list.groups[0]);
+  std::vector<Attribute> all(list.attributes.begin(), list.attributes.end());
+  for (std::string_view name : list.groups) {
+    const std::vector<Attribute>& group = groupNamed(name).attributes;
+    all.insert(all.end(), group.begin(), group.end());
+  }
+  return attributeSets_.emplace_back(AttributeSet{std::move(all)});
 }
 
-/// As in LLVM, a call's copies of the attributes that describe a function mean nothing.
-Inlining Parser::parseCallAttributes() {
-  callAttributes_.attributes.clear();
-  callAttributes_.groups.clear();
-  while (parseFunctionAttribute(&callAttributes_)) {
-  }
-  Inlining inlining = Inlining::AsCalleeSays;
-  for (const Attribute& attribute : attributesIn(callAttributes_)) {
-    if (attribute.isRefused)
-      refuseAttribute(attribute);
-    if (attribute.key == "noinline")
-      inlining = Inlining::Never;
-    else if (attribute.key == "alwaysinline" && inlining != Inlining::Never)
-      inlining = Inlining::Always;
-  }
-  return inlining;
-}
-
-/// Assumptions and convergence tokens only allow what swell does not do.
-void Parser::parseOperandBundles(std::string_view callee) {
-  if (callee == "llvm.assume")
-    return skipGroup();
+void Parser::parseOperandBundles(const Entity* callee) {
   next();
   do {
-    if (token == Token::String && text != "convergencectrl")
-      fail(location(), "swell does not support the operand bundle '{}'", text);
-    parseString();
+    SourceLocation where = location();
+    BodyBuilder::checkBundle(callee, parseString(), where);
     if (token != Token::LeftParen)
       failExpected("'('");
     skipGroup();

@@ -12,20 +12,26 @@ constexpr std::string_view kIntegerPredicates[] = {"eq",  "ne",  "ugt", "uge", "
 
 } // namespace
 
-void Parser::parseBody(uint32_t index, Function& function) {
-  Translator translator(module_, types_, function, entities_[index].prototype);
-  function_ = &function;
-  translator_ = &translator;
+void Parser::openBody(uint32_t symbol, Declaration& declaration) {
+  symbol_ = symbol;
+  parameterCount_ = declaration.prototype.parameters.size();
+  constants_.clear();
+  for (seek(definitions_[symbol].attachments); token == Token::MetadataName;)
+    declaration.attachments.push_back(parseAttachment());
+}
+
+void Parser::readBody(BodyBuilder& builder) {
+  builder_ = &builder;
   namedSlots_.clear();
   numberedSlots_.clear();
   nextNumber_ = 0;
-  const std::vector<Name>& names = entities_[index].parameterNames;
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (names[i].location)
-      translator.location = names[i].location;
-    translator.define(slotToDefine(names[i]), translator.argument(i));
+  for (uint32_t i = 0; i < parameterCount_; ++i) {
+    const Name& name = parameterNames_[definitions_[symbol_].firstName + i];
+    if (name.location)
+      builder.location = name.location;
+    builder.define(slotToDefine(name), builder.argument(i));
   }
-  seek(entities_[index].body);
+  seek(definitions_[symbol_].body);
   next();
   do
     parseBlock();
@@ -34,11 +40,6 @@ void Parser::parseBody(uint32_t index, Function& function) {
     skipUseListOrder();
   if (token != Token::RightBrace)
     failExpected("'}'");
-  translator.finish();
-  if (!scopedAccesses_.empty() && module_.optimizationLevel > 0)
-    applyAliasScopes(translator.scopesDeclaredInLoops());
-  scopedAccesses_.clear();
-  translator_ = nullptr;
 }
 
 /// llvm-reduce writes these. Each names a value, and ends in a list of numbers.
@@ -69,13 +70,13 @@ uint32_t Parser::slotOf(const Name& name) {
     slot = &numberedSlots_[name.number];
   }
   if (*slot == NameTable::kAbsent)
-    *slot = translator_->addSlot();
+    *slot = builder_->addSlot();
   return *slot;
 }
 
 uint32_t Parser::slotToDefine(const Name& name) {
   if (!name.location)
-    return slotOf({{}, nextNumber_++, translator_->location});
+    return slotOf({{}, nextNumber_++, builder_->location});
   if (name.number != kNotNumbered) {
     if (name.number < nextNumber_)
       fail(name.location, "numbers must rise: the next free one is {}", nextNumber_);
@@ -85,9 +86,8 @@ uint32_t Parser::slotToDefine(const Name& name) {
 }
 
 void Parser::parseBlock() {
-  translator_->location = location();
-  translator_->beginBlock(slotToDefine(token == Token::Label ? takeName() : Name()));
-  bool allowsPhi = true;
+  builder_->location = location();
+  builder_->beginIrBlock(slotToDefine(token == Token::Label ? takeName() : Name()));
   for (Token kind = Token::End; kind < Token::Br;) {
     if (token == Token::AttributeName && text.starts_with("dbg_")) {
       next();
@@ -96,7 +96,7 @@ void Parser::parseBlock() {
       skipGroup();
       continue;
     }
-    translator_->location = instruction_ = location();
+    SourceLocation where = location();
     Name name = token == Token::LocalName ? takeName() : Name();
     if (name.location)
       expect(Token::Equals, "'='");
@@ -105,22 +105,14 @@ void Parser::parseBlock() {
                        ? "a branch or return to end the block"
                        : "an instruction that swell supports");
     kind = token;
-    if (kind == Token::Phi && !allowsPhi)
-      fail(location(), "a phi must come before the other instructions of its block");
-    allowsPhi = kind == Token::Phi;
+    builder_->beginInstruction(where, kind == Token::Phi);
     auto opcode = static_cast<Opcode>(number);
     next();
-    size_t firstAccess = function_->memoryOperands.size();
     IrValue result = parseInstruction(kind, opcode);
-    if (Annotations annotations = parseAnnotations(); kind == Token::Br)
-      translator_->annotateBranch(annotations.unrollHint);
-    if (scopeLists_.inside || scopeLists_.outside) {
-      for (size_t i = firstAccess; i < function_->memoryOperands.size(); ++i)
-        scopedAccesses_.push_back({MemoryId(i), scopeLists_});
-      scopeLists_ = {};
-    }
+    parseAnnotations();
+    builder_->endInstruction();
     if (result.type)
-      translator_->define(slotToDefine(name), result);
+      builder_->define(slotToDefine(name), result);
     else if (name.location)
       fail(name.location, "this instruction has no result to name");
   }
@@ -128,13 +120,13 @@ void Parser::parseBlock() {
 
 IrValue Parser::parseValue(const IrType* type) {
   if (token != Token::LocalName)
-    return translator_->constant(parseConstant(type));
+    return builder_->constant(parseConstant(type));
   SourceLocation written = location();
   uint32_t slot = number < numberedSlots_.size() && numberedSlots_[number] != NameTable::kAbsent
                       ? numberedSlots_[number]
                       : slotOf({text, number, written});
   next();
-  return translator_->use(slot, type, written);
+  return builder_->use(slot, type, written);
 }
 
 IrValue Parser::parseNextValue() {
@@ -146,7 +138,7 @@ BlockId Parser::parseBlockName() {
   if (token != Token::LocalName)
     failExpected("a block's name");
   Name name = takeName();
-  return translator_->label(slotOf(name), name.location);
+  return builder_->label(slotOf(name), name.location);
 }
 
 BlockId Parser::parseTarget() {
@@ -164,7 +156,7 @@ InstFlags Parser::parseFlags() {
 }
 
 IrValue Parser::parseInstruction(Token kind, Opcode opcode) {
-  Translator& translator = *translator_;
+  BodyBuilder& builder = *builder_;
   switch (kind) {
   case Token::IntegerBinary:
   case Token::FloatBinary: {
@@ -173,44 +165,45 @@ IrValue Parser::parseInstruction(Token kind, Opcode opcode) {
     expectComma();
     IrValue b = parseValue(a.type);
     if (kind == Token::IntegerBinary)
-      return translator.integerBinary(opcode, a, b, flags);
-    return translator.floatOperation(opcode, std::array{a, b}, flags | parseAnnotations().flags);
+      return builder.integerBinary(opcode, a, b, flags);
+    parseAnnotations();
+    return builder.floatBinary(opcode, a, b, flags);
   }
   case Token::FNeg: {
     InstFlags flags = parseFlags();
-    return translator.floatOperation(Opcode::G_FNEG, std::array{parseTypedValue()}, flags);
+    return builder.floatOperation(Opcode::G_FNEG, std::array{parseTypedValue()}, flags);
   }
   case Token::Cast: {
     InstFlags flags = parseFlags();
     IrValue source = parseTypedValue();
     expect(Token::To, "'to'");
-    return translator.cast(opcode, source, parseType(), flags);
+    return builder.cast(opcode, source, parseType(), flags);
   }
   case Token::Select: {
     InstFlags flags = parseFlags();
     IrValue condition = parseTypedValue();
     IrValue a = parseNextValue();
-    return translator.select(condition, a, parseNextValue(), flags);
+    return builder.select(condition, a, parseNextValue(), flags);
   }
   case Token::ExtractElement: {
     IrValue vector = parseTypedValue();
-    return translator.extractElement(vector, parseNextValue());
+    return builder.extractElement(vector, parseNextValue());
   }
   case Token::InsertElement: {
     IrValue vector = parseTypedValue();
     IrValue element = parseNextValue();
-    return translator.insertElement(vector, element, parseNextValue());
+    return builder.insertElement(vector, element, parseNextValue());
   }
   case Token::ShuffleVector: {
     IrValue a = parseTypedValue();
     IrValue b = parseNextValue();
     expectComma();
-    return translator.shuffle(a, b, parseTypedConstant());
+    return builder.shuffle(a, b, parseTypedConstant());
   }
   case Token::Compare:
     return parseComparison(opcode);
   case Token::Freeze:
-    return translator.freeze(parseTypedValue());
+    return builder.freeze(parseTypedValue());
   case Token::Phi:
     return parsePhi();
   case Token::Tail:
@@ -243,11 +236,11 @@ IrValue Parser::parseInstruction(Token kind, Opcode opcode) {
     break;
   case Token::Ret: {
     const IrType* type = parseType();
-    translator.returnValue(type->is(TypeKind::Void) ? IrValue() : parseValue(type));
+    builder.returnValue(type->is(TypeKind::Void) ? IrValue() : parseValue(type));
     break;
   }
   default:
-    translator.unreachable();
+    builder.unreachable();
   }
   return {};
 }
@@ -269,7 +262,7 @@ IrValue Parser::parseComparison(Opcode opcode) {
   Predicate predicate = parsePredicate(opcode);
   IrValue a = parseTypedValue();
   expectComma();
-  return translator_->comparison(predicate, a, parseValue(a.type), flags);
+  return builder_->comparison(predicate, a, parseValue(a.type), flags);
 }
 
 IrValue Parser::parsePhi() {
@@ -288,7 +281,7 @@ IrValue Parser::parsePhi() {
     expect(Token::RightBracket, "']'");
     phiInputs_.push_back(input);
   }
-  return translator_->phi(type, phiInputs_, flags);
+  return builder_->phi(type, phiInputs_, flags);
 }
 
 IrValue Parser::parseMemberAccess(bool inserts) {
@@ -299,19 +292,19 @@ IrValue Parser::parseMemberAccess(bool inserts) {
   do
     indices.push_back(parseUnsigned());
   while (moreOperands());
-  return inserts ? translator_->insertValue(aggregate, part, indices)
-                 : translator_->extractValue(aggregate, indices);
+  return inserts ? builder_->insertValue(aggregate, part, indices)
+                 : builder_->extractValue(aggregate, indices);
 }
 
 void Parser::parseBranch() {
   const IrType* type = parseType();
   if (type->is(TypeKind::Label))
-    return translator_->jump(parseBlockName());
+    return builder_->jump(parseBlockName());
   IrValue condition = parseValue(type);
   expectComma();
   BlockId ifTrue = parseTarget();
   expectComma();
-  translator_->branch(condition, ifTrue, parseTarget());
+  builder_->branch(condition, ifTrue, parseTarget());
 }
 
 void Parser::parseSwitch() {
@@ -325,10 +318,10 @@ void Parser::parseSwitch() {
     expectComma();
     cases.push_back({constant, parseTarget()});
   }
-  translator_->switchOn(value, otherwise, cases);
+  builder_->switchOn(value, otherwise, cases);
 }
 
-Inlining Parser::parseArguments(IrCall& call, std::string_view callee) {
+Inlining Parser::parseArguments(IrCall& call, const Entity* callee) {
   expect(Token::LeftParen, "'('");
   while (!accept(Token::RightParen)) {
     if (!call.arguments.empty())
@@ -342,21 +335,21 @@ Inlining Parser::parseArguments(IrCall& call, std::string_view callee) {
     }
     call.arguments.push_back({type});
     if (token == Token::Exclamation || token == Token::MetadataName) {
-      SourceLocation node = skipMetadata();
-      if (callee == "llvm.experimental.noalias.scope.decl")
-        translator_->declareScopes(node);
-      // Only a call whose result depends on metadata needs it read.
-      if (!call.resultType->is(TypeKind::Void))
-        if (std::vector<MetadataItem> items = readNode(node); !items.empty())
-          call.metadataString = items[0].string.value_or("");
+      if (BodyBuilder::usesMetadata(callee, call))
+        builder_->useMetadata(call, parseNode());
+      else
+        skipMetadata();
     } else if (const IrType* wrapped = parseType(); !accept(Token::LocalName)) {
       parseConstant(wrapped);
     }
   }
-  Inlining inlining = parseCallAttributes();
+  AttributeList attributes;
+  while (parseFunctionAttribute(attributes)) {
+  }
+  Inlining inlining = inliningOf(resolve(attributes));
   if (token == Token::LeftBracket)
     parseOperandBundles(callee);
-  call.flags |= parseAnnotations().flags;
+  parseAnnotations();
   return inlining;
 }
 
@@ -364,41 +357,31 @@ IrValue Parser::parseCall() {
   IrCall call;
   call.flags = parseFlags();
   call.convention = parseConvention();
-  if (call.convention >= CallingConvention::Kernel)
-    fail(translator_->location, "a kernel or shader cannot be called");
   parseParameterAttributes(call.resultAttributes);
-  const IrType* pointer = types_.pointer(parseAddressSpace());
+  AddressSpace space = parseAddressSpace();
   const IrType* written = parseType();
   call.resultType = written->is(TypeKind::Function) ? written->element : written;
-
+  Entity* named = token == Token::GlobalName ? &currentEntity() : nullptr;
+  if (named && !named->isFunction)
+    named = nullptr;
+  builder_->checkCall(named, call, written->isVariadic);
+  if (named) {
+    next();
+    Inlining inlining = parseArguments(call, named);
+    return builder_->callEntity(*named, call, inlining);
+  }
   if (accept(Token::Asm)) {
     bool hasSideEffects = acceptWord("sideeffect");
     acceptWord("alignstack");
-    std::string_view assembly = parseString();
+    std::string_view assemblyText = parseString();
     expectComma();
     std::string_view constraints = parseString();
     parseArguments(call);
-    return translator_->callAssembly(assembly, constraints, hasSideEffects, call);
+    return builder_->callAssembly(assemblyText, constraints, hasSideEffects, call);
   }
-  if (token == Token::GlobalName) {
-    uint32_t index = findEntity({text, number, location()});
-    bool isIntrinsic = text.starts_with("llvm.");
-    if (isIntrinsic || entities_[index].prototype.result.type) {
-      next();
-      Inlining inlining = parseArguments(call, entities_[index].name);
-      Entity& callee = entities_[index];
-      if (isIntrinsic)
-        return translator_->callAnyIntrinsic(callee.intrinsic, call);
-      IrValue result = translator_->callFunction(callee.global, callee.prototype, call);
-      function_->callSites.back().inlining = inlining;
-      return result;
-    }
-  }
-  if (written->isVariadic)
-    fail(translator_->location, "a variable number of arguments is not supported");
-  IrValue callee = parseValue(pointer);
+  IrValue callee = parseValue(types_.pointer(space));
   parseArguments(call);
-  return translator_->callPointer(callee, call);
+  return builder_->callPointer(callee, call);
 }
 
 } // namespace swell

@@ -1,4 +1,4 @@
-// The top level of a module: its names and function headers.
+// The top level of a module: the index of its symbols, and their declarations.
 #include "read/text/parser.h"
 
 #include "read/ir_triple.h"
@@ -7,45 +7,55 @@
 
 namespace swell {
 
-void Parser::parseModule() {
-  module_.optimizationLevel = options_.optimizationLevel;
-  if (!options_.triple.empty())
-    setTriple(options_.triple, {});
-  for (next(); token != Token::End;)
-    parseTopLevel();
-  hasReadTopLevel_ = true;
-  for (const NamedType& named : namedTypes_)
-    if (!named.isDefined)
-      fail(named.firstUse, "the type '{}' is never defined", toString(named.type));
-  for (const Entity& entity : entities_)
-    if (!entity.isDeclared)
-      fail(entity.firstUse, "'@{}' is never defined", entity.name);
-
-  chooseTarget();
-  applyModuleMetadata();
-  for (uint32_t index : definitions_)
-    if (entities_[index].valueType)
-      finishVariable(entities_[index]);
-  finishAliases();
-  finishUsedFunctions();
-  settleLibraryModes();
-  exportKernels();
-  if (options_.lines)
-    finishLines();
+std::unique_ptr<Unit> openText(std::string_view text, uint32_t base, Linker& linker) {
+  std::unique_ptr<std::string> terminated;
+  if (!text.ends_with('\n')) {
+    terminated = std::make_unique<std::string>(std::string(text) + '\n');
+    text = *terminated;
+  }
+  return std::make_unique<Parser>(text, base, linker, std::move(terminated));
 }
 
-void Parser::parseTopLevel() {
+Parser::Parser(std::string_view source, uint32_t base, Linker& linker,
+               std::unique_ptr<std::string> owned)
+    : Lexer(source, base), owned_(std::move(owned)), linker_(linker), types_(linker.types) {
+  for (next(); token != Token::End;)
+    indexEntity();
+}
+
+bool Parser::isFollowedBy(Token wanted) {
+  Detour ahead(*this, tokenEnd());
+  return token == wanted;
+}
+
+bool Parser::atEntity() {
+  bool isName = token == Token::GlobalName || token == Token::LocalName ||
+                token == Token::MetadataName || token == Token::ComdatName;
+  // `target("name")` is a type.
+  if (token == Token::Target)
+    return !isFollowedBy(Token::LeftParen);
+  return token == Token::End || token >= Token::Define || (isName && isFollowedBy(Token::Equals));
+}
+
+void Parser::step() {
+  if (token == Token::LeftParen || token == Token::LeftBracket || token == Token::LeftBrace)
+    skipGroup();
+  else
+    next();
+}
+
+void Parser::indexEntity() {
   SourceLocation where = location();
   switch (token) {
   case Token::GlobalName:
-    return parseVariable();
+    return indexVariable();
   case Token::LocalName:
-    return parseTypeDefinition();
+    return indexType();
   case Token::MetadataName:
-    return parseMetadataDefinition();
+    return indexMetadata();
   case Token::Define:
   case Token::Declare:
-    return parseFunctionHeader();
+    return indexFunction();
   case Token::Attributes:
     return parseAttributeGroup();
   case Token::ComdatName:
@@ -56,8 +66,8 @@ void Parser::parseTopLevel() {
   case Token::ModuleAsm:
     next();
     expect(Token::Asm, "'asm'");
-    if (!parseString().empty())
-      fail(where, "module-level assembly is not supported");
+    if (!parseString().empty() && !assembly)
+      assembly = where;
     return;
   case Token::UseListOrder:
     return skipUseListOrder();
@@ -74,9 +84,9 @@ void Parser::parseTopLevel() {
     expect(Token::Equals, "'='");
     std::string_view value = parseString();
     if (!isTriple)
-      checkDataLayout(value, where);
-    else if (options_.triple.empty())
-      setTriple(value, where);
+      return checkDataLayout(value, where);
+    triple = value;
+    tripleLocation = where;
     return;
   }
   default:
@@ -84,140 +94,99 @@ void Parser::parseTopLevel() {
   }
 }
 
-uint32_t Parser::findEntity(const Name& name) {
-  uint32_t& index = entityNumbers_[name.text];
-  if (index == NameTable::kAbsent) {
-    index = entities_.size();
-    Entity& entity = entities_.emplace_back();
-    entity.name = entity.intrinsic.name = name.text;
-    entity.firstUse = name.location;
-  }
-  return index;
-}
-
-GlobalId Parser::globalOf(Entity& entity) {
-  if (!entity.global) {
-    entity.global = module_.globals.add({});
-    module_.globals[entity.global].name = entity.name;
-  }
-  return entity.global;
-}
-
-Parser::Entity& Parser::declare(uint32_t index, const Name& name, AddressSpace space) {
-  Entity& entity = entities_[index];
-  if (std::exchange(entity.isDeclared, true))
-    fail(name.location, "'@{}' is already defined", name.text);
-  if (entity.type && entity.type != types_.pointer(space))
-    fail(entity.firstUse, "'@{}' is in address space {}", name.text, static_cast<unsigned>(space));
-  if (name.text.empty() || name.text.find('\0') != std::string_view::npos)
-    fail(name.location, "a global's name cannot be empty or hold a null byte");
-  entity.type = types_.pointer(space);
-  entity.firstUse = name.location;
-  definitions_.push_back(index);
-  return entity;
-}
-
-Parser::Prefix Parser::parsePrefix() {
-  constexpr std::pair<std::string_view, Linkage> kLinkages[] = {
-      {"private", Linkage::Private},
-      {"internal", Linkage::Internal},
-      {"linkonce", Linkage::Weak},
-      {"linkonce_odr", Linkage::Weak},
-      {"weak", Linkage::Weak},
-      {"weak_odr", Linkage::Weak},
-      {"common", Linkage::Weak},
-      {"appending", Linkage::External},
-      {"external", Linkage::External},
-      {"extern_weak", Linkage::ExternalWeak},
-      {"available_externally", Linkage::External}};
-  Prefix prefix;
+void Parser::parsePrefix(UnitSymbol& symbol) {
+  constexpr std::pair<std::string_view, IrLinkage> kLinkages[] = {
+      {"internal", IrLinkage::Internal},
+      {"linkonce_odr", IrLinkage::LinkOnceOdr},
+      {"private", IrLinkage::Private},
+      {"linkonce", IrLinkage::LinkOnce},
+      {"weak", IrLinkage::Weak},
+      {"weak_odr", IrLinkage::WeakOdr},
+      {"common", IrLinkage::Common},
+      {"appending", IrLinkage::Appending},
+      {"external", IrLinkage::External},
+      {"extern_weak", IrLinkage::ExternWeak},
+      {"available_externally", IrLinkage::AvailableExternally}};
+  if (token != Token::Word)
+    return;
   for (auto [word, linkage] : kLinkages) {
     if (acceptWord(word)) {
-      prefix.linkage = linkage;
-      prefix.isExternal = word.starts_with("extern");
-      prefix.isDefinedElsewhere = word == "available_externally";
-      prefix.isCommon = word == "common";
-      prefix.isDiscardable = word.starts_with("linkonce");
-      prefix.isInterposable = linkage == Linkage::Weak && !word.ends_with("_odr");
+      symbol.linkage = linkage;
+      symbol.isDefinition &= symbol.kind == GlobalKind::Function || !word.starts_with("extern");
       break;
     }
   }
   if (!acceptWord("dso_local"))
     acceptWord("dso_preemptable");
   if (acceptWord("hidden"))
-    prefix.visibility = Visibility::Hidden;
+    symbol.visibility = Visibility::Hidden;
   else if (acceptWord("protected"))
-    prefix.visibility = Visibility::Protected;
+    symbol.visibility = Visibility::Protected;
   else
     acceptWord("default");
-  return prefix;
+  acceptWord("dllexport"); // PAL's front end writes it, and it changes no ELF symbol.
 }
 
-void Parser::parseFunctionHeader() {
-  bool hasBody = token == Token::Define;
+void Parser::addSymbol(UnitSymbol symbol, Definition definition) {
+  if (std::exchange(symbolNumbers_[symbol.name], symbols.size()) != NameTable::kAbsent)
+    fail(symbol.location, "'@{}' is already defined", symbol.name);
+  symbols.push_back(symbol);
+  definitions_.push_back(std::move(definition));
+}
+
+void Parser::indexVariable() {
+  UnitSymbol symbol{.name = text, .location = location(), .isDefinition = true};
   next();
-  while (!hasBody && accept(Token::MetadataName))
-    skipMetadata();
-  Prefix prefix = parsePrefix();
-  IrPrototype prototype{parseConvention()};
-  parseParameterAttributes(prototype.result.attributes);
-  prototype.result.type = parseType();
-  if (token != Token::GlobalName)
-    failExpected("the function's name");
-  Name name = takeName();
-  uint32_t index = findEntity(name);
-
-  std::vector<Name> parameterNames;
-  expect(Token::LeftParen, "'('");
-  while (token != Token::RightParen && !prototype.isVariadic) {
-    if (!parameterNames.empty())
-      expect(Token::Comma, "',' or ')'");
-    prototype.isVariadic = accept(Token::Ellipsis);
-    if (prototype.isVariadic)
-      break;
-    IrParameter& parameter = prototype.parameters.emplace_back(IrParameter{parseType()});
-    parseParameterAttributes(parameter.attributes);
-    if (token == Token::Word)
-      refuseAttribute({text, {}, location()});
-    parameterNames.push_back(token == Token::LocalName ? takeName() : Name());
-    if (parameterNames.back().number == kNotNumbered)
-      parameter.name = parameterNames.back().text;
-  }
-  expect(Token::RightParen, "')'");
-
-  Global described;
-  described.kind = GlobalKind::Function;
-  described.name = name.text;
-  described.linkage = prefix.linkage;
-  described.isInterposable = prefix.isInterposable;
-  described.isDiscardable = prefix.isDiscardable;
-  described.visibility = prefix.visibility;
-  described.isDefined = hasBody && !prefix.isDefinedElsewhere;
-  described.location = name.location;
-  parseFunctionProperties(entities_[index], described);
-  Entity& entity = declare(index, name, described.space);
-  entity.prototype = std::move(prototype);
-  entity.parameterNames = std::move(parameterNames);
-  if (hasBody) {
-    while (token == Token::MetadataName) {
-      std::string_view kind = takeName().text;
-      entity.attachments.push_back({kind, skipMetadata()});
+  expect(Token::Equals, "'='");
+  parsePrefix(symbol);
+  Definition definition{.start = location()};
+  for (; !atEntity(); step()) {
+    if (token == Token::Word && text == "alias") {
+      symbol.kind = GlobalKind::Alias;
+      symbol.isDefinition = true;
     }
+  }
+  addSymbol(symbol, std::move(definition));
+}
+
+void Parser::indexFunction() {
+  UnitSymbol symbol{.kind = GlobalKind::Function, .isDefinition = token == Token::Define};
+  next();
+  while (!symbol.isDefinition && accept(Token::MetadataName))
+    skipMetadata();
+  parsePrefix(symbol);
+  Definition definition{.start = location()};
+  symbol.isEntry = token == Token::Convention &&
+                   static_cast<CallingConvention>(number) >= CallingConvention::Kernel;
+  SourceLocation suspect;
+  for (; token != Token::GlobalName; step()) {
+    if (token == Token::Word && !suspect)
+      suspect = location();
+    if (token == Token::End || (token >= Token::Define && atEntity())) {
+      seek(suspect ? suspect : location());
+      failExpected("the function's name");
+    }
+  }
+  symbol.name = text;
+  symbol.location = location();
+  next();
+  if (token != Token::LeftParen)
+    failExpected("'('");
+  skipGroup();
+  parseFunctionProperties(definition);
+  if (symbol.isDefinition) {
+    definition.attachments = location();
+    while (accept(Token::MetadataName))
+      skipMetadata();
     if (token != Token::LeftBrace)
       failExpected("'{'");
-    if (described.isDefined)
-      entity.body = location();
+    definition.body = location();
     skipGroup();
   }
-  if (!name.text.starts_with("llvm.")) {
-    GlobalId global = globalOf(entity);
-    module_.globals[global] = std::move(described);
-  } else if (hasBody || entity.global) {
-    fail(name.location, "an intrinsic cannot be defined, nor have its address taken");
-  }
+  addSymbol(symbol, std::move(definition));
 }
 
-void Parser::parseFunctionProperties(Entity& entity, Global& function) {
+void Parser::parseFunctionProperties(Definition& function) {
   while (true) {
     if (token == Token::AddrSpace) {
       function.space = parseAddressSpace();
@@ -227,11 +196,115 @@ void Parser::parseFunctionProperties(Entity& entity, Global& function) {
       function.section = parseString();
     } else if (token == Token::Word &&
                (text == "prefix" || text == "prologue" || text == "personality" || text == "gc")) {
-      fail(location(), "a function's '{}' is not supported", text);
-    } else if (!parseFunctionAttribute(&entity.attributes)) {
+      refuseFunctionProperty(text, location());
+    } else if (!parseFunctionAttribute(function.attributes)) {
       return;
     }
   }
+}
+
+Entity& Parser::currentEntity() {
+  uint32_t symbol = symbolNumbers_.find(text);
+  if (symbol == NameTable::kAbsent) {
+    // An intrinsic need not be declared.
+    if (!text.starts_with("llvm."))
+      fail(location(), "'@{}' is never defined", text);
+    symbol = symbols.size();
+    addSymbol({text, location(), GlobalKind::Function}, {});
+  }
+  return linker_.entityOf(*this, symbol);
+}
+
+void Parser::readDeclaration(uint32_t symbol, Declaration& declaration) {
+  Detour detour(*this, definitions_[symbol].start);
+  if (symbols[symbol].kind != GlobalKind::Function)
+    return parseVariable(UnitSymbol(symbols[symbol]), declaration);
+  Definition& definition = definitions_[symbol];
+  parsePrototype(definition, declaration.prototype);
+  declaration.space = definition.space;
+  declaration.alignLog2 = definition.alignLog2;
+  declaration.section = definition.section;
+}
+
+AttributeSet& Parser::functionAttributes(uint32_t symbol) {
+  Definition& definition = definitions_[symbol];
+  if (!definition.resolvedAttributes)
+    definition.resolvedAttributes = &resolve(definition.attributes);
+  return *definition.resolvedAttributes;
+}
+
+void Parser::parsePrototype(Definition& definition, IrPrototype& prototype) {
+  prototype.convention = parseConvention();
+  parseParameterAttributes(prototype.result.attributes);
+  prototype.result.type = parseType();
+  expect(Token::GlobalName, "the function's name");
+  expect(Token::LeftParen, "'('");
+  definition.firstName = parameterNames_.size();
+  while (token != Token::RightParen) {
+    if (!prototype.parameters.empty())
+      expect(Token::Comma, "',' or ')'");
+    prototype.isVariadic = accept(Token::Ellipsis);
+    if (prototype.isVariadic)
+      break;
+    IrParameter& parameter = prototype.parameters.emplace_back(IrParameter{parseType()});
+    parseParameterAttributes(parameter.attributes);
+    if (token == Token::Word)
+      refuseAttribute({text, {}, location()});
+    parameterNames_.push_back(token == Token::LocalName ? takeName() : Name());
+    if (parameterNames_.back().number == kNotNumbered)
+      parameter.name = parameterNames_.back().text;
+  }
+  expect(Token::RightParen, "')'");
+}
+
+void Parser::parseVariable(const UnitSymbol& symbol, Declaration& declaration) {
+  if (!acceptWord("unnamed_addr"))
+    acceptWord("local_unnamed_addr");
+  declaration.space = parseAddressSpace();
+  bool isSetOutside = acceptWord("externally_initialized");
+  bool isAlias = symbol.kind == GlobalKind::Alias;
+  bool isConstant = !isAlias && acceptWord("constant");
+  if (!isConstant && !acceptWord(isAlias ? "alias" : "global"))
+    failExpected("'global', 'constant' or 'alias'");
+  declaration.isConstant = isConstant && !isSetOutside;
+  declaration.valueType = parseType();
+  if (isAlias) {
+    expectComma();
+    // An expression here has no type written before it.
+    if (token == Token::GetElementPtr || token == Token::Cast)
+      parseExpression(declaration.initializer.emplace(Constant{.location = location()}));
+    else
+      declaration.initializer = parseTypedConstant();
+    if (const IrType* pointer = declaration.initializer->type; pointer->is(TypeKind::Pointer))
+      declaration.space = pointer->low.addressSpace();
+  } else if (symbol.isDefinition) {
+    declaration.initializer = parseConstant(declaration.valueType);
+  }
+  parseVariableProperties(declaration);
+  if (!atEntity())
+    failExpected("a definition or declaration");
+}
+
+void Parser::parseVariableProperties(Declaration& variable) {
+  while (accept(Token::Comma)) {
+    if (accept(Token::Align)) {
+      variable.alignLog2 = parseAlignment();
+    } else if (token == Token::MetadataName) {
+      variable.attachments.push_back(parseAttachment());
+    } else if (acceptWord("section")) {
+      variable.section = parseString();
+    } else if (acceptWord("comdat")) {
+      if (token == Token::LeftParen)
+        skipGroup();
+    } else if (token == Token::Word && text.find("sanitize") != std::string_view::npos) {
+      next();
+    } else {
+      failExpected("'align', 'section', 'comdat' or metadata");
+    }
+  }
+  for (AttributeList ignored; token == Token::AttributeName || token == Token::String;)
+    if (!parseFunctionAttribute(ignored))
+      failExpected("an attribute, or the number of a group");
 }
 
 } // namespace swell

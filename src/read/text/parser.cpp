@@ -1,24 +1,9 @@
-// The parser's entry point, and its small parts: numbers, types and calling conventions.
+// The parser's small parts: numbers, types and calling conventions.
 #include "read/text/parser.h"
-
-#include "read/link.h"
 
 #include <charconv>
 
 namespace swell {
-
-std::unique_ptr<Module> readModule(std::string_view text, const ReadOptions& options) {
-  if (text.size() > kMaxInputBytes)
-    fail("the input is larger than {} MiB", kMaxInputBytes >> 20);
-  if (isBitcode(text))
-    fail("this is LLVM bitcode, where text is needed");
-  std::string terminated;
-  if (!text.ends_with('\n'))
-    text = terminated = std::string(text) + '\n';
-  auto module = std::make_unique<Module>();
-  Parser(text, options, *module).parseModule();
-  return module;
-}
 
 Parser::Nested::Nested(Parser& parser) : depth_(parser.depth_) {
   if (++depth_ > kMaxNesting)
@@ -54,31 +39,28 @@ uint64_t Parser::parseUnsigned() {
 }
 
 uint8_t Parser::parseAlignment() {
-  constexpr uint64_t kMaxAlignment = uint64_t{1} << 31;
   bool parenthesised = accept(Token::LeftParen);
   SourceLocation where = location();
-  uint64_t alignment = parseUnsigned();
-  if (!std::has_single_bit(alignment) || alignment > kMaxAlignment)
-    fail(where, "an alignment must be a power of two, up to {}", kMaxAlignment);
+  uint8_t alignLog2 = alignmentLog2(parseUnsigned(), where);
   if (parenthesised)
     expect(Token::RightParen, "')'");
-  return std::countr_zero(alignment);
+  return alignLog2;
 }
 
 AddressSpace Parser::parseAddressSpace() {
   if (!accept(Token::AddrSpace))
     return AddressSpace::Flat;
   expect(Token::LeftParen, "'('");
-  uint64_t space = number;
-  if (token == Token::String && (text == "A" || text == "G" || text == "P"))
-    space = static_cast<uint64_t>(text == "A"   ? AddressSpace::Private
-                                  : text == "G" ? AddressSpace::Global
-                                                : AddressSpace::Flat);
-  else if (token != Token::Integer || space > UINT16_MAX)
-    failExpected("an address space up to 65535");
+  AddressSpace space = AddressSpace::Flat;
+  if (token == Token::Integer)
+    space = checkAddressSpace(number, location());
+  else if (token != Token::String || (text != "A" && text != "G" && text != "P"))
+    failExpected("an address space");
+  else if (text != "P")
+    space = text == "A" ? AddressSpace::Private : AddressSpace::Global;
   next();
   expect(Token::RightParen, "')'");
-  return static_cast<AddressSpace>(space);
+  return space;
 }
 
 const IrType* Parser::parseType() {
@@ -134,7 +116,7 @@ const IrType* Parser::parseCompoundType() {
   Nested nested(*this);
   SourceLocation where = location();
   if (token == Token::LocalName)
-    return namedType(takeName()).type;
+    return namedType(takeName());
   bool isAngled = accept(Token::Less);
   if (accept(Token::LeftBrace)) {
     SmallVector<const IrType*> members;
@@ -152,43 +134,49 @@ const IrType* Parser::parseCompoundType() {
   return isAngled ? types_.vector(count, element, where) : types_.array(count, element);
 }
 
-Parser::NamedType& Parser::namedType(const Name& name) {
-  uint32_t& index = typeNumbers_[name.text];
-  if (index == NameTable::kAbsent) {
-    if (hasReadTopLevel_)
-      fail(name.location, "expected a type, but no type is named '%{}'", name.text);
-    index = namedTypes_.size();
-    IrType* structure = types_.addNamedStructure(name.text);
-    namedTypes_.push_back({structure, structure, name.location});
+const IrType* Parser::namedType(const Name& name) {
+  uint32_t index = typeNumbers_.find(name.text);
+  if (index == NameTable::kAbsent)
+    fail(name.location, "expected a type, but no type is named '%{}'", name.text);
+  NamedType& named = namedTypes_[index];
+  if (named.type)
+    return named.type;
+  IrType* structure = types_.addNamedStructure(name.text);
+  named.type = structure;
+  if (named.body) {
+    Detour detour(*this, named.body);
+    bool isPacked = accept(Token::Less);
+    next();
+    SmallVector<const IrType*> members;
+    parseTypeList(members, Token::RightBrace);
+    types_.setBody(*structure, members, isPacked);
   }
-  return namedTypes_[index];
+  return structure;
 }
 
-void Parser::parseTypeDefinition() {
+void Parser::indexType() {
   Name name = takeName();
   expect(Token::Equals, "'='");
   if (!acceptWord("type"))
     failExpected("'type'");
-  bool isLiteral = token == Token::LeftBrace || token == Token::Less;
-  const IrType* body = acceptWord("opaque") ? nullptr : parseType();
-  NamedType& named = namedType(name);
-  if (std::exchange(named.isDefined, true))
-    fail(name.location, "the type '%{}' is already defined", name.text);
-  if (body && isLiteral && body->is(TypeKind::Struct)) {
-    SmallVector<const IrType*> members;
-    for (const IrType::Member& member : body->members)
-      members.push_back(member.type);
-    types_.setBody(*named.structure, members, body->isPacked);
-  } else if (body) {
-    if (named.firstUse.offset != name.location.offset)
-      fail(named.firstUse, "only a structure can be used before it is defined");
-    named.type = body;
+  NamedType named;
+  if (token == Token::LeftBrace || (token == Token::Less && isFollowedBy(Token::LeftBrace))) {
+    named.body = location();
+    bool isPacked = accept(Token::Less);
+    skipGroup();
+    if (isPacked)
+      expect(Token::Greater, "'>'");
+  } else if (!acceptWord("opaque")) {
+    named.type = parseType(); // Another name for a type, which can only use earlier ones.
   }
+  if (std::exchange(typeNumbers_[name.text], namedTypes_.size()) != NameTable::kAbsent)
+    fail(name.location, "the type '%{}' is already defined", name.text);
+  namedTypes_.push_back(named);
 }
 
 CallingConvention Parser::parseConvention() {
   if (token == Token::Word && (text.starts_with("amdgpu_") || text.ends_with("cc")))
-    fail(location(), "the calling convention '{}' is not supported", text);
+    refuseConvention(text, location());
   auto convention = static_cast<CallingConvention>(number);
   return accept(Token::Convention) ? convention : CallingConvention::C;
 }

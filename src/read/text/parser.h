@@ -1,24 +1,28 @@
-// The parser of LLVM IR text. A first pass reads the top level and skips function bodies and
-// metadata, because attributes and metadata come after their uses. A second reads each body
-// straight into the translator. Metadata nodes are parsed only when something needs them.
+// LLVM IR text as a unit. A first pass only indexes the top level, and skips what is in brackets.
+// Prototypes, initialisers, structures, bodies and metadata are parsed when something needs them.
 #pragma once
 
-#include "read/ir_attributes.h"
-#include "read/read.h"
+#include "read/body_builder.h"
+#include "read/constant_builder.h"
 #include "read/text/lexer.h"
-#include "read/translator.h"
-#include "read/type_tree.h"
-#include "support/line_table.h"
 
 #include <deque>
 
 namespace swell {
 
-class Parser : private Lexer {
+class Parser final : public Unit, private Lexer {
 public:
-  Parser(std::string_view source, const ReadOptions& options, Module& module)
-      : Lexer(source), options_(options), module_(module) {}
-  void parseModule();
+  /// `owned` holds the text, if it is a copy.
+  Parser(std::string_view source, uint32_t base, Linker& linker,
+         std::unique_ptr<std::string> owned);
+
+  void readDeclaration(uint32_t symbol, Declaration& declaration) override;
+  AttributeSet& functionAttributes(uint32_t symbol) override;
+  MetadataItems readNode(MetadataId node) override;
+  DebugNode readDebugNode(MetadataId node) override;
+  std::vector<MetadataId> namedNodes(std::string_view name) override;
+  void openBody(uint32_t symbol, Declaration& declaration) override;
+  void readBody(BodyBuilder& builder) override;
 
 private:
   struct Name {
@@ -27,93 +31,24 @@ private:
     SourceLocation location; ///< None for a value or block that has no name written.
   };
   struct AttributeList {
-    std::vector<Attribute> attributes;
-    std::vector<Name> groups;
+    SmallVector<Attribute, 1> attributes;
+    SmallVector<std::string_view, 1> groups;
   };
-  /// A reference to a metadata node, and what it is attached as.
-  struct Attachment {
-    std::string_view kind;
-    SourceLocation node;
-  };
-  struct MetadataItem {
-    std::optional<std::string_view> string;
-    const IrType* type = nullptr; ///< Of a constant.
-    std::optional<uint64_t> bits;
-    SourceLocation node;
-  };
-  /// Anything with an '@' name.
-  struct Entity {
-    std::string_view name;
-    SourceLocation firstUse;
-    GlobalId global; ///< None until something needs one; an intrinsic never does.
-    bool isDeclared = false;
-    const IrType* type = nullptr; ///< Of its address.
-    const IrType* valueType = nullptr;
-    std::optional<Constant> initializer;
-    std::optional<uint8_t> alignLog2;
-    /// Of each definition of a common variable, which is as large as the largest.
-    std::vector<const IrType*> commonTypes;
-    bool isInterposable = false;
-    std::vector<Attachment> attachments;
-
-    // A function.
-    IrPrototype prototype;
-    std::vector<Name> parameterNames;
-    AttributeList attributes;
+  /// Where the parts of a symbol are, and what the first pass has read of a function.
+  struct Definition {
+    SourceLocation start; ///< After the linkage and visibility.
+    SourceLocation attachments;
     SourceLocation body;
-    bool isFromLibrary = false;
-    IntrinsicUse intrinsic;
-  };
-  struct Triple {
-    std::string_view text;
-    std::string_view subArchitecture;
-    SourceLocation location;
+    AddressSpace space = AddressSpace::Flat;
+    std::optional<uint8_t> alignLog2;
+    std::string_view section;
+    AttributeList attributes;
+    AttributeSet* resolvedAttributes = nullptr;
+    uint32_t firstName = 0; ///< Of its parameters, in `parameterNames_`.
   };
   struct NamedType {
-    const IrType* type;
-    IrType* structure; ///< Unless the name is an alias.
-    SourceLocation firstUse;
-    bool isDefined = false;
-  };
-  struct Prefix {
-    Linkage linkage = Linkage::External;
-    Visibility visibility = Visibility::Default;
-    bool isExternal = false;
-    bool isDefinedElsewhere = false; ///< available_externally
-    bool isCommon = false;
-    bool isDiscardable = false;
-    bool isInterposable = false; ///< Another definition could have another value.
-  };
-  struct AccessType {
-    TypeTag tag;
-    bool isImmutable = false;
-  };
-  /// What an instruction's metadata adds to it.
-  struct Annotations {
-    InstFlags flags;
-    Flags<MemoryFlag, uint16_t> memory;
-    UnrollHint unrollHint = UnrollHint::None;
-    AccessType type;
-  };
-  /// The definitions of an instruction's !alias.scope and !noalias.
-  struct ScopeLists {
-    SourceLocation inside;
-    SourceLocation outside;
-  };
-  struct ScopedAccess {
-    MemoryId memory;
-    ScopeLists lists;
-  };
-  /// The fields of a debug-information node that a line table needs.
-  struct DebugNode {
-    std::string_view kind;
-    uint32_t line = 0;
-    uint32_t column = 0;
-    SourceLocation scope;
-    SourceLocation file;
-    SourceLocation variable;
-    std::string_view fileName;
-    std::string_view directory;
+    SourceLocation body; ///< Of a structure. None if it is opaque.
+    const IrType* type = nullptr;
   };
   /// Bounds the depth of recursion while it is in scope.
   class Nested {
@@ -123,6 +58,16 @@ private:
 
   private:
     unsigned& depth_;
+  };
+  /// Reads elsewhere in the text while it is in scope.
+  class Detour {
+  public:
+    Detour(Lexer& lexer, SourceLocation to) : lexer_(lexer), resume_(lexer) { lexer.seek(to); }
+    ~Detour() { static_cast<LexerState&>(lexer_) = resume_; }
+
+  private:
+    Lexer& lexer_;
+    LexerState resume_;
   };
 
   // parser.cpp
@@ -148,100 +93,54 @@ private:
   const IrType* parseCompoundType();
   const IrType* parseTypeSuffixes(const IrType* type);
   void parseTypeList(SmallVector<const IrType*>& types, Token closer, bool* isVariadic = nullptr);
-  NamedType& namedType(const Name& name);
-  void parseTypeDefinition();
+  const IrType* namedType(const Name& name);
+  void indexType();
   CallingConvention parseConvention();
 
   // parse_attributes.cpp
   void parseParameterAttributes(ParameterAttributes& attributes);
-  [[nodiscard]] bool parseFunctionAttribute(AttributeList* list);
+  [[nodiscard]] bool parseFunctionAttribute(AttributeList& list);
   void parseAttributeGroup();
-  std::vector<Attribute> attributesIn(const AttributeList& list) const;
-  Inlining parseCallAttributes();
-  void parseOperandBundles(std::string_view callee);
+  AttributeSet& resolve(const AttributeList& list);
+  void parseOperandBundles(const Entity* callee);
 
   // parse_constants.cpp
   Constant parseConstant(const IrType* type);
   Constant parseTypedConstant() { return parseConstant(parseType()); }
-  void parseInteger(Constant& constant);
-  void parseFloat(Constant& constant);
   void parseAggregate(Constant& constant);
   void parseExpression(Constant& constant);
-  void parseChoiceExpression(Constant& constant);
-  void parseLaneExpression(Constant& constant);
-  void parseConstantOffset(Constant& constant);
-  const Constant* keep(std::span<const Constant> constants);
 
   // parse_metadata.cpp
-  void parseMetadataDefinition();
-  /// Passes over any metadata, and returns where it starts.
-  SourceLocation skipMetadata();
-  /// Goes to the node that is written at `reference`, or that a number there names.
-  void seekNode(SourceLocation reference);
-  std::vector<MetadataItem> readNode(SourceLocation reference);
-  std::vector<MetadataItem> readNamedMetadata(std::string_view name);
-  void applyModuleMetadata();
-  /// The values of a numeric module flag, which each linked input may have.
-  std::vector<uint64_t> moduleFlag(std::string_view name);
-  void applyFunctionMetadata(Entity& entity, FunctionInfo& info);
-  Annotations parseAnnotations() {
-    return token == Token::Comma || token == Token::MetadataName ? parseAttachments()
-                                                                 : Annotations();
+  uint32_t& nodeNumber();
+  void indexMetadata();
+  void skipMetadata();
+  /// The node that is written here, or that a number here names.
+  MetadataId parseNode();
+  /// One whose kind is `Other` has no node.
+  Attachment parseAttachment();
+  void parseAnnotations() {
+    if (token == Token::Comma || token == Token::MetadataName)
+      parseAttachments();
   }
-  Annotations parseAttachments();
-  void annotate(Annotations& annotations, std::string_view kind, SourceLocation node);
-
-  // parse_alias_scopes.cpp
-  SourceLocation definitionOf(SourceLocation reference);
-  std::vector<uint32_t> readScopeList(SourceLocation list);
-  std::vector<std::vector<uint32_t>> readScopeSets(SourceLocation list,
-                                                   std::span<const uint32_t> repeated);
-  /// `repeatedLists` has the scopes that the function declares in loops.
-  void applyAliasScopes(std::span<const SourceLocation> repeatedLists);
-
-  // parse_type_tags.cpp
-  TypeTag readTypePath(SourceLocation type, uint64_t offset, SourceLocation accessed,
-                       unsigned depth);
-  AccessType readAccessType(SourceLocation tag);
-  void annotateType(Annotations& annotations, SourceLocation tag, std::string_view name);
-
-  // parse_lines.cpp
-  /// Notes the line of the instruction or function at `owner`, which a !dbg node gives.
-  void recordLine(SourceLocation owner, SourceLocation node, std::string_view name = {});
-  void finishLines();
-  DebugNode readDebugNode(SourceLocation reference);
-  uint32_t fileOf(SourceLocation scope);
+  void parseAttachments();
 
   // parse_module.cpp
-  uint32_t findEntity(const Name& name);
-  GlobalId globalOf(Entity& entity);
-  Entity& declare(uint32_t index, const Name& name, AddressSpace space);
-  Prefix parsePrefix();
-  void parseTopLevel();
-  void parseFunctionHeader();
-  void parseFunctionProperties(Entity& entity, Global& function);
-
-  // parse_target.cpp
-  void setTriple(std::string_view triple, SourceLocation where);
-  void chooseTarget();
-  std::string settingsInModuleFlags();
-  void chooseCodeObjectVersion();
-
-  // parse_variables.cpp
-  void parseVariable();
-  void mergeCommon(Entity& entity, const IrType* type);
-  void parseVariableProperties(Entity& entity, Global& variable);
-  void finishVariable(Entity& entity);
-  void finishAliases();
-
-  // parse_definitions.cpp
-  void finishUsedFunctions();
-  void settleLibraryModes();
-  void exportKernels();
-  void finishFunction(uint32_t index);
+  bool isFollowedBy(Token wanted);
+  bool atEntity();
+  void step();
+  void indexEntity();
+  void parsePrefix(UnitSymbol& symbol);
+  void addSymbol(UnitSymbol symbol, Definition definition);
+  void indexVariable();
+  void indexFunction();
+  void parseFunctionProperties(Definition& function);
+  /// That of the '@' name that is the current token.
+  Entity& currentEntity();
+  void parsePrototype(Definition& definition, IrPrototype& prototype);
+  void parseVariable(const UnitSymbol& symbol, Declaration& declaration);
+  void parseVariableProperties(Declaration& variable);
 
   // parse_function.cpp
-  void parseBody(uint32_t index, Function& function);
   uint32_t slotOf(const Name& name);
   uint32_t slotToDefine(const Name& name);
   void parseBlock();
@@ -260,57 +159,40 @@ private:
   void parseBranch();
   void parseSwitch();
   IrValue parseCall();
-  Inlining parseArguments(IrCall& call, std::string_view callee = {});
+  Inlining parseArguments(IrCall& call, const Entity* callee = nullptr);
 
   // parse_memory.cpp
   IrValue parseAlloca();
   IrValue parseElementPointer();
   IrValue parseLoadOrStore(bool stores);
   IrValue parseAtomicUpdate();
-  IrValue updateEachElement(Opcode opcode, IrValue pointer, IrValue vector, IrAccess access);
   IrValue parseCompareExchange();
   void parseFence();
-  /// The value of one of the device libraries' `__oclc_` settings, if that is what a name is.
-  const Constant* findSetting(std::string_view name) const;
   Ordering parseOrdering();
   void parseScopeAndOrdering(MemoryOperand& memory);
   void parseAccessEnd(IrAccess& access);
 
-  const ReadOptions& options_;
-  std::vector<Triple> triples_;
-  std::string overridingFeatures_; ///< Those of module flags, then a target ID, then -mattr.
-  Module& module_;
-  TypeTable types_;
+  std::unique_ptr<std::string> owned_;
+  Linker& linker_;
+  TypeTable& types_;
   unsigned depth_ = 0;
-  std::optional<Arena> constants_{std::in_place}; ///< Emptied for each function.
+  ConstantBuilder constants_; ///< Cleared for each function.
 
-  NameTable entityNumbers_;
-  std::vector<Entity> entities_;
-  std::vector<uint32_t> definitions_; ///< Entities, in the order of the text.
-  bool hasReadTopLevel_ = false;
+  NameTable symbolNumbers_;
+  std::vector<Definition> definitions_; ///< By symbol.
+  std::vector<Name> parameterNames_;
   NameTable typeNumbers_;
   std::vector<NamedType> namedTypes_;
   NameTable groupNumbers_;
-  std::vector<AttributeList> groups_;
-  NameTable metadataOffsets_;
-  /// The last !fpmath node, which is nearly always the next one too.
-  std::string_view lastAccuracyName_;
-  InstFlags lastAccuracy_;
-  TypeTree typeTree_;
-  NameTable accessTypeNumbers_;
-  std::vector<AccessType> accessTypes_;
-  ScopeLists scopeLists_; ///< Of the instruction in hand.
-  std::vector<ScopedAccess> scopedAccesses_;
-  NameTable scopeFiles_;  ///< By a scope's number, an index in the line table's files.
-  NameTable lineEntries_; ///< By a location's number, the first entry that was made from it.
-  NameTable fileNumbers_;
-  std::deque<std::string> filePaths_;
+  std::deque<AttributeSet> attributeSets_; ///< The groups, and then what combines them.
+  AttributeSet noAttributes_;
+  std::vector<uint32_t> numberedNodes_;
+  NameTable nodeNumbers_; ///< Of named metadata, and of numbers that are too large for the vector.
 
   // The function that is being read.
-  Function* function_ = nullptr;
-  Translator* translator_ = nullptr;
-  AttributeList callAttributes_;
-  SourceLocation instruction_;
+  BodyBuilder* builder_ = nullptr;
+  uint32_t symbol_ = 0;
+  uint32_t parameterCount_ = 0;
   NameTable namedSlots_;
   std::vector<uint32_t> numberedSlots_;
   uint64_t nextNumber_ = 0;

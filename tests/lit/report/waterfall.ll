@@ -6,7 +6,7 @@
 ; RUN: llvm-as %s -o %t.bc
 ; RUN: swell report %t.bc -mcpu=gfx1100 | FileCheck %s --check-prefix=BITCODE
 ; BITCODE: .bc: waterfall:
-; BITCODE-NEXT: | %{{.*}} = call float @llvm.amdgcn.raw.buffer.load
+; BITCODE-NEXT: | call @llvm.amdgcn.raw.buffer.load
 
 ; A linked input keeps its own name and lines.
 ; RUN: echo > %t.first.ll

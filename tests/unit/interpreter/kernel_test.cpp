@@ -69,7 +69,7 @@ void checkEachPass(const Gpu& gpu) {
   const ReadOptions read{.cpu = gpu.cpu, .features = gpu.features};
   std::string log;
   const std::string code = compile(kSource, {.read = read}, log);
-  MirFile file = translateToMir(kSource, read);
+  MirFile file = translateToMir(std::array{LinkInput{"", kSource}}, read);
   const auto check = [&](std::string_view pass, const Function& function) {
     if (!function.info.isKernel() || pass == "live-units" || pass == "machine-scheduler")
       return;

@@ -65,10 +65,10 @@ TEST(BadInput, Names) {
   expectErrorInBody("%a = add i32 ^%nowhere, 1", "never defined");
   expectErrorInBody("br label ^%nowhere\na:", "never defined");
   expectErrorInBody("br label %a\na: %b = phi i32 [^%nowhere, %entry]", "never defined");
-  expectErrorInBody("call void ^@nowhere()", "not defined");
+  expectErrorInBody("call void ^@nowhere()", "never defined");
   expectErrorInBody("^%x = add i32 1, 1", "already in use");
   expectError("@a = global i8 0\n^@a = global i8 0", "already defined");
-  expectError("@a = alias i8, ptr @b\n^@b = alias i8, ptr @a", "back to itself");
+  expectError("^@a = alias i8, ptr @b\n@b = alias i8, ptr @a", "back to itself");
 }
 
 TEST(BadInput, ControlFlow) {
