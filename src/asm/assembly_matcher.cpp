@@ -4,6 +4,7 @@
 #include "asm/assembly_syntax.h"
 #include "asm/encoder.h"
 #include "target/inline_constants.h"
+#include "target/opcode_facts.h"
 
 #include <algorithm>
 #include <utility>
@@ -273,8 +274,8 @@ private:
     if (written.modifiers.has(OperandFlag::Sext) && row_.variant != Variant::Sdwa)
       return false;
     // A barrier's number is a constant, and M0 there is another opcode.
-    if (opcodeName(result.opcode).ends_with("_IMM") && row_.format == Format::Sop1 &&
-        slot.index >= row_.defCount && written.kind == WrittenOperand::Registers)
+    if (has(result.opcode, Trait::ConstantSource) && slot.index >= row_.defCount &&
+        written.kind == WrittenOperand::Registers)
       return false;
     Operand& operand = result.operands[slot.index];
     OperandType type = constantType(operand, expected_[slot.index]);

@@ -1,6 +1,8 @@
 // The order of operands in assembly text, and the names of registers and fields.
 #include "asm/assembly_syntax.h"
 
+#include "target/opcode_facts.h"
+
 #include <algorithm>
 
 namespace swell {
@@ -333,9 +335,8 @@ SmallVector<Operand> spreadAddresses(Opcode opcode, std::span<const Operand> add
 }
 
 bool hasImageD16(Opcode opcode) {
-  std::string_view name = opcodeName(opcode);
-  return !has(opcode, OpcodeFlag::Atomic) && !name.starts_with("IMAGE_GET_") &&
-         name.find("_PCK") == std::string_view::npos;
+  return !has(opcode, OpcodeFlag::Atomic) && !has(opcode, Trait::RawTexel) &&
+         !does(opcode, Action::GetImageSize) && !does(opcode, Action::GetImageLod);
 }
 
 unsigned imageDataDwords(Opcode opcode, unsigned dmask, bool d16, const Subtarget& target) {

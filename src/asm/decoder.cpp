@@ -6,6 +6,7 @@
 #include "asm/encoder.h"
 #include "asm/layouts.h"
 #include "target/inline_constants.h"
+#include "target/opcode_facts.h"
 
 #include <algorithm>
 #include <cstring>
@@ -51,15 +52,6 @@ constexpr Prefix kPrefixes[] = {
 
 Opcode following(Opcode opcode) {
   return static_cast<Opcode>(static_cast<unsigned>(opcode) + 1);
-}
-
-bool hasWord(std::string_view text, std::string_view word) {
-  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
-    const size_t end = at + word.size();
-    if (at > 0 && text[at - 1] == '_' && (end == text.size() || text[end] == '_'))
-      return true;
-  }
-  return false;
 }
 
 class Decoder {
@@ -132,7 +124,7 @@ Opcode Decoder::splitScalar(Opcode opcode) {
   field(Role::Src0) = field(Role::Message) = bits(0, 8);
   field(Role::Src1) = bits(8, 8);
   field(Role::Target) = signExtend(bits(0, 16), 16);
-  const bool isSigned = format == Format::Sopk && mnemonic(opcode).ends_with("_i32");
+  const bool isSigned = format == Format::Sopk && factsOf(opcode).types[0].kind == DataType::Signed;
   field(Role::Simm16) = isSigned ? field(Role::Target) : bits(0, 16);
   field(Role::Count) = bits(8, 4);
   if (format == Format::Sop1 && namesM0(following(opcode)) &&
@@ -455,7 +447,8 @@ Operand Decoder::source(DecodedInst& inst, unsigned index, unsigned code, unsign
     value = extraWord();
     if (type == OperandType::F64)
       value <<= 32;
-    else if (type == OperandType::I64 && hasWord(mnemonic(inst.opcode), "i64"))
+    else if (type == OperandType::I64 &&
+             std::ranges::count(factsOf(inst.opcode).types, DataType{DataType::Signed, 64}) != 0)
       value = signExtend(value, 32);
   } else if (code <= source::kMinusSixteen) {
     value = code < source::kMinusOne ? code - source::kZero : source::kMinusOne - int64_t{code} - 1;
@@ -583,13 +576,17 @@ ImageAddressLayout imageAddressLayout(Opcode opcode, unsigned dimension, bool a1
   // By DIM: 1-D, 2-D, 3-D, cube, 1-D array, 2-D array, multisample and its array.
   constexpr uint8_t kCoordinates[] = {1, 2, 3, 3, 2, 3, 3, 4};
   constexpr uint8_t kSlopes[] = {1, 2, 3, 2, 1, 2, 2, 2};
-  const auto named = [&](std::string_view word) { return hasWord(mnemonic(opcode), word); };
-  ImageAddressLayout layout{.hasOffset = named("o"), .compares = named("c")};
-  layout.leadingDwords = layout.hasOffset + layout.compares + named("b");
-  if (named("d") || named("cd"))
-    layout.leadingDwords += 2 * divideRoundingUp(kSlopes[dimension], 1 + named("g16"));
+  const OpcodeFacts& facts = factsOf(opcode);
+  ImageAddressLayout layout{.hasOffset = facts.has(Trait::TexelOffset),
+                            .compares = facts.has(Trait::DepthCompare)};
+  layout.leadingDwords = layout.hasOffset + layout.compares + facts.has(Trait::Bias);
+  if (facts.has(Trait::Slopes))
+    layout.leadingDwords +=
+        2 * divideRoundingUp(kSlopes[dimension], 1 + facts.has(Trait::HalfSlopes));
   layout.components =
-      named("resinfo") ? 1 : kCoordinates[dimension] + (named("mip") || named("l") || named("cl"));
+      facts.action == Action::GetImageSize
+          ? 1
+          : kCoordinates[dimension] + facts.traits.hasAny({Trait::MipLevel, Trait::Lod});
   layout.dwords = layout.leadingDwords + divideRoundingUp(layout.components, 1 + a16);
   return layout;
 }

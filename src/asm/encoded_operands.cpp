@@ -3,6 +3,7 @@
 
 #include "asm/assembly_syntax.h"
 #include "asm/layouts.h"
+#include "target/opcode_facts.h"
 
 namespace swell {
 
@@ -16,9 +17,9 @@ bool takesVgpr(const OperandInfo& expected) {
 }
 
 bool convertsToInteger(Opcode opcode) {
-  std::string_view name = mnemonic(opcode);
-  return name.starts_with("v_cvt_i") || name.starts_with("v_cvt_u") ||
-         name.starts_with("v_frexp_exp");
+  const OpcodeFacts& facts = factsOf(opcode);
+  return facts.action == Action::Exponent ||
+         (facts.action == Action::Convert && !facts.types[0].isFloat());
 }
 
 } // namespace
@@ -241,8 +242,7 @@ uint32_t EncodedOperands::readModifiers(Operand operand, const OperandInfo& expe
   if (operand.has(OperandFlag::Neg) || operand.has(OperandFlag::Abs)) {
     bool isDpp8 = row.variant == Variant::Dpp8;
     bool isOldClass = expected.role == Src1 && expected.is16Bit() &&
-                      !target.atLeast(Generation::Gfx11) &&
-                      mnemonic(inst.opcode).ends_with("class_f16");
+                      !target.atLeast(Generation::Gfx11) && classifiesHalves(inst.opcode);
     if (!expected.takesModifiers || isOldClass || isDpp8 ||
         (expected.tied && row.format != Format::Vop3p) ||
         (operand.has(OperandFlag::Abs) && inst.is(OpcodeFlag::LacksNegHi)))

@@ -60,10 +60,11 @@ bool shiftsItsResult(const DecodedInst& inst) {
   if (row.format != Format::Vop3 || !row.flags.has(OpcodeFlag::HasOpSel))
     return false;
   // A conversion to one byte takes the third source's op_sel for part of the byte's number.
-  const std::string_view name = opcodeName(inst.opcode);
-  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
-  return inst.operands[0].has(OperandFlag::OpSel) || has("PK_FP4_") ||
-         ((has("SR_FP8") || has("SR_BF8")) && inst[OperandRole::Src2].has(OperandFlag::OpSel));
+  const OpcodeFacts& facts = factsOf(inst.opcode);
+  const unsigned bits = facts.action == Action::Convert ? facts.types[0].bits : 0;
+  return inst.operands[0].has(OperandFlag::OpSel) || bits == 4 ||
+         (bits == 8 && facts.has(Trait::Stochastic) &&
+          inst[OperandRole::Src2].has(OperandFlag::OpSel));
 }
 
 } // namespace
@@ -81,10 +82,6 @@ Instruction::Instruction(uint64_t at, const Decoded& decoded, const Subtarget& t
   addTouches(*this, inst, target);
   if (decoded.second)
     addTouches(*this, *decoded.second, target);
-}
-
-bool Instruction::nameHas(std::string_view part) const {
-  return opcode != Opcode::None && opcodeName(opcode).find(part) != std::string_view::npos;
 }
 
 const Touch* Instruction::source(OperandRole role) const {

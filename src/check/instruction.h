@@ -5,6 +5,7 @@
 #include "asm/decoder.h"
 #include "asm/wait_fields.h"
 #include "support/small_vector.h"
+#include "target/opcode_facts.h"
 
 #include <string>
 
@@ -64,7 +65,8 @@ struct Instruction {
   bool isLds() const { return format == Format::Ds; }
   bool isVmem() const { return isVectorMemory(format); }
   bool isBuffer() const { return format == Format::Mubuf || format == Format::Mtbuf; }
-  bool nameHas(std::string_view part) const;
+  bool does(Action action) const { return swell::does(opcode, action); }
+  bool has(Trait trait) const { return swell::has(opcode, trait); }
 
   /// The first that is read with that role, or null.
   const Touch* source(OperandRole role) const;

@@ -14,7 +14,7 @@ bool isProduct(const Instruction& inst) {
 }
 
 bool isDoubleProduct(const Instruction& inst) {
-  return isProduct(inst) && inst.nameHas("_F64_");
+  return isProduct(inst) && isDoubleMatrix(inst.opcode);
 }
 
 const Touch* accumulatorOf(const Instruction& inst) {

@@ -78,7 +78,7 @@ private:
   }
 
   void checkPermlane() {
-    if (!last_.is(OpcodeFlag::Convergent) || !last_.nameHas("V_PERMLANE"))
+    if (!last_.is(OpcodeFlag::Convergent) || !last_.does(Action::PermuteLanes))
       return;
     forbid("v_permlane follows v_cmpx", "a VALU instruction other than v_nop",
            [](uint64_t&, const Node& node) {
@@ -166,8 +166,8 @@ private:
     forbid("s_denorm_mode follows a floating-point atomic within 3 wait states", "s_nop 2",
            [&](uint64_t& distance, const Node& node) {
              distance += waitStatesOf(node, target_);
-             return lookFor(node.isVmem() && node.nameHas("ATOMIC_F"),
-                            distance >= 3 || node.isValu() || node.nameHas("S_WAITCNT"));
+             return lookFor(node.isVmem() && factsOf(node.opcode).isFloatAtomic(),
+                            distance >= 3 || node.isValu() || node.does(Action::WaitForCounters));
            });
   }
 
@@ -215,7 +215,8 @@ private:
              return lookFor(node.isSmem() && last_.feeds(node, &Touch::isScalar),
                             drainsScalarMemory(node) ||
                                 (node.isSalu() && node.format != Format::Sopp &&
-                                 !node.nameHas("S_WAITCNT") && node.opcode != Opcode::S_VERSION));
+                                 !node.does(Action::WaitForCounters) &&
+                                 node.opcode != Opcode::S_VERSION));
            });
     if (!last_.writes(&Touch::isExec))
       return;

@@ -46,7 +46,7 @@ void separateScalarWork(const Instruction& first, const Instruction& second,
   need.require(first.opcode == Opcode::S_SETVSKIP && second.opcode == Opcode::S_GETREG_B32, 2,
                "s_getreg follows s_setvskip");
   need.require(generation == Generation::Gfx6 && second.isSmem() &&
-                   first.feeds(second, &Touch::isScalar) && second.nameHas("S_BUFFER"),
+                   first.feeds(second, &Touch::isScalar) && second.has(Trait::ScalarBuffer),
                4, "a scalar buffer load reads an SGPR that the SALU wrote");
   if (!first.writes(&Touch::isM0))
     return;
@@ -56,8 +56,8 @@ void separateScalarWork(const Instruction& first, const Instruction& second,
                     second.opcode == Opcode::S_TTRACEDATA),
                1, "a message or GDS access reads M0 that the SALU wrote");
   need.require(generation == Generation::Gfx9 &&
-                   (second.is(OpcodeFlag::LoadsToLds) || second.nameHas("ADDTID") ||
-                    second.nameHas("S_MOVREL")),
+                   (second.is(OpcodeFlag::LoadsToLds) || second.has(Trait::AddsLaneId) ||
+                    (second.is(OpcodeFlag::Salu) && second.does(Action::IndexedMove))),
                1, "an indexed move or an LDS access reads M0 that the SALU wrote");
 }
 
@@ -114,7 +114,7 @@ void separateVectorWork(const Instruction& first, const Instruction& second,
                "a lane is read or written after the VALU wrote EXEC");
   need.require(readsLane && feedsSource(first, second, OperandRole::Src0), 1,
                "a lane is read from a VGPR that the VALU wrote");
-  if (target.has(Feature::Gfx950Hazards) && second.nameHas("V_PERMLANE")) {
+  if (target.has(Feature::Gfx950Hazards) && second.does(Action::PermuteLanes)) {
     need.require(writesExec, 4, "v_permlane follows v_cmpx");
     need.require(first.feeds(second, &Touch::isVgpr), 2,
                  "v_permlane reads a VGPR that the VALU wrote");
@@ -153,7 +153,7 @@ void checkAcrossDoubleProduct(const ReachableCode& code, NodeId id, Findings& fi
   const Node* write = lookBack(code, id, [&](uint64_t& hasPassed, const Node& node) {
     if (std::exchange(hasPassed, 1) != 0)
       return node.isValu() && node.feeds(access, &Touch::isVector) ? Look::Found : Look::NoFurther;
-    return node.is(OpcodeFlag::Mfma) && node.nameHas("_F64_") ? Look::Further : Look::NoFurther;
+    return isDoubleMatrix(node.opcode) ? Look::Further : Look::NoFurther;
   });
   if (write != nullptr)
     findings.push_back({Rule::Hazard, access.address,

@@ -18,27 +18,24 @@ constexpr unsigned kNoise = 3;
 /// Powers of two near 2^32 and 2^64, which scale the reciprocal of an integer.
 constexpr uint64_t kDivisionScales[] = {0x4f7ffffe, 0x4f800000, 0x5f7ffffc};
 
-struct Rounded {
-  std::string_view word;
-  Freedoms under;
-};
-
-constexpr Freedoms kProducts{Freedom::Contraction, Freedom::Reassociation, Freedom::Approximation};
-constexpr Rounded kRounded[] = {{"_MUL", kProducts},
-                                {"_FMA", kProducts},
-                                {"_MAD", kProducts},
-                                {"_MAC", kProducts},
-                                {"_DOT", kProducts},
-                                {"_ADD", Freedom::Reassociation},
-                                {"_SUB", Freedom::Reassociation},
-                                {"_DIV_FIXUP", {Freedom::Approximation, Freedom::Reassociation}},
-                                {"_RCP", {Freedom::Approximation, Freedom::Reassociation}},
-                                {"_RSQ", Freedom::Approximation},
-                                {"_SQRT", Freedom::Approximation},
-                                {"_EXP_F", Freedom::Approximation},
-                                {"_LOG", Freedom::Approximation},
-                                {"_SIN", Freedom::Approximation},
-                                {"_COS", Freedom::Approximation}};
+/// Those under which the result of such an instruction may move.
+Freedoms roundingFreedoms(Action action) {
+  switch (action) {
+  case Action::Multiply:
+  case Action::MultiplyAdd:
+    return {Freedom::Contraction, Freedom::Reassociation, Freedom::Approximation};
+  case Action::Add:
+  case Action::Subtract:
+    return Freedom::Reassociation;
+  case Action::FixDivision:
+  case Action::Reciprocal:
+    return {Freedom::Approximation, Freedom::Reassociation};
+  case Action::Approximate:
+    return Freedom::Approximation;
+  default:
+    return {};
+  }
+}
 
 unsigned numberOf(const Location& location) {
   return location.index + (location.isVector() ? kFirstVgpr : 0);
@@ -66,10 +63,7 @@ void quietSource(Wave& wave, const Location& source, LaneType type) {
 
 void NanQuieter::before(Wave& wave, const Step& step) {
   for (const Step* half = &step; half != nullptr; half = half->partner) {
-    const std::string_view name = opcodeName(half->opcode);
-    if (!isFloat(half->operation.result) || (name.find("_MIN") == std::string_view::npos &&
-                                             name.find("_MAX") == std::string_view::npos &&
-                                             name.find("_MED3") == std::string_view::npos))
+    if (!isFloat(half->operation.result) || !does(half->opcode, Action::Extremum))
       continue;
     for (unsigned index = 0; index < half->operation.sourceCount; ++index)
       quietSource(wave, half->sources[index], half->operation.sources[index]);
@@ -81,15 +75,13 @@ const FloatNoise::Effect& FloatNoise::effectOf(const Step& step) {
   Effect& effect = entry->second;
   if (!isNew || !isFloat(step.operation.result))
     return effect;
-  const std::string_view name = opcodeName(step.opcode);
+  const OpcodeFacts& facts = factsOf(step.opcode);
   effect.type = step.operation.result;
-  effect.elements = name.starts_with("V_PK_") ? 2 : 1;
-  effect.rounds = std::ranges::any_of(kRounded, [&](const Rounded& row) {
-    return freedoms_.hasAny(row.under) && name.find(row.word) != std::string_view::npos;
-  });
+  effect.elements = facts.action == Action::Convert ? 1 : facts.elements;
+  effect.rounds = freedoms_.hasAny(roundingFreedoms(facts.action));
   effect.mayFuse = freedoms_.has(Freedom::Contraction) && effect.type == LaneType::Single &&
-                   name.find("_MUL") != std::string_view::npos;
-  effect.dividesIntegers = name.starts_with("V_RCP_IFLAG") ||
+                   facts.action == Action::Multiply;
+  effect.dividesIntegers = info(step.opcode).base == Opcode::V_RCP_IFLAG_F32_e64 ||
                            std::ranges::any_of(step.sources, [](const Location& source) {
                              return std::ranges::count(kDivisionScales, source.constant) != 0;
                            });
@@ -223,7 +215,8 @@ void FloatNoise::before(Wave& wave, const Step& step) {
     if (effectOf(*half).mayFuse)
       noteInfiniteSources(wave, *half);
   if (poison_ == Poison::Kept || freedoms_.empty() ||
-      (poison_ == Poison::ReplacedInComparisons && opcodeName(step.opcode).substr(1, 4) != "_CMP"))
+      (poison_ == Poison::ReplacedInComparisons && !does(step.opcode, Action::Compare) &&
+       !does(step.opcode, Action::Classify)))
     return;
   for (const Step* half = &step; half != nullptr; half = half->partner)
     replacePoisonSources(wave, *half);

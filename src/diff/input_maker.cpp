@@ -38,17 +38,19 @@ constexpr uint64_t kDescriptorDistance = 4096;
 
 Content usualContent(const Build& build) {
   struct Vote {
-    std::string_view suffix;
+    uint16_t bits;
     Content content;
     size_t count = 0;
   };
-  Vote votes[] = {{"_F32", Content::Floats}, {"_F64", Content::Doubles}, {"_F16", Content::Halves}};
+  Vote votes[] = {{32, Content::Floats}, {64, Content::Doubles}, {16, Content::Halves}};
   // Integer division makes conversions, reciprocals and products, but no sums.
-  for (const check::Node& node : build.code().nodes())
-    if (node.nameHas("_ADD_") || node.nameHas("_FMA") || node.nameHas("_MAC") ||
-        node.is(OpcodeFlag::Matrix))
+  for (const check::Node& node : build.code().nodes()) {
+    const OpcodeFacts& facts = factsOf(node.opcode);
+    if (facts.action == Action::Add || facts.action == Action::MultiplyAdd ||
+        facts.atomic == AtomicAction::FloatAdd || node.is(OpcodeFlag::Matrix))
       for (Vote& vote : votes)
-        vote.count += node.nameHas(vote.suffix) ? 1 : 0;
+        vote.count += std::ranges::count(facts.types, DataType{DataType::Float, vote.bits}) != 0;
+  }
   const Vote& winner = *std::ranges::max_element(votes, {}, &Vote::count);
   return winner.count != 0 ? winner.content : Content::Small;
 }

@@ -26,38 +26,32 @@ enum class Use : uint8_t {
 };
 
 Use useOf(Opcode opcode) {
-  static constexpr std::pair<std::string_view, Use> kPrefixes[] = {
-      {"MOV_B", Use::Copy},
-      {"READFIRSTLANE", Use::Copy},
-      {"ACCVGPR", Use::Copy},
-      {"CSELECT", Use::Select},
-      {"CNDMASK", Use::Sum},
-      {"ADD", Use::Sum},
-      {"SUB", Use::Sum},
-      {"AND_B32", Use::Sum},
-      {"OR_B32", Use::Sum},
-      {"BITSET", Use::Sum},
-      {"PK_MOV", Use::Sum},
-      {"LSHL_ADD_U64", Use::Sum},
-      {"MAD_U64", Use::SumWithThird},
-      {"MAD_I64", Use::SumWithThird},
-      {"MAD_CO", Use::SumWithThird},
-      {"MUL_HI", Use::HighProduct},
-      {"LSHRREV", Use::ReversedRightShift},
-      {"ASHRREV", Use::ReversedRightShift},
-      {"LSHR_", Use::RightShift},
-      {"ASHR_", Use::RightShift}};
-  static thread_local std::vector<std::optional<Use>> known;
-  const auto index = static_cast<size_t>(opcode);
-  known.resize(std::max(known.size(), index + 1));
-  if (!known[index]) {
-    std::string_view name = opcodeName(opcode).substr(2);
-    name.remove_prefix(name.starts_with("DUAL_") ? 5 : 0);
-    const auto* row = std::ranges::find_if(
-        kPrefixes, [&](const auto& prefix) { return name.starts_with(prefix.first); });
-    known[index] = row != std::end(kPrefixes) ? row->second : Use::Other;
+  const OpcodeFacts& facts = factsOf(opcode);
+  const unsigned bits = facts.types[0].bits;
+  switch (facts.action) {
+  case Action::Move:
+  case Action::AccumulatorMove:
+    return facts.elements == 1 ? Use::Copy : Use::Sum;
+  case Action::Select:
+    return has(opcode, OpcodeFlag::Salu) ? Use::Select : Use::Sum;
+  case Action::Add:
+  case Action::Subtract:
+  case Action::SetBit:
+    return facts.elements == 1 ? Use::Sum : Use::Other;
+  case Action::And:
+  case Action::Or:
+    return bits == 32 ? Use::Sum : Use::Other;
+  case Action::ShiftAdd:
+    return bits == 64 ? Use::Sum : Use::Other;
+  case Action::MultiplyAdd:
+    return bits == 64 && !facts.types[0].isFloat() ? Use::SumWithThird : Use::Other;
+  case Action::HighProduct:
+    return Use::HighProduct;
+  case Action::ShiftRight:
+    return facts.has(Trait::AmountFirst) ? Use::ReversedRightShift : Use::RightShift;
+  default:
+    return Use::Other;
   }
-  return *known[index];
 }
 
 } // namespace
@@ -143,10 +137,9 @@ void Taint::followMemory(Wave& wave, const Step& step) {
 }
 
 bool Taint::followLanes(const Wave& wave, const Step& step) {
-  const std::string_view name = step.unit == Unit::Vector ? opcodeName(step.opcode) : "";
-  if (name.starts_with("V_WRITELANE"))
+  if (step.opcode == Opcode::V_WRITELANE_B32)
     lanes_[{step.result.index, wave.read(step.sources[1])}] = valueOf(step.sources[0]);
-  else if (name.starts_with("V_READLANE"))
+  else if (step.opcode == Opcode::V_READLANE_B32)
     write(step.result, {lanes_[{step.sources[0].index, wave.read(step.sources[1])}]});
   else
     return false;

@@ -27,8 +27,8 @@ size_t Coverage::total() const {
 }
 
 void Trace::noteComparison(Wave& wave, const Step& step) {
-  const std::string_view name = opcodeName(step.opcode);
-  if (name.substr(1, 4) != "_CMP" || name.find("_F") != std::string_view::npos || wave.exec() == 0)
+  const OpcodeFacts& facts = factsOf(step.opcode);
+  if (facts.action != Action::Compare || facts.types[0].isFloat() || wave.exec() == 0)
     return;
   const unsigned lane = std::countr_zero(wave.exec());
   for (unsigned side = 0; side < 2; ++side) {

@@ -2,37 +2,11 @@
 #pragma once
 
 #include "emulator/float_format.h"
+#include "target/opcode_facts.h"
 
 namespace swell::emulator {
 
-enum class Atomic : uint8_t {
-  None,
-  Swap,
-  CompareSwap,
-  Add,
-  Subtract,
-  SubtractReversed,
-  SubtractClamped,
-  SubtractIfAtLeast,
-  Increment,
-  Decrement,
-  MinimumSigned,
-  MaximumSigned,
-  MinimumUnsigned,
-  MaximumUnsigned,
-  And,
-  Or,
-  Xor,
-  MaskedOr,
-  Wrap,
-  ExchangeIfNegative,
-  PackedHalfAdd,
-  PackedBfloatAdd,
-  FloatAdd,
-  FloatMinimum,
-  FloatMaximum,
-  FloatCompareSwap,
-};
+using Atomic = AtomicAction;
 
 struct AtomicOperands {
   uint64_t old;

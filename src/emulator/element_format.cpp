@@ -13,7 +13,7 @@ namespace {
 enum class Specials : uint8_t { Ieee, AllOnes, NegativeZero, None };
 
 struct Layout {
-  std::string_view word;
+  DataType::Kind kind;
   uint8_t width;
   uint8_t fractionBits = 0;
   int16_t bias = 0;
@@ -35,21 +35,21 @@ struct Layout {
 
 /// In the order of Element.
 constexpr Layout kLayouts[] = {
-    {"F64", 64},
-    {"F32", 32},
-    {"XF32", 32},
-    {"F16", 16, 10, 15},
-    {"BF16", 16, 7, 127},
-    {"FP8", 8, 3, 7, Specials::AllOnes},
-    {"BF8", 8, 2, 15},
-    {"FP6", 6, 3, 1, Specials::None},
-    {"BF6", 6, 2, 3, Specials::None},
-    {"FP4", 4, 1, 1, Specials::None},
-    {"FP8", 8, 3, 8, Specials::NegativeZero},
-    {"BF8", 8, 2, 16, Specials::NegativeZero},
-    {"I32", 32},
-    {"I8", 8},
-    {"I4", 4},
+    {DataType::Float, 64},
+    {DataType::Float, 32},
+    {DataType::TruncatedFloat, 32},
+    {DataType::Float, 16, 10, 15},
+    {DataType::Bfloat, 16, 7, 127},
+    {DataType::Float, 8, 3, 7, Specials::AllOnes},
+    {DataType::Bfloat, 8, 2, 15},
+    {DataType::Float, 6, 3, 1, Specials::None},
+    {DataType::Bfloat, 6, 2, 3, Specials::None},
+    {DataType::Float, 4, 1, 1, Specials::None},
+    {DataType::Float, 8, 3, 8, Specials::NegativeZero},
+    {DataType::Bfloat, 8, 2, 16, Specials::NegativeZero},
+    {DataType::Signed, 32},
+    {DataType::Signed, 8},
+    {DataType::Signed, 4},
 };
 
 const Layout& layoutOf(Element element) {
@@ -58,14 +58,15 @@ const Layout& layoutOf(Element element) {
 
 } // namespace
 
-std::optional<Element> findElement(std::string_view word, const Subtarget& target) {
-  // An instruction's modifiers say whether these are signed.
-  if (word == "IU8" || word == "IU4")
-    return word == "IU8" ? Element::Byte : Element::Nibble;
-  if (target.has(Feature::Gfx940Insts) && !target.has(Feature::Gfx950Insts) &&
-      (word == "FP8" || word == "BF8"))
-    return word == "FP8" ? Element::Fp8OneZero : Element::Bf8OneZero;
-  const Layout* layout = std::ranges::find(kLayouts, word, &Layout::word);
+std::optional<Element> findElement(DataType type, const Subtarget& target) {
+  // An instruction's modifiers say whether such an integer is signed.
+  if (type.kind == DataType::EitherSign)
+    type.kind = DataType::Signed;
+  if (target.has(Feature::Gfx940Insts) && !target.has(Feature::Gfx950Insts) && type.isFloat() &&
+      type.bits == 8)
+    return type.kind == DataType::Float ? Element::Fp8OneZero : Element::Bf8OneZero;
+  const Layout* layout = std::ranges::find_if(
+      kLayouts, [&](const Layout& row) { return type == DataType{row.kind, row.width}; });
   if (layout == std::end(kLayouts))
     return std::nullopt;
   return static_cast<Element>(layout - kLayouts);

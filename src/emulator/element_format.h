@@ -1,7 +1,7 @@
 // The formats of a matrix's elements, and of what the conversions for machine learning pack.
 #pragma once
 
-#include "target/processor.h"
+#include "target/opcode_facts.h"
 
 #include <optional>
 
@@ -32,8 +32,8 @@ constexpr bool isInteger(Element element) {
   return element >= Element::Integer;
 }
 
-/// What a word of an opcode's name, such as `BF8`, means on that processor.
-std::optional<Element> findElement(std::string_view word, const Subtarget& target);
+/// What a type of the opcode table, such as `bf8`, means on that processor.
+std::optional<Element> findElement(DataType type, const Subtarget& target);
 
 unsigned widthOf(Element element);
 

@@ -1,5 +1,4 @@
-// Conversions to and from floats of 4 to 8 bits, and the scaled and stochastic ones. Their names
-// are regular, so the words give the operation: V_CVT_SCALEF32_SR_PK32_FP6_F16.
+// Conversions to and from floats of 4 to 8 bits, and the scaled and stochastic ones.
 #include "emulator/step.h"
 #include "emulator/vector_operands.h"
 
@@ -90,21 +89,17 @@ void selectParts(const DecodedInst& inst, Step& step) {
 } // namespace
 
 void prepareConversion(const DecodedInst& inst, const Subtarget& target, Step& step) {
-  Conversion conversion;
-  std::vector<Element> elements;
-  forEachWord(opcodeName(info(inst.opcode).base), [&](std::string_view word) {
-    conversion.isScaled |= word == "SCALEF32";
-    conversion.isStochastic |= word == "SR";
-    conversion.interleaves |= word == "2XPK16";
-    if (word == "PK" || word == "PK32" || word == "2XPK16")
-      conversion.count = word == "PK" ? 2 : kLargestResult;
-    if (const auto element = findElement(word, target))
-      elements.push_back(*element);
-  });
-  if (elements.size() != 2)
+  const OpcodeFacts& facts = factsOf(inst.opcode);
+  const auto to = findElement(facts.types[0], target);
+  const auto from = findElement(facts.types[1], target);
+  if (!to || !from)
     return;
-  conversion.to = elements[0];
-  conversion.from = elements[1];
+  Conversion conversion{.from = *from,
+                        .to = *to,
+                        .count = facts.elements,
+                        .interleaves = facts.has(Trait::Interleaved),
+                        .isScaled = facts.has(Trait::Scaled),
+                        .isStochastic = facts.has(Trait::Stochastic)};
   conversion.interleaves |=
       conversion.count == 2 && conversion.from == Element::Single && !conversion.isStochastic;
   step.conversion = conversion;

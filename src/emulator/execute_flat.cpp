@@ -58,7 +58,6 @@ void executeFlat(Wave& wave, const Step& step) {
 
 void prepareFlat(const DecodedInst& inst, const Subtarget& target, Step& step) {
   const OpcodeInfo& opcode = info(inst.opcode);
-  const std::string_view name = mnemonic(inst.opcode);
   if (inst[OperandRole::Offset].isNone()) {
     step.execute = controlCache;
     return;
@@ -66,8 +65,7 @@ void prepareFlat(const DecodedInst& inst, const Subtarget& target, Step& step) {
   prepareTransfer(inst, target, step);
   if (opcode.base == Opcode::GLOBAL_LOAD_TR_B128)
     step.execute = executeTransposed;
-  else if (name.find("_tr_") == std::string_view::npos &&
-           name.find("ordered") == std::string_view::npos)
+  else if (!factsOf(inst.opcode).traits.hasAny({Trait::Transposes, Trait::Ordered}))
     step.execute = opcode.format == Format::Flat     ? executeFlat
                    : opcode.format == Format::Global ? executeGlobal
                                                      : executeScratch;

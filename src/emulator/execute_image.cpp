@@ -203,11 +203,10 @@ Step::Handler handlerOn(const Subtarget& target) {
 
 void prepareImage(const DecodedInst& inst, const Subtarget& target, Step& step) {
   using enum OperandRole;
-  const auto named = [&](std::string_view part) {
-    return mnemonic(inst.opcode).find(part) != std::string_view::npos;
-  };
+  const OpcodeFacts& facts = factsOf(inst.opcode);
   const auto layout = imageAddressLayout(inst.opcode, inst.field(Dimension), inst.field(A16) != 0);
-  if (layout.compares || named("pck") || named("msaa") || named("get_lod") || named("gather4h"))
+  if (layout.compares || facts.action == Action::GetImageLod ||
+      facts.traits.hasAny({Trait::RawTexel, Trait::Multisample, Trait::Horizontal}))
     return;
   const uint32_t channels = inst.field(Dmask);
   if ((inst.field(Tfe) | inst.field(Lwe)) != 0 || channels == 0)
@@ -219,13 +218,15 @@ void prepareImage(const DecodedInst& inst, const Subtarget& target, Step& step) 
   locateCoordinates(inst, layout, step);
   step.immediate = inst.field(Dimension) | inst.field(Unnormalized) * kUnnormalized |
                    inst.field(A16) * kA16 | layout.hasOffset * kHasOffset |
-                   named("mip") * kHasLevel;
+                   facts.has(Trait::MipLevel) * kHasLevel;
   step.transfer.channels = channels;
   step.transfer.part = inst.field(D16) == 0               ? Transfer::Part::Whole
                        : target.has(Feature::UnpackedD16) ? Transfer::Part::Unpacked
                                                           : Transfer::Part::LowHalf;
   if (step.transfer.atomic != Atomic::None) {
-    step.transfer.bytes = std::popcount(channels) * (named("cmpswap") ? 2 : 4);
+    const bool compares =
+        facts.atomic == Atomic::CompareSwap || facts.atomic == Atomic::FloatCompareSwap;
+    step.transfer.bytes = std::popcount(channels) * (compares ? 2 : 4);
     if (inst.field(D16) != 0 || (step.transfer.bytes != 4 && step.transfer.bytes != 8))
       throw Fault("the dmask or d16 is not valid for an atomic");
   }
@@ -236,7 +237,8 @@ void prepareImage(const DecodedInst& inst, const Subtarget& target, Step& step) 
   } else if (step.sources[kSampler].exists()) {
     step.execute = handlerOn<executeSample<false>>(target);
   } else {
-    step.execute = named("resinfo") ? executeQuery : handlerOn<executeAccess>(target);
+    step.execute =
+        facts.action == Action::GetImageSize ? executeQuery : handlerOn<executeAccess>(target);
   }
 }
 

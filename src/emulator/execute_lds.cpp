@@ -183,15 +183,15 @@ Step::Handler handlerFor(Opcode opcode) {
 void prepareLds(const DecodedInst& inst, const Subtarget& target, Step& step) {
   if (inst.field(OperandRole::Gds) != 0 || has(inst.opcode, OpcodeFlag::AlwaysGds))
     throw Fault("the global data share is not implemented in the emulator");
-  if (opcodeName(inst.opcode).find("SRC2") != std::string_view::npos)
+  if (has(inst.opcode, Trait::OperandInLds))
     return;
   prepareTransfer(inst, target, step);
   // Before GFX11 the value to compare with comes first.
-  if (opcodeName(inst.opcode).starts_with("DS_CMPST_"))
+  if (has(inst.opcode, Trait::ComparandFirst))
     std::swap(step.sources[kData], step.sources[kSecondData]);
   step.execute = handlerFor(inst.opcode);
   if (!inst[OperandRole::Offset1].isNone()) {
-    const bool strided = mnemonic(inst.opcode).find("stride64") != std::string_view::npos;
+    const bool strided = has(inst.opcode, Trait::Stride64);
     const int32_t unit = step.transfer.bytes * (strided ? kLongStride : 1);
     step.immediate = inst.field(OperandRole::Offset0) * unit;
     step.secondImmediate = inst.field(OperandRole::Offset1) * unit;

@@ -1,12 +1,11 @@
 // D = A * B + C across a wave: WMMA and SWMMAC ("Wave Matrix Multiply Accumulate" in the RDNA3 and
-// RDNA4 manuals), and MFMA and SMFMAC ("General input and output layout" in CDNA's). An opcode's
-// name gives the shape and the types; the families differ in which lane holds an element.
+// RDNA4 manuals), and MFMA and SMFMAC ("General input and output layout" in CDNA's). The opcode
+// table gives the shape and the types; the families differ in which lane holds an element.
 #include "emulator/fault.h"
 #include "emulator/lane_loop.h"
 #include "emulator/step.h"
 #include "emulator/vector_operands.h"
 
-#include <charconv>
 #include <cmath>
 
 namespace swell::emulator {
@@ -218,23 +217,12 @@ void multiplyMatrices(Wave& wave, const Step& step) {
     MatrixProduct(wave, step).run();
 }
 
-/// A shape such as `16X16X32` may run on into the input's type.
-Matrix parseName(std::string_view name, const Subtarget& target) {
-  Matrix matrix;
-  std::vector<Element> elements;
-  forEachWord(name, [&](std::string_view word) {
-    const char* end = word.data() + word.size();
-    if (word.find('X') != std::string_view::npos) {
-      const char* next = std::from_chars(word.data(), end, matrix.side).ptr;
-      next = std::from_chars(next + 1, end, matrix.side).ptr;
-      word = {std::from_chars(next + 1, end, matrix.depth).ptr, end};
-    }
-    if (const auto element = findElement(word, target))
-      elements.push_back(*element);
-  });
-  matrix.output = elements[0];
-  if (elements.size() > 1)
-    matrix.inputs = {elements[1], elements.back()};
+/// Where the table has no types for A and B, the instruction's fields give them.
+Matrix matrixOf(const OpcodeFacts& facts, const Subtarget& target) {
+  Matrix matrix{.side = facts.side, .depth = facts.depth};
+  matrix.output = findElement(facts.types[0], target).value_or(matrix.output);
+  if (const auto first = findElement(facts.types[1], target))
+    matrix.inputs = {*first, findElement(facts.types[2], target).value_or(*first)};
   return matrix;
 }
 
@@ -268,13 +256,12 @@ void readControls(const DecodedInst& inst, Step& step) {
 } // namespace
 
 void prepareMatrix(const DecodedInst& inst, const Subtarget& target, Step& step) {
-  const std::string_view name = opcodeName(inst.opcode);
-  Matrix& matrix = step.matrix = parseName(name, target);
+  Matrix& matrix = step.matrix = matrixOf(factsOf(inst.opcode), target);
   matrix.family = has(inst.opcode, OpcodeFlag::Mfma)  ? Family::Cdna
                   : target.atLeast(Generation::Gfx12) ? Family::Rdna4
                                                       : Family::Rdna3;
   matrix.indexSet = inst.field(OperandRole::IndexKey);
-  if (name.starts_with("V_S")) {
+  if (has(inst.opcode, Trait::Sparse)) {
     step.sources[kSparseIndices] = step.sources[kAddend];
     step.sources[kAddend] = step.result;
   }

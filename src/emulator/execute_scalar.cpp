@@ -55,8 +55,8 @@ Step::Handler indexedMove(Opcode opcode) {
 }
 
 /// A scalar float instruction computes what the vector one of the same name does.
-void prepareFloat(const DecodedInst& inst, const Subtarget& target, Step& step) {
-  step.operation = findScalarFloatOperation(info(inst.opcode).base, target);
+void prepareFloat(const DecodedInst& inst, Step& step) {
+  step.operation = findScalarFloatOperation(info(inst.opcode).base);
   step.sources[0].high = inst.opcode == Opcode::S_CVT_HI_F32_F16;
   if (step.operation.result == LaneType::None)
     step.result = Location::scalar(kScc);
@@ -66,7 +66,7 @@ void prepareFloat(const DecodedInst& inst, const Subtarget& target, Step& step) 
 
 } // namespace
 
-void prepareScalar(const DecodedInst& inst, const Subtarget& target, Step& step) {
+void prepareScalar(const DecodedInst& inst, Step& step) {
   const unsigned results = info(inst.opcode).defCount;
   if (results != 0)
     step.result = locate(inst, 0);
@@ -75,9 +75,8 @@ void prepareScalar(const DecodedInst& inst, const Subtarget& target, Step& step)
 
   const ScalarOperation operation = findScalarOperation(info(inst.opcode).base);
   step.scalar = operation.function;
-  if (const std::string_view name = opcodeName(inst.opcode);
-      name.find("_F32") != std::string_view::npos || name.find("_F16") != std::string_view::npos)
-    return prepareFloat(inst, target, step);
+  if (std::ranges::any_of(factsOf(inst.opcode).types, &DataType::isFloat))
+    return prepareFloat(inst, step);
   if (step.scalar == nullptr) {
     step.execute = indexedMove(inst.opcode);
     if (step.execute == nullptr)

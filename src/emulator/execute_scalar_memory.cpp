@@ -77,11 +77,7 @@ void readWaveIndex(Wave& wave, const Step& step) {
 } // namespace
 
 void prepareScalarMemory(const DecodedInst& inst, const Subtarget& target, Step& step) {
-  const std::string_view name = mnemonic(inst.opcode);
-  const auto named = [&](std::string_view part) {
-    return name.find(part) != std::string_view::npos;
-  };
-  if (named("scratch"))
+  if (has(inst.opcode, Trait::ScalarScratch))
     return;
   step.execute = executeNothing;
   if (inst[OperandRole::Sdst].isNone())
@@ -90,7 +86,7 @@ void prepareScalarMemory(const DecodedInst& inst, const Subtarget& target, Step&
   const unsigned results = info(inst.opcode).defCount;
   step.result = results != 0 ? locate(inst, 0) : Location();
   if (inst[OperandRole::Sbase].isNone()) {
-    step.execute = named("waveid") ? readWaveIndex : readClock;
+    step.execute = inst.opcode == Opcode::S_GET_WAVEID_IN_WORKGROUP ? readWaveIndex : readClock;
     return;
   }
   if (!target.atLeast(Generation::Gfx8))

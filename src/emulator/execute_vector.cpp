@@ -259,7 +259,7 @@ void addSource(const DecodedInst& inst, unsigned index, unsigned position, const
   if (hasLane(inst.inlineConstants, index) && copiesConstant)
     source.constant = (source.constant & 0xffff) * 0x10001;
   if (!vop3p) {
-    if (opcodeName(inst.opcode).starts_with("V_CVT"))
+    if (does(inst.opcode, Action::Convert))
       return;
     if (operand.has(OperandFlag::Abs))
       throw Fault("the absolute value of a packed source is not implemented");
@@ -335,9 +335,7 @@ SubDword subDwordOf(const DecodedInst& inst, uint8_t signExtends) {
 bool clearsHighHalf(Opcode base, const Subtarget& target) {
   if (target.generation() != Generation::Gfx9)
     return !target.atLeast(Generation::Gfx9);
-  const std::string_view name = opcodeName(base);
-  return name.find("LEGACY") != std::string_view::npos ||
-         (hasShortForm(base, target) && base != Opcode::V_MAC_F16_e64);
+  return has(base, Trait::Legacy) || (hasShortForm(base, target) && base != Opcode::V_MAC_F16_e64);
 }
 
 Step::Handler handlerFor(Opcode base, const Step& step) {
@@ -385,8 +383,8 @@ void prepareOperation(const DecodedInst& inst, const Subtarget& target, Step& st
   const Opcode base = info(inst.opcode).base;
   if (has(base, OpcodeFlag::Matrix))
     return prepareMatrix(inst, target, step);
-  if (opcodeName(base).starts_with("V_S_")) {
-    step.operation = findScalarFloatOperation(base, target);
+  if (factsOf(base).vectorTwin != Opcode::None) {
+    step.operation = findScalarFloatOperation(base);
     step.execute = executeOnScalars;
     return;
   }
@@ -403,8 +401,8 @@ void prepareOperation(const DecodedInst& inst, const Subtarget& target, Step& st
     step.operation = findVectorOperation(base);
   }
   if (step.operation.run == nullptr)
-    return opcodeName(base).starts_with("V_CVT") ? prepareConversion(inst, target, step)
-                                                 : prepareCrossLane(inst, target, step);
+    return does(base, Action::Convert) ? prepareConversion(inst, target, step)
+                                       : prepareCrossLane(inst, target, step);
   adjustOperation(inst, target, step);
   step.execute = handlerFor(base, step);
 }

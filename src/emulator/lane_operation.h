@@ -4,6 +4,7 @@
 #pragma once
 
 #include "emulator/float_format.h"
+#include "target/opcode_facts.h"
 
 #include <algorithm>
 #include <array>
@@ -28,9 +29,6 @@ constexpr bool is16Bit(LaneType type) {
 constexpr bool is64Bit(LaneType type) {
   return type == LaneType::Int64 || type == LaneType::Double;
 }
-
-/// A comparison is the set of outcomes for which it is true.
-enum Outcome : uint8_t { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8 };
 
 /// The operands and results of one evaluation. A 16-bit value is in the low half of its dword.
 struct LaneBlock {

@@ -127,7 +127,7 @@ void prepareFamily(const DecodedInst& inst, const Subtarget& target, Step& step)
     return prepareImage(inst, target, step);
   default:
     return step.unit == Unit::Vector ? prepareVector(inst, target, step)
-                                     : prepareScalar(inst, target, step);
+                                     : prepareScalar(inst, step);
   }
 }
 

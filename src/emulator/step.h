@@ -141,7 +141,7 @@ Location locateRegister(Operand operand);
 
 // Each fills in the step for its family of instructions, and leaves `execute` null, or faults, for
 // one that is not implemented.
-void prepareScalar(const DecodedInst& inst, const Subtarget& target, Step& step);
+void prepareScalar(const DecodedInst& inst, Step& step);
 void prepareControl(const DecodedInst& inst, Step& step);
 void prepareVector(const DecodedInst& inst, const Subtarget& target, Step& step);
 void prepareCrossLane(const DecodedInst& inst, const Subtarget& target, Step& step);
@@ -154,16 +154,6 @@ void prepareBuffer(const DecodedInst& inst, const Subtarget& target, Step& step)
 void prepareImage(const DecodedInst& inst, const Subtarget& target, Step& step);
 /// Faults if a vector instruction has a modifier that its finished step would pass over.
 void refuseUnmodelledModifiers(const DecodedInst& inst, const Step& step);
-
-/// Calls `visit` with each part of a name between underscores.
-template <class Visit>
-void forEachWord(std::string_view name, Visit visit) {
-  while (!name.empty()) {
-    const std::string_view word = name.substr(0, name.find('_'));
-    name.remove_prefix(std::min(word.size() + 1, name.size()));
-    visit(word);
-  }
-}
 
 /// Runs a vector instruction with M0 added to its register numbers, as GFX8 and GFX9's index mode
 /// does.

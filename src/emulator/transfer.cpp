@@ -1,5 +1,3 @@
-// GFX11's memory mnemonics are regular, so their words give the operation: "global_load_d16_hi_i8",
-// "ds_max_rtn_f32". Those that GFX11 lacks have older words: "buffer_atomic_fmin_x2".
 #include "emulator/transfer.h"
 
 #include "emulator/fault.h"
@@ -10,90 +8,14 @@
 namespace swell::emulator {
 namespace {
 
-struct AtomicWord {
-  std::string_view word;
-  Atomic ifUnsigned;
-  Atomic ifSigned = ifUnsigned;
-  Atomic ifFloat = Atomic::None;
-};
-
-using enum Atomic;
-
-constexpr AtomicWord kAtomicWords[] = {
-    {"swap", Swap},
-    {"storexchg", Swap},
-    {"cmpswap", CompareSwap, CompareSwap, FloatCompareSwap},
-    {"cmpstore", CompareSwap, CompareSwap, FloatCompareSwap},
-    {"cmpst", CompareSwap, CompareSwap, FloatCompareSwap},
-    {"fcmpswap", FloatCompareSwap},
-    {"fmin", FloatMinimum},
-    {"fmax", FloatMaximum},
-    {"add", Add, Add, FloatAdd},
-    {"sub", Subtract},
-    {"rsub", SubtractReversed},
-    {"csub", SubtractClamped},
-    {"inc", Increment},
-    {"dec", Decrement},
-    {"min", MinimumUnsigned, MinimumSigned, FloatMinimum},
-    {"max", MaximumUnsigned, MaximumSigned, FloatMaximum},
-    {"umin", MinimumUnsigned},
-    {"smin", MinimumSigned},
-    {"umax", MaximumUnsigned},
-    {"smax", MaximumSigned},
-    {"and", And},
-    {"or", Or},
-    {"xor", Xor},
-    {"mskor", MaskedOr},
-    {"wrap", Wrap},
-    {"condxchg32", ExchangeIfNegative},
-};
-
-constexpr std::pair<std::string_view, uint8_t> kSizes[] = {{"8", 1},  {"16", 2},  {"32", 4},
-                                                           {"64", 8}, {"96", 12}, {"128", 16}};
-
-/// These say more than the word for the operation does.
-constexpr std::pair<std::string_view, Atomic> kAtomicPhrases[] = {
-    {"cond_sub", SubtractIfAtLeast},  {"sub_clamp", SubtractClamped},
-    {"pk_add_f16", PackedHalfAdd},    {"pk_add_rtn_f16", PackedHalfAdd},
-    {"pk_add_bf16", PackedBfloatAdd}, {"pk_add_rtn_bf16", PackedBfloatAdd}};
-
-/// The older words for sizes, as GFX11 would put them.
-constexpr std::pair<std::string_view, std::string_view> kOlderSizes[] = {
-    {"ubyte", "u8"}, {"sbyte", "i8"},    {"ushort", "u16"},  {"sshort", "i16"},   {"dword", "b32"},
-    {"x2", "b64"},   {"dwordx2", "b64"}, {"dwordx3", "b96"}, {"dwordx4", "b128"}, {"flt", "f32"}};
-
-Transfer parseMnemonic(std::string_view text) {
-  Transfer transfer;
-  const AtomicWord* atomic = nullptr;
-  char kind = 'b';
-  forEachWord(text, [&](std::string_view word) {
-    for (const auto& [older, newer] : kOlderSizes)
-      word = word == older ? newer : word;
-    if (word == "d16" || word == "hi") {
-      transfer.part = word == "hi" ? Transfer::Part::HighHalf : Transfer::Part::LowHalf;
-    } else if (std::string_view("xyzw").starts_with(word)) {
-      transfer.channels = lowBits(word.size());
-    } else if (const auto* size = std::ranges::find(kSizes, word.substr(1),
-                                                    [](const auto& row) { return row.first; });
-               size != std::end(kSizes) && transfer.bytes == 0) {
-      kind = word[0];
-      transfer.bytes = size->second;
-    } else if (const auto* row = std::ranges::find(kAtomicWords, word, &AtomicWord::word);
-               row != std::end(kAtomicWords)) {
-      atomic = row;
-    }
-  });
-  transfer.isSigned = kind == 'i';
-  if (atomic == nullptr)
-    return transfer;
-  transfer.bytes = std::max<uint8_t>(transfer.bytes, 4);
-  transfer.atomic = kind == 'f'   ? atomic->ifFloat
-                    : kind == 'i' ? atomic->ifSigned
-                                  : atomic->ifUnsigned;
-  for (const auto& [phrase, operation] : kAtomicPhrases)
-    if (text.find(phrase) != std::string_view::npos)
-      transfer.atomic = operation;
-  return transfer;
+Transfer transferOf(const OpcodeFacts& facts) {
+  return {.bytes = static_cast<uint8_t>(facts.accessBytes()),
+          .isSigned = facts.types[0].kind == DataType::Signed,
+          .part = facts.has(Trait::HighHalf)  ? Transfer::Part::HighHalf
+                  : facts.has(Trait::LowHalf) ? Transfer::Part::LowHalf
+                                              : Transfer::Part::Whole,
+          .atomic = facts.atomic,
+          .channels = static_cast<uint8_t>(lowBits(facts.channels))};
 }
 
 /// Whether a load goes past the compute unit's cache, as an atomic one must.
@@ -135,7 +57,7 @@ void forEachChannel(const Transfer& transfer, Visit visit) {
 } // namespace
 
 void prepareTransfer(const DecodedInst& inst, const Subtarget& target, Step& step) {
-  step.transfer = parseMnemonic(mnemonic(inst.opcode));
+  step.transfer = transferOf(factsOf(inst.opcode));
   step.transfer.stores =
       has(inst.opcode, OpcodeFlag::MayStore) && !has(inst.opcode, OpcodeFlag::LoadsToLds);
   step.transfer.coherent = isCoherent(inst.field(OperandRole::CachePolicy), target);
@@ -160,12 +82,11 @@ void issueVectorMemory(Wave& wave, const Step& step) {
 }
 
 void controlCache(Wave& wave, const Step& step) {
-  const std::string_view name = mnemonic(step.opcode);
   // An acquire ends by invalidating the caches.
-  if (name.find("inv") != std::string_view::npos)
+  if (has(step.opcode, Trait::Invalidates))
     wave.acquiredFlag = wave.observedFlag;
   if (wave.target().atLeast(Generation::Gfx12))
-    wave.counters.issue(name.find("wb") != std::string_view::npos ? Queue::Store : Queue::Load, {},
+    wave.counters.issue(has(step.opcode, Trait::WritesBack) ? Queue::Store : Queue::Load, {},
                         wave.address);
 }
 
@@ -233,7 +154,7 @@ void transferLane(Wave& wave, const Step& step, const Place& place) {
     return writeData(wave, step, lane, data);
   }
   data = readData(wave, transfer, step.sources[kData], lane);
-  if (transfer.atomic == None)
+  if (transfer.atomic == Atomic::None)
     return storeBytes(wave, place, data.data(), transfer.bytes);
   // LDS has a field for the second datum; elsewhere it follows the first.
   const LaneData second =

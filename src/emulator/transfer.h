@@ -1,5 +1,5 @@
-// What all vector memory instructions share once a lane's address is known: the meaning of their
-// mnemonics, and moving data between VGPRs and memory.
+// What all vector memory instructions share once a lane's address is known: the size and operation
+// of each, and moving data between VGPRs and memory.
 #pragma once
 
 #include "emulator/lane_access.h"
@@ -10,7 +10,7 @@
 
 namespace swell::emulator {
 
-/// Locates a memory instruction's operands, and reads its size and operation from its mnemonic.
+/// Locates a memory instruction's operands, and takes its size and operation from the opcode table.
 void prepareTransfer(const DecodedInst& inst, const Subtarget& target, Step& step);
 
 /// Issues the instruction as a load if it brings data back, and otherwise as a store.

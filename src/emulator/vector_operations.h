@@ -11,7 +11,7 @@ namespace swell::emulator {
 LaneOperation findVectorOperation(Opcode base);
 
 /// The same for a scalar float instruction, or a vector one that works on scalars.
-LaneOperation findScalarFloatOperation(Opcode base, const Subtarget& target);
+LaneOperation findScalarFloatOperation(Opcode base);
 
 /// The dot products of 8- or 4-bit elements whose neg modifiers say which sources are signed.
 LaneOperation mixedSignDot(unsigned width, bool firstSigned, bool secondSigned);

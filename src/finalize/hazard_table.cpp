@@ -109,7 +109,7 @@ constexpr HazardRule kRules[] = {
 constexpr unsigned kTrapStatusRegister = 3;
 
 bool isAccumulatorMove(Opcode opcode) {
-  return mnemonic(opcode).starts_with("v_accvgpr");
+  return does(opcode, Action::AccumulatorMove);
 }
 
 bool isLaneRead(Opcode opcode) {
@@ -132,11 +132,7 @@ std::span<const HazardRule> hazardRules() {
 }
 
 bool isPermutation(Opcode opcode) {
-  return has(opcode, OpcodeFlag::Convergent) && mnemonic(opcode).starts_with("v_permlane");
-}
-
-bool isDoubleMatrix(Opcode opcode) {
-  return has(opcode, OpcodeFlag::Mfma) && mnemonic(opcode).starts_with("v_mfma_f64");
+  return has(opcode, OpcodeFlag::Convergent) && does(opcode, Action::PermuteLanes);
 }
 
 unsigned hardwareRegisterOf(const Inst& inst) {
@@ -175,7 +171,7 @@ bool mayBeUse(Use use, const Inst& inst) {
   case U::SeparateAddresses:
     return row.format == Format::Mimg && inst.operandCount > row.operandCount + 1u;
   case U::ScalarBufferLoadReads:
-    return row.format == Format::Smem && mnemonic(opcode).starts_with("s_buffer");
+    return row.format == Format::Smem && has(opcode, Trait::ScalarBuffer);
   case U::VectorMemoryOrFlagReads:
     return isVectorMemory(row.format) || isValu;
   case U::MemoryReads:

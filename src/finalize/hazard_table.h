@@ -4,6 +4,7 @@
 #pragma once
 
 #include "mir/function.h"
+#include "target/opcode_facts.h"
 
 namespace swell {
 
@@ -137,7 +138,6 @@ bool runsInto(Use use, const Inst& inst, const OpenHazard& open, std::span<const
 constexpr unsigned kModeRegister = 1;
 
 bool isPermutation(Opcode opcode);
-bool isDoubleMatrix(Opcode opcode);
 /// The number of the hardware register that s_setreg or s_getreg names.
 unsigned hardwareRegisterOf(const Inst& inst);
 

@@ -364,7 +364,7 @@ private:
     if (inst.is(OpcodeFlag::LoadsToLds))
       open(Trigger::LdsAccess, inst);
     if (triggers_.has(Trigger::FloatAtomic) && inst.is(OpcodeFlag::Atomic) &&
-        format != Format::Ds && opcodeName(inst.opcode).find("_F") != std::string_view::npos)
+        format != Format::Ds && factsOf(inst.opcode).isFloatAtomic())
       open(Trigger::FloatAtomic, inst);
     int data = operandIndex(inst.opcode, OperandRole::Vdata);
     if (data < 0 || inst[data].dwords <= 2 || format == Format::Ds || format == Format::Mimg)

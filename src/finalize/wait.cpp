@@ -1,6 +1,7 @@
 #include "finalize/wait.h"
 
 #include "asm/wait_fields.h"
+#include "target/opcode_facts.h"
 
 #include <algorithm>
 
@@ -62,7 +63,7 @@ void Wait::add(const Wait& other) {
 }
 
 bool isSoftWait(Opcode opcode) {
-  return opcodeName(opcode).ends_with("_soft");
+  return has(opcode, Trait::SoftWait);
 }
 
 std::optional<Wait> readWait(const Inst& inst, const Subtarget& target) {

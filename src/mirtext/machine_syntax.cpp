@@ -1,6 +1,7 @@
 #include "mirtext/machine_syntax.h"
 
 #include "asm/assembly_syntax.h"
+#include "target/opcode_facts.h"
 
 #include <algorithm>
 
@@ -51,8 +52,8 @@ Shape shapeOf(Opcode opcode, const Subtarget& target, bool true16) {
     return Shape::AsListed;
   if (true16 || mirName(opcode, target).find("_opsel") != npos)
     return Shape::AllModifiers;
-  bool isOldClass = info(opcode).defCount == 1 && !target.atLeast(Generation::Gfx11) &&
-                    mnemonic(opcode).ends_with("class_f16");
+  bool isOldClass =
+      info(opcode).defCount == 1 && !target.atLeast(Generation::Gfx11) && classifiesHalves(opcode);
   return isOldClass ? Shape::FirstModifiers : Shape::AsListed;
 }
 
@@ -244,13 +245,13 @@ std::string highHalfName(Opcode opcode) {
 
 std::string_view extraImplicitOperand(Opcode opcode) {
   const OpcodeInfo& row = info(opcode);
-  std::string_view name = opcodeName(opcode);
   if (row.format == Format::Flat || (row.format == Format::Scratch && !row.flags.has(LoadsToLds)) ||
-      name.starts_with("S_SCRATCH"))
+      has(opcode, Trait::ScalarScratch))
     return "implicit $flat_scr";
-  if (name.starts_with("S_SET_GPR_IDX") && opcode != Opcode::S_SET_GPR_IDX_OFF)
+  if (does(opcode, Action::SetIndexMode) && opcode != Opcode::S_SET_GPR_IDX_OFF)
     return "implicit-def $m0";
-  bool testsClass = row.variant == Variant::Sdwa && row.defCount == 1 && name.find("CLASS") != npos;
+  bool testsClass =
+      row.variant == Variant::Sdwa && row.defCount == 1 && does(opcode, Action::Classify);
   return testsClass ? "implicit-def $vcc" : "";
 }
 

@@ -3,6 +3,7 @@
 #include "select/selector.h"
 
 #include "target/inline_constants.h"
+#include "target/opcode_facts.h"
 
 #include <algorithm>
 
@@ -426,7 +427,7 @@ Operand Selector::foldModifiers(Operand operand, Opcode opcode, const OperandInf
   if (info(opcode).format == Format::Vop3p && wanted.type != OperandType::Mixed &&
       has(opcode, OpcodeFlag::HasOpSelHi))
     // GFX11's dot products ignore op_sel.
-    return packed && wanted.role != OperandRole::TiedInput && mnemonic(opcode).starts_with("v_pk")
+    return packed && wanted.role != OperandRole::TiedInput && factsOf(opcode).elements == 2
                ? foldPackedHalves(operand, wanted.type)
                : operand.with(OperandFlag::OpSelHi);
   if (wanted.is16Bit() &&

@@ -1,7 +1,7 @@
 # The opcode tables, expanded from the data files in opcodes/.
 set(folder ${PROJECT_BINARY_DIR}/generated/target)
 set(tables ${folder}/machine_opcodes.inc ${folder}/machine_opcode_rows.inc
-           ${folder}/machine_opcode_tables.inc)
+           ${folder}/machine_opcode_tables.inc ${folder}/machine_opcode_facts.inc)
 file(GLOB data CONFIGURE_DEPENDS opcodes/*.txt opcodes/*.py)
 add_custom_command(
   OUTPUT ${tables}

@@ -1,7 +1,8 @@
 """Expands the opcode tables in this folder into C++. README.md describes their columns.
 
-Usage: expand.py OUTPUT_DIRECTORY. Writes machine_opcodes.inc (the enumerators), and for
-target/opcodes.cpp machine_opcode_rows.inc (their OpcodeInfo) and machine_opcode_tables.inc.
+Usage: expand.py OUTPUT_DIRECTORY. Writes machine_opcodes.inc (the enumerators), for
+target/opcodes.cpp machine_opcode_rows.inc (their OpcodeInfo) and machine_opcode_tables.inc, and for
+target/opcode_facts.cpp machine_opcode_facts.inc.
 """
 
 import re
@@ -9,6 +10,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from facts import facts_tables
 from rows import SETS, VARIANT_SETS, Opcode, Operand, braces, read_opcodes
 
 FILES = ["scalar", "vector", "compare", "matrix", "memory", "image", "aliases"]
@@ -237,6 +239,9 @@ def main() -> None:
     output.mkdir(parents=True, exist_ok=True)
     (output / "machine_opcode_tables.inc").write_text(text)
     (output / "machine_opcode_rows.inc").write_text(rows)
+    distinct, places = facts_tables(opcodes)
+    facts = array("OpcodeFacts kDistinctFacts", distinct) + array("uint16_t kFactsIndex", places)
+    (output / "machine_opcode_facts.inc").write_text(facts)
     (output / "machine_opcodes.inc").write_text("".join(f"{o.name},\n" for o in opcodes))
 
 

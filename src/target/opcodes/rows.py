@@ -161,6 +161,7 @@ class Opcode:
     latency: str
     numbers: dict[str, str]  # For each set that has it.
     flags: list[str]
+    does: list[str]
     suffix: str = ""
     variant: str = "Plain"
     prefix: str = ""  # Of its mnemonics.
@@ -245,7 +246,7 @@ def fields(text: str) -> list[Operand]:
 
 
 def read_row(section: str, cells: list[str]) -> Opcode:
-    name, mnemonic, results, sources, latency, *numbers, flags = cells
+    name, mnemonic, results, sources, latency, *numbers, does, flags = cells
     scalar = section.startswith("So")
     row = Opcode(
         name,
@@ -256,6 +257,7 @@ def read_row(section: str, cells: list[str]) -> Opcode:
         latency.capitalize(),
         {},
         flags.split(",") if flags != "-" else [],
+        does.split(",") if does != "-" else [],
     )
     if mnemonic == "-":
         row.mnemonic = row.plain_mnemonic()
