@@ -11,6 +11,8 @@
 #include <cctype>
 #include <iterator>
 
+#include <fmt/format.h>
+
 namespace swell {
 namespace {
 

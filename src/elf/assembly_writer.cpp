@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include <fmt/format.h>
+
 namespace swell {
 namespace {
 
