@@ -219,13 +219,14 @@ private:
   /// A size as the stack registers count it.
   Operand scaled(int64_t bytes) const { return imm(bytes * (1 << registers_.scaleLog2)); }
 
+  /// Neighbouring slots are in different VGPRs, since each write waits for the last to its own.
   void accessLane(bool saves, Register sgpr, unsigned slot) {
-    unsigned lanes = function_.target.waveSize();
-    Operand vgpr = physical(plan_.laneRegisters[slot / lanes]);
+    unsigned count = plan_.laneRegisters.size() - plan_.wholeWaveVgprs;
+    Operand vgpr = physical(plan_.laneRegisters[slot % count]);
     if (saves)
-      builder_.emit(V_WRITELANE_B32, {vgpr}, {physical(sgpr), imm(slot % lanes), vgpr});
+      builder_.emit(V_WRITELANE_B32, {vgpr}, {physical(sgpr), imm(slot / count), vgpr});
     else
-      builder_.emit(V_READLANE_B32, {physical(sgpr)}, {vgpr, imm(slot % lanes)});
+      builder_.emit(V_READLANE_B32, {physical(sgpr)}, {vgpr, imm(slot / count)});
   }
 
   void accessScratch(bool saves, Register vgpr, Register base, uint32_t offset) {

@@ -10,6 +10,7 @@ struct FramePlan {
   PerFile<unsigned> slotCounts;
   /// Their lanes hold the SGPRs' slots, then the SGPRs that the caller wants back.
   SmallVector<Register, 4> laneRegisters;
+  unsigned wholeWaveVgprs = 0; ///< The last so many of those hold whole-wave values instead.
   PerFile<RegisterSet> saved;
   /// The AGPRs from this one are the first `FunctionInfo::agprCount` slots of the vector file.
   unsigned firstSlotAgpr = 0;

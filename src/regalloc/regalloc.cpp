@@ -206,6 +206,7 @@ std::vector<Register> allocateRegisters(Function& function, const RegisterUnits&
   if (function.decisions)
     explainSpills(function, {rules.allocatableSgprs.count(), vgprCount + agprs}, plan.slots);
   // Like the lanes of spilled SGPRs, they are written whatever EXEC is, and so saved whole.
+  plan.wholeWaveVgprs = wholeWaveVgprs;
   for (unsigned i = 0; i < wholeWaveVgprs; ++i) {
     plan.laneRegisters.push_back(wholeWave + i);
     plan.saved.vector.remove(wholeWave + i - reg::kVgpr0);
