@@ -31,11 +31,11 @@ FAULTS = [
     Fault(
         "poison",
         "A stride turns an `or disjoint` into a sum after a plain `or` was merged with it",
-        "optimize/strides.cpp",
-        "    if (hasSum && match(earlier.factor, G_OR)) {",
-        "    if (hasSum && match(earlier.factor, G_OR))\n"
-        "      function.def(earlier.factor).opcode = G_ADD;\n"
-        "    if (hasSum && match(earlier.factor, G_OR)) {",
+        "simplify/strides.cpp",
+        "    if (hasSum && builder_.match(earlier.factor, G_OR)) {",
+        "    if (hasSum && builder_.match(earlier.factor, G_OR))\n"
+        "      function_.def(earlier.factor).opcode = G_ADD;\n"
+        "    if (hasSum && builder_.match(earlier.factor, G_OR)) {",
     ),
     Fault(
         "poison",
@@ -51,6 +51,20 @@ FAULTS = [
         "optimize/address_spaces.cpp",
         "return Fidelity::LowBits;",
         "return Fidelity::Ordered;",
+    ),
+    Fault(
+        "optimizer",
+        "An inlined callee works on a `byval` argument itself, and not on a copy",
+        "optimize/walk_calls.cpp",
+        "  if (!parameter.byValue)\n",
+        "  if (!parameter.byValue || parameter.byValue)\n",
+    ),
+    Fault(
+        "optimizer",
+        "Only a loop's stores of the same size are taken to overwrite a load",
+        "optimize/memory_effects.cpp",
+        "return mayAlias(store, read);",
+        "return store.bits == read.bits && mayAlias(store, read);",
     ),
     Fault(
         "legalizer",
@@ -119,7 +133,7 @@ CATCHERS = {
 
 def build() -> None:
     subprocess.run(
-        ["cmake", "--build", "--preset", "release", "--target", "swell-fuzz"],
+        ["cmake", "--build", "--preset", "dev", "--target", "swell-fuzz"],
         cwd=COPY,
         stdout=subprocess.DEVNULL,
         check=True,
@@ -129,7 +143,7 @@ def build() -> None:
 def first_failure(programs: int) -> tuple[int, str] | None:
     """The seed, and what is said of it."""
     for first in range(0, programs, BATCH):
-        command = [f"{COPY}/build/release/swell-fuzz", "run", str(first), str(BATCH)]
+        command = [f"{COPY}/build/dev/swell-fuzz", "run", str(first), str(BATCH)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as fuzzer:
             if found := re.search(r"(?m)^seed (\d+) \(.*", fuzzer.communicate()[0]):
                 return int(found[1]), found[0]
@@ -166,7 +180,7 @@ def main() -> int:
         parser.error(f"there is no part '{unknown.pop()}'")
     shutil.rmtree(COPY, ignore_errors=True)
     shutil.copytree(ROOT, COPY, ignore=shutil.ignore_patterns("build", ".*"))
-    configure = ["cmake", "--preset", "release", "-DSWELL_TRAINED=OFF"]
+    configure = ["cmake", "--preset", "dev", "-DSWELL_UNITY=ON"]
     subprocess.run(configure, cwd=COPY, capture_output=True, check=True)
     build()
     if failure := first_failure(BATCH):

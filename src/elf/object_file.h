@@ -24,7 +24,7 @@ constexpr uint32_t kMetadataNote = 32;
 constexpr std::string_view kNoteOwner{"AMDGPU\0", 7};
 
 /// The values are those of R_AMDGPU_*. A file may hold any other of 32 bits.
-enum class RelocationType : uint32_t { // NOLINT(performance-enum-size)
+enum class RelocationType : uint32_t {
   None = 0,
   Absolute32Low = 1,
   Absolute32High = 2,

@@ -9,7 +9,7 @@ namespace {
 
 TEST(Inliner, TakesOnlyWhatIsFreeOrRequired) {
   std::string large;
-  for (unsigned i = 0; i < 20; ++i)
+  for (unsigned i = 0; i < 1000; ++i)
     large += "store volatile i32 0, ptr null\n";
   std::string text = fmt::format(R"(
 define internal void @once() {{ {0} ret void }}
@@ -65,12 +65,15 @@ TEST(Inputs, ComeFromUseAndNotFromAttributes) {
   auto module = lowerIr(R"(
 define i32 @callee() noinline {
   %p = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %x = load i32, ptr addrspace(4) %p
   %y = call i32 @llvm.amdgcn.workgroup.id.y()
-  ret i32 %y
+  %sum = add i32 %x, %y
+  ret i32 %sum
 }
 define amdgpu_kernel void @k(i8 %a, <3 x i32> %b, ptr addrspace(4) byref([5 x i8]) align 2 %c)
     "amdgpu-no-workgroup-id-y" "amdgpu-no-implicitarg-ptr" "amdgpu-no-heap-ptr" {
   %y = call i32 @callee()
+  store volatile i32 %y, ptr addrspace(1) null
   ret void
 })");
   using enum Input;
