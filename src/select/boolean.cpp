@@ -1,7 +1,9 @@
-// Selects compares, selects and logic on booleans, and keeps track of what SCC holds.
-#include "select/selector.h"
+#include "select/boolean.h"
 
-namespace swell {
+#include "select/opcodes_by_type.h"
+#include "select/regroup.h"
+
+namespace swell::selection {
 namespace {
 
 using enum Opcode;
@@ -48,226 +50,239 @@ unsigned integerIndex(Predicate predicate) {
 
 } // namespace
 
-Value Selector::vectorCompare(Predicate predicate, Operand a, Operand b, Type compared) {
+Value vectorCompare(Emitter& isel, Predicate predicate, Operand a, Operand b, Type compared) {
   // GFX12 has no compares that are always true or false.
   if (predicate == Predicate::False || predicate == Predicate::True)
-    return emit(predicate == Predicate::True ? V_CMP_EQ_U32_e64 : V_CMP_NE_U32_e64,
-                {imm(0), imm(0)});
-  if (compared == s16 && !target_.has(Feature::Insts16Bit)) {
+    return isel.emit(predicate == Predicate::True ? V_CMP_EQ_U32_e64 : V_CMP_NE_U32_e64,
+                     {imm(0), imm(0)});
+  if (compared == s16 && !isel.target.has(Feature::Insts16Bit)) {
     for (Operand* source : {&a, &b})
-      *source = predicate >= Predicate::Eq ? extended(source->value(), predicate >= Predicate::Sgt)
-                                           : emit(V_CVT_F32_F16_e64, {*source});
+      *source = predicate >= Predicate::Eq
+                    ? extended(isel, source->value(), predicate >= Predicate::Sgt)
+                    : isel.emit(V_CVT_F32_F16_e64, {*source});
     compared = s32;
   }
   Opcode opcode =
       (predicate >= Predicate::Eq ? kIntegerCompares[integerIndex(predicate)]
                                   : kFloatCompares[static_cast<unsigned>(predicate)])[compared];
   if (opcode == None)
-    fail(builder_.location, "swell does not support a comparison of {} at this stage",
+    fail(isel.builder.location, "swell does not support a comparison of {} at this stage",
          toString(compared));
-  return emit(opcode, {a, b});
+  return isel.emit(opcode, {a, b});
 }
 
 /// The low halves decide the borrow into the difference of the high ones, whose own is the answer.
-void Selector::orderWideScalars(Predicate predicate, Value a, Value b) {
+static void orderWideScalars(Emitter& isel, Predicate predicate, Value a, Value b) {
   using enum Predicate;
   if (predicate == Ugt || predicate == Uge || predicate == Sgt || predicate == Sge) {
     std::swap(a, b);
     predicate = swapped(predicate);
   }
-  std::array<Operand, 2> high = {piece(a, 1), piece(b, 1)};
+  std::array<Operand, 2> high = {isel.piece(a, 1), isel.piece(b, 1)};
   if (predicate >= Sgt)
     for (Operand& half : high)
       half = half.isImmediate() ? imm(half.payload ^ 0x80000000)
-                                : emit(S_XOR_B32, {half, imm(0x80000000)});
-  emit(predicate == Ult || predicate == Slt ? S_CMP_LT_U32 : S_CMP_LE_U32, {piece(a), piece(b)});
-  emit(S_SUBB_U32, high);
+                                : isel.emit(S_XOR_B32, {half, imm(0x80000000)});
+  isel.emit(predicate == Ult || predicate == Slt ? S_CMP_LT_U32 : S_CMP_LE_U32,
+            {isel.piece(a), isel.piece(b)});
+  isel.emit(S_SUBB_U32, high);
 }
 
 /// Sets SCC, or returns false if the scalar unit has no such compare.
-bool Selector::scalarCompare(const Inst& inst) {
+static bool scalarCompare(Emitter& isel, const Inst& inst) {
   Predicate predicate = inst[1].predicate();
   Value a = inst.source(1);
   Value b = inst.source(2);
   bool isEquality = predicate == Predicate::Eq || predicate == Predicate::Ne;
   if (inst.opcode == G_FCMP) {
-    Opcode opcode = kScalarFloatCompares[static_cast<unsigned>(predicate)][type(a)];
-    if (opcode == None || !can(opcode))
+    Opcode opcode = kScalarFloatCompares[static_cast<unsigned>(predicate)][isel.type(a)];
+    if (opcode == None || !isel.can(opcode))
       return false;
-    emit(opcode, {a, b});
+    isel.emit(opcode, {a, b});
     return true;
   }
-  if (type(a).bits() == 64 && !isEquality) {
-    orderWideScalars(predicate, a, b);
+  if (isel.type(a).bits() == 64 && !isEquality) {
+    orderWideScalars(isel, predicate, a, b);
     return true;
   }
-  if (type(a).bits() == 64 && !can(S_CMP_EQ_U64))
+  if (isel.type(a).bits() == 64 && !isel.can(S_CMP_EQ_U64))
     return false;
-  const Inst* test =
-      isEquality && type(a) == s32 && function_.isConstant(b, 0) ? matchOnlyUse(a, G_AND) : nullptr;
-  if (uint64_t bit = test ? constantOf(test->source(1)).value_or(0) : 0; std::has_single_bit(bit)) {
-    emit(predicate == Predicate::Eq ? S_BITCMP0_B32 : S_BITCMP1_B32,
-         {(*test)[1], imm(std::countr_zero(bit))});
-  } else if (type(a).bits() == 64) {
-    emit(predicate == Predicate::Eq ? S_CMP_EQ_U64 : S_CMP_LG_U64, {a, b});
+  const Inst* test = isEquality && isel.type(a) == s32 && isel.function.isConstant(b, 0)
+                         ? isel.matchOnlyUse(a, G_AND)
+                         : nullptr;
+  if (uint64_t bit = test ? isel.constantOf(test->source(1)).value_or(0) : 0;
+      std::has_single_bit(bit)) {
+    isel.emit(predicate == Predicate::Eq ? S_BITCMP0_B32 : S_BITCMP1_B32,
+              {(*test)[1], imm(std::countr_zero(bit))});
+  } else if (isel.type(a).bits() == 64) {
+    isel.emit(predicate == Predicate::Eq ? S_CMP_EQ_U64 : S_CMP_LG_U64, {a, b});
   } else {
     bool isSigned = predicate >= Predicate::Sgt;
-    emit(kScalarCompares[integerIndex(predicate)], {extended(a, isSigned), extended(b, isSigned)});
+    isel.emit(kScalarCompares[integerIndex(predicate)],
+              {extended(isel, a, isSigned), extended(isel, b, isSigned)});
   }
   return true;
 }
 
-void Selector::selectCompare(const Inst& inst) {
-  Type compared = type(inst.source(1));
+void selectCompare(Emitter& isel, const Inst& inst) {
+  Type compared = isel.type(inst.source(1));
   if (compared.isVector() || compared == s1)
-    cannotSelect(inst);
-  if (isScalar(inst.result()) && scalarCompare(inst))
-    return defineFromScc(inst.result());
-  defineFromMask(inst.result(), vectorCompare(inst[1].predicate(), inst[2], inst[3], compared));
+    isel.cannotSelect(inst);
+  if (isel.isScalar(inst.result()) && scalarCompare(isel, inst))
+    return defineFromScc(isel, inst.result());
+  defineFromMask(isel, inst.result(),
+                 vectorCompare(isel, inst[1].predicate(), inst[2], inst[3], compared));
 }
 
-void Selector::defineFromScc(Value generic) {
-  if (useCounts_[generic] > 0)
-    define(generic, type(generic) != s1 ? emit(S_CSELECT_B32, {imm(1), imm(0)})
-                                        : emitInto(forWave(S_CSELECT_B32, S_CSELECT_B64),
-                                                   {newValue(1, Bank::Vcc)}, {imm(-1), imm(0)}));
-  inScc_ = generic;
+void defineFromScc(Emitter& isel, Value generic) {
+  if (isel.useCounts[generic] > 0)
+    isel.define(generic, isel.type(generic) != s1
+                             ? isel.emit(S_CSELECT_B32, {imm(1), imm(0)})
+                             : isel.emitInto(isel.forWave(S_CSELECT_B32, S_CSELECT_B64),
+                                             {isel.newValue(1, Bank::Vcc)}, {imm(-1), imm(0)}));
+  isel.inScc = generic;
 }
 
-void Selector::defineFromMask(Value generic, Operand mask) {
-  if (!isScalar(generic))
-    return define(generic,
-                  type(generic) == s1 ? mask : emit(V_CNDMASK_B32_e64, {imm(0), imm(1), mask}));
-  testMask(mask);
-  defineFromScc(generic);
+void defineFromMask(Emitter& isel, Value generic, Operand mask) {
+  if (!isel.isScalar(generic))
+    return isel.define(generic, isel.type(generic) == s1
+                                    ? mask
+                                    : isel.emit(V_CNDMASK_B32_e64, {imm(0), imm(1), mask}));
+  testMask(isel, mask);
+  defineFromScc(isel, generic);
 }
 
-void Selector::testMask(Operand mask) {
-  if (Opcode compare = forWave(S_CMP_LG_U32, S_CMP_LG_U64); can(compare))
-    emit(compare, {mask, imm(0)});
+void testMask(Emitter& isel, Operand mask) {
+  if (Opcode compare = isel.forWave(S_CMP_LG_U32, S_CMP_LG_U64); isel.can(compare))
+    isel.emit(compare, {mask, imm(0)});
   else
-    emit(S_OR_B64, {mask, imm(0)});
+    isel.emit(S_OR_B64, {mask, imm(0)});
 }
 
 /// A boolean as the number 1, or -1.
-Operand Selector::bitOf(Value condition, bool isSigned) {
+Operand bitOf(Emitter& isel, Value condition, bool isSigned) {
   Operand set = imm(isSigned ? -1 : 1);
   Operand clear = imm(0);
-  if (!isScalar(condition))
-    return emit(V_CNDMASK_B32_e64, {clear, set, condition});
-  if (!setScc(condition))
+  if (!isel.isScalar(condition))
+    return isel.emit(V_CNDMASK_B32_e64, {clear, set, condition});
+  if (!setScc(isel, condition))
     std::swap(set, clear);
-  return emit(S_CSELECT_B32, {set, clear});
+  return isel.emit(S_CSELECT_B32, {set, clear});
 }
 
-bool Selector::setScc(Value condition) {
+bool setScc(Emitter& isel, Value condition) {
   bool isPositive = true;
-  while (condition != inScc_ && type(condition) == s1 && matchNot(condition)) {
-    condition = matchNot(condition);
+  while (condition != isel.inScc && isel.type(condition) == s1 && isel.matchNot(condition)) {
+    condition = isel.matchNot(condition);
     isPositive = !isPositive;
   }
-  if (condition == inScc_)
+  if (condition == isel.inScc)
     return isPositive;
   // Comparing again is no dearer than testing the mask, and the mask may then be dead.
-  const Inst* compare = match(condition, G_ICMP);
+  const Inst* compare = isel.match(condition, G_ICMP);
   bool isRepeated =
-      compare && isScalar(condition) && type(compare->source(1)).bits() >= 32 &&
-      (type(compare->source(1)).bits() == 32 || (*compare)[1].predicate() <= Predicate::Ne) &&
-      (compare->block == builder_.block || constantOf(compare->source(2))) &&
-      scalarCompare(*compare);
-  if (!isRepeated && type(condition) != s1)
-    emit(S_CMP_LG_U32, {piece(condition), imm(0)});
+      compare && isel.isScalar(condition) && isel.type(compare->source(1)).bits() >= 32 &&
+      (isel.type(compare->source(1)).bits() == 32 || (*compare)[1].predicate() <= Predicate::Ne) &&
+      (compare->block == isel.builder.block || isel.constantOf(compare->source(2))) &&
+      scalarCompare(isel, *compare);
+  if (!isRepeated && isel.type(condition) != s1)
+    isel.emit(S_CMP_LG_U32, {isel.piece(condition), imm(0)});
   else if (!isRepeated)
-    testMask(isScalar(condition) ? Operand(condition) : activeLanes(condition));
-  inScc_ = condition;
+    testMask(isel, isel.isScalar(condition) ? Operand(condition) : activeLanes(isel, condition));
+  isel.inScc = condition;
   return isPositive;
 }
 
-void Selector::selectMaskLogic(const Inst& inst) {
+void selectMaskLogic(Emitter& isel, const Inst& inst) {
   Value result = inst.result();
   Value a = inst.source(0);
   Value b = inst.source(1);
-  if (Value complemented = matchNot(result)) {
+  if (Value complemented = isel.matchNot(result)) {
     for (Opcode opcode : {G_ICMP, G_FCMP})
-      if (const Inst* compare = matchOnlyUse(complemented, opcode); compare && !isScalar(result))
-        return define(result, vectorCompare(inverse((*compare)[1].predicate()), (*compare)[2],
-                                            (*compare)[3], type(compare->source(1))));
-    if (inScc_ == complemented)
-      return define(result, emitInto(forWave(S_CSELECT_B32, S_CSELECT_B64),
-                                     {newValue(1, Bank::Vcc)}, {imm(0), imm(-1)}));
+      if (const Inst* compare = isel.matchOnlyUse(complemented, opcode);
+          compare && !isel.isScalar(result))
+        return isel.define(result,
+                           vectorCompare(isel, inverse((*compare)[1].predicate()), (*compare)[2],
+                                         (*compare)[3], isel.type(compare->source(1))));
+    if (isel.inScc == complemented)
+      return isel.define(result, isel.emitInto(isel.forWave(S_CSELECT_B32, S_CSELECT_B64),
+                                               {isel.newValue(1, Bank::Vcc)}, {imm(0), imm(-1)}));
   }
   auto isComplement = [&](Value value) {
-    return matchNot(value) && piece(value).isValue() &&
-           !function_.def(piece(value).value()).is(OpcodeFlag::Valu) &&
-           !matchOnlyUse(matchNot(value), G_ICMP);
+    return isel.matchNot(value) && isel.piece(value).isValue() &&
+           !isel.function.def(isel.piece(value).value()).is(OpcodeFlag::Valu) &&
+           !isel.matchOnlyUse(isel.matchNot(value), G_ICMP);
   };
   if (isComplement(a))
     std::swap(a, b);
-  Opcode opcode = inst.opcode == G_AND  ? forWave(S_AND_B32, S_AND_B64)
-                  : inst.opcode == G_OR ? forWave(S_OR_B32, S_OR_B64)
-                                        : forWave(S_XOR_B32, S_XOR_B64);
+  Opcode opcode = inst.opcode == G_AND  ? isel.forWave(S_AND_B32, S_AND_B64)
+                  : inst.opcode == G_OR ? isel.forWave(S_OR_B32, S_OR_B64)
+                                        : isel.forWave(S_XOR_B32, S_XOR_B64);
   if (isComplement(b)) {
-    b = matchNot(b);
-    opcode = inst.opcode == G_AND  ? forWave(S_ANDN2_B32, S_ANDN2_B64)
-             : inst.opcode == G_OR ? forWave(S_ORN2_B32, S_ORN2_B64)
-                                   : forWave(S_XNOR_B32, S_XNOR_B64);
+    b = isel.matchNot(b);
+    opcode = inst.opcode == G_AND  ? isel.forWave(S_ANDN2_B32, S_ANDN2_B64)
+             : inst.opcode == G_OR ? isel.forWave(S_ORN2_B32, S_ORN2_B64)
+                                   : isel.forWave(S_XNOR_B32, S_XNOR_B64);
   }
-  define(result, emitInto(opcode, {newValue(1, Bank::Vcc)}, {a, b}));
-  if (isScalar(result))
-    inScc_ = result;
+  isel.define(result, isel.emitInto(opcode, {isel.newValue(1, Bank::Vcc)}, {a, b}));
+  if (isel.isScalar(result))
+    isel.inScc = result;
 }
 
-void Selector::selectSelect(const Inst& inst) {
+void selectSelect(Emitter& isel, const Inst& inst) {
   Value result = inst.result();
   Value condition = inst.source(0);
   Value whenTrue = inst.source(1);
   Value whenFalse = inst.source(2);
-  if (type(condition).isVector())
-    cannotSelect(inst);
-  if (type(result) == s1) {
-    Operand mask = laneMask(condition);
-    Value kept =
-        emitInto(forWave(S_AND_B32, S_AND_B64), {newValue(1, Bank::Vcc)}, {whenTrue, mask});
-    Value rest =
-        emitInto(forWave(S_ANDN2_B32, S_ANDN2_B64), {newValue(1, Bank::Vcc)}, {whenFalse, mask});
-    return define(result,
-                  emitInto(forWave(S_OR_B32, S_OR_B64), {newValue(1, Bank::Vcc)}, {kept, rest}));
+  if (isel.type(condition).isVector())
+    isel.cannotSelect(inst);
+  if (isel.type(result) == s1) {
+    Operand mask = isel.laneMask(condition);
+    Value kept = isel.emitInto(isel.forWave(S_AND_B32, S_AND_B64), {isel.newValue(1, Bank::Vcc)},
+                               {whenTrue, mask});
+    Value rest = isel.emitInto(isel.forWave(S_ANDN2_B32, S_ANDN2_B64),
+                               {isel.newValue(1, Bank::Vcc)}, {whenFalse, mask});
+    return isel.define(result, isel.emitInto(isel.forWave(S_OR_B32, S_OR_B64),
+                                             {isel.newValue(1, Bank::Vcc)}, {kept, rest}));
   }
-  bool scalar = isScalar(result);
-  if (scalar && !setScc(condition))
+  bool scalar = isel.isScalar(result);
+  if (scalar && !setScc(isel, condition))
     std::swap(whenTrue, whenFalse);
-  if (Value complemented = scalar || type(condition) != s1 ? Value() : matchNot(condition);
-      complemented && useCounts_[complemented] > 1) {
+  if (Value complemented =
+          scalar || isel.type(condition) != s1 ? Value() : isel.matchNot(condition);
+      complemented && isel.useCounts[complemented] > 1) {
     condition = complemented;
     std::swap(whenTrue, whenFalse);
   }
-  unsigned dwords = type(result).dwords();
+  unsigned dwords = isel.type(result).dwords();
   Pieces parts;
   for (unsigned i = 0; i < dwords; ++i) {
-    Operand a = piece(whenTrue, i);
-    Operand b = piece(whenFalse, i);
+    Operand a = isel.piece(whenTrue, i);
+    Operand b = isel.piece(whenFalse, i);
     if (a == b || a.isNone() || b.isNone())
       parts.push_back(a.isNone() ? b : a);
     else if (scalar)
-      parts.push_back(emit(S_CSELECT_B32, {a, b}));
+      parts.push_back(isel.emit(S_CSELECT_B32, {a, b}));
     else
-      parts.push_back(emit(V_CNDMASK_B32_e64,
-                           {dwords == 1 ? whenFalse : b, dwords == 1 ? whenTrue : a, condition}));
+      parts.push_back(isel.emit(
+          V_CNDMASK_B32_e64, {dwords == 1 ? whenFalse : b, dwords == 1 ? whenTrue : a, condition}));
   }
-  defineAs(result, parts);
+  isel.defineAs(result, parts);
 }
 
 /// A boolean's mask with zeros for the lanes that are inactive, as a compare here leaves it.
-Operand Selector::activeLanes(Value condition) {
-  Operand mask = piece(condition);
+Operand activeLanes(Emitter& isel, Value condition) {
+  Operand mask = isel.piece(condition);
   if (mask == imm(0))
-    return laneMask(mask);
-  if (mask.isValue() && function_.def(mask.value()).is(OpcodeFlag::Valu) &&
-      function_.def(mask.value()).block == builder_.block)
+    return isel.laneMask(mask);
+  if (mask.isValue() && isel.function.def(mask.value()).is(OpcodeFlag::Valu) &&
+      isel.function.def(mask.value()).block == isel.builder.block)
     return mask;
   if (mask == imm(-1))
-    return emitInto(forWave(S_MOV_B32, S_MOV_B64), {newValue(1, Bank::Vcc)}, {exec()});
-  return emitInto(forWave(S_AND_B32, S_AND_B64), {newValue(1, Bank::Vcc)}, {condition, exec()});
+    return isel.emitInto(isel.forWave(S_MOV_B32, S_MOV_B64), {isel.newValue(1, Bank::Vcc)},
+                         {isel.exec()});
+  return isel.emitInto(isel.forWave(S_AND_B32, S_AND_B64), {isel.newValue(1, Bank::Vcc)},
+                       {condition, isel.exec()});
 }
 
-} // namespace swell
+} // namespace swell::selection

@@ -1,7 +1,6 @@
-// Finds the shifts, masks and ors that only move whole bytes about, which one V_PERM_B32 can do.
-#include "select/selector.h"
+#include "select/bytes.h"
 
-namespace swell {
+namespace swell::selection {
 namespace {
 
 using enum Opcode;
@@ -23,11 +22,9 @@ bool isByteMask(uint64_t mask) {
   return (mask & 0x01010101) * 0xff == mask;
 }
 
-} // namespace
-
-class Selector::ByteTracer {
+class ByteTracer {
 public:
-  explicit ByteTracer(Selector& selector) : selector_(selector) {}
+  explicit ByteTracer(const PieceMap& isel) : isel_(isel) {}
 
   /// The instructions that the permute would make needless.
   unsigned saved = 0;
@@ -49,34 +46,34 @@ private:
   Bytes trace(Value value, unsigned depth) {
     constexpr unsigned kMaxDepth = 4;
     unsigned before = saved;
-    if (depth < kMaxDepth && !selector_.isScalar(value))
+    if (depth < kMaxDepth && !isel_.isScalar(value))
       if (std::optional<Bytes> bytes = lookThrough(value, depth + 1))
         return *bytes;
     saved = before;
     Bytes bytes;
-    Type type = selector_.type(value);
-    uint64_t zeros = type.isScalar() ? selector_.known_[value].zero : 0;
+    Type type = isel_.type(value);
+    uint64_t zeros = type.isScalar() ? isel_.known[value].zero : 0;
     for (unsigned i = 0; i < type.bytes(); ++i)
-      bytes[i] = (zeros >> 8 * i & 0xff) == 0xff ? kZero : Byte{selector_.piece(value), i};
+      bytes[i] = (zeros >> 8 * i & 0xff) == 0xff ? kZero : Byte{isel_.piece(value), i};
     return bytes;
   }
 
   std::optional<Bytes> lookThrough(Value value, unsigned depth) {
-    const Inst& def = selector_.function_.def(value);
-    if (def.block != selector_.builder_.block || def.defCount != 1 || def.operandCount < 2 ||
+    const Inst& def = isel_.function.def(value);
+    if (def.block != isel_.builder.block || def.defCount != 1 || def.operandCount < 2 ||
         !def[1].isValue())
       return std::nullopt;
-    Type from = selector_.type(def.source(0));
-    unsigned count = selector_.type(value).bytes();
-    if ((from != s16 && from != s32) || selector_.type(value).bits() % 16 != 0)
+    Type from = isel_.type(def.source(0));
+    unsigned count = isel_.type(value).bytes();
+    if ((from != s16 && from != s32) || isel_.type(value).bits() % 16 != 0)
       return std::nullopt;
-    bool isOnlyUse = selector_.useCounts_[value] == 1;
+    bool isOnlyUse = isel_.useCounts[value] == 1;
     saved += isOnlyUse && def.opcode != G_TRUNC && def.opcode != G_ANYEXT;
     if (def.opcode == G_OR)
       return isOnlyUse ? combine(def, depth) : std::nullopt;
     bool isShift = def.opcode == G_SHL || def.opcode == G_LSHR;
     uint64_t operand =
-        isShift || def.opcode == G_AND ? selector_.constantOf(def.source(1)).value_or(1) : 0;
+        isShift || def.opcode == G_AND ? isel_.constantOf(def.source(1)).value_or(1) : 0;
     bool isCast = def.opcode == G_TRUNC || def.opcode == G_ANYEXT || def.opcode == G_ZEXT;
     if (isShift ? operand % 8 != 0 || operand >= from.bits()
                 : !isCast && (def.opcode != G_AND || !isByteMask(operand)))
@@ -95,23 +92,25 @@ private:
     return bytes;
   }
 
-  Selector& selector_;
+  const PieceMap& isel_;
 };
 
+} // namespace
+
 /// For a G_OR, or the merge of two halves.
-Operand Selector::matchPermute(const Inst& inst) {
+Operand matchPermute(Emitter& isel, const Inst& inst) {
   constexpr uint32_t kSelectZero = 0x0c;
-  if (!can(V_PERM_B32_e64) || !function_.optimizing() || isScalar(inst.result()))
+  if (!isel.can(V_PERM_B32_e64) || !isel.function.optimizing() || isel.isScalar(inst.result()))
     return {};
   auto movesBytes = [&](Value value) {
-    const Inst& def = function_.def(value);
+    const Inst& def = isel.function.def(value);
     return def.opcode == G_ZEXT || def.opcode == G_TRUNC ||
            ((def.opcode == G_SHL || def.opcode == G_LSHR || def.opcode == G_AND) &&
-            constantOf(def.source(1)).has_value());
+            isel.constantOf(def.source(1)).has_value());
   };
   if (!movesBytes(inst.source(0)) && !movesBytes(inst.source(1)))
     return {};
-  ByteTracer tracer(*this);
+  ByteTracer tracer(isel);
   std::optional<Bytes> bytes = tracer.combine(inst, 0);
   // An or can absorb one shift or mask as it is.
   if (!bytes || tracer.saved < (inst.opcode == G_OR ? 2 : 1))
@@ -131,10 +130,11 @@ Operand Selector::matchPermute(const Inst& inst) {
     sources[slot] = source;
     selectors |= (4 * slot + position) << 8 * i;
   }
-  bool isIdentity = bankOf(sources[0]) == Bank::Vgpr;
+  bool isIdentity = isel.bankOf(sources[0]) == Bank::Vgpr;
   for (unsigned i = 0; i < bytes->size(); ++i)
     isIdentity &= (*bytes)[i].source.isNone() || (selectors >> 8 * i & 0xff) == i;
-  return isIdentity ? sources[0] : emit(V_PERM_B32_e64, {sources[1], sources[0], imm(selectors)});
+  return isIdentity ? sources[0]
+                    : isel.emit(V_PERM_B32_e64, {sources[1], sources[0], imm(selectors)});
 }
 
-} // namespace swell
+} // namespace swell::selection

@@ -1,32 +1,35 @@
-// Selects calls, inline assembly, and the addresses of globals.
-#include "select/selector.h"
+#include "select/calls.h"
 
 #include "mir/module.h"
+#include "select/integer.h"
+#include "select/memory.h"
+#include "select/regroup.h"
+#include "select/system.h"
 
-namespace swell {
+namespace swell::selection {
 
 using enum Opcode;
 
-void Selector::selectCall(const Inst& inst) {
+void selectCall(Emitter& isel, const Inst& inst) {
   Pieces sources(inst.uses());
-  sources[0] = inBank(sources[0], Bank::Sgpr);
-  builder_.emit(SI_CALL, inst.defs(), sources);
-  resetM0();
-  inScc_ = {};
+  sources[0] = isel.inBank(sources[0], Bank::Sgpr);
+  isel.builder.emit(SI_CALL, inst.defs(), sources);
+  resetM0(isel);
+  isel.inScc = {};
 }
 
-void Selector::selectInlineAssembly(const Inst& inst) {
+void selectInlineAssembly(Emitter& isel, const Inst& inst) {
   const auto& constraints =
-      function_.module.inlineAssembly[inst[inst.defCount].immediate()].constraints;
+      isel.function.module.inlineAssembly[inst[inst.defCount].immediate()].constraints;
   // The allocator puts a vector value in the class that its constraint asks for.
   auto bankFor = [&](unsigned i) {
     return constraints[i].bank == Bank::Agpr ? Bank::Vgpr : constraints[i].bank;
   };
   Pieces defs;
   for (unsigned i = 0; i < inst.defCount; ++i) {
-    Type output = type(inst.result(i));
-    defs.push_back(newValue(output.dwords(),
-                            output == s1 && bankFor(i) != Bank::Vgpr ? Bank::Vcc : bankFor(i)));
+    Type output = isel.type(inst.result(i));
+    defs.push_back(isel.newValue(
+        output.dwords(), output == s1 && bankFor(i) != Bank::Vgpr ? Bank::Vcc : bankFor(i)));
   }
   Pieces sources(inst.uses());
   for (unsigned i = inst.defCount; i < constraints.size(); ++i) {
@@ -34,42 +37,43 @@ void Selector::selectInlineAssembly(const Inst& inst) {
     Bank bank = bankFor(constraints[i].tiedTo >= 0 ? constraints[i].tiedTo : i);
     if (!source.isValue())
       continue;
-    if (type(source.value()) != s1)
-      source = inBank(source, bank);
+    if (isel.type(source.value()) != s1)
+      source = isel.inBank(source, bank);
     else
-      source =
-          bank == Bank::Vgpr ? emit(V_CNDMASK_B32_e64, {imm(0), imm(1), source}) : laneMask(source);
+      source = bank == Bank::Vgpr ? isel.emit(V_CNDMASK_B32_e64, {imm(0), imm(1), source})
+                                  : isel.laneMask(source);
   }
-  builder_.emit(INLINEASM, defs, sources, inst.flags);
-  resetM0();
-  inScc_ = {};
+  isel.builder.emit(INLINEASM, defs, sources, inst.flags);
+  resetM0(isel);
+  isel.inScc = {};
   for (unsigned i = 0; i < inst.defCount; ++i) {
-    bool isBit = type(inst.result(i)) == s1 && bankFor(i) == Bank::Vgpr;
-    define(inst.result(i),
-           isBit ? emit(V_CMP_NE_U32_e64, {imm(0), extractBits(defs[i], 0, 1, false)}) : defs[i]);
+    bool isBit = isel.type(inst.result(i)) == s1 && bankFor(i) == Bank::Vgpr;
+    isel.define(inst.result(i), isBit ? isel.emit(V_CMP_NE_U32_e64,
+                                                  {imm(0), extractBits(isel, defs[i], 0, 1, false)})
+                                      : defs[i]);
   }
 }
 
-void Selector::selectGlobalAddress(const Inst& inst) {
-  Symbol symbol = function_.symbols[inst[1].symbol()];
-  bool throughTable = function_.module.globals[symbol.global].isPreemptible();
+void selectGlobalAddress(Emitter& isel, const Inst& inst) {
+  Symbol symbol = isel.function.symbols[inst[1].symbol()];
+  bool throughTable = isel.function.module.globals[symbol.global].isPreemptible();
   int64_t offset = throughTable ? std::exchange(symbol.offset, 0) : 0;
   symbol.relocation = throughTable ? Relocation::GotPcRel32Lo : Relocation::Rel32Lo;
-  Value address =
-      builder_
-          .emit(SI_PC_ADD_REL_OFFSET, {newValue(2, Bank::Sgpr)}, {function_.symbols.add(symbol)})
-          .result();
-  inScc_ = {};
+  Value address = isel.builder
+                      .emit(SI_PC_ADD_REL_OFFSET, {isel.newValue(2, Bank::Sgpr)},
+                            {isel.function.symbols.add(symbol)})
+                      .result();
+  isel.inScc = {};
   if (throughTable) {
-    MemoryId memory =
-        function_.memoryOperands.add({.bits = 64,
-                                      .space = AddressSpace::Constant,
-                                      .flags = {MemoryFlag::Invariant, MemoryFlag::Dereferenceable},
-                                      .alignLog2 = 3});
-    address =
-        emitMemory(S_LOAD_DWORDX2_IMM, {.variant = Variant::Imm, .scalarAddress = address}, memory);
+    MemoryId memory = isel.function.memoryOperands.add(
+        {.bits = 64,
+         .space = AddressSpace::Constant,
+         .flags = {MemoryFlag::Invariant, MemoryFlag::Dereferenceable},
+         .alignLog2 = 3});
+    address = emitMemory(isel, S_LOAD_DWORDX2_IMM,
+                         {.variant = Variant::Imm, .scalarAddress = address}, memory);
   }
-  defineAs(inst.result(), addWide(address, imm(offset), imm(offset >> 32)));
+  isel.defineAs(inst.result(), addWide(isel, address, imm(offset), imm(offset >> 32)));
 }
 
-} // namespace swell
+} // namespace swell::selection

@@ -1,22 +1,23 @@
-// Finds sums of the products of the bytes, or the halves, of two dwords.
-#include "select/selector.h"
+#include "select/dot_products.h"
 
 #include <algorithm>
 
-namespace swell {
+namespace swell::selection {
 
 using enum Opcode;
 
-class Selector::DotMatcher {
+namespace {
+
+class DotMatcher {
 public:
-  explicit DotMatcher(Selector& selector) : selector_(selector) {}
+  explicit DotMatcher(Emitter& isel) : isel_(isel) {}
 
   /// Reads a term of the sum. It fails at the second one that is no such product.
   bool add(Value term, unsigned depth = 0) {
     constexpr unsigned kMaxDepth = 3;
-    if (const Inst* product = selector_.matchOnlyUse(term, G_MUL); product && addProduct(*product))
+    if (const Inst* product = isel_.matchOnlyUse(term, G_MUL); product && addProduct(*product))
       return true;
-    if (const Inst* sum = depth < kMaxDepth ? selector_.matchOnlyUse(term, G_ADD) : nullptr) {
+    if (const Inst* sum = depth < kMaxDepth ? isel_.matchOnlyUse(term, G_ADD) : nullptr) {
       State before = state_;
       if (add(sum->source(0), depth + 1) && add(sum->source(1), depth + 1) &&
           state_.lanes != before.lanes)
@@ -30,16 +31,16 @@ public:
     const auto& [a, b, addend, lanes] = state_;
     if (lanes == 0 || lanes != lowBits(32 / a.width))
       return {};
-    bool isMixed = a.width == 8 && (a.isSigned || b.isSigned) && selector_.can(V_DOT4_I32_IU8);
+    bool isMixed = a.width == 8 && (a.isSigned || b.isSigned) && isel_.can(V_DOT4_I32_IU8);
     Opcode opcode = isMixed        ? V_DOT4_I32_IU8
                     : a.width == 8 ? (a.isSigned ? V_DOT4_I32_I8 : V_DOT4_U32_U8)
                                    : (a.isSigned ? V_DOT2_I32_I16 : V_DOT2_U32_U16);
-    if (!selector_.can(opcode) || (!isMixed && a.isSigned != b.isSigned))
+    if (!isel_.can(opcode) || (!isMixed && a.isSigned != b.isSigned))
       return {};
     auto source = [&](const Field& field) {
       return isMixed && field.isSigned ? field.dword.with(OperandFlag::Neg) : field.dword;
     };
-    return selector_.emit(opcode, {source(a), source(b), addend ? Operand(addend) : imm(0)});
+    return isel_.emit(opcode, {source(a), source(b), addend ? Operand(addend) : imm(0)});
   }
 
 private:
@@ -60,10 +61,8 @@ private:
   };
 
   std::optional<Field> fieldOf(Value value) const {
-    const Inst& def = selector_.function_.def(value);
-    auto constant = [&](const Inst& inst) {
-      return selector_.constantOf(inst.source(1)).value_or(0);
-    };
+    const Inst& def = isel_.function.def(value);
+    auto constant = [&](const Inst& inst) { return isel_.constantOf(inst.source(1)).value_or(0); };
     uint64_t width = 0;
     uint64_t offset = 0;
     if (def.opcode == G_LSHR || def.opcode == G_ASHR) {
@@ -77,14 +76,14 @@ private:
     if (width != 8 && width != 16)
       return std::nullopt;
     Value whole = def.source(0);
-    if (const Inst* shift = offset == 0 ? selector_.match(whole, G_LSHR) : nullptr;
+    if (const Inst* shift = offset == 0 ? isel_.match(whole, G_LSHR) : nullptr;
         shift && constant(*shift) != 0) {
       offset = constant(*shift);
       whole = shift->source(0);
     }
-    if (offset % width != 0 || offset >= 32 || !selector_.piece(whole).isValue())
+    if (offset % width != 0 || offset >= 32 || !isel_.piece(whole).isValue())
       return std::nullopt;
-    return Field{selector_.piece(whole), static_cast<unsigned>(width),
+    return Field{isel_.piece(whole), static_cast<unsigned>(width),
                  def.opcode == G_ASHR || def.opcode == G_SEXT_INREG, static_cast<unsigned>(offset)};
   }
 
@@ -103,15 +102,17 @@ private:
     return true;
   }
 
-  Selector& selector_;
+  Emitter& isel_;
   State state_;
 };
 
-Value Selector::matchDotProduct(Value first, Value second) {
-  if (type(first) != s32 || !can(V_DOT4_U32_U8))
+} // namespace
+
+Value matchDotProduct(Emitter& isel, Value first, Value second) {
+  if (isel.type(first) != s32 || !isel.can(V_DOT4_U32_U8))
     return {};
-  DotMatcher matcher(*this);
+  DotMatcher matcher(isel);
   return matcher.add(first) && matcher.add(second) ? matcher.emit() : Value();
 }
 
-} // namespace swell
+} // namespace swell::selection

@@ -1,7 +1,10 @@
-// Selects floating-point arithmetic and conversions.
-#include "select/selector.h"
+#include "select/float.h"
 
-namespace swell {
+#include "select/bitwise.h"
+#include "select/mixed_precision.h"
+#include "select/opcodes_by_type.h"
+
+namespace swell::selection {
 namespace {
 
 using enum Opcode;
@@ -69,163 +72,171 @@ Operand floatOneOperand(Type type) {
 
 /// A maximum flushes only its inputs, and before GFX9 not even those. With IEEE mode off it does
 /// not quiet a NaN. A product with 1 always does both.
-bool Selector::maximumCanonicalizes(Type source) const {
-  const FloatMode& mode = function_.info.mode;
+bool maximumCanonicalizes(const GenericView& isel, Type source) {
+  const FloatMode& mode = isel.function.info.mode;
   DenormalMode denormals = mode.denormals(source);
-  return target_.atLeast(Generation::Gfx9) && (mode.ieee || !target_.has(Feature::IeeeMode)) &&
+  return isel.target.atLeast(Generation::Gfx9) &&
+         (mode.ieee || !isel.target.has(Feature::IeeeMode)) &&
          (denormals.output == Denormals::Keep || denormals.input == Denormals::Flush);
 }
 
 /// The unfused instructions give what a product and a sum would, if denormals are flushed.
-bool Selector::canMultiplyAdd(Type resultType) const {
-  return (resultType == s32 ? can(V_MAD_F32_e64)
-                            : resultType == s16 && can(V_MAD_LEGACY_F16_e64)) &&
-         function_.info.mode.denormals(resultType).flushesAll();
+static bool canMultiplyAdd(const GenericView& isel, Type resultType) {
+  return (resultType == s32 ? isel.can(V_MAD_F32_e64)
+                            : resultType == s16 && isel.can(V_MAD_LEGACY_F16_e64)) &&
+         isel.function.info.mode.denormals(resultType).flushesAll();
 }
 
-Value Selector::fusedMultiplyAdd(Type resultType, Operand a, Operand b, Operand c) {
+static Value fusedMultiplyAdd(Emitter& isel, Type resultType, Operand a, Operand b, Operand c) {
   if (resultType == v2s32)
-    return emit(V_PK_FMA_F32, {a, b, c});
-  if (resultType == s32 && (matchWidenedHalf(a) || matchWidenedHalf(b) || matchWidenedHalf(c)) &&
-      canMixPrecisions())
-    return emitMixed(V_FMA_MIX_F32, {a, b, c});
-  return emit(OpcodesByType{V_FMA_F16_e64, V_FMA_F32_e64, V_FMA_F64_e64, V_PK_FMA_F16}[resultType],
-              {a, b, c});
-}
-
-void Selector::selectFloat(const Inst& inst) {
-  if (inst.defCount != 1 || inst.uses().empty() || !inst[1].isValue())
-    cannotSelect(inst);
-  Value result = inst.result();
-  Type source = type(inst.source(0));
-  if (kMaximum[source] == None && source != v2s32)
-    cannotSelect(inst);
-  if (inst.opcode == G_FMA || inst.opcode == G_STRICT_FMA)
-    return define(result, fusedMultiplyAdd(source, inst[1], inst[2], inst[3]));
-  if (source == v2s32 && inst.opcode == G_FMUL)
-    return define(result, emit(V_PK_MUL_F32, inst.uses()));
-  if (source == v2s32)
-    cannotSelect(inst);
-  if (Value mixed = inst.opcode == G_FMUL && source == s32
-                        ? matchMixedArithmetic(G_FMUL, inst[1], inst[2])
-                        : Value())
-    return define(result, mixed);
-  if (inst.opcode == G_FCANONICALIZE && !maximumCanonicalizes(source))
-    return define(result, emit(kProduct[source], {floatOneOperand(source), inst[1]}));
-  if (inst.opcode == G_FCANONICALIZE)
-    return define(result, emit(kMaximum[source], {inst[1], inst[1]}));
-  if (Value extreme = inst.opcode == G_FMINIMUM || inst.opcode == G_FMAXIMUM
-                          ? matchExtremeOfThree(inst)
-                          : Value())
-    return define(result, extreme);
-  if (inst.opcode == G_AMDGPU_CLAMP)
-    return defineClamped(inst, inst.source(0));
-  for (const FloatRow& row : kFloatRows)
-    if (row.generic == inst.opcode && row.opcodes[source] != None)
-      return define(result, emit(row.opcodes[source], inst.uses()));
-  cannotSelect(inst);
+    return isel.emit(V_PK_FMA_F32, {a, b, c});
+  if (resultType == s32 &&
+      (matchWidenedHalf(isel, a) || matchWidenedHalf(isel, b) || matchWidenedHalf(isel, c)) &&
+      canMixPrecisions(isel))
+    return emitMixed(isel, V_FMA_MIX_F32, {a, b, c});
+  return isel.emit(
+      OpcodesByType{V_FMA_F16_e64, V_FMA_F32_e64, V_FMA_F64_e64, V_PK_FMA_F16}[resultType],
+      {a, b, c});
 }
 
 /// A minimum or maximum that keeps NaNs. gfx950 has only the forms with three sources.
-Value Selector::matchExtremeOfThree(const Inst& inst) {
-  Type resultType = type(inst.result());
+static Value matchExtremeOfThree(Emitter& isel, const Inst& inst) {
+  Type resultType = isel.type(inst.result());
   Opcode opcode = (inst.opcode == G_FMINIMUM ? OpcodesByType{V_MINIMUM3_F16_e64, V_MINIMUM3_F32_e64,
                                                              None, V_PK_MINIMUM3_F16}
                                              : OpcodesByType{V_MAXIMUM3_F16_e64, V_MAXIMUM3_F32_e64,
                                                              None, V_PK_MAXIMUM3_F16})[resultType];
-  if (opcode == None || !can(opcode))
+  if (opcode == None || !isel.can(opcode))
     return {};
   for (unsigned i = 0; i < 2; ++i) {
     const Inst* inner =
-        isScalar(inst.source(i)) ? nullptr : matchOnlyUse(inst.source(i), inst.opcode);
+        isel.isScalar(inst.source(i)) ? nullptr : isel.matchOnlyUse(inst.source(i), inst.opcode);
     if (!inner)
       continue;
-    const Inst& selected = function_.def(piece(inst.source(i)).value());
+    const Inst& selected = isel.function.def(isel.piece(inst.source(i)).value());
     if (selected.opcode != opcode || selected[2] == selected[3])
-      return emit(opcode, {(*inner)[1], (*inner)[2], inst.source(1 - i)});
+      return isel.emit(opcode, {(*inner)[1], (*inner)[2], inst.source(1 - i)});
   }
-  return can(V_MAXIMUM_F32_e64) ? Value() : emit(opcode, {inst[1], inst[2], inst[2]});
+  return isel.can(V_MAXIMUM_F32_e64) ? Value() : isel.emit(opcode, {inst[1], inst[2], inst[2]});
+}
+
+void selectFloat(Emitter& isel, const Inst& inst) {
+  if (inst.defCount != 1 || inst.uses().empty() || !inst[1].isValue())
+    isel.cannotSelect(inst);
+  Value result = inst.result();
+  Type source = isel.type(inst.source(0));
+  if (kMaximum[source] == None && source != v2s32)
+    isel.cannotSelect(inst);
+  if (inst.opcode == G_FMA || inst.opcode == G_STRICT_FMA)
+    return isel.define(result, fusedMultiplyAdd(isel, source, inst[1], inst[2], inst[3]));
+  if (source == v2s32 && inst.opcode == G_FMUL)
+    return isel.define(result, isel.emit(V_PK_MUL_F32, inst.uses()));
+  if (source == v2s32)
+    isel.cannotSelect(inst);
+  if (Value mixed = inst.opcode == G_FMUL && source == s32
+                        ? matchMixedArithmetic(isel, G_FMUL, inst[1], inst[2])
+                        : Value())
+    return isel.define(result, mixed);
+  if (inst.opcode == G_FCANONICALIZE && !maximumCanonicalizes(isel, source))
+    return isel.define(result, isel.emit(kProduct[source], {floatOneOperand(source), inst[1]}));
+  if (inst.opcode == G_FCANONICALIZE)
+    return isel.define(result, isel.emit(kMaximum[source], {inst[1], inst[1]}));
+  if (Value extreme = inst.opcode == G_FMINIMUM || inst.opcode == G_FMAXIMUM
+                          ? matchExtremeOfThree(isel, inst)
+                          : Value())
+    return isel.define(result, extreme);
+  if (inst.opcode == G_AMDGPU_CLAMP)
+    return defineClamped(isel, inst, inst.source(0));
+  for (const FloatRow& row : kFloatRows)
+    if (row.generic == inst.opcode && row.opcodes[source] != None)
+      return isel.define(result, isel.emit(row.opcodes[source], inst.uses()));
+  isel.cannotSelect(inst);
 }
 
 /// The instruction that made the value clamps it, if nothing else wants it unclamped.
-void Selector::defineClamped(const Inst& inst, Value source) {
-  Opcode generic = function_.def(source).opcode;
+void defineClamped(Emitter& isel, const Inst& inst, Value source) {
+  Opcode generic = isel.function.def(source).opcode;
   bool isArithmetic =
       generic == G_FADD || generic == G_FSUB || generic == G_FMUL || generic == G_FMA;
-  if (isArithmetic && matchOnlyUse(source, generic) &&
-      function_.def(piece(source).value()).is(OpcodeFlag::HasClamp) &&
-      info(function_.def(piece(source).value()).opcode).variant != Variant::E32) {
-    function_.def(piece(source).value()).flags.set(InstFlag::Clamp);
-    return define(inst.result(), source);
+  if (isArithmetic && isel.matchOnlyUse(source, generic) &&
+      isel.function.def(isel.piece(source).value()).is(OpcodeFlag::HasClamp) &&
+      info(isel.function.def(isel.piece(source).value()).opcode).variant != Variant::E32) {
+    isel.function.def(isel.piece(source).value()).flags.set(InstFlag::Clamp);
+    return isel.define(inst.result(), source);
   }
-  define(inst.result(), emit(kMaximum[type(source)], {source, source}, InstFlag::Clamp));
+  isel.define(inst.result(),
+              isel.emit(kMaximum[isel.type(source)], {source, source}, InstFlag::Clamp));
 }
 
-void Selector::selectFloatAdd(const Inst& inst) {
+void selectFloatAdd(Emitter& isel, const Inst& inst) {
   Value result = inst.result();
-  Type resultType = type(result);
+  Type resultType = isel.type(result);
   if (kMaximum[resultType] == None && resultType != v2s32)
-    cannotSelect(inst);
+    isel.cannotSelect(inst);
   bool subtracts = inst.opcode == G_FSUB || inst.opcode == G_STRICT_FSUB;
   Operand terms[] = {inst[1], subtracts ? negated(inst[2], resultType) : inst[2]};
-  bool mayFuse =
-      inst.has(InstFlag::AllowContract) && (resultType != s32 || target_.has(Feature::FastFmaF32));
+  bool mayFuse = inst.has(InstFlag::AllowContract) &&
+                 (resultType != s32 || isel.target.has(Feature::FastFmaF32));
   // Where both will do, the one with a 32-bit encoding is better.
-  bool usesMad = canMultiplyAdd(resultType) && (inst.opcode == G_FADD || inst.opcode == G_FSUB) &&
-                 !(mayFuse && can(V_FMAC_F32_e32));
+  bool usesMad = canMultiplyAdd(isel, resultType) &&
+                 (inst.opcode == G_FADD || inst.opcode == G_FSUB) &&
+                 !(mayFuse && isel.can(V_FMAC_F32_e32));
   for (unsigned i = 0; i < 2 && (mayFuse || usesMad); ++i) {
-    const Inst* product = matchOnlyUse(inst.source(i), G_FMUL);
+    const Inst* product = isel.matchOnlyUse(inst.source(i), G_FMUL);
     if (!product)
       continue;
     Operand factor = (*product)[1].with(terms[i].flags);
     if (usesMad)
-      return define(result, emit(resultType == s32 ? V_MAD_F32_e64 : V_MAD_F16_e64,
-                                 {factor, (*product)[2], terms[1 - i]}));
+      return isel.define(result, isel.emit(resultType == s32 ? V_MAD_F32_e64 : V_MAD_F16_e64,
+                                           {factor, (*product)[2], terms[1 - i]}));
     if (product->has(InstFlag::AllowContract))
-      return define(result, fusedMultiplyAdd(resultType, factor, (*product)[2], terms[1 - i]));
+      return isel.define(result,
+                         fusedMultiplyAdd(isel, resultType, factor, (*product)[2], terms[1 - i]));
   }
   if (resultType == v2s32)
-    return define(result, emit(V_PK_ADD_F32, terms));
+    return isel.define(result, isel.emit(V_PK_ADD_F32, terms));
   if (Value mixed = resultType == s32 && (inst.opcode == G_FADD || inst.opcode == G_FSUB)
-                        ? matchMixedArithmetic(G_FADD, terms[0], terms[1])
+                        ? matchMixedArithmetic(isel, G_FADD, terms[0], terms[1])
                         : Value())
-    return define(result, mixed);
+    return isel.define(result, mixed);
   // A subtraction has a 32-bit encoding, which an addition with a negated source lacks.
   if (Opcode subtraction = OpcodesByType{V_SUB_F16_e64, V_SUB_F32_e64}[resultType];
       subtraction != None) {
     if (subtracts)
-      return define(result, emit(subtraction, inst.uses()));
+      return isel.define(result, isel.emit(subtraction, inst.uses()));
     for (unsigned i = 0; i < 2; ++i)
-      if (const Inst* negation = match(inst.source(i), G_FNEG))
-        return define(result, emit(subtraction, {inst.source(1 - i), (*negation)[1]}));
+      if (const Inst* negation = isel.match(inst.source(i), G_FNEG))
+        return isel.define(result, isel.emit(subtraction, {inst.source(1 - i), (*negation)[1]}));
   }
-  define(result,
-         emit(OpcodesByType{V_ADD_F16_e64, V_ADD_F32_e64, V_ADD_F64_e64, V_PK_ADD_F16}[resultType],
-              terms));
+  isel.define(result, isel.emit(OpcodesByType{V_ADD_F16_e64, V_ADD_F32_e64, V_ADD_F64_e64,
+                                              V_PK_ADD_F16}[resultType],
+                                terms));
 }
 
 /// `min(x - floor(x), the float just below 1)` of a finite x. GFX6's instruction can give 1.
-Value Selector::matchFraction(const Inst& minimum) {
+static Value matchFraction(Emitter& isel, const Inst& minimum) {
   constexpr uint32_t kJustBelowOne = 0x3f7fffff;
-  const Inst* difference = matchOnlyUse(minimum.source(0), G_FSUB);
-  const Inst* floor = difference ? match(difference->source(1), G_FFLOOR) : nullptr;
-  if (!floor || type(minimum.result()) != s32 || constantOf(minimum.source(1)) != kJustBelowOne ||
-      floor->source(0) != difference->source(0) || !target_.atLeast(Generation::Gfx7))
+  const Inst* difference = isel.matchOnlyUse(minimum.source(0), G_FSUB);
+  const Inst* floor = difference ? isel.match(difference->source(1), G_FFLOOR) : nullptr;
+  if (!floor || isel.type(minimum.result()) != s32 ||
+      isel.constantOf(minimum.source(1)) != kJustBelowOne ||
+      floor->source(0) != difference->source(0) || !isel.target.atLeast(Generation::Gfx7))
     return {};
-  InstFlags flags = difference->flags | function_.def(floor->source(0)).flags;
-  return flags.hasAll({InstFlag::NoNans, InstFlag::NoInfs}) ? emit(V_FRACT_F32_e64, {(*floor)[1]})
-                                                            : Value();
+  InstFlags flags = difference->flags | isel.function.def(floor->source(0)).flags;
+  return flags.hasAll({InstFlag::NoNans, InstFlag::NoInfs})
+             ? isel.emit(V_FRACT_F32_e64, {(*floor)[1]})
+             : Value();
 }
 
-void Selector::selectFloatMinMax(const Inst& inst) {
+void selectFloatMinMax(Emitter& isel, const Inst& inst) {
   Value result = inst.result();
-  Type resultType = type(result);
+  Type resultType = isel.type(result);
   bool isMinimum = inst.opcode == G_FMINNUM || inst.opcode == G_FMINNUM_IEEE;
   Opcode plain = (isMinimum ? kMinimum : kMaximum)[resultType];
   if (plain == None)
-    cannotSelect(inst);
-  if (Value fraction = isMinimum ? matchFraction(inst) : Value())
-    return define(result, fraction);
+    isel.cannotSelect(inst);
+  if (Value fraction = isMinimum ? matchFraction(isel, inst) : Value())
+    return isel.define(result, fraction);
   Opcode opposite = inst.opcode == G_FMINNUM   ? G_FMAXNUM
                     : inst.opcode == G_FMAXNUM ? G_FMINNUM
                     : isMinimum                ? G_FMAXNUM_IEEE
@@ -235,44 +246,44 @@ void Selector::selectFloatMinMax(const Inst& inst) {
   Opcode afterOpposite =
       (isMinimum ? OpcodesByType{V_MAXMIN_F16_e64, V_MAXMIN_F32_e64}
                  : OpcodesByType{V_MINMAX_F16_e64, V_MINMAX_F32_e64})[resultType];
-  for (unsigned i = 0; i < 2 && ofThree != None && can(ofThree); ++i) {
+  for (unsigned i = 0; i < 2 && ofThree != None && isel.can(ofThree); ++i) {
     Value inner = inst.source(i);
     Value other = inst.source(1 - i);
-    const Inst* same = matchOnlyUse(inner, inst.opcode);
-    const Inst* reverse = matchOnlyUse(inner, opposite);
-    if ((!same && !reverse) || isScalar(inner))
+    const Inst* same = isel.matchOnlyUse(inner, inst.opcode);
+    const Inst* reverse = isel.matchOnlyUse(inner, opposite);
+    if ((!same && !reverse) || isel.isScalar(inner))
       continue;
-    if (const Inst& selected = function_.def(piece(inner).value());
+    if (const Inst& selected = isel.function.def(isel.piece(inner).value());
         selected.operandCount != 3 || selected.has(InstFlag::Clamp))
       continue;
     if (same)
-      return define(result, emit(ofThree, {(*same)[1], (*same)[2], other}));
+      return isel.define(result, isel.emit(ofThree, {(*same)[1], (*same)[2], other}));
     // A clamp turns NaN into 0, as min(max(x, 0), 1) does; max(min(x, 1), 0) turns it into 1.
-    if (function_.info.mode.dx10Clamp && (isMinimum || reverse->has(InstFlag::NoNans)) &&
-        constantOf(isMinimum ? other : reverse->source(1)) == one(resultType) &&
-        constantOf(isMinimum ? reverse->source(1) : other) == 0)
-      return defineClamped(inst, reverse->source(0));
-    if (can(afterOpposite))
-      return define(result, emit(afterOpposite, {(*reverse)[1], (*reverse)[2], other}));
+    if (isel.function.info.mode.dx10Clamp && (isMinimum || reverse->has(InstFlag::NoNans)) &&
+        isel.constantOf(isMinimum ? other : reverse->source(1)) == one(resultType) &&
+        isel.constantOf(isMinimum ? reverse->source(1) : other) == 0)
+      return defineClamped(isel, inst, reverse->source(0));
+    if (isel.can(afterOpposite))
+      return isel.define(result, isel.emit(afterOpposite, {(*reverse)[1], (*reverse)[2], other}));
   }
-  define(result, emit(plain, inst.uses()));
+  isel.define(result, isel.emit(plain, inst.uses()));
 }
 
 /// For the users that cannot take a source modifier.
-void Selector::selectFloatSign(const Inst& inst) {
-  Type resultType = type(inst.result());
+void selectFloatSign(Emitter& isel, const Inst& inst) {
+  Type resultType = isel.type(inst.result());
   if (kMaximum[resultType] == None)
-    cannotSelect(inst);
+    isel.cannotSelect(inst);
   uint32_t sign = resultType == s16 ? 0x8000 : resultType == v2s16 ? 0x80008000 : 0x80000000;
-  const Inst* absolute = inst.opcode == G_FNEG ? match(inst.source(0), G_FABS) : nullptr;
-  Pieces parts = pieces(absolute ? (*absolute)[1] : inst[1]);
+  const Inst* absolute = inst.opcode == G_FNEG ? isel.match(inst.source(0), G_FABS) : nullptr;
+  Pieces parts = isel.pieces(absolute ? (*absolute)[1] : inst[1]);
   parts.back() = inst.opcode == G_FABS
-                     ? logicPiece(G_AND, parts.back(), imm(~sign))
-                     : logicPiece(absolute ? G_OR : G_XOR, parts.back(), imm(sign));
-  defineAs(inst.result(), parts);
+                     ? logicPiece(isel, G_AND, parts.back(), imm(~sign))
+                     : logicPiece(isel, absolute ? G_OR : G_XOR, parts.back(), imm(sign));
+  isel.defineAs(inst.result(), parts);
 }
 
-void Selector::selectConversion(const Inst& inst) {
+void selectConversion(Emitter& isel, const Inst& inst) {
   struct Row {
     Opcode generic;
     uint8_t to, from;
@@ -303,36 +314,37 @@ void Selector::selectConversion(const Inst& inst) {
   };
   Value result = inst.result();
   Value source = inst.source(0);
-  if ((inst.opcode == G_UITOFP || inst.opcode == G_SITOFP) && type(result) == s32 &&
-      type(source) == s32 && !isScalar(source) && known_[source].activeBits() <= 8) {
+  if ((inst.opcode == G_UITOFP || inst.opcode == G_SITOFP) && isel.type(result) == s32 &&
+      isel.type(source) == s32 && !isel.isScalar(source) && isel.known[source].activeBits() <= 8) {
     constexpr Opcode kBytes[] = {V_CVT_F32_UBYTE0_e64, V_CVT_F32_UBYTE1_e64, V_CVT_F32_UBYTE2_e64,
                                  V_CVT_F32_UBYTE3_e64};
-    if (const Inst* mask = match(source, G_AND); mask && constantOf(mask->source(1)) == 0xff)
+    if (const Inst* mask = isel.match(source, G_AND);
+        mask && isel.constantOf(mask->source(1)) == 0xff)
       source = mask->source(0);
-    const Inst* shift = match(source, G_LSHR);
-    uint64_t offset = shift ? constantOf(shift->source(1)).value_or(1) : 1;
+    const Inst* shift = isel.match(source, G_LSHR);
+    uint64_t offset = shift ? isel.constantOf(shift->source(1)).value_or(1) : 1;
     bool isByte = offset % 8 == 0 && offset < 32;
-    return define(result,
-                  emit(kBytes[isByte ? offset / 8 : 0], {isByte ? shift->source(0) : source}));
+    return isel.define(
+        result, isel.emit(kBytes[isByte ? offset / 8 : 0], {isByte ? shift->source(0) : source}));
   }
   // Unlike the plain conversion, this one does not turn a NaN into zero.
-  if (const Inst* floor = inst.opcode == G_FPTOSI ? match(source, G_FFLOOR) : nullptr;
-      floor && type(source) == s32 && type(result) == s32 && function_.optimizing() &&
-      floor->block == builder_.block &&
-      (floor->flags | function_.def(floor->source(0)).flags).has(InstFlag::NoNans))
-    return defineFromVector(result, emit(V_CVT_FLR_I32_F32_e64, {(*floor)[1]}));
-  if (inst.opcode == G_FPTRUNC && type(source) == s32 && canMixPrecisions())
-    if (std::optional<std::array<Operand, 3>> terms = matchMixedTerms(source))
-      return define(result, emitMixed(V_FMA_MIXLO_F16, *terms));
+  if (const Inst* floor = inst.opcode == G_FPTOSI ? isel.match(source, G_FFLOOR) : nullptr;
+      floor && isel.type(source) == s32 && isel.type(result) == s32 && isel.function.optimizing() &&
+      floor->block == isel.builder.block &&
+      (floor->flags | isel.function.def(floor->source(0)).flags).has(InstFlag::NoNans))
+    return isel.defineFromVector(result, isel.emit(V_CVT_FLR_I32_F32_e64, {(*floor)[1]}));
+  if (inst.opcode == G_FPTRUNC && isel.type(source) == s32 && canMixPrecisions(isel))
+    if (std::optional<std::array<Operand, 3>> terms = matchMixedTerms(isel, source))
+      return isel.define(result, emitMixed(isel, V_FMA_MIXLO_F16, *terms));
   for (const Row& row : kRows) {
-    if (row.generic == inst.opcode && type(result) == Type::scalar(row.to) &&
-        type(source) == Type::scalar(row.from)) {
-      Value converted = emit(row.first, {source});
-      return defineFromVector(result,
-                              row.second == None ? converted : emit(row.second, {converted}));
+    if (row.generic == inst.opcode && isel.type(result) == Type::scalar(row.to) &&
+        isel.type(source) == Type::scalar(row.from)) {
+      Value converted = isel.emit(row.first, {source});
+      return isel.defineFromVector(result, row.second == None ? converted
+                                                              : isel.emit(row.second, {converted}));
     }
   }
-  cannotSelect(inst);
+  isel.cannotSelect(inst);
 }
 
-} // namespace swell
+} // namespace swell::selection

@@ -1,12 +1,12 @@
-// Selects image loads, stores, samples and queries. An intrinsic's arguments are: a store's data;
-// the dmask; addresses; the descriptor; a sampler and its `unorm`; texfailctrl; the cache policy.
-#include "select/selector.h"
+#include "select/image.h"
 
+#include "select/buffer.h"
+#include "select/regroup.h"
 #include "target/intrinsics.h"
 
 #include <algorithm>
 
-namespace swell {
+namespace swell::selection {
 namespace {
 
 using enum Opcode;
@@ -56,68 +56,68 @@ unsigned gradientsPerDirection(ImageDimension dimension) {
 
 } // namespace
 
-void Selector::selectImage(const Inst& inst) {
+void selectImage(Emitter& isel, const Inst& inst) {
   const ImageRow* row =
       std::find_if(std::begin(kImages), std::end(kImages),
                    [&](const ImageRow& r) { return r.intrinsic == inst.intrinsic(); });
-  if (row == std::end(kImages) || !target_.has(Feature::Images))
-    cannotSelect(inst);
+  if (row == std::end(kImages) || !isel.target.has(Feature::Images))
+    isel.cannotSelect(inst);
   Opcode opcode = row->opcode;
   bool stores = has(opcode, OpcodeFlag::MayStore);
   bool samples = operandIndex(opcode, OperandRole::Sampler) >= 0;
   auto argument = [&](unsigned position) { return inst.source(position + 1); };
   unsigned count = inst.uses().size() - 1;
   unsigned descriptor = count - (samples ? 5 : 3);
-  if (constantArgument(inst, count - 2) != 0 || inst.defCount > 1)
+  if (isel.constantArgument(inst, count - 2) != 0 || inst.defCount > 1)
     fail(inst.location,
          "an image instruction's texfailctrl must be 0: swell does not support TFE and LWE yet");
-  if (type(argument(descriptor)).bits() != 256)
+  if (isel.type(argument(descriptor)).bits() != 256)
     fail(inst.location, "an image descriptor must be <8 x i32>");
 
   Value data = stores ? argument(0) : inst.result();
-  bool isD16 = type(data).elementBits() == 16;
-  uint32_t dmask = constantArgument(inst, stores ? 1 : 0) & 0xf;
+  bool isD16 = isel.type(data).elementBits() == 16;
+  uint32_t dmask = isel.constantArgument(inst, stores ? 1 : 0) & 0xf;
   while (!has(opcode, OpcodeFlag::Gather) &&
-         std::popcount(dmask) > static_cast<int>(type(data).count()))
+         std::popcount(dmask) > static_cast<int>(isel.type(data).count()))
     dmask ^= std::bit_floor(dmask);
   if (dmask == 0 && !stores)
-    return defineAs(data, {});
+    return isel.defineAs(data, {});
   unsigned channels = has(opcode, OpcodeFlag::Gather) ? 4 : std::max(std::popcount(dmask), 1);
-  bool isUnpacked = isD16 && target_.has(Feature::UnpackedD16);
+  bool isUnpacked = isD16 && isel.target.has(Feature::UnpackedD16);
   unsigned dataDwords = isD16 && !isUnpacked ? divideRoundingUp(channels, 2) : channels;
   // With these errata a VGPR for each channel must exist, so the data is padded to that many.
-  bool isPadded = isD16 && (stores ? target_.has(Feature::ImageStoreD16Bug)
+  bool isPadded = isD16 && (stores ? isel.target.has(Feature::ImageStoreD16Bug)
                                    : has(opcode, OpcodeFlag::Gather) &&
-                                         target_.has(Feature::ImageGather4D16Bug));
+                                         isel.target.has(Feature::ImageGather4D16Bug));
   unsigned paddedDwords = isPadded ? channels : dataDwords;
 
   unsigned first = stores ? 2 : 1;
   unsigned end = descriptor;
-  if (row->atLevelZero != None && function_.isConstant(argument(end - 1), 0)) {
+  if (row->atLevelZero != None && isel.function.isConstant(argument(end - 1), 0)) {
     opcode = row->atLevelZero;
     --end;
   }
   // 16-bit addresses go two to a register, but each direction's gradients start a new one.
   auto dimension = static_cast<ImageDimension>(inst[inst.defCount].variant());
   unsigned gradients = row->hasGradients ? gradientsPerDirection(dimension) : 0;
-  bool isA16 = type(argument(end - 1)) == s16;
-  if (row->hasGradients && (type(argument(first)) == s16) != isA16) {
+  bool isA16 = isel.type(argument(end - 1)) == s16;
+  if (row->hasGradients && (isel.type(argument(first)) == s16) != isA16) {
     if (isA16)
-      cannotSelect(inst);
+      isel.cannotSelect(inst);
     opcode = IMAGE_SAMPLE_D_G16;
   }
-  if (isA16 && !target_.atLeast(Generation::Gfx9))
-    fail(inst.location, "{} has no 16-bit image addresses", target_.processor->name);
-  if (isD16 && !target_.has(Feature::Insts16Bit))
-    fail(inst.location, "{} has no 16-bit image data", target_.processor->name);
-  if (!can(opcode))
-    fail(inst.location, "{}", whyUnavailable(opcode, mnemonic(opcode), target_));
+  if (isA16 && !isel.target.atLeast(Generation::Gfx9))
+    fail(inst.location, "{} has no 16-bit image addresses", isel.target.processor->name);
+  if (isD16 && !isel.target.has(Feature::Insts16Bit))
+    fail(inst.location, "{} has no 16-bit image data", isel.target.processor->name);
+  if (!isel.can(opcode))
+    fail(inst.location, "{}", whyUnavailable(opcode, mnemonic(opcode), isel.target));
   Pieces addresses;
   for (unsigned i = first; i < end; ++i) {
-    Operand part = piece(argument(i));
-    if (type(argument(i)) == s16 && i + 1 < end && i + 1 != first + gradients &&
+    Operand part = isel.piece(argument(i));
+    if (isel.type(argument(i)) == s16 && i + 1 < end && i + 1 != first + gradients &&
         i + 1 != first + 2 * gradients)
-      part = pack(part, piece(argument(++i)));
+      part = pack(isel, part, isel.piece(argument(++i)));
     addresses.push_back(part);
   }
 
@@ -126,20 +126,20 @@ void Selector::selectImage(const Inst& inst) {
     switch (operand.role) {
     case OperandRole::Vdata:
       if (paddedDwords > dataDwords) {
-        Pieces padded = pieces(data);
+        Pieces padded = isel.pieces(data);
         padded.resize(dataDwords);
         padded.resize(paddedDwords);
-        sources.push_back(tuple(padded, Bank::Vgpr));
+        sources.push_back(isel.tuple(padded, Bank::Vgpr));
         break;
       }
-      sources.push_back(isUnpacked ? unpackedHalves(data, channels)
-                                   : inBank(Operand(data).part(0, dataDwords), Bank::Vgpr));
+      sources.push_back(isUnpacked ? unpackedHalves(isel, data, channels)
+                                   : isel.inBank(Operand(data).part(0, dataDwords), Bank::Vgpr));
       break;
     case OperandRole::Sbase:
-      sources.push_back(inBank(argument(descriptor), Bank::Sgpr));
+      sources.push_back(isel.inBank(argument(descriptor), Bank::Sgpr));
       break;
     case OperandRole::Sampler:
-      sources.push_back(inBank(argument(descriptor + 1), Bank::Sgpr));
+      sources.push_back(isel.inBank(argument(descriptor + 1), Bank::Sgpr));
       break;
     case OperandRole::Dmask:
       sources.push_back(imm(dmask));
@@ -148,10 +148,11 @@ void Selector::selectImage(const Inst& inst) {
       sources.push_back(imm(static_cast<unsigned>(dimension)));
       break;
     case OperandRole::Unnormalized:
-      sources.push_back(imm(samples ? constantArgument(inst, descriptor + 2) : 1));
+      sources.push_back(imm(samples ? isel.constantArgument(inst, descriptor + 2) : 1));
       break;
     case OperandRole::CachePolicy:
-      sources.push_back(imm(constantArgument(inst, count - 1) & cache::knownBits(target_)));
+      sources.push_back(
+          imm(isel.constantArgument(inst, count - 1) & cache::knownBits(isel.target)));
       break;
     case OperandRole::A16:
       sources.push_back(imm(isA16));
@@ -164,19 +165,19 @@ void Selector::selectImage(const Inst& inst) {
       break;
     }
   }
-  for (unsigned i = 0, last = addressOperands(target_, addresses.size(), samples) - 1; i <= last;
-       ++i)
+  for (unsigned i = 0, last = addressOperands(isel.target, addresses.size(), samples) - 1;
+       i <= last; ++i)
     sources.push_back(i == last && i + 1 < addresses.size()
-                          ? tuple(std::span(addresses).subspan(i), Bank::Vgpr)
-                          : inBank(addresses[i], Bank::Vgpr));
-  Operand result = stores ? Operand() : newValue(paddedDwords, Bank::Vgpr);
-  builder_.emit(opcode, OperandList(&result, stores ? 0 : 1), sources).memory =
+                          ? isel.tuple(std::span(addresses).subspan(i), Bank::Vgpr)
+                          : isel.inBank(addresses[i], Bank::Vgpr));
+  Operand result = stores ? Operand() : isel.newValue(paddedDwords, Bank::Vgpr);
+  isel.builder.emit(opcode, OperandList(&result, stores ? 0 : 1), sources).memory =
       inst.memory ? inst.memory
-                  : function_.memoryOperands.add(
+                  : isel.function.memoryOperands.add(
                         {.bits = dataDwords * 32, .space = AddressSpace::BufferResource});
   if (!stores)
-    defineAs(data, isUnpacked ? packedHalves(result)
-                              : Pieces{isPadded ? result.part(0, dataDwords) : result});
+    isel.defineAs(data, isUnpacked ? packedHalves(isel, result)
+                                   : Pieces{isPadded ? result.part(0, dataDwords) : result});
 }
 
-} // namespace swell
+} // namespace swell::selection

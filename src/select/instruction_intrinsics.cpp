@@ -1,12 +1,15 @@
-// Selects the intrinsics of target/instruction_intrinsics.def, by their rows, and the loads that go
-// straight to LDS.
-#include "target/instruction_intrinsics.h"
-#include "select/selector.h"
+#include "select/instruction_intrinsics.h"
+
+#include "select/addressing.h"
+#include "select/memory.h"
+#include "select/regroup.h"
+#include "select/system.h"
 #include "target/inline_constants.h"
+#include "target/instruction_intrinsics.h"
 
 #include <algorithm>
 
-namespace swell {
+namespace swell::selection {
 namespace {
 
 using enum Opcode;
@@ -98,15 +101,66 @@ constexpr LdsLoad kLdsLoads[] = {
 
 } // namespace
 
-void Selector::selectInstructionIntrinsic(const Inst& inst) {
+/// If that operation with `mask` made each dword of the source, what it was made from.
+static Operand foldMatrixSign(OperandFormer& isel, Operand source, Opcode logic, uint32_t mask,
+                              Operand::Modifiers modifiers) {
+  if (!source.flags.empty() || !isel.function.optimizing())
+    return source;
+  Pieces parts = isel.pieces(source);
+  for (Operand& part : parts) {
+    const Inst* def = part.isValue() ? &isel.function.def(part.value()) : nullptr;
+    if (!def || def->opcode != logic || def->block != isel.builder.block ||
+        ((*def)[1] != imm(mask) && (*def)[2] != imm(mask)))
+      return source;
+    part = (*def)[(*def)[1] == imm(mask) ? 2 : 1];
+  }
+  return isel.tuple(parts, Bank::Vgpr).with(modifiers);
+}
+
+static Operand emitMatrixProduct(Emitter& isel, Opcode opcode, std::span<Operand> sources,
+                                 InstFlags flags) {
+  using enum OperandFlag;
+  constexpr unsigned kAddend = 2;
+  constexpr uint32_t kSign = 0x80000000;
+  constexpr uint32_t kBothSigns = 0x80008000;
+  const OperandInfo& addend = operandInfo(opcode)[kAddend + 1];
+  bool isDense = addend.tied && addend.role == OperandRole::Src2;
+  bool writesWholeRegisters = isDense && !has(opcode, OpcodeFlag::HasOpSel);
+  // A WMMA can negate 16-bit factors, and negate an f32 addend or take its magnitude.
+  if (isDense && !has(opcode, OpcodeFlag::Mfma)) {
+    for (Operand& factor : sources.first(kAddend))
+      if (isel.isGeneric(factor) && isel.type(factor.value()).elementBits() == 16)
+        factor = foldMatrixSign(isel, factor, V_XOR_B32_e64, kBothSigns, {Neg, Abs});
+    if (Operand& sum = sources[kAddend]; writesWholeRegisters && addend.type == OperandType::F32) {
+      sum = foldMatrixSign(isel, sum, V_XOR_B32_e64, kSign, Neg);
+      sum = foldMatrixSign(isel, sum, V_AND_B32_e64, ~kSign, Abs);
+      sum = foldMatrixSign(isel, sum, V_OR_B32_e64, kSign, {Neg, Abs});
+    }
+  }
+  Value product = isel.emit(opcode, OperandList(sources), flags);
+  // The addend can be one inline constant for every element. On gfx908 that would be misread.
+  if (!writesWholeRegisters || needsAgpr(opcode, operandInfo(opcode)[0], isel.target))
+    return product;
+  Pieces parts = isel.pieces(sources[kAddend]);
+  Operand first = parts[0];
+  bool isWord = addend.type == OperandType::F32 || addend.type == OperandType::I32;
+  if (first.isImmediate() && std::ranges::count(parts, first) == std::ssize(parts) &&
+      (first == imm(0) || (isWord && isInlineConstant(first.payload, addend.type, isel.target))))
+    (*isel.last)[kAddend + 1] = first;
+  return product;
+}
+
+void selectInstructionIntrinsic(Emitter& isel, const Inst& inst) {
   const InstructionIntrinsic& row = instructionIntrinsics()[inst[inst.defCount].variant()];
   if (row.kind == Intrinsic::LoadingInstruction) {
-    AddressSpace space = type(inst.source(1)).addressSpace();
+    AddressSpace space = isel.type(inst.source(1)).addressSpace();
     MemoryId memory =
-        inst.memory ? inst.memory
-                    : function_.memoryOperands.add(
-                          {.bits = type(inst.result()).bits(), .space = space, .alignLog2 = 2});
-    return define(inst.result(), emitMemory(row.opcode, address(inst.source(1), space), memory));
+        inst.memory
+            ? inst.memory
+            : isel.function.memoryOperands.add(
+                  {.bits = isel.type(inst.result()).bits(), .space = space, .alignLog2 = 2});
+    return isel.define(inst.result(),
+                       emitMemory(isel, row.opcode, address(isel, inst.source(1), space), memory));
   }
 
   std::span<const OperandInfo> wanted = operandInfo(row.opcode).subspan(inst.defCount);
@@ -118,9 +172,9 @@ void Selector::selectInstructionIntrinsic(const Inst& inst) {
     places.remove_prefix(std::min(places.size(), place.size() + 1));
     bool fits = true;
     if (place.size() > 1) {
-      fits = draft.placeConstant(place, constantArgument(inst, argument));
+      fits = draft.placeConstant(place, isel.constantArgument(inst, argument));
     } else if (unsigned i = place[0] - '0'; wanted[i].operandClass == OperandClass::Field) {
-      draft.sources[i] = imm(constantArgument(inst, argument));
+      draft.sources[i] = imm(isel.constantArgument(inst, argument));
       fits = draft.sources[i].payload <= greatestValue(wanted[i].role);
     } else {
       draft.sources[i] = inst.source(argument + 1);
@@ -129,8 +183,8 @@ void Selector::selectInstructionIntrinsic(const Inst& inst) {
       fail(inst.location, "argument {} of '{}' is out of range", argument + 1, row.name);
   }
   if (int scale = operandIndex(row.opcode, OperandRole::Scale0) - 1; scale >= 0) {
-    bool isScaled =
-        piece(draft.sources[scale]) != imm(0) || piece(draft.sources[scale + 1]) != imm(0);
+    bool isScaled = isel.piece(draft.sources[scale]) != imm(0) ||
+                    isel.piece(draft.sources[scale + 1]) != imm(0);
     if (!chooseScaledProduct(draft, isScaled))
       fail(inst.location, "'{}' has no such format", row.name);
     wanted = operandInfo(draft.opcode).subspan(1);
@@ -142,124 +196,79 @@ void Selector::selectInstructionIntrinsic(const Inst& inst) {
         i < draft.modifiers.size() ? draft.modifiers[i] : Operand::Modifiers();
     if (!source.isValue())
       continue;
-    if (pieceCount(source) < wanted[i].dwords)
+    if (isel.pieceCount(source) < wanted[i].dwords)
       fail(inst.location, "an argument of '{}' is too small for its format", row.name);
-    if (pieceCount(source) > wanted[i].dwords)
+    if (isel.pieceCount(source) > wanted[i].dwords)
       source = source.part(0, wanted[i].dwords);
     if (wanted[i].is16Bit() && modifiers.has(OperandFlag::OpSel)) {
-      source = shiftRight(piece(source), 16);
+      source = shiftRight(isel, isel.piece(source), 16);
       continue;
     }
     // Only a whole f32 takes modifiers, and a constant has no parts to pick.
     if (wanted[i].dwords == 1 && wanted[i].type != OperandType::F32)
-      source = piece(source);
+      source = isel.piece(source);
     if (source.isNone() || (source.isImmediate() && has(row.opcode, OpcodeFlag::Valu)) ||
         wanted[i].role == OperandRole::Scale0 || wanted[i].role == OperandRole::Scale1)
-      source = inBank(source, Bank::Vgpr);
+      source = isel.inBank(source, Bank::Vgpr);
     source = source.with(modifiers);
   }
 
   InstFlags flags = draft.clamps ? InstFlags(InstFlag::Clamp) : InstFlags();
   if (has(draft.opcode, OpcodeFlag::Matrix))
-    return define(inst.result(), emitMatrixProduct(draft.opcode, draft.sources, flags));
-  emit(draft.opcode, draft.sources, flags);
+    return isel.define(inst.result(), emitMatrixProduct(isel, draft.opcode, draft.sources, flags));
+  isel.emit(draft.opcode, draft.sources, flags);
   for (unsigned i = 0; i < inst.defCount; ++i)
-    define(inst.result(i), last_->result(i));
+    isel.define(inst.result(i), isel.last->result(i));
   if (draft.writesHighHalf)
-    (*last_)[0].flags.set(OperandFlag::OpSel);
-}
-
-/// If that operation with `mask` made each dword of the source, what it was made from.
-Operand Selector::foldMatrixSign(Operand source, Opcode logic, uint32_t mask,
-                                 Operand::Modifiers modifiers) {
-  if (!source.flags.empty() || !function_.optimizing())
-    return source;
-  Pieces parts = pieces(source);
-  for (Operand& part : parts) {
-    const Inst* def = part.isValue() ? &function_.def(part.value()) : nullptr;
-    if (!def || def->opcode != logic || def->block != builder_.block ||
-        ((*def)[1] != imm(mask) && (*def)[2] != imm(mask)))
-      return source;
-    part = (*def)[(*def)[1] == imm(mask) ? 2 : 1];
-  }
-  return tuple(parts, Bank::Vgpr).with(modifiers);
-}
-
-Operand Selector::emitMatrixProduct(Opcode opcode, std::span<Operand> sources, InstFlags flags) {
-  using enum OperandFlag;
-  constexpr unsigned kAddend = 2;
-  constexpr uint32_t kSign = 0x80000000;
-  constexpr uint32_t kBothSigns = 0x80008000;
-  const OperandInfo& addend = operandInfo(opcode)[kAddend + 1];
-  bool isDense = addend.tied && addend.role == OperandRole::Src2;
-  bool writesWholeRegisters = isDense && !has(opcode, OpcodeFlag::HasOpSel);
-  // A WMMA can negate 16-bit factors, and negate an f32 addend or take its magnitude.
-  if (isDense && !has(opcode, OpcodeFlag::Mfma)) {
-    for (Operand& factor : sources.first(kAddend))
-      if (isGeneric(factor) && type(factor.value()).elementBits() == 16)
-        factor = foldMatrixSign(factor, V_XOR_B32_e64, kBothSigns, {Neg, Abs});
-    if (Operand& sum = sources[kAddend]; writesWholeRegisters && addend.type == OperandType::F32) {
-      sum = foldMatrixSign(sum, V_XOR_B32_e64, kSign, Neg);
-      sum = foldMatrixSign(sum, V_AND_B32_e64, ~kSign, Abs);
-      sum = foldMatrixSign(sum, V_OR_B32_e64, kSign, {Neg, Abs});
-    }
-  }
-  Value product = emit(opcode, OperandList(sources), flags);
-  // The addend can be one inline constant for every element. On gfx908 that would be misread.
-  if (!writesWholeRegisters || needsAgpr(opcode, operandInfo(opcode)[0], target_))
-    return product;
-  Pieces parts = pieces(sources[kAddend]);
-  Operand first = parts[0];
-  bool isWord = addend.type == OperandType::F32 || addend.type == OperandType::I32;
-  if (first.isImmediate() && std::ranges::count(parts, first) == std::ssize(parts) &&
-      (first == imm(0) || (isWord && isInlineConstant(first.payload, addend.type, target_))))
-    (*last_)[kAddend + 1] = first;
-  return product;
+    (*isel.last)[0].flags.set(OperandFlag::OpSel);
 }
 
 /// The arguments are the source, the LDS address and the size, then a buffer's index and offsets,
 /// and last a constant offset and the cache policy. That offset moves both addresses, so nothing
 /// else can be folded into it.
-void Selector::selectLoadToLds(const Inst& inst) {
+void selectLoadToLds(Emitter& isel, const Inst& inst) {
   constexpr unsigned kGlobalArguments = 5;
   constexpr unsigned kStructuredArguments = 8;
   constexpr unsigned kSwizzleBit = 8;
   unsigned count = inst.uses().size() - 1;
   bool isBuffer = count > kGlobalArguments;
-  uint32_t policy = constantArgument(inst, count - 1);
-  const LdsLoad* row = std::ranges::find(kLdsLoads, constantArgument(inst, 2), &LdsLoad::bytes);
-  if (row == std::end(kLdsLoads) || !can(isBuffer ? row->buffer : row->global))
-    fail(inst.location, "{} cannot load {} bytes straight to LDS", target_.processor->name,
-         constantArgument(inst, 2));
+  uint32_t policy = isel.constantArgument(inst, count - 1);
+  const LdsLoad* row =
+      std::ranges::find(kLdsLoads, isel.constantArgument(inst, 2), &LdsLoad::bytes);
+  if (row == std::end(kLdsLoads) || !isel.can(isBuffer ? row->buffer : row->global))
+    fail(inst.location, "{} cannot load {} bytes straight to LDS", isel.target.processor->name,
+         isel.constantArgument(inst, 2));
 
   MemoryFields fields;
   if (isBuffer) {
     bool hasIndex = count == kStructuredArguments;
-    Operand lane = piece(inst.source(count - 3));
+    Operand lane = isel.piece(inst.source(count - 3));
     fields = {.variant = hasIndex ? Variant::Bothen : Variant::Offen,
               .vectorAddress =
-                  hasIndex ? tuple(OperandList{piece(inst.source(4)), lane}, Bank::Vgpr) : lane,
+                  hasIndex ? isel.tuple(OperandList{isel.piece(inst.source(4)), lane}, Bank::Vgpr)
+                           : lane,
               .scalarAddress = inst.source(1),
-              .scalarOffset = piece(inst.source(count - 2)),
+              .scalarOffset = isel.piece(inst.source(count - 2)),
               .isSwizzled = (policy & kSwizzleBit) != 0};
   } else {
-    fields = globalAddress(inst.source(1), 0);
+    fields = globalAddress(isel, inst.source(1), 0);
     if (fields.offset != 0)
       fields = {.vectorAddress = inst.source(1)};
   }
-  fields.offset = static_cast<int32_t>(constantArgument(inst, count - 2));
-  fields.cachePolicy = policy & cache::knownBits(target_);
+  fields.offset = static_cast<int32_t>(isel.constantArgument(inst, count - 2));
+  fields.cachePolicy = policy & cache::knownBits(isel.target);
   if (isBuffer ? static_cast<uint32_t>(fields.offset) > lowBits(12)
-               : !fitsSigned(fields.offset, target_.atLeast(Generation::Gfx10) ? 12 : 13))
+               : !fitsSigned(fields.offset, isel.target.atLeast(Generation::Gfx10) ? 12 : 13))
     fail(inst.location, "the offset {} does not fit in a load to LDS", fields.offset);
-  emitInto(S_MOV_B32, {physical(reg::kM0)}, {inst.source(2)});
+  isel.emitInto(S_MOV_B32, {physical(reg::kM0)}, {inst.source(2)});
   // A volatile one must describe its read as well as its write, which only a flat access does.
   MemoryId memory = inst.memory;
   if ((policy & cache::kVolatileInIntrinsic) != 0)
-    memory = function_.memoryOperands.add({.bits = 8 * row->bytes, .flags = MemoryFlag::Volatile});
-  emitMemory(isBuffer ? row->buffer : row->global, fields, memory);
-  last_->flags.set(InstFlag::Asynchronous, has(inst.intrinsic(), IntrinsicFlag::Asynchronous));
-  resetM0();
+    memory =
+        isel.function.memoryOperands.add({.bits = 8 * row->bytes, .flags = MemoryFlag::Volatile});
+  emitMemory(isel, isBuffer ? row->buffer : row->global, fields, memory);
+  isel.last->flags.set(InstFlag::Asynchronous, has(inst.intrinsic(), IntrinsicFlag::Asynchronous));
+  resetM0(isel);
 }
 
-} // namespace swell
+} // namespace swell::selection

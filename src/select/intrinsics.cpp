@@ -1,11 +1,17 @@
-// Selects the target's intrinsics, other than images and moves between lanes.
-#include "select/selector.h"
+#include "select/intrinsics.h"
 
+#include "select/cross_lane.h"
+#include "select/float.h"
+#include "select/image.h"
+#include "select/instruction_intrinsics.h"
+#include "select/opcodes_by_type.h"
+#include "select/regroup.h"
+#include "select/system.h"
 #include "target/intrinsics.h"
 
 #include <algorithm>
 
-namespace swell {
+namespace swell::selection {
 namespace {
 
 using enum Opcode;
@@ -76,27 +82,27 @@ constexpr SimpleRow kSimple[] = {
 
 } // namespace
 
-bool Selector::selectSimpleIntrinsic(const Inst& inst) {
+static bool selectSimpleIntrinsic(Emitter& isel, const Inst& inst) {
   for (const SimpleRow& row : kSimple) {
     if (row.intrinsic != inst.intrinsic())
       continue;
-    Opcode opcode = row.opcodes[type(inst.source(1))];
+    Opcode opcode = row.opcodes[isel.type(inst.source(1))];
     if (opcode == None)
-      cannotSelect(inst);
-    Value result = emit(opcode, inst.uses().subspan(1));
-    bool widens = opcode == V_FREXP_EXP_I16_F16_e64 && type(inst.result()) == s32;
-    define(inst.result(), widens ? extractBits(result, 0, 16, true) : result);
+      isel.cannotSelect(inst);
+    Value result = isel.emit(opcode, inst.uses().subspan(1));
+    bool widens = opcode == V_FREXP_EXP_I16_F16_e64 && isel.type(inst.result()) == s32;
+    isel.define(inst.result(), widens ? extractBits(isel, result, 0, 16, true) : result);
     return true;
   }
   return false;
 }
 
 /// The last argument asks for a clamp. The mixed-sign forms say "signed" with `neg_lo`.
-void Selector::selectDotProduct(const Inst& inst) {
+static void selectDotProduct(Emitter& isel, const Inst& inst) {
   Intrinsic id = inst.intrinsic();
   bool isMixed = id == Intrinsic::Sudot4 || id == Intrinsic::Sudot8;
   // From GFX11 the signed forms are the mixed ones.
-  bool isSigned = (id == Intrinsic::Sdot4 || id == Intrinsic::Sdot8) && can(V_DOT4_I32_IU8);
+  bool isSigned = (id == Intrinsic::Sdot4 || id == Intrinsic::Sdot8) && isel.can(V_DOT4_I32_IU8);
   constexpr std::pair<Intrinsic, Opcode> kProducts[] = {
       {Intrinsic::Fdot2, V_DOT2_F32_F16},  {Intrinsic::Fdot2F32Bf16, V_DOT2_F32_BF16},
       {Intrinsic::Udot2, V_DOT2_U32_U16},  {Intrinsic::Sdot2, V_DOT2_I32_I16},
@@ -109,37 +115,38 @@ void Selector::selectDotProduct(const Inst& inst) {
   unsigned last = inst.uses().size() - 2;
   Operand a = inst.source(isMixed ? 2 : 1);
   Operand b = inst.source(isMixed ? 4 : 2);
-  a.flags.set(OperandFlag::Neg, isMixed ? constantArgument(inst, 0) : isSigned);
-  b.flags.set(OperandFlag::Neg, isMixed ? constantArgument(inst, 2) : isSigned);
+  a.flags.set(OperandFlag::Neg, isMixed ? isel.constantArgument(inst, 0) : isSigned);
+  b.flags.set(OperandFlag::Neg, isMixed ? isel.constantArgument(inst, 2) : isSigned);
   // The form that overwrites its addend can be half of a VOPD pair.
   auto isPlainVgpr = [&](Operand source) {
-    return bankOf(piece(source)) == Bank::Vgpr && !match(source.value(), G_FNEG) &&
-           !match(source.value(), G_FABS);
+    return isel.bankOf(isel.piece(source)) == Bank::Vgpr && !isel.match(source.value(), G_FNEG) &&
+           !isel.match(source.value(), G_FABS);
   };
-  if (id == Intrinsic::Fdot2 && target_.generation() == Generation::Gfx11 &&
-      function_.optimizing() && constantArgument(inst, last) == 0 && isPlainVgpr(a) &&
-      isPlainVgpr(b) && isPlainVgpr(inst.source(last)) && useCounts_[inst.source(last)] == 1)
-    return define(inst.result(), emit(V_DOT2C_F32_F16_e32, {a, b, inst.source(last)}));
-  define(inst.result(),
-         emit(opcode, {a, b, inst.source(last)},
-              constantArgument(inst, last) ? InstFlags(InstFlag::Clamp) : InstFlags()));
+  if (id == Intrinsic::Fdot2 && isel.target.generation() == Generation::Gfx11 &&
+      isel.function.optimizing() && isel.constantArgument(inst, last) == 0 && isPlainVgpr(a) &&
+      isPlainVgpr(b) && isPlainVgpr(inst.source(last)) && isel.useCounts[inst.source(last)] == 1)
+    return isel.define(inst.result(), isel.emit(V_DOT2C_F32_F16_e32, {a, b, inst.source(last)}));
+  isel.define(
+      inst.result(),
+      isel.emit(opcode, {a, b, inst.source(last)},
+                isel.constantArgument(inst, last) ? InstFlags(InstFlag::Clamp) : InstFlags()));
 }
 
-void Selector::selectIntrinsic(const Inst& inst) {
+void selectIntrinsic(Emitter& isel, const Inst& inst) {
   Intrinsic id = inst.intrinsic();
   auto argument = [&](unsigned position) { return inst.source(position + 1); };
   if (has(id, IntrinsicFlag::Image))
-    return selectImage(inst);
+    return selectImage(isel, inst);
   if (has(id, IntrinsicFlag::Instruction))
-    return selectInstructionIntrinsic(inst);
+    return selectInstructionIntrinsic(isel, inst);
   if (has(id, IntrinsicFlag::ToLds))
-    return selectLoadToLds(inst);
+    return selectLoadToLds(isel, inst);
   switch (id) {
   case Intrinsic::Ballot:
   case Intrinsic::InverseBallot:
   case Intrinsic::Icmp:
   case Intrinsic::Fcmp:
-    return selectBallot(inst);
+    return selectBallot(isel, inst);
   case Intrinsic::Readfirstlane:
   case Intrinsic::Readlane:
   case Intrinsic::Writelane:
@@ -155,7 +162,7 @@ void Selector::selectIntrinsic(const Inst& inst) {
   case Intrinsic::SetInactive:
   case Intrinsic::StrictWwm:
   case Intrinsic::Wwm:
-    return selectLaneMove(inst);
+    return selectLaneMove(isel, inst);
   case Intrinsic::Fdot2:
   case Intrinsic::Fdot2F32Bf16:
   case Intrinsic::Udot2:
@@ -166,57 +173,64 @@ void Selector::selectIntrinsic(const Inst& inst) {
   case Intrinsic::Sdot8:
   case Intrinsic::Sudot4:
   case Intrinsic::Sudot8:
-    return selectDotProduct(inst);
+    return selectDotProduct(isel, inst);
   case Intrinsic::MulI24:
   case Intrinsic::MulU24: {
     bool isSigned = id == Intrinsic::MulI24;
-    return defineAs(
+    return isel.defineAs(
         inst.result(),
-        {emit(isSigned ? V_MUL_I32_I24_e64 : V_MUL_U32_U24_e64, {argument(0), argument(1)}),
-         emit(isSigned ? V_MUL_HI_I32_I24_e64 : V_MUL_HI_U32_U24_e64, {argument(0), argument(1)})});
+        {isel.emit(isSigned ? V_MUL_I32_I24_e64 : V_MUL_U32_U24_e64, {argument(0), argument(1)}),
+         isel.emit(isSigned ? V_MUL_HI_I32_I24_e64 : V_MUL_HI_U32_U24_e64,
+                   {argument(0), argument(1)})});
   }
   case Intrinsic::DivScale: {
     // The first source says which of the other two to scale.
-    Operand scaled = argument(constantArgument(inst, 2) ? 0 : 1);
+    Operand scaled = argument(isel.constantArgument(inst, 2) ? 0 : 1);
     Operand sources[] = {scaled, argument(1), argument(0)};
     // The first must be in the same register as its twin, which one slot of the bus cannot promise.
     for (Operand& source : sources)
-      if (target_.constantBusLimit() < 2)
-        source = inBank(source, Bank::Vgpr);
-    define(inst.result(),
-           emit(type(inst.result()) == s32 ? V_DIV_SCALE_F32_e64 : V_DIV_SCALE_F64_e64, sources));
-    return define(inst.result(1), last_->result(1));
+      if (isel.target.constantBusLimit() < 2)
+        source = isel.inBank(source, Bank::Vgpr);
+    isel.define(inst.result(), isel.emit(isel.type(inst.result()) == s32 ? V_DIV_SCALE_F32_e64
+                                                                         : V_DIV_SCALE_F64_e64,
+                                         sources));
+    return isel.define(inst.result(1), isel.last->result(1));
   }
   case Intrinsic::DivFmas:
-    builder_.emit(COPY, {physical(reg::kVccLo, target_.laneMaskDwords())}, {laneMask(argument(3))});
-    return define(inst.result(),
-                  emit(type(inst.result()) == s32 ? V_DIV_FMAS_F32_e64 : V_DIV_FMAS_F64_e64,
-                       {argument(0), argument(1), argument(2)}));
+    isel.builder.emit(COPY, {physical(reg::kVccLo, isel.target.laneMaskDwords())},
+                      {isel.laneMask(argument(3))});
+    return isel.define(
+        inst.result(),
+        isel.emit(isel.type(inst.result()) == s32 ? V_DIV_FMAS_F32_e64 : V_DIV_FMAS_F64_e64,
+                  {argument(0), argument(1), argument(2)}));
   case Intrinsic::Fmed3:
-    if (type(inst.result()) == s32 && function_.info.mode.dx10Clamp &&
-        constantOf(argument(1)) == 0 && constantOf(argument(2)) == std::bit_cast<uint32_t>(1.0f))
-      return defineClamped(inst, argument(0));
+    if (isel.type(inst.result()) == s32 && isel.function.info.mode.dx10Clamp &&
+        isel.constantOf(argument(1)) == 0 &&
+        isel.constantOf(argument(2)) == std::bit_cast<uint32_t>(1.0f))
+      return defineClamped(isel, inst, argument(0));
     break;
   case Intrinsic::MbcntHi:
-    if (target_.waveSize() == 32)
-      return define(inst.result(), argument(1));
+    if (isel.target.waveSize() == 32)
+      return isel.define(inst.result(), argument(1));
     break;
   case Intrinsic::EndCf:
-    builder_.emit(SI_END_CF, {}, {inBank(argument(0), Bank::Sgpr)});
-    inScc_ = {};
+    isel.builder.emit(SI_END_CF, {}, {isel.inBank(argument(0), Bank::Sgpr)});
+    isel.inScc = {};
     return;
   case Intrinsic::IfBreak:
-    inScc_ = {};
-    return define(inst.result(),
-                  builder_.emit(SI_IF_BREAK, {newValue(type(inst.result()).dwords(), Bank::Sgpr)},
-                                {laneMask(argument(0)), inBank(argument(1), Bank::Sgpr)})[0]);
+    isel.inScc = {};
+    return isel.define(
+        inst.result(),
+        isel.builder.emit(SI_IF_BREAK,
+                          {isel.newValue(isel.type(inst.result()).dwords(), Bank::Sgpr)},
+                          {isel.laneMask(argument(0)), isel.inBank(argument(1), Bank::Sgpr)})[0]);
   default:
     break;
   }
   if (has(id, IntrinsicFlag::Unlisted))
-    cannotSelect(inst);
-  if (!selectSimpleIntrinsic(inst) && !selectSystemIntrinsic(inst))
+    isel.cannotSelect(inst);
+  if (!selectSimpleIntrinsic(isel, inst) && !selectSystemIntrinsic(isel, inst))
     fail(inst.location, "swell does not support {} yet", info(id).name);
 }
 
-} // namespace swell
+} // namespace swell::selection

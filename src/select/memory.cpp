@@ -1,13 +1,16 @@
-// Selects loads, stores and atomics. Cache bits and waits come later, from the memory operand.
-#include "select/selector.h"
+#include "select/memory.h"
 
 #include "mir/atomic_expansion.h"
+#include "select/addressing.h"
+#include "select/scratch.h"
+#include "select/source_modifiers.h"
+#include "select/system.h"
 #include "target/inline_constants.h"
 #include "target/memory_opcodes.h"
 
 #include <algorithm>
 
-namespace swell {
+namespace swell::selection {
 namespace {
 
 using enum Opcode;
@@ -44,22 +47,22 @@ unsigned nextAccessBits(const MemoryOperand& remaining, const Subtarget& target)
 } // namespace
 
 /// Only a buffer access before GFX12 takes a constant here, and only an inline one.
-Operand Selector::scalarOffset(Opcode opcode, Operand offset) {
+static Operand scalarOffset(OperandFormer& isel, Opcode opcode, Operand offset) {
   if (isVectorMemory(info(opcode).format) && offset.isImmediate()) {
-    if (!target_.atLeast(Generation::Gfx12) &&
-        isInlineConstant(offset.payload, OperandType::I32, target_))
+    if (!isel.target.atLeast(Generation::Gfx12) &&
+        isInlineConstant(offset.payload, OperandType::I32, isel.target))
       return offset;
     if (offset == imm(0))
       return physical(reg::kNull);
   }
-  return inBank(offset, Bank::Sgpr);
+  return isel.inBank(offset, Bank::Sgpr);
 }
 
-Value Selector::emitMemory(Opcode opcode, const MemoryFields& fields, MemoryId memory,
-                           bool returnsValue) {
+Value emitMemory(Emitter& isel, Opcode opcode, const MemoryFields& fields, MemoryId memory,
+                 bool returnsValue) {
   // M0 has the base and the size of the GDS that an instruction can reach.
   constexpr uint32_t kWholeGds = 0xffff;
-  bool isGds = memory && function_.memoryOperands[memory].space == AddressSpace::Region;
+  bool isGds = memory && isel.function.memoryOperands[memory].space == AddressSpace::Region;
   if (info(opcode).format != Format::Ds)
     opcode = withVariant(opcode, fields.variant, returnsValue);
   SWELL_CHECK(opcode != None);
@@ -71,10 +74,10 @@ Value Selector::emitMemory(Opcode opcode, const MemoryFields& fields, MemoryId m
       break;
     case OperandRole::Saddr:
     case OperandRole::Sbase:
-      sources.push_back(inBank(fields.scalarAddress, Bank::Sgpr));
+      sources.push_back(isel.inBank(fields.scalarAddress, Bank::Sgpr));
       break;
     case OperandRole::Soffset:
-      sources.push_back(scalarOffset(opcode, fields.scalarOffset));
+      sources.push_back(scalarOffset(isel, opcode, fields.scalarOffset));
       break;
     case OperandRole::CachePolicy:
       sources.push_back(imm(fields.cachePolicy));
@@ -106,116 +109,122 @@ Value Selector::emitMemory(Opcode opcode, const MemoryFields& fields, MemoryId m
       break;
     }
   }
-  Value result = isGds ? emitWithM0(imm(kWholeGds), opcode, sources) : emit(opcode, sources);
-  last_->memory = memory;
-  if (isGds && !keepsM0_) {
-    Pieces operands(last_->operands());
+  Value result =
+      isGds ? emitWithM0(isel, imm(kWholeGds), opcode, sources) : isel.emit(opcode, sources);
+  isel.last->memory = memory;
+  if (isGds && !isel.keepsM0) {
+    Pieces operands(isel.last->operands());
     operands.push_back(implicitUse(physical(reg::kM0)));
-    function_.setOperands(*last_, operands);
+    isel.function.setOperands(*isel.last, operands);
   }
   return result;
 }
 
 /// One instruction of a load, or of a store of `data`.
-Value Selector::access(const Inst& inst, Value pointer, unsigned byteOffset, unsigned bits,
-                       Operand data) {
-  MemoryOperand memory = function_.memory(inst).part(byteOffset, bits);
-  MemoryId memoryId =
-      bits == function_.memory(inst).bits ? inst.memory : function_.memoryOperands.add(memory);
+static Value access(Emitter& isel, const Inst& inst, Value pointer, unsigned byteOffset,
+                    unsigned bits, Operand data) {
+  MemoryOperand memory = isel.function.memory(inst).part(byteOffset, bits);
+  MemoryId memoryId = bits == isel.function.memory(inst).bits
+                          ? inst.memory
+                          : isel.function.memoryOperands.add(memory);
   bool stores = inst.opcode == G_STORE;
   const AccessRow* row = std::find_if(std::begin(kAccesses), std::end(kAccesses),
                                       [&](const AccessRow& r) { return r.bits == bits; });
   if (row == std::end(kAccesses))
-    cannotSelect(inst);
-  Format format = accessFormat(memory.space, target_);
+    isel.cannotSelect(inst);
+  Format format = accessFormat(memory.space, isel.target);
   if (format == Format::Ds && bits >= 64 && bits != 96 && memory.alignment() * 8 < bits) {
     constexpr unsigned kMaxPairOffset = 254;
     unsigned unit = bits / 16;
-    MemoryFields fields = localAddress(pointer, byteOffset, kMaxPairOffset * unit);
+    MemoryFields fields = localAddress(isel, pointer, byteOffset, kMaxPairOffset * unit);
     if (fields.offset % unit != 0)
-      fields = {.vectorAddress = offsetPointer(pointer, byteOffset, Bank::Vgpr)};
+      fields = {.vectorAddress = offsetPointer(isel, pointer, byteOffset, Bank::Vgpr)};
     fields.offset /= unit;
     fields.secondOffset = fields.offset + 1;
     if (stores) {
       fields.data = data.part(0, unit / 4);
       fields.secondData = data.part(unit / 4, unit / 4);
     }
-    return emitMemory(stores ? (bits == 64 ? DS_WRITE2_B32 : DS_WRITE2_B64)
+    return emitMemory(isel,
+                      stores ? (bits == 64 ? DS_WRITE2_B32 : DS_WRITE2_B64)
                              : (bits == 64 ? DS_READ2_B32 : DS_READ2_B64),
                       fields, memoryId);
   }
-  MemoryFields fields = address(pointer, memory.space, byteOffset);
+  MemoryFields fields = address(isel, pointer, memory.space, byteOffset);
   if (!stores)
     return emitMemory(
-        (inst.opcode == G_SEXTLOAD && bits < 32 ? row->signedLoad : row->load)[format], fields,
-        memoryId);
-  data = bits < 32 && can(row->storeHighHalf[format]) ? foldHighHalf(piece(data)) : data;
+        isel, (inst.opcode == G_SEXTLOAD && bits < 32 ? row->signedLoad : row->load)[format],
+        fields, memoryId);
+  data = bits < 32 && isel.can(row->storeHighHalf[format]) ? foldHighHalf(isel, isel.piece(data))
+                                                           : data;
   fields.data = data.withoutModifiers();
-  return emitMemory((data.has(OperandFlag::OpSel) ? row->storeHighHalf : row->store)[format],
+  return emitMemory(isel, (data.has(OperandFlag::OpSel) ? row->storeHighHalf : row->store)[format],
                     fields, memoryId);
 }
 
-void Selector::selectLoad(const Inst& inst) {
-  MemoryOperand memory = function_.memory(inst);
-  if (type(inst.result()) == s1 ||
-      divideRoundingUp(memory.bits, 32) != type(inst.result()).dwords())
-    cannotSelect(inst);
+void selectLoad(Emitter& isel, const Inst& inst) {
+  MemoryOperand memory = isel.function.memory(inst);
+  if (isel.type(inst.result()) == s1 ||
+      divideRoundingUp(memory.bits, 32) != isel.type(inst.result()).dwords())
+    isel.cannotSelect(inst);
   if (memory.space == AddressSpace::Private)
-    return selectScratchAccess(inst);
+    return selectScratchAccess(isel, inst);
   Pieces parts;
   for (unsigned done = 0, bits = 0; done < memory.bits; done += bits) {
-    bits = nextAccessBits(memory.part(done / 8, memory.bits - done), target_);
-    parts.push_back(access(inst, inst.source(0), done / 8, bits, {}));
+    bits = nextAccessBits(memory.part(done / 8, memory.bits - done), isel.target);
+    parts.push_back(access(isel, inst, inst.source(0), done / 8, bits, {}));
   }
-  defineAs(inst.result(), parts);
+  isel.defineAs(inst.result(), parts);
 }
 
-void Selector::selectStore(const Inst& inst) {
-  MemoryOperand memory = function_.memory(inst);
-  if (type(inst.source(0)) == s1)
-    cannotSelect(inst);
+void selectStore(Emitter& isel, const Inst& inst) {
+  MemoryOperand memory = isel.function.memory(inst);
+  if (isel.type(inst.source(0)) == s1)
+    isel.cannotSelect(inst);
   if (memory.space == AddressSpace::Private)
-    return selectScratchAccess(inst);
+    return selectScratchAccess(isel, inst);
   for (unsigned done = 0, bits = 0; done < memory.bits; done += bits) {
-    bits = nextAccessBits(memory.part(done / 8, memory.bits - done), target_);
-    access(inst, inst.source(1), done / 8, bits,
+    bits = nextAccessBits(memory.part(done / 8, memory.bits - done), isel.target);
+    access(isel, inst, inst.source(1), done / 8, bits,
            inst[0].part(done / 32, divideRoundingUp(bits, 32)));
   }
 }
 
-Opcode Selector::atomicInstruction(const Inst& inst, Opcode generic, Format format) const {
-  std::optional<AtomicData> data = atomicData(function_, inst);
+Opcode atomicInstruction(const GenericView& isel, const Inst& inst, Opcode generic, Format format) {
+  std::optional<AtomicData> data = atomicData(isel.function, inst);
   Opcode opcode =
-      data ? atomicOpcode(generic, *data, format, useCounts_[inst.result()] > 0, target_) : None;
+      data ? atomicOpcode(generic, *data, format, isel.useCounts[inst.result()] > 0, isel.target)
+           : None;
   if (!data)
-    cannotSelect(inst);
+    isel.cannotSelect(inst);
   if (opcode == None)
     fail(inst.location,
          "{} has no instruction for {} of {} in this memory, with its features as they are",
-         target_.processor->name, opcodeName(generic), toString(type(inst.result())));
+         isel.target.processor->name, opcodeName(generic), toString(isel.type(inst.result())));
   return opcode;
 }
 
-void Selector::selectAtomic(const Inst& inst) {
-  MemoryOperand memory = function_.memory(inst);
-  if (inst.defCount != 1 || memory.bits != type(inst.result()).bits())
-    cannotSelect(inst);
-  Format format = accessFormat(memory.space, target_);
-  Opcode opcode = atomicInstruction(inst, inst.opcode, format);
-  MemoryFields fields = address(inst.source(0), memory.space);
+void selectAtomic(Emitter& isel, const Inst& inst) {
+  MemoryOperand memory = isel.function.memory(inst);
+  if (inst.defCount != 1 || memory.bits != isel.type(inst.result()).bits())
+    isel.cannotSelect(inst);
+  Format format = accessFormat(memory.space, isel.target);
+  Opcode opcode = atomicInstruction(isel, inst, inst.opcode, format);
+  MemoryFields fields = address(isel, inst.source(0), memory.space);
   fields.data = inst[2];
   if (inst.opcode == G_ATOMIC_CMPXCHG && format == Format::Ds) {
     // GFX11 changed the order.
     fields.secondData = inst[3];
-    if (can(DS_CMPSTORE_B32))
+    if (isel.can(DS_CMPSTORE_B32))
       std::swap(fields.data, fields.secondData);
   } else if (inst.opcode == G_ATOMIC_CMPXCHG) {
-    Pieces both = pieces(inst[3]);
-    both.append(pieces(inst[2]));
-    fields.data = tuple(both, Bank::Vgpr);
+    Pieces both = isel.pieces(inst[3]);
+    both.append(isel.pieces(inst[2]));
+    fields.data = isel.tuple(both, Bank::Vgpr);
   }
-  if (Value old = emitMemory(opcode, fields, inst.memory, has(opcode, OpcodeFlag::AtomicReturn)))
-    define(inst.result(), old);
+  if (Value old =
+          emitMemory(isel, opcode, fields, inst.memory, has(opcode, OpcodeFlag::AtomicReturn)))
+    isel.define(inst.result(), old);
 }
 
-} // namespace swell
+} // namespace swell::selection

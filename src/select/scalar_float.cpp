@@ -1,9 +1,11 @@
-// Selects floating-point arithmetic on the scalar unit, which has no source modifiers.
-#include "select/selector.h"
+#include "select/scalar_float.h"
+
+#include "select/float.h"
+#include "select/opcodes_by_type.h"
 
 #include <algorithm>
 
-namespace swell {
+namespace swell::selection {
 namespace {
 
 using enum Opcode;
@@ -47,20 +49,20 @@ constexpr Row kRows[] = {
 } // namespace
 
 /// Returns false, having done nothing, for what the vector unit must do.
-bool Selector::selectScalarFloat(const Inst& inst) {
+bool selectScalarFloat(Emitter& isel, const Inst& inst) {
   const Row* row = std::ranges::find(kRows, inst.opcode, &Row::generic);
-  if (row == std::end(kRows) || !isScalar(inst.result()) || !isScalar(inst.source(0)))
+  if (row == std::end(kRows) || !isel.isScalar(inst.result()) || !isel.isScalar(inst.source(0)))
     return false;
   Value result = inst.result();
-  Type source = type(inst.source(0));
+  Type source = isel.type(inst.source(0));
   Opcode opcode = row->opcodes[source];
   Type wanted = inst.opcode == G_FPTRUNC                              ? s16
                 : row->opcodes.half == None || inst.opcode == G_FPEXT ? s32
                                                                       : source;
-  if (opcode == None || !can(opcode) || type(result) != wanted)
+  if (opcode == None || !isel.can(opcode) || isel.type(result) != wanted)
     return false;
   Pieces sources(inst.uses());
-  if (inst.opcode == G_FCANONICALIZE && maximumCanonicalizes(source)) {
+  if (inst.opcode == G_FCANONICALIZE && maximumCanonicalizes(isel, source)) {
     sources.push_back(sources[0]);
   } else if (inst.opcode == G_FCANONICALIZE) {
     sources.push_back(imm(source == s16 ? 0x3c00 : 0x3f800000));
@@ -68,16 +70,16 @@ bool Selector::selectScalarFloat(const Inst& inst) {
   }
   // A difference would need a negation, which costs what fusing saves.
   for (unsigned i = 0; i < 2 && inst.opcode == G_FADD && inst.has(InstFlag::AllowContract); ++i) {
-    const Inst* product = matchOnlyUse(inst.source(i), G_FMUL);
+    const Inst* product = isel.matchOnlyUse(inst.source(i), G_FMUL);
     if (product && product->has(InstFlag::AllowContract)) {
       sources = {(*product)[1], (*product)[2], inst.source(1 - i)};
       opcode = source == s16 ? S_FMAC_F16 : S_FMAC_F32;
     }
   }
   if (sources.size() == 3)
-    sources[2] = inBank(sources[2], Bank::Sgpr);
-  define(result, emit(opcode, sources));
+    sources[2] = isel.inBank(sources[2], Bank::Sgpr);
+  isel.define(result, isel.emit(opcode, sources));
   return true;
 }
 
-} // namespace swell
+} // namespace swell::selection

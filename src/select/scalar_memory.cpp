@@ -1,9 +1,11 @@
-// Selects the scalar unit's loads, from pointers and from buffers.
-#include "select/selector.h"
+#include "select/scalar_memory.h"
 
 #include "mir/buffer_access.h"
+#include "select/addressing.h"
+#include "select/memory.h"
+#include "select/regroup.h"
 
-namespace swell {
+namespace swell::selection {
 namespace {
 
 using enum Opcode;
@@ -63,71 +65,73 @@ bool holdOffsets(MemoryFields& fields, Operand variable, uint32_t offset, const 
 } // namespace
 
 /// Each part of the address is rounded down by itself, so each must be a multiple of `unit`.
-MemoryFields Selector::scalarAddress(Value pointer, int64_t extra, unsigned unit) {
-  auto [base, offset, staysInObject] = splitAddress(pointer, extra);
-  if (offset < 0 || offset % unit != 0 || offset > UINT32_MAX || type(pointer).bits() == 32) {
+static MemoryFields scalarAddress(OperandFormer& isel, Value pointer, int64_t extra,
+                                  unsigned unit) {
+  auto [base, offset, staysInObject] = splitAddress(isel, pointer, extra);
+  if (offset < 0 || offset % unit != 0 || offset > UINT32_MAX || isel.type(pointer).bits() == 32) {
     base = pointer;
     offset = extra;
   }
-  MemoryFields fields{.scalarAddress = type(pointer).bits() == 32 ? widePointer(pointer) : base};
-  if (const Inst* sum = match(base, G_PTR_ADD); sum && type(pointer).bits() == 64) {
-    Known index = known_[sum->source(1)];
+  MemoryFields fields{.scalarAddress =
+                          isel.type(pointer).bits() == 32 ? widePointer(isel, pointer) : base};
+  if (const Inst* sum = isel.match(base, G_PTR_ADD); sum && isel.type(pointer).bits() == 64) {
+    Known index = isel.known[sum->source(1)];
     if (index.activeBits() <= 32 && index.trailingZeros() >= unsigned(std::countr_zero(unit)) &&
-        holdOffsets(fields, piece(sum->source(1)), offset, target_)) {
+        holdOffsets(fields, isel.piece(sum->source(1)), offset, isel.target)) {
       fields.scalarAddress = sum->source(0);
       return fields;
     }
   }
-  if (!holdOffset(fields, offset, target_))
-    holdOffsets(fields, imm(offset), 0, target_);
+  if (!holdOffset(fields, offset, isel.target))
+    holdOffsets(fields, imm(offset), 0, isel.target);
   return fields;
 }
 
 /// Before GFX12 a narrow load reads its whole dword, which its alignment keeps within the page.
-void Selector::selectScalarLoad(const Inst& inst) {
-  MemoryOperand memory = function_.memory(inst);
-  if (type(inst.result()) == s1 ||
-      divideRoundingUp(memory.bits, 32) != type(inst.result()).dwords())
-    cannotSelect(inst);
+void selectScalarLoad(Emitter& isel, const Inst& inst) {
+  MemoryOperand memory = isel.function.memory(inst);
+  if (isel.type(inst.result()) == s1 ||
+      divideRoundingUp(memory.bits, 32) != isel.type(inst.result()).dwords())
+    isel.cannotSelect(inst);
   bool isSigned = inst.opcode == G_SEXTLOAD;
   Pieces parts;
   const LoadRow* row = nullptr;
   for (unsigned done = 0; done < memory.bits; done += row->bits) {
     unsigned rest = alignUp(memory.bits - done, 8);
-    row = &loadOf(rest, target_);
+    row = &loadOf(rest, isel.target);
     if (row->bits > alignUp(rest, 32) && memory.part(done / 8, 0).alignment() * 8 < row->bits)
-      row = &loadOf(std::bit_floor(rest), target_);
+      row = &loadOf(std::bit_floor(rest), isel.target);
     MemoryId part = row->bits == memory.bits
                         ? inst.memory
-                        : function_.memoryOperands.add(memory.part(done / 8, row->bits));
-    parts.push_back(emitMemory(isSigned && row->bits < 32 ? row->signedPlain : row->plain,
-                               scalarAddress(inst.source(0), done / 8, std::min(row->bits / 8, 4u)),
-                               part));
+                        : isel.function.memoryOperands.add(memory.part(done / 8, row->bits));
+    parts.push_back(emitMemory(
+        isel, isSigned && row->bits < 32 ? row->signedPlain : row->plain,
+        scalarAddress(isel, inst.source(0), done / 8, std::min(row->bits / 8, 4u)), part));
   }
   if (inst.opcode != G_LOAD && memory.bits < std::min(row->bits, 32u))
-    parts[0] = extractBits(parts[0], 0, memory.bits, isSigned);
-  defineAs(inst.result(), parts);
+    parts[0] = extractBits(isel, parts[0], 0, memory.bits, isSigned);
+  isel.defineAs(inst.result(), parts);
 }
 
-void Selector::selectScalarBufferLoad(const Inst& inst, const BufferAccess& access) {
-  MemoryOperand memory = function_.memory(inst);
-  const LoadRow& row = loadOf(memory.bits, target_);
+void selectScalarBufferLoad(Emitter& isel, const Inst& inst, const BufferAccess& access) {
+  MemoryOperand memory = isel.function.memory(inst);
+  const LoadRow& row = loadOf(memory.bits, isel.target);
   if (row.bits < memory.bits || (memory.bits < 32 && row.bits != memory.bits))
-    cannotSelect(inst);
-  MemoryFields fields{.scalarAddress = inst[access.descriptor],
-                      .cachePolicy =
-                          access.policy & cache::knownBits(target_) &
-                          ~(target_.atLeast(Generation::Gfx12) ? 0 : cache::kSlc | cache::kScc)};
-  std::optional<uint64_t> fixed = constantOf(access.offset);
-  const Inst* sum = match(access.offset, G_ADD);
+    isel.cannotSelect(inst);
+  MemoryFields fields{
+      .scalarAddress = inst[access.descriptor],
+      .cachePolicy = access.policy & cache::knownBits(isel.target) &
+                     ~(isel.target.atLeast(Generation::Gfx12) ? 0 : cache::kSlc | cache::kScc)};
+  std::optional<uint64_t> fixed = isel.constantOf(access.offset);
+  const Inst* sum = isel.match(access.offset, G_ADD);
   // The hardware adds the two parts without wrapping.
   uint64_t addend =
-      sum && (sum->has(InstFlag::NoUnsignedWrap)) ? constantOf(sum->source(1)).value_or(1) : 1;
-  if (fixed ? !holdOffset(fields, *fixed, target_)
-            : addend % 4 != 0 || !holdOffsets(fields, sum->source(0), addend, target_))
-    holdOffsets(fields, access.offset, 0, target_);
-  define(inst.result(),
-         emitMemory(access.isSigned ? row.signedBuffer : row.buffer, fields, inst.memory));
+      sum && (sum->has(InstFlag::NoUnsignedWrap)) ? isel.constantOf(sum->source(1)).value_or(1) : 1;
+  if (fixed ? !holdOffset(fields, *fixed, isel.target)
+            : addend % 4 != 0 || !holdOffsets(fields, sum->source(0), addend, isel.target))
+    holdOffsets(fields, access.offset, 0, isel.target);
+  isel.define(inst.result(), emitMemory(isel, access.isSigned ? row.signedBuffer : row.buffer,
+                                        fields, inst.memory));
 }
 
-} // namespace swell
+} // namespace swell::selection

@@ -1,13 +1,14 @@
-// Selects accesses to private memory, and the addresses of the stack.
-//
-// A private pointer counts one lane's bytes. Scratch instructions take it as it is. Without them,
-// memory is a swizzled buffer: a lane's dwords lie a wave of dwords apart, so no access is wider
-// than one, and the stack registers and `soffset` count the bytes of the whole wave.
-#include "select/selector.h"
+#include "select/scratch.h"
+
+#include "select/addressing.h"
+#include "select/bitwise.h"
+#include "select/integer.h"
+#include "select/memory.h"
+#include "select/source_modifiers.h"
 
 #include <algorithm>
 
-namespace swell {
+namespace swell::selection {
 namespace {
 
 using enum Opcode;
@@ -51,30 +52,30 @@ Register stackRegisterOf(const Function& function, Value pointer, unsigned scale
 
 /// The registers of a scratch address are unsigned, so a part that may be negative cannot go in one
 /// alone. Nor is the immediate ever negative, which GFX9 and GFX10 have errata for.
-MemoryFields Selector::scratchAddress(Value pointer, int64_t extra) {
-  const Subtarget& target = function_.target;
+static MemoryFields scratchAddress(PieceMap& isel, Value pointer, int64_t extra) {
+  const Subtarget& target = isel.function.target;
   bool isFlat = target.has(Feature::FlatScratch);
   int64_t limit = maxScratchOffset(target);
-  auto [base, offset, staysInObject] = splitAddress(pointer, extra);
-  if (offset < 0 || offset > limit || !(staysInObject || known_.isNonNegative(base))) {
+  auto [base, offset, staysInObject] = splitAddress(isel, pointer, extra);
+  if (offset < 0 || offset > limit || !(staysInObject || isel.known.isNonNegative(base))) {
     base = pointer;
     offset = extra;
   }
   // The address is `stack`, if there is one, plus `index`, plus `offset`.
-  Register stack = isFlat ? reg::kNone : stackRegisterOf(function_, base, frame_.scaleLog2);
-  Operand index = stack == reg::kNone ? piece(base) : imm(0);
-  const Inst* sum = match(base, G_PTR_ADD);
-  if (const Inst* slot = match(sum ? sum->source(0) : base, G_FRAME_INDEX)) {
-    const FrameObject& object = function_.frame[(*slot)[1].frameSlot()];
-    Register start = object.isFixed ? frame_.arguments : frame_.base;
+  Register stack = isFlat ? reg::kNone : stackRegisterOf(isel.function, base, isel.frame.scaleLog2);
+  Operand index = stack == reg::kNone ? isel.piece(base) : imm(0);
+  const Inst* sum = isel.match(base, G_PTR_ADD);
+  if (const Inst* slot = isel.match(sum ? sum->source(0) : base, G_FRAME_INDEX)) {
+    const FrameObject& object = isel.function.frame[(*slot)[1].frameSlot()];
+    Register start = object.isFixed ? isel.frame.arguments : isel.frame.base;
     // GFX11 can swizzle an SGPR and a VGPR wrongly, and no form has two SGPRs.
-    bool addsIndex =
-        !sum || start == reg::kNone || !isFlat ||
-        (!target.has(Feature::ScratchSvsSwizzleBug) && bankOf(piece(sum->source(1))) == Bank::Vgpr);
+    bool addsIndex = !sum || start == reg::kNone || !isFlat ||
+                     (!target.has(Feature::ScratchSvsSwizzleBug) &&
+                      isel.bankOf(isel.piece(sum->source(1))) == Bank::Vgpr);
     if (addsIndex && object.offset >= 0 && object.offset + offset <= limit &&
-        (!sum || sum->has(InstFlag::InBounds) || known_.isNonNegative(sum->source(1)))) {
+        (!sum || sum->has(InstFlag::InBounds) || isel.known.isNonNegative(sum->source(1)))) {
       stack = start;
-      index = sum ? piece(sum->source(1)) : imm(0);
+      index = sum ? isel.piece(sum->source(1)) : imm(0);
       offset += object.offset;
     }
   }
@@ -86,7 +87,7 @@ MemoryFields Selector::scratchAddress(Value pointer, int64_t extra) {
   if (!isFlat) {
     fields.variant = hasIndex ? Variant::Offen : Variant::Offset;
     fields.vectorAddress = index;
-    fields.scalarAddress = physical(function_.info.scratchResource, 4);
+    fields.scalarAddress = physical(isel.function.info.scratchResource, 4);
     fields.scalarOffset = stack == reg::kNone ? imm(0) : physical(stack);
   } else if (stack != reg::kNone) {
     fields.variant = hasIndex ? Variant::Svs : Variant::Saddr;
@@ -94,7 +95,7 @@ MemoryFields Selector::scratchAddress(Value pointer, int64_t extra) {
     fields.scalarAddress = physical(stack);
   } else if (!hasIndex) {
     fields.variant = Variant::St;
-  } else if (bankOf(index) == Bank::Sgpr) {
+  } else if (isel.bankOf(index) == Bank::Sgpr) {
     fields.variant = Variant::Saddr;
     fields.scalarAddress = index;
   } else {
@@ -103,90 +104,94 @@ MemoryFields Selector::scratchAddress(Value pointer, int64_t extra) {
   return fields;
 }
 
-void Selector::selectScratchAccess(const Inst& inst) {
-  const Subtarget& target = function_.target;
+void selectScratchAccess(Emitter& isel, const Inst& inst) {
+  const Subtarget& target = isel.function.target;
   bool isFlat = target.has(Feature::FlatScratch);
   std::span<const ScratchRow> rows =
       isFlat ? std::span<const ScratchRow>(kFlatAccesses) : kBufferAccesses;
-  MemoryOperand memory = function_.memory(inst);
+  MemoryOperand memory = isel.function.memory(inst);
   bool stores = inst.opcode == G_STORE;
   Pieces parts;
   for (unsigned done = 0, bits = 0; done < memory.bits; done += bits) {
     bits = std::min<unsigned>(alignUp(memory.bits - done, 8), isFlat ? 128 : 32);
     auto row = std::ranges::find(rows, bits, &ScratchRow::bits);
     if (row == rows.end())
-      cannotSelect(inst);
-    MemoryId part = bits == memory.bits ? inst.memory
-                                        : function_.memoryOperands.add(memory.part(done / 8, bits));
-    MemoryFields fields = scratchAddress(inst.source(stores ? 1 : 0), done / 8);
+      isel.cannotSelect(inst);
+    MemoryId part = bits == memory.bits
+                        ? inst.memory
+                        : isel.function.memoryOperands.add(memory.part(done / 8, bits));
+    MemoryFields fields = scratchAddress(isel, inst.source(stores ? 1 : 0), done / 8);
     if (!stores) {
       bool isSigned = inst.opcode == G_SEXTLOAD && bits < 32;
-      parts.push_back(emitMemory(isSigned ? row->signedLoad : row->load, fields, part));
+      parts.push_back(emitMemory(isel, isSigned ? row->signedLoad : row->load, fields, part));
       continue;
     }
     Operand data = inst[0].part(done / 32, divideRoundingUp(bits, 32));
     if (bits < 32 && isAvailable(row->storeHighHalf, target))
-      data = foldHighHalf(piece(data));
+      data = foldHighHalf(isel, isel.piece(data));
     fields.data = data.withoutModifiers();
-    emitMemory(data.has(OperandFlag::OpSel) ? row->storeHighHalf : row->store, fields, part);
+    emitMemory(isel, data.has(OperandFlag::OpSel) ? row->storeHighHalf : row->store, fields, part);
   }
   if (!stores)
-    defineAs(inst.result(), parts);
+    isel.defineAs(inst.result(), parts);
 }
 
 /// The largest of the active lanes' stack sizes, found a bit at a time.
-Operand Selector::waveMaximum(Value value) {
-  if (isScalar(value))
-    return piece(value);
+static Operand waveMaximum(Emitter& isel, Value value) {
+  if (isel.isScalar(value))
+    return isel.piece(value);
   Operand largest = imm(0);
-  for (unsigned bit = std::bit_width(maxScratchBytes(function_.target)); bit-- > 0;) {
-    Operand candidate = logicPiece(G_OR, largest, imm(1 << bit));
-    Value reaching = emit(V_CMP_GE_U32_e64, {piece(value), candidate});
+  for (unsigned bit = std::bit_width(maxScratchBytes(isel.function.target)); bit-- > 0;) {
+    Operand candidate = logicPiece(isel, G_OR, largest, imm(1 << bit));
+    Value reaching = isel.emit(V_CMP_GE_U32_e64, {isel.piece(value), candidate});
     // GFX6 and GFX7 cannot compare 64 bits, and this sets SCC too.
-    emit(forWave(S_AND_B32, S_AND_B64), {reaching, exec()});
-    largest = emit(S_CSELECT_B32, {candidate, largest});
+    isel.emit(isel.forWave(S_AND_B32, S_AND_B64), {reaching, isel.exec()});
+    largest = isel.emit(S_CSELECT_B32, {candidate, largest});
   }
   return largest;
 }
 
-Operand Selector::laneAddress(Operand waveAddress) {
-  if (frame_.scaleLog2 == 0)
-    return waveAddress.isRegister() ? emit(S_MOV_B32, {waveAddress}) : waveAddress;
-  return emit(S_LSHR_B32, {waveAddress, imm(frame_.scaleLog2)});
+static Operand laneAddress(Emitter& isel, Operand waveAddress) {
+  if (isel.frame.scaleLog2 == 0)
+    return waveAddress.isRegister() ? isel.emit(S_MOV_B32, {waveAddress}) : waveAddress;
+  return isel.emit(S_LSHR_B32, {waveAddress, imm(isel.frame.scaleLog2)});
 }
 
-void Selector::selectStack(const Inst& inst) {
+void selectStack(Emitter& isel, const Inst& inst) {
   Operand stackPointer = physical(reg::kStackPointer);
-  unsigned scale = frame_.scaleLog2;
+  unsigned scale = isel.frame.scaleLog2;
   auto roundUp = [&](Operand value, int64_t alignment) {
-    return logicPiece(G_AND, add(value, imm(alignment - 1)), imm(-alignment));
+    return logicPiece(isel, G_AND, add(isel, value, imm(alignment - 1)), imm(-alignment));
   };
   auto forWholeWave = [&](Operand bytes) -> Operand {
     if (bytes.isImmediate())
       return imm(bytes.payload << scale);
-    return scale == 0 ? bytes : emit(S_LSHL_B32, {bytes, imm(scale)});
+    return scale == 0 ? bytes : isel.emit(S_LSHL_B32, {bytes, imm(scale)});
   };
   if (inst.opcode == G_FRAME_INDEX) {
-    const FrameObject& object = function_.frame[inst[1].frameSlot()];
-    Register base = object.isFixed ? frame_.arguments : frame_.base;
+    const FrameObject& object = isel.function.frame[inst[1].frameSlot()];
+    Register base = object.isFixed ? isel.frame.arguments : isel.frame.base;
     Operand start = base == reg::kNone ? imm(0)
                     : scale == 0       ? physical(base)
-                                       : laneAddress(physical(base));
-    define(inst.result(), base == reg::kNone ? imm(object.offset) : add(start, imm(object.offset)));
+                                       : laneAddress(isel, physical(base));
+    isel.define(inst.result(),
+                base == reg::kNone ? imm(object.offset) : add(isel, start, imm(object.offset)));
   } else if (inst.opcode == G_AMDGPU_WAVE_ADDRESS) {
-    define(inst.result(), laneAddress(inst[1].isValue() ? piece(inst[1]) : inst[1]));
+    isel.define(inst.result(),
+                laneAddress(isel, inst[1].isValue() ? isel.piece(inst[1]) : inst[1]));
   } else if (inst.opcode == G_STACKSAVE) {
-    define(inst.result(), laneAddress(stackPointer));
+    isel.define(inst.result(), laneAddress(isel, stackPointer));
   } else if (inst.opcode == G_STACKRESTORE) {
-    emitInto(S_MOV_B32, {stackPointer}, {forWholeWave(piece(inst[0]))});
+    isel.emitInto(S_MOV_B32, {stackPointer}, {forWholeWave(isel.piece(inst[0]))});
   } else {
     int64_t alignment = inst[2].immediate();
     Operand start = alignment > kStackAlignment ? roundUp(stackPointer, alignment << scale)
-                                                : emit(S_MOV_B32, {stackPointer});
-    emitInto(S_ADD_I32, {stackPointer},
-             {start, forWholeWave(roundUp(waveMaximum(inst.source(0)), kStackAlignment))});
-    define(inst.result(), laneAddress(start));
+                                                : isel.emit(S_MOV_B32, {stackPointer});
+    isel.emitInto(
+        S_ADD_I32, {stackPointer},
+        {start, forWholeWave(roundUp(waveMaximum(isel, inst.source(0)), kStackAlignment))});
+    isel.define(inst.result(), laneAddress(isel, start));
   }
 }
 
-} // namespace swell
+} // namespace swell::selection

@@ -1,12 +1,11 @@
-// Selects what talks to the rest of the machine: traps, clocks, barriers and messages, and keeps M0
-// set where LDS needs it.
-#include "select/selector.h"
+#include "select/system.h"
 
+#include "select/regroup.h"
 #include "target/intrinsics.h"
 
 #include <algorithm>
 
-namespace swell {
+namespace swell::selection {
 namespace {
 
 using enum Opcode;
@@ -37,150 +36,154 @@ constexpr unsigned hardwareRegister(unsigned number, unsigned bits) {
 
 /// Before GFX9, M0 limits the LDS addresses that can be reached. It is all ones from the top of the
 /// function, and is put back after each other use.
-void Selector::resetM0() {
-  if (keepsM0_)
-    builder_.emit(S_MOV_B32, {physical(reg::kM0)}, {imm(-1)});
+void resetM0(Emitter& isel) {
+  if (isel.keepsM0)
+    isel.builder.emit(S_MOV_B32, {physical(reg::kM0)}, {imm(-1)});
 }
 
-Value Selector::emitWithM0(Operand m0, Opcode opcode, OperandList sources) {
-  emitInto(S_MOV_B32, {physical(reg::kM0)}, {m0});
-  Value result = emit(opcode, sources);
-  resetM0();
+Value emitWithM0(Emitter& isel, Operand m0, Opcode opcode, OperandList sources) {
+  isel.emitInto(S_MOV_B32, {physical(reg::kM0)}, {m0});
+  Value result = isel.emit(opcode, sources);
+  resetM0(isel);
   return result;
 }
 
-void Selector::selectClock(const Inst& inst) {
+void selectClock(Emitter& isel, const Inst& inst) {
   constexpr unsigned kShaderCycles = 29;
   constexpr unsigned kShaderCyclesHigh = 30;
   constexpr unsigned kMessageRealTime = 131;
   Value result = inst.result();
   if (inst.opcode == G_READSTEADYCOUNTER) {
-    if (can(S_SENDMSG_RTN_B64))
-      return define(result, emit(S_SENDMSG_RTN_B64, {imm(kMessageRealTime)}));
+    if (isel.can(S_SENDMSG_RTN_B64))
+      return isel.define(result, isel.emit(S_SENDMSG_RTN_B64, {imm(kMessageRealTime)}));
     // LLVM's answer where there is no such clock is zero.
-    return can(S_MEMREALTIME) ? define(result, emit(S_MEMREALTIME, {}))
-                              : defineAs(result, {imm(0), imm(0)});
+    return isel.can(S_MEMREALTIME) ? isel.define(result, isel.emit(S_MEMREALTIME, {}))
+                                   : isel.defineAs(result, {imm(0), imm(0)});
   }
-  if (!target_.has(Feature::Gfx10_3Insts))
-    return define(result, emit(S_MEMTIME, {}));
-  if (!target_.atLeast(Generation::Gfx12))
-    return defineAs(result,
-                    {emit(S_GETREG_B32, {imm(hardwareRegister(kShaderCycles, 20))}), imm(0)});
+  if (!isel.target.has(Feature::Gfx10_3Insts))
+    return isel.define(result, isel.emit(S_MEMTIME, {}));
+  if (!isel.target.atLeast(Generation::Gfx12))
+    return isel.defineAs(
+        result, {isel.emit(S_GETREG_B32, {imm(hardwareRegister(kShaderCycles, 20))}), imm(0)});
   // If the high half changed meanwhile, the clock passed the moment when the low one was zero.
-  Value before = emit(S_GETREG_B32, {imm(hardwareRegister(kShaderCyclesHigh, 32))});
-  Value low = emit(S_GETREG_B32, {imm(hardwareRegister(kShaderCycles, 32))});
-  Value high = emit(S_GETREG_B32, {imm(hardwareRegister(kShaderCyclesHigh, 32))});
-  emit(S_CMP_EQ_U32, {before, high});
-  defineAs(result, {emit(S_CSELECT_B32, {low, imm(0)}), high});
+  Value before = isel.emit(S_GETREG_B32, {imm(hardwareRegister(kShaderCyclesHigh, 32))});
+  Value low = isel.emit(S_GETREG_B32, {imm(hardwareRegister(kShaderCycles, 32))});
+  Value high = isel.emit(S_GETREG_B32, {imm(hardwareRegister(kShaderCyclesHigh, 32))});
+  isel.emit(S_CMP_EQ_U32, {before, high});
+  isel.defineAs(result, {isel.emit(S_CSELECT_B32, {low, imm(0)}), high});
 }
 
-void Selector::selectTrap(const Inst& inst) {
+void selectTrap(Emitter& isel, const Inst& inst) {
   constexpr unsigned kTrapId = 2;
   constexpr unsigned kDebugTrapId = 3;
   constexpr unsigned kMessageInterrupt = 1;
   constexpr unsigned kMessageDoorbell = 128;
   // Only ROCm has a trap handler.
-  if (target_.os != Os::Hsa) {
+  if (isel.target.os != Os::Hsa) {
     if (inst.opcode == G_TRAP)
-      builder_.emit(END_WAVE, {}, {});
+      isel.builder.emit(END_WAVE, {}, {});
     return;
   }
-  emit(S_TRAP, {imm(inst.opcode == G_TRAP ? kTrapId : kDebugTrapId)});
+  isel.emit(S_TRAP, {imm(inst.opcode == G_TRAP ? kTrapId : kDebugTrapId)});
   // Before GFX9 the handler is given the queue in s[0:1], which the instruction lists as a use.
   if (!inst.uses().empty()) {
-    Pieces operands(last_->operands());
+    Pieces operands(isel.last->operands());
     operands.append(inst.uses());
-    function_.setOperands(*last_, operands);
+    isel.function.setOperands(*isel.last, operands);
   }
-  if (inst.opcode == G_TRAP && target_.has(Feature::PrivilegedTrapBug)) {
+  if (inst.opcode == G_TRAP && isel.target.has(Feature::PrivilegedTrapBug)) {
     // A privileged wave ignores the trap, so it reports the abort to its queue itself, and halts.
     constexpr unsigned kDoorbellMask = 0x3ff;
     constexpr unsigned kWaveAbort = 0x400;
     constexpr unsigned kFatalHalt = 5;
-    Value doorbell =
-        emit(S_AND_B32, {emit(S_SENDMSG_RTN_B32, {imm(kMessageDoorbell)}), imm(kDoorbellMask)});
-    emitInto(S_OR_B32, {physical(reg::kM0)}, {doorbell, imm(kWaveAbort)});
-    emit(S_SENDMSG, {imm(kMessageInterrupt)});
-    emit(S_SETHALT, {imm(kFatalHalt)});
+    Value doorbell = isel.emit(
+        S_AND_B32, {isel.emit(S_SENDMSG_RTN_B32, {imm(kMessageDoorbell)}), imm(kDoorbellMask)});
+    isel.emitInto(S_OR_B32, {physical(reg::kM0)}, {doorbell, imm(kWaveAbort)});
+    isel.emit(S_SENDMSG, {imm(kMessageInterrupt)});
+    isel.emit(S_SETHALT, {imm(kFatalHalt)});
   }
 }
 
-bool Selector::selectSystemIntrinsic(const Inst& inst) {
+bool selectSystemIntrinsic(Emitter& isel, const Inst& inst) {
   constexpr int kWorkGroupBarrier = -1;
   Intrinsic id = inst.intrinsic();
   switch (id) {
   case Intrinsic::SBarrier:
     // The lanes of a single wave already run in step.
-    if (function_.optimizing() && function_.info.maxFlatWorkGroupSize <= target_.waveSize()) {
-      builder_.emit(WAVE_BARRIER, {}, {});
-    } else if (target_.has(Feature::SplitBarriers)) {
-      emit(S_BARRIER_SIGNAL_IMM, {imm(kWorkGroupBarrier)});
-      emit(S_BARRIER_WAIT, {imm(kWorkGroupBarrier & 0xffff)});
+    if (isel.function.optimizing() &&
+        isel.function.info.maxFlatWorkGroupSize <= isel.target.waveSize()) {
+      isel.builder.emit(WAVE_BARRIER, {}, {});
+    } else if (isel.target.has(Feature::SplitBarriers)) {
+      isel.emit(S_BARRIER_SIGNAL_IMM, {imm(kWorkGroupBarrier)});
+      isel.emit(S_BARRIER_WAIT, {imm(kWorkGroupBarrier & 0xffff)});
     } else {
-      emit(S_BARRIER, {});
+      isel.emit(S_BARRIER, {});
     }
     return true;
   case Intrinsic::SBarrierSignal:
-    emit(S_BARRIER_SIGNAL_IMM, {imm(constantArgument(inst, 0))});
+    isel.emit(S_BARRIER_SIGNAL_IMM, {imm(isel.constantArgument(inst, 0))});
     return true;
   case Intrinsic::WaveBarrier:
-    builder_.emit(WAVE_BARRIER, {}, {});
+    isel.builder.emit(WAVE_BARRIER, {}, {});
     return true;
   case Intrinsic::SchedBarrier:
-    builder_.emit(SCHED_BARRIER, {}, {imm(constantArgument(inst, 0))});
+    isel.builder.emit(SCHED_BARRIER, {}, {imm(isel.constantArgument(inst, 0))});
     return true;
   case Intrinsic::Asyncmark:
-    builder_.emit(ASYNCMARK, {}, {});
+    isel.builder.emit(ASYNCMARK, {}, {});
     return true;
   case Intrinsic::WaitAsyncmark:
-    builder_.emit(WAIT_ASYNCMARK, {}, {imm(constantArgument(inst, 0) & 0xffff)});
+    isel.builder.emit(WAIT_ASYNCMARK, {}, {imm(isel.constantArgument(inst, 0) & 0xffff)});
     return true;
   case Intrinsic::WaveId: {
     constexpr Register kHolder = reg::kTtmp0 + 8;
     constexpr unsigned kFirstBit = 25;
     constexpr unsigned kBits = 5;
-    Value holder = builder_.emit(COPY, {newValue(1, Bank::Sgpr)}, {physical(kHolder)}).result();
-    define(inst.result(), extractBits(holder, kFirstBit, kBits, false));
+    Value holder =
+        isel.builder.emit(COPY, {isel.newValue(1, Bank::Sgpr)}, {physical(kHolder)}).result();
+    isel.define(inst.result(), extractBits(isel, holder, kFirstBit, kBits, false));
     return true;
   }
   case Intrinsic::SchedGroupBarrier:
-    builder_.emit(SCHED_GROUP_BARRIER, {},
-                  {imm(constantArgument(inst, 0)), imm(constantArgument(inst, 1)),
-                   imm(constantArgument(inst, 2))});
+    isel.builder.emit(SCHED_GROUP_BARRIER, {},
+                      {imm(isel.constantArgument(inst, 0)), imm(isel.constantArgument(inst, 1)),
+                       imm(isel.constantArgument(inst, 2))});
     return true;
   case Intrinsic::IglpOpt:
-    builder_.emit(IGLP_OPT, {}, {imm(constantArgument(inst, 0))});
+    isel.builder.emit(IGLP_OPT, {}, {imm(isel.constantArgument(inst, 0))});
     return true;
   case Intrinsic::SSendmsg:
   case Intrinsic::SSendmsghalt:
-    emitWithM0(inst.source(2), id == Intrinsic::SSendmsg ? S_SENDMSG : S_SENDMSGHALT,
-               {imm(constantArgument(inst, 0))});
+    emitWithM0(isel, inst.source(2), id == Intrinsic::SSendmsg ? S_SENDMSG : S_SENDMSGHALT,
+               {imm(isel.constantArgument(inst, 0))});
     return true;
   case Intrinsic::SSendmsgRtn:
-    define(inst.result(), emit(type(inst.result()) == s64 ? S_SENDMSG_RTN_B64 : S_SENDMSG_RTN_B32,
-                               {imm(constantArgument(inst, 0))}));
+    isel.define(inst.result(),
+                isel.emit(isel.type(inst.result()) == s64 ? S_SENDMSG_RTN_B64 : S_SENDMSG_RTN_B32,
+                          {imm(isel.constantArgument(inst, 0))}));
     return true;
   case Intrinsic::SSetreg:
-    if (Operand bits = piece(inst.source(2)); bits.isImmediate() && function_.optimizing())
-      builder_.emit(S_SETREG_IMM32_B32, {}, {bits, imm(constantArgument(inst, 0) & 0xffff)});
+    if (Operand bits = isel.piece(inst.source(2)); bits.isImmediate() && isel.function.optimizing())
+      isel.builder.emit(S_SETREG_IMM32_B32, {},
+                        {bits, imm(isel.constantArgument(inst, 0) & 0xffff)});
     else
-      emit(S_SETREG_B32,
-           {inBank(inst.source(2), Bank::Sgpr), imm(constantArgument(inst, 0) & 0xffff)});
+      isel.emit(S_SETREG_B32, {isel.inBank(inst.source(2), Bank::Sgpr),
+                               imm(isel.constantArgument(inst, 0) & 0xffff)});
     return true;
   case Intrinsic::DsAppend:
   case Intrinsic::DsConsume: {
-    AddressSpace space = type(inst.source(1)).addressSpace();
+    AddressSpace space = isel.type(inst.source(1)).addressSpace();
     if (space != AddressSpace::Local)
-      cannotSelect(inst);
-    define(inst.result(),
-           emitWithM0(inst.source(1), id == Intrinsic::DsAppend ? DS_APPEND : DS_CONSUME,
-                      {imm(0), imm(0)}));
-    last_->memory = function_.memoryOperands.add(
+      isel.cannotSelect(inst);
+    isel.define(inst.result(),
+                emitWithM0(isel, inst.source(1), id == Intrinsic::DsAppend ? DS_APPEND : DS_CONSUME,
+                           {imm(0), imm(0)}));
+    isel.last->memory = isel.function.memoryOperands.add(
         {.bits = 32, .space = space, .flags = MemoryFlag::Volatile, .alignLog2 = 2});
     return true;
   }
   case Intrinsic::Endpgm:
-    builder_.emit(END_WAVE, {}, {});
+    isel.builder.emit(END_WAVE, {}, {});
     return true;
   default:
     break;
@@ -189,11 +192,11 @@ bool Selector::selectSystemIntrinsic(const Inst& inst) {
   if (row == std::end(kControls))
     return false;
   Value result = inst.uses().size() > 1
-                     ? emit(row->second, {imm(constantArgument(inst, 0) & 0xffff)})
-                     : emit(row->second, {});
+                     ? isel.emit(row->second, {imm(isel.constantArgument(inst, 0) & 0xffff)})
+                     : isel.emit(row->second, {});
   if (result)
-    define(inst.result(), result);
+    isel.define(inst.result(), result);
   return true;
 }
 
-} // namespace swell
+} // namespace swell::selection
