@@ -210,7 +210,7 @@ private:
     if (def.opcode == G_FNEG)
       return lanes_[low].isPacked;
     // A conversion from half becomes part of a mixed-precision instruction.
-    return type(low) == s32 ? def.opcode != G_FPEXT
+    return type(low) == s32 ? def.opcode != G_FPEXT || lanes_[low].useCount > 1
                             : lanes_[low].isPacked || def.opcode == G_UNMERGE_VALUES;
   }
 

@@ -24,7 +24,8 @@ void shapeForTarget(Function& function) {
   mergeBufferAccesses(function);
   if (loops.size() > 0)
     shareCommonAddends(function);
-  hoistInvariants(function, loops, facts, removeDeadCode(function));
+  removeDeadCode(function);
+  hoistInvariants(function, loops, facts);
   sinkInstructions(function, dominators, loops);
   pairOperations(function);
   if (combineWaveAtomics(function))

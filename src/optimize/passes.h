@@ -30,7 +30,6 @@ bool packNarrowPhis(Function& function);
 void specializeArguments(Module& module, const CallGraph& graph);
 
 /// LICM: moves out of loops what does not change in them.
-void hoistInvariants(Function& function, const LoopForest& loops, ValueFacts& facts,
-                     const IndexedVector<Value, uint32_t>& useCounts);
+void hoistInvariants(Function& function, const LoopForest& loops, ValueFacts& facts);
 
 } // namespace swell
