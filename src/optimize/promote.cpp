@@ -86,7 +86,6 @@ private:
   struct Cells {
     uint32_t first = 0;
     uint32_t count = 0;
-    uint8_t skipped = 0; ///< The bytes of the first that come before the access.
   };
   struct Object {
     SmallVector<Access, 3> accesses;
@@ -222,13 +221,14 @@ private:
     return true;
   }
 
-  /// No dword is cut, so halves and bytes that are also moved together stay in one register. A cell
-  /// has the type of an access that covers just it, and for choice a pointer's.
+  /// No cell holds parts of two dwords. It has the type of an access that covers just it, and for
+  /// choice a pointer's.
   void cutRun(std::span<const Access> accesses, int64_t end) {
     int64_t start = accesses[0].offset;
     SmallVector<int64_t, 32> edges;
     for (const Access& access : accesses) {
       for (int64_t edge : {access.offset, access.end()}) {
+        edges.push_back(edge);
         edges.push_back(edge - (edge - start) % 4);
         edges.push_back(std::min<int64_t>(start + alignUp(edge - start, 4), end));
       }
@@ -243,23 +243,15 @@ private:
     auto first = static_cast<uint32_t>(variables_->size());
     for (const Access& access : accesses) {
       auto low =
-          static_cast<uint32_t>(std::ranges::upper_bound(edges, access.offset) - edges.begin() - 1);
+          static_cast<uint32_t>(std::ranges::lower_bound(edges, access.offset) - edges.begin());
       auto high =
           static_cast<uint32_t>(std::ranges::lower_bound(edges, access.end()) - edges.begin());
-      assign(access, {first + low, high - low, static_cast<uint8_t>(access.offset - edges[low])});
+      assign(access, {first + low, high - low});
       if (high == low + 1 && access.type.bits() == types[low].bits() && !types[low].isPointer())
         types[low] = access.type;
     }
     for (Type cell : types)
       variables_->add(cell);
-  }
-
-  /// Does a store leave some of its cells' bytes as they were?
-  bool isPartial(const Inst& store, Cells cells) const {
-    unsigned bits = 0;
-    for (uint32_t i = 0; i < cells.count; ++i)
-      bits += variables_->type(cells.first + i).bits();
-    return bits != type(store.source(0)).bits();
   }
 
   Cells cellsOf(InstId id) const { return id.index < cells_.size() ? cells_[id] : Cells(); }
@@ -273,8 +265,9 @@ private:
       for (InstId id : function[current].insts) {
         const Inst& inst = function[id];
         Cells cells = inst.opcode == LIFETIME_START ? cellsMarkedBy(inst) : cellsOf(id);
-        bool reads = cells.count > 0 &&
-                     (inst.opcode == G_LOAD || (inst.opcode == G_STORE && isPartial(inst, cells)));
+        bool reads =
+            cells.count > 0 && (inst.opcode == G_LOAD ||
+                                (inst.opcode == G_STORE && addresses_[inst.source(1)].isIndexed));
         for (uint32_t i = cells.first; i < cells.first + cells.count; ++i) {
           if (reads)
             variables_->noteRead(i, current);
@@ -347,28 +340,22 @@ private:
     }
 
     // The access and its cells are all taken apart into granules of one size.
-    unsigned multiples = 4 | cells.skipped | type(data).bytes();
+    unsigned multiples = 4;
     for (uint32_t i = 0; i < cells.count; ++i)
       multiples |= variables_->type(cells.first + i).bytes();
     Type granule = Type::scalar(8u << std::countr_zero(multiples));
-    unsigned skipped = cells.skipped / granule.bytes();
-    unsigned count = type(data).bytes() / granule.bytes();
-    ValueList granules;
-    if (inst.opcode == G_LOAD || isPartial(inst, cells))
+    if (inst.opcode == G_LOAD) {
+      ValueList granules;
       for (uint32_t i = 0; i < cells.count; ++i)
         granules.append(splitIntoCells(variables_->read(cells.first + i), granule));
-    granules.resize(std::max<size_t>(granules.size(), count));
-    auto joined = [&](unsigned first, Type whole) {
-      return reinterpret(joinCells({granules.data() + first, whole.bytes() / granule.bytes()}),
-                         whole);
-    };
-    if (inst.opcode == G_LOAD)
-      return loaded_.replace(data, joined(skipped, type(data)));
-    std::ranges::copy(splitIntoCells(loaded_(data), granule), granules.begin() + skipped);
+      return loaded_.replace(data, reinterpret(joinCells(granules), type(data)));
+    }
+    ValueList granules = splitIntoCells(loaded_(data), granule);
     for (uint32_t i = 0, first = 0; i < cells.count; ++i) {
       cell = variables_->type(cells.first + i);
-      variables_->write(cells.first + i, joined(first, cell));
-      first += cell.bytes() / granule.bytes();
+      unsigned count = cell.bytes() / granule.bytes();
+      variables_->write(cells.first + i, reinterpret(joinCells({&granules[first], count}), cell));
+      first += count;
     }
   }
 

@@ -47,6 +47,7 @@ private:
     uint32_t copies = 1;
     BlockId header; ///< Of the loop that is being built, once it is open.
     bool isRotated = false;
+    ValueList carried; ///< The old values that its phis stand for.
     /// If the count is known: the counter's phi, and its value when the last whole group is done.
     Value counter;
     uint64_t end = 0;
@@ -78,7 +79,8 @@ private:
   BlockId startIteration(LoopId id);
   void planLoop(ActiveLoop& loop);
   void openLoop(ActiveLoop& loop);
-  ValueList headerValues(const ActiveLoop& loop) const;
+  ValueList chooseCarried(ActiveLoop& loop);
+  uint32_t holdMapped(std::span<const Value> values);
   bool endIteration(ActiveLoop& loop);
   std::optional<Edge> takeBackEdge(const ActiveLoop& loop);
   std::optional<Edge> endGroup(ActiveLoop& loop);

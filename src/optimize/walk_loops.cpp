@@ -67,57 +67,81 @@ void Walk::planLoop(ActiveLoop& loop) {
   }
 }
 
-/// Those that an iteration takes from the one before: a rotated loop's include what its test
-/// loads or freezes. The rest of the test's results are computed again.
-ValueList Walk::headerValues(const ActiveLoop& loop) const {
-  ValueList values;
+/// Chooses the values that get phis: the header's, less those that never change or that always
+/// equal an earlier one, and in a rotated loop what the test loads or freezes. For each of the
+/// header's phis, gives the one that it equals, or none if it keeps its first value.
+ValueList Walk::chooseCarried(ActiveLoop& loop) {
+  constexpr size_t kMaxCompared = 32;
+  BlockId latch = outline_.shapes[loop.id].latch;
+  EntryValues entry = [&](Value value) { return symbolicOf(function_, map(value)); };
+  auto stepsAlike = [&](const Inst& a, const Inst& b) {
+    const Inst& x = source_.def(incoming(a, latch).value());
+    const Inst& y = source_.def(incoming(b, latch).value());
+    return incoming(a, latch) == incoming(b, latch) ||
+           (x.opcode == G_ADD && y.opcode == G_ADD && x[1] == a[0] && y[1] == b[0] &&
+            x[2] == y[2] && x.flags == y.flags);
+  };
+  ValueList equals;
+  for (InstId id : phis(source_, (*outline_.loops)[loop.id].header)) {
+    const Inst& phi = source_[id];
+    Value& equal = equals.emplace_back(phi.result());
+    if (latch && function_.optimizing()) {
+      Value next = incoming(phi, latch).value();
+      if (next == phi.result() ||
+          (!outline_.isIn(loop.id, source_.def(next).block) && map(next) == map(phi.result())) ||
+          staysConstant(outline_, loop.id, entry, phi.result()))
+        equal = {};
+      for (size_t i = loop.carried.size(), end = i - std::min(i, kMaxCompared);
+           equal == phi.result() && i-- > end;)
+        if (map(loop.carried[i]) == map(phi.result()) &&
+            stepsAlike(source_.def(loop.carried[i]), phi))
+          equal = loop.carried[i];
+    }
+    if (equal == phi.result())
+      loop.carried.push_back(equal);
+  }
   for (InstId id : source_[(*outline_.loops)[loop.id].header].insts)
-    if (source_[id].isPhi() || (loop.isRotated && !isRepeatable(source_[id])))
+    if (loop.isRotated && !source_[id].isPhi() && !isRepeatable(source_[id]))
       for (Operand def : source_[id].defs())
-        values.push_back(def.value());
-  return values;
+        loop.carried.push_back(def.value());
+  return equals;
+}
+
+uint32_t Walk::holdMapped(std::span<const Value> values) {
+  ValueList mapped;
+  for (Value value : values)
+    mapped.push_back(map(value));
+  return graph_.hold(mapped);
 }
 
 void Walk::openLoop(ActiveLoop& loop) {
   BlockId header = (*outline_.loops)[loop.id].header;
   BlockId body(header.index + 1);
-  const LoopShape& shape = outline_.shapes[loop.id];
-  EntryValues entry = [&](Value value) { return symbolicOf(function_, map(value)); };
-  SmallVector<bool, 16> isFixed;
-  for (InstId id : phis(source_, header))
-    isFixed.push_back(shape.latch && function_.optimizing() &&
-                      (incoming(source_[id], shape.latch) == source_[id][0] ||
-                       staysConstant(outline_, loop.id, entry, source_[id].result())));
+  BlockId latch = outline_.shapes[loop.id].latch;
   loop.isRotated = function_.optimizing() && loop.copies == 1 && shouldRotate(outline_, loop.id);
+  ValueList equals = chooseCarried(loop);
   if (loop.isRotated) {
     copyBlock(header);
     if (!enter(body))
       return;
     // Its count may now be split into groups.
-    made_.hasMoreToDo = true;
+    made_.hasMoreToDo |= made_.options.isFinal;
   }
-  ValueList carried = headerValues(loop);
   ValueList values;
-  for (uint32_t i = 0; i < carried.size(); ++i)
-    values.push_back(map(carried[i]));
-  ValueList starts = values;
+  for (Value value : loop.carried)
+    values.push_back(map(value));
   loop.header = graph_.openLoop(values);
   loop.copiesLeft = loop.copies - 1;
-  for (size_t i = 0; i < carried.size(); ++i) {
-    const Inst& def = source_.def(carried[i]);
-    if (def.isPhi() && isFixed[i]) {
-      define(carried[i], starts[i]);
-      continue;
-    }
-    if (def.isPhi() && shape.latch) {
-      auto knownOf = [&](Value value) {
-        return value == carried[i] ? builder_.known[starts[i]] : builder_.known[map(value)];
-      };
-      builder_.known.assume(values[i], counterRange(source_, *outline_.loops, def, shape.latch,
-                                                    loop.isRotated, knownOf));
-    }
-    define(carried[i], values[i]);
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (const Inst& def = source_.def(loop.carried[i]); def.isPhi() && latch)
+      builder_.known.assume(values[i],
+                            counterRange(source_, *outline_.loops, def, latch, loop.isRotated,
+                                         [&](Value value) { return builder_.known[map(value)]; }));
+    define(loop.carried[i], values[i]);
   }
+  for (size_t i = 0; InstId id : phis(source_, header))
+    if (Value equal = equals[i++]; equal && equal != source_[id].result())
+      define(source_[id].result(), map(equal));
   made_.memory.enterLoop(outline_.effects[loop.id], !isCallee_);
   if (!loop.isRotated)
     return;
@@ -153,8 +177,14 @@ bool Walk::endIteration(ActiveLoop& loop) {
 std::optional<Edge> Walk::takeBackEdge(const ActiveLoop& loop) {
   BlockId header = (*outline_.loops)[loop.id].header;
   Edges& waiting = pending_[header];
-  if (waiting.size() == 1 && !loop.isRotated)
-    return Edges(std::move(waiting))[0];
+  if (waiting.size() == 1 && !loop.isRotated) {
+    Edge edge = Edges(std::move(waiting))[0];
+    ValueList inputs(graph_.inputsOf(edge, phis(source_, header).size()));
+    for (size_t i = 0; InstId id : phis(source_, header))
+      values_[source_[id].result()] = inputs[i++];
+    edge.inputs = holdMapped(loop.carried);
+    return edge;
+  }
   if (!enter(header))
     return std::nullopt;
   Edge edge{builder_.block};
@@ -165,10 +195,7 @@ std::optional<Edge> Walk::takeBackEdge(const ActiveLoop& loop) {
       return std::nullopt;
     edge = again[0];
   }
-  ValueList values;
-  for (Value value : headerValues(loop))
-    values.push_back(map(value));
-  edge.inputs = graph_.hold(values);
+  edge.inputs = holdMapped(loop.carried);
   return edge;
 }
 
@@ -176,19 +203,15 @@ std::optional<Edge> Walk::takeBackEdge(const ActiveLoop& loop) {
 std::optional<Edge> Walk::endGroup(ActiveLoop& loop) {
   BlockId header = (*outline_.loops)[loop.id].header;
   enter(header);
-  ValueList values;
-  for (Value value : headerValues(loop))
-    values.push_back(map(value));
   Value end = function_.constant(source_.type(loop.counter), loop.end);
   auto [back, out] =
       graph_.branch(builder_.compare(Predicate::Ne, builder_.standIn(map(loop.counter)), end));
-  back.inputs = graph_.hold(values);
-  for (size_t i = 0; Value value : headerValues(loop)) {
-    if (value == loop.counter)
-      values[i] = end;
-    ++i;
-  }
-  out.inputs = graph_.hold(values);
+  back.inputs = holdMapped(loop.carried);
+  values_[loop.counter] = end;
+  ValueList all;
+  for (InstId id : phis(source_, header))
+    all.push_back(source_[id].result());
+  out.inputs = holdMapped(all);
   pending_[header].push_back(out);
   loop = {.id = loop.id, .peelsLeft = loop.leftOver};
   return back;
