@@ -30,17 +30,21 @@ public:
     if (packable < 2)
       return;
     lanes_.resize(function.values.size());
-    forEachInstruction([&](const Inst& inst) { noteUses(inst); });
+    std::vector<const Inst*> vectors;
     forEachInstruction([&](const Inst& inst) {
-      if (inst.opcode == G_UNMERGE_VALUES)
-        seed(inst.defs());
+      noteUses(inst);
+      if (inst.opcode == G_UNMERGE_VALUES || inst.opcode == G_BUILD_VECTOR)
+        vectors.push_back(&inst);
     });
-    propagate();
-    forEachInstruction([&](const Inst& inst) {
-      if (inst.opcode == G_BUILD_VECTOR)
-        seed(inst.uses());
-    });
-    propagate();
+    // Floats that are neighbours matter more than the halves that they were converted from.
+    for (Type element : {s32, s16}) {
+      for (Opcode opcode : {G_UNMERGE_VALUES, G_BUILD_VECTOR}) {
+        for (const Inst* inst : vectors)
+          if (inst->opcode == opcode)
+            seed(opcode == G_BUILD_VECTOR ? inst->uses() : inst->defs(), element);
+        propagate();
+      }
+    }
 
     bool packs = false;
     forEachInstruction([&](const Inst& inst) { packs |= decide(inst); });
@@ -128,8 +132,8 @@ private:
     }
   }
 
-  void seed(std::span<const Operand> elements) {
-    if (Type element = type(elements[0].value()); element == s32 || element == s16)
+  void seed(std::span<const Operand> elements, Type element) {
+    if (type(elements[0].value()) == element)
       for (size_t i = 0; i + 1 < elements.size(); i += 2)
         if (isLike(elements[i].value(), elements[i + 1].value()))
           pair(elements[i].value(), elements[i + 1].value());

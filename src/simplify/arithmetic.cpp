@@ -82,6 +82,11 @@ Value Simplifier::foldSum(const Operation& operation) {
       if (difference->source(1) == other)
         return difference->source(0);
     }
+    // The selector knows an `or` that puts bytes together.
+    if (WithConstant shift = matchConstant(operation[i], G_SHL);
+        shift && shift.constant % 8 == 0 && operation.type == s32 && match(shift.value, G_ZEXT) &&
+        (known[operation[i]].possible() & known[other].possible()) == 0)
+      return make(G_OR, operation[0], operation[1], InstFlag::Disjoint);
   }
   if (Value rotation = foldRotation(operation))
     return rotation;

@@ -210,6 +210,12 @@ Value Simplifier::foldRightShift(const Operation& operation, unsigned amount) {
     return constantLike(a, 0);
   if (WithConstant inner = matchConstant(a, opcode); inner && inner.constant < bits - amount)
     return makeWith(opcode, inner.value, inner.constant + amount);
+  // A shift and then a mask of low bits are one bit-field extract.
+  if (WithConstant masked = matchConstant(a, G_AND);
+      masked && opcode == G_LSHR && bits == 32 &&
+      std::has_single_bit((masked.constant >> amount) + 1) &&
+      (isGeneric() ? hasOneUse(a) : function.optimizing() && match(masked.value, G_LSHR)))
+    return makeWith(G_AND, make(G_LSHR, masked.value, operation[1]), masked.constant >> amount);
   if (!isGeneric())
     return {};
 

@@ -105,14 +105,19 @@ Value Simplifier::foldJoin(const Operation& operation) {
         function.constantOf(bits))
       return bits;
   Origin first = originOf(operation[0], operation.bits());
-  if (first.offset != 0 || type(first.value).bits() != operation.bits() ||
+  unsigned wholeBits = type(first.value).bits();
+  bool isDword = operation.bits() == 32 && wholeBits % 32 == 0 && first.offset % 32 == 0;
+  if ((wholeBits != operation.bits() && !isDword) ||
       (partBits % 8 != 0 && type(first.value) != operation.type))
     return {};
-  for (unsigned i = 1; i < operation.sources.size(); ++i)
+  for (unsigned i = 0; i < operation.sources.size(); ++i)
     if (Origin next = originOf(operation[i], operation.bits());
-        next.value != first.value || next.offset != i * partBits)
+        next.value != first.value || next.offset != first.offset + i * partBits)
       return {};
-  return makeCast(first.value, operation.type);
+  if (wholeBits == operation.bits())
+    return makeCast(first.value, operation.type);
+  Value dwords = makeCast(first.value, s32.withCount(wholeBits / 32));
+  return makeCast(makeParts(dwords, s32)[first.offset / 32], operation.type);
 }
 
 bool Simplifier::foldParts(Value value, Type part, ValueList& parts) {
