@@ -18,7 +18,7 @@ define amdgpu_kernel void @owner(ptr addrspace(1) %out, i32 %x) {
 ; CHECK-COUNT-2: ds_read2_b32
 ; CASE
 ; WANT np.stack([at(x, i ^ 1) + k for k in (1, 0, 3, 2)], axis=1)
-define <4 x i32> @far(i32 %i, i32 %x) {
+define <4 x i32> @far(i32 %i, i32 %x) noinline {
   %own = getelementptr i32, ptr addrspace(3) @tile, i32 %i
   %other.index = xor i32 %i, 1
   %other = getelementptr i32, ptr addrspace(3) @tile, i32 %other.index
@@ -57,7 +57,7 @@ define <4 x i32> @far(i32 %i, i32 %x) {
 ; CHECK: ds_write2st64_b32
 ; CASE
 ; WANT x + 1
-define i32 @swizzled(i32 %i, i32 %x) {
+define i32 @swizzled(i32 %i, i32 %x) noinline {
   %lane = and i32 %i, 63
   %bytes = shl i32 %lane, 2
   %first = xor i32 %bytes, 8
