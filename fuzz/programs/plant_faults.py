@@ -43,7 +43,7 @@ FAULTS = [
         "analysis/known_bits.cpp",
         "  case G_SUB:\n    return sum(",
         "  case G_SUB:\n    if (inst.has(InstFlag::NoUnsignedWrap))\n"
-        "      return atMost(source(0).maximum());\n    return sum(",
+        "      return Known::atMost(source(0).maximum());\n    return sum(",
     ),
     Fault(
         "pointers",
@@ -132,12 +132,10 @@ CATCHERS = {
 
 
 def build() -> None:
-    subprocess.run(
-        ["cmake", "--build", "--preset", "dev", "--target", "swell-fuzz"],
-        cwd=COPY,
-        stdout=subprocess.DEVNULL,
-        check=True,
-    )
+    command = ["cmake", "--build", "--preset", "dev", "--target", "swell-fuzz"]
+    done = subprocess.run(command, cwd=COPY, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"The copy does not build:\n{done.stdout}{done.stderr}")
 
 
 def first_failure(programs: int) -> tuple[int, str] | None:

@@ -172,6 +172,7 @@ void runKernel(const Function& function, const emulator::CodeObject& object,
   roomy.descriptor.registers = allRegisters(function.target);
   roomy.descriptor.scratchSize =
       std::max(program.planOf(function).frameBytes, kernel.descriptor.scratchSize);
+  roomy.descriptor.hasScratch = true;
   roomy.descriptor.usesDynamicStack = function.info.hasCalls() || function.info.hasDynamicAlloca;
   const emulator::Dispatch dispatch(object, roomy, launch);
   emulator::Device device{.memory = &object.memory(),
