@@ -139,6 +139,7 @@ constexpr size_t kLegalizer = positionOf("legalizer");
 constexpr size_t kBankSelector = positionOf("regbankselect");
 constexpr size_t kSelector = positionOf("instruction-select");
 constexpr size_t kBranchLowering = positionOf("lower-branches");
+constexpr size_t kLiveUnits = positionOf("live-units");
 constexpr size_t kAllocator = positionOf("regalloc");
 
 /// What holds once the passes before that position have run.
@@ -147,9 +148,9 @@ Stage stageBefore(size_t position) {
   return static_cast<Stage>(std::ranges::lower_bound(kStageEnds, position) - kStageEnds);
 }
 
-/// From branch lowering to allocation, part of a function's state is in `State`.
+/// From `live-units` to allocation, part of a function's state is in `State`.
 bool isPrintableBefore(size_t position) {
-  return position <= kBranchLowering || position > kAllocator;
+  return position <= kLiveUnits || position > kAllocator;
 }
 
 size_t findPass(std::string_view name, SourceLocation location = {}) {
@@ -162,7 +163,7 @@ void requirePrintable(size_t position) {
   if (!isPrintableBefore(position))
     fail("MIR cannot hold a function between '{}' and '{}'; the passes from '{}' to '{}' run "
          "together",
-         kPasses[position - 1].name, kPasses[position].name, kPasses[kBranchLowering].name,
+         kPasses[position - 1].name, kPasses[position].name, kPasses[kLiveUnits].name,
          kPasses[kAllocator].name);
 }
 
@@ -195,6 +196,10 @@ void requireStage(const Function& function, const FunctionDocument& document, si
     fail(document.location, "'{}' takes a function that is {}, and '{}' is {}",
          kPasses[position].name, kStageNames[static_cast<size_t>(wanted)], function.name(),
          kStageNames[static_cast<size_t>(document.stage)]);
+  if (bool isLowered = !function.logicalEdges.empty();
+      isLowered != (position >= kLiveUnits && position <= kAllocator))
+    fail(document.location, "'{}' must come {} 'lower-branches'", kPasses[position].name,
+         isLowered ? "before" : "after");
   // The allocator takes fewer forms than LLVM's does.
   if (position >= kBranchLowering && position <= kAllocator && document.lastPass.empty())
     fail(document.location, "'{}' is supported only on a function that swell's legalizer has had",

@@ -71,6 +71,8 @@ void BodyReader::read(Scanner body, const Properties& properties) {
   resolveOperands();
   resolveRemarks();
   connectBlocks();
+  if (hasLogicalGraph_)
+    restoreLogicalGraph();
 }
 
 void BodyReader::readFunctionNote() {
@@ -84,6 +86,10 @@ void BodyReader::readFunctionNote() {
       document_.lastPass = scanner_.word();
     else if (scanner_.accept("values="))
       valueCount_ = scanner_.number(names_.largestNumber);
+    else if (scanner_.acceptWord("lanes"))
+      hasLogicalGraph_ = true;
+    else if (hasLogicalGraph_ && scanner_.accept("variable="))
+      variables_.emplace_back(scanner_.number(names_.largestNumber));
     else if (scanner_.accept("spilled-sgprs="))
       info.spilledSgprs = scanner_.number();
     else if (scanner_.accept("spilled-vgprs="))
@@ -127,9 +133,17 @@ void BodyReader::readBlockHeader() {
     scanner_.expect(")");
   }
   scanner_.expect(":");
-  if (scanner_.acceptNote())
-    while (scanner_.accept("from="))
-      edges_.back().predecessors.emplace_back(scanner_.number(names_.largestNumber));
+  auto block = [&] { return BlockId(scanner_.number(names_.largestNumber)); };
+  for (bool isNote = scanner_.acceptNote(); isNote;) {
+    if (scanner_.accept("from="))
+      edges_.back().predecessors.push_back(block());
+    else if (hasLogicalGraph_ && scanner_.accept("lanes-from="))
+      edges_.back().logical.predecessors.push_back(block());
+    else if (hasLogicalGraph_ && scanner_.accept("lanes-to="))
+      edges_.back().logical.successors.push_back(block());
+    else
+      break;
+  }
 }
 
 void BodyReader::readLine() {
@@ -344,6 +358,18 @@ void BodyReader::connectBlocks() {
     if (!std::ranges::is_permutation(order, predecessors))
       fail(edges_[block].location, "the note does not list this block's predecessors");
     std::ranges::copy(order, predecessors.begin());
+  }
+}
+
+void BodyReader::restoreLogicalGraph() {
+  if (document_.stage != Stage::Selected)
+    fail(document_.location, "only a selected function has a graph of its lanes");
+  for (const BlockEdges& edges : edges_)
+    function_.logicalEdges.push_back(edges.logical);
+  for (Value variable : variables_) {
+    if (variable.index >= function_.values.size() || function_.bank(variable) == Bank::Vgpr)
+      fail(document_.location, "%{} cannot be a variable", variable.index);
+    function_.values[variable].isVariable = true;
   }
 }
 

@@ -82,6 +82,7 @@ private:
     bool listsSuccessors = false;
     std::vector<uint32_t> successors; ///< Provisional numbers.
     std::vector<BlockId> predecessors;
+    LogicalEdges logical;
   };
 
   /// An operand as it is written. Those that memory has no form for are `Other`.
@@ -116,6 +117,7 @@ private:
   void resolveRemarks();
   void terminate(BlockId block);
   void connectBlocks();
+  void restoreLogicalGraph();
 
   // read_operands.cpp
   uint32_t registerNumber(std::string_view name, SourceLocation location);
@@ -171,6 +173,8 @@ private:
   NameTable registerNumbers_;
   std::vector<VirtualRegister> registers_;
   uint32_t valueCount_ = 0;
+  bool hasLogicalGraph_ = false;
+  std::vector<Value> variables_;
   NameTable blockNumbers_;
   std::vector<NamedBlock> blocks_;
   IndexedVector<BlockId, BlockEdges> edges_;

@@ -129,11 +129,12 @@ public:
 private:
   void printProperties() {
     Stage stage = document_.stage;
-    out_ +=
-        fmt::format("---\nname: {}\nlegalized: {}\nregBankSelected: {}\nselected: {}\n"
-                    "tracksRegLiveness: true\nisSSA: {}\nnoVRegs: {}\n",
-                    yamlScalar(function_.name()), stage >= Stage::Legal, stage >= Stage::Banked,
-                    stage >= Stage::Selected, stage < Stage::Allocated, stage == Stage::Allocated);
+    out_ += fmt::format("---\nname: {}\nlegalized: {}\nregBankSelected: {}\nselected: {}\n"
+                        "tracksRegLiveness: true\nisSSA: {}\nnoVRegs: {}\n",
+                        yamlScalar(function_.name()), stage >= Stage::Legal, stage >= Stage::Banked,
+                        stage >= Stage::Selected,
+                        stage < Stage::Allocated && function_.logicalEdges.empty(),
+                        stage == Stage::Allocated);
     const RegisterBits& live = liveIns_.front();
     out_ += live.any() ? "liveins:\n" : "";
     for (unsigned r = 0; r < reg::kCount; ++r)
@@ -186,6 +187,12 @@ private:
     else
       out_ +=
           fmt::format(" spilled-sgprs={} spilled-vgprs={}", info.spilledSgprs, info.spilledVgprs);
+    if (!function_.logicalEdges.empty()) {
+      out_ += " lanes";
+      for (Value value : function_.values.ids())
+        if (function_.values[value].isVariable)
+          out_ += fmt::format(" variable={}", value.index);
+    }
     if (info.spareSgprPair != reg::kNone)
       out_ += fmt::format(" spare-sgprs={}", info.spareSgprPair);
     out_ += '\n';
@@ -194,11 +201,19 @@ private:
   void printBlockHeader(BlockId id) {
     const Block& block = function_[id];
     out_ += fmt::format("{}  bb.{}:", id.index == 0 ? "" : "\n", id.index);
-    if (!std::ranges::is_sorted(block.predecessors)) {
-      out_ += fmt::format(" {}", kNotePrefix);
-      for (BlockId predecessor : block.predecessors)
-        out_ += fmt::format(" from={}", predecessor.index);
+    std::string notes;
+    auto note = [&](std::string_view key, std::span<const BlockId> blocks) {
+      for (BlockId other : blocks)
+        notes += fmt::format(" {}={}", key, other.index);
+    };
+    if (!std::ranges::is_sorted(block.predecessors))
+      note("from", block.predecessors);
+    if (!function_.logicalEdges.empty()) {
+      note("lanes-from", function_.logicalEdges[id].predecessors);
+      note("lanes-to", function_.logicalEdges[id].successors);
     }
+    if (!notes.empty())
+      out_ += fmt::format(" {}{}", kNotePrefix, notes);
     out_ += '\n';
     bool areImplied = std::ranges::equal(block.successors, impliedSuccessors(function_, id));
     if (!areImplied || (!simplify_ && !block.successors.empty())) {

@@ -17,7 +17,7 @@ namespace {
 using enum Opcode;
 
 /// These are gone before a function can be printed, or last only between two printable points.
-constexpr Opcode kTransientOpcodes[] = {G_ARGUMENT, G_CALL,     G_RETURN,     SPLIT_LANES,
+constexpr Opcode kTransientOpcodes[] = {G_ARGUMENT, G_CALL,     G_RETURN,
                                         ENTRY,      SPILL_SAVE, SPILL_RESTORE};
 UnrollHint readUnrollHint(Scanner& scanner) {
   for (auto [name, hint] : kUnrollHintNames)
@@ -60,7 +60,8 @@ Opcode BodyReader::findOpcode(std::string_view name, SourceLocation location) co
   if (number == NameTable::kAbsent)
     number = names_.findOpcode(plainMachineName(name));
   auto opcode = static_cast<Opcode>(number);
-  if (number == NameTable::kAbsent || std::ranges::count(kTransientOpcodes, opcode) != 0)
+  if (number == NameTable::kAbsent || std::ranges::count(kTransientOpcodes, opcode) != 0 ||
+      (opcode == SPLIT_LANES && !hasLogicalGraph_))
     fail(location, "the opcode '{}' is not supported", opcodeName_);
   if (info(opcode).format != Format::Pseudo && !isAvailable(opcode, function_.target))
     fail(location, "{}", whyUnavailable(opcode, name, function_.target));

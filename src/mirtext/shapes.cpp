@@ -141,6 +141,7 @@ std::string_view lettersOf(Opcode opcode) {
       {"T=PT", {G_AMDGPU_ATOMIC_CMPXCHG}},
       {"=b", {G_BR, SI_WATERFALL_LOOP}},
       {"=Tb", {G_BRCOND}},
+      {"=obb", {SPLIT_LANES}},
       {"=ob", {SI_NON_UNIFORM_BRCOND_PSEUDO}},
       {"=iii", {SCHED_GROUP_BARRIER}},
       {"=i", {SCHED_BARRIER, IGLP_OPT, WAIT_ASYNCMARK, ADJCALLSTACKUP, ADJCALLSTACKDOWN}},
@@ -286,7 +287,10 @@ private:
   }
 
   void checkPhi() {
-    const auto& predecessors = function_[inst_.block].predecessors;
+    bool followsLanes =
+        !function_.logicalEdges.empty() && function_.bank(inst_.result()) == Bank::Vgpr;
+    const auto& predecessors = followsLanes ? function_.logicalEdges[inst_.block].predecessors
+                                            : function_[inst_.block].predecessors;
     require(uses_.size() == 2 * size_t{predecessors.size()},
             "it needs one value and block for each predecessor");
     fits('A', inst_[0]);

@@ -141,7 +141,7 @@ SmallVector<BlockId, 2> impliedSuccessors(const Function& function, BlockId bloc
   const std::vector<InstId>& insts = function[block].insts;
   for (InstId id : insts)
     for (Operand operand : function[id].uses())
-      if (operand.isBlock() && !function[id].isPhi())
+      if (operand.isBlock() && !function[id].isPhi() && function[id].opcode != Opcode::SPLIT_LANES)
         add(operand.block());
   if ((insts.empty() || !endsFlow(function[insts.back()])) &&
       block.index + 1 < function.blocks.size())

@@ -3,6 +3,7 @@
 #include "analysis/dominators.h"
 #include "asm/encoder.h"
 #include "mir/module.h"
+#include "mirtext/logical_graph.h"
 #include "mirtext/syntax.h"
 #include "regbank/scalar_forms.h"
 
@@ -25,6 +26,8 @@ public:
   Verifier(const Function& function, Stage stage) : function_(function), stage_(stage) {}
 
   void checkStructure() {
+    if (isLowered())
+      verifyLogicalEdges(function_);
     for (BlockId block : function_.blocks.ids()) {
       std::span<const InstId> insts = function_[block].insts;
       for (size_t i = 0; i < insts.size(); ++i)
@@ -37,7 +40,10 @@ public:
     if (stage_ == Stage::Allocated)
       return;
     checkExits();
-    checkSingleAssignment();
+    if (isLowered())
+      verifyLoweredDefinitions(function_);
+    else
+      checkSingleAssignment();
   }
 
   void checkPromises(bool isOurs) const {
@@ -55,6 +61,8 @@ public:
   }
 
 private:
+  bool isLowered() const { return !function_.logicalEdges.empty(); }
+
   static void require(bool holds, const Inst& inst, std::string_view reason) {
     if (!holds)
       fail(inst.location, "malformed {}: {}", opcodeName(inst.opcode), reason);
@@ -182,12 +190,16 @@ private:
     // A jump to an address leaves the function.
     if (inst.opcode == S_SETPC_B64 && function_[inst.block].successors.empty())
       return;
-    bool isKnown = std::ranges::count(kStructured, inst.opcode) != 0 ||
-                   (stage_ == Stage::Selected ? std::ranges::count(kSelected, inst.opcode) != 0
-                                              : inst.is(OpcodeFlag::Generic));
+    constexpr Opcode kLowered[] = {S_BRANCH, S_CBRANCH_SCC0, S_CBRANCH_SCC1, S_CBRANCH_EXECZ,
+                                   S_CBRANCH_EXECNZ};
+    bool isKnown = isLowered() ? std::ranges::count(kLowered, inst.opcode) != 0
+                               : std::ranges::count(kStructured, inst.opcode) != 0 ||
+                                     (stage_ == Stage::Selected
+                                          ? std::ranges::count(kSelected, inst.opcode) != 0
+                                          : inst.is(OpcodeFlag::Generic));
     require(isKnown && inst.operands().back().isBlock(), inst,
             "this branch is not supported before allocation");
-    require(endsFlow(inst) || function_[inst.block].successors.size() == 2, inst,
+    require(endsFlow(inst) || isLowered() || function_[inst.block].successors.size() == 2, inst,
             "its block needs two successors");
   }
 
