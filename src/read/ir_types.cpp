@@ -147,9 +147,7 @@ const IrType* TypeTable::intern(const IrType& shape, std::span<const IrType* con
   return type;
 }
 
-const IrType* TypeTable::integer(uint64_t bits, SourceLocation location) {
-  if (bits < integers_.size() && integers_[bits])
-    return integers_[bits];
+const IrType* TypeTable::addInteger(uint64_t bits, SourceLocation location) {
   if (bits == 0 || bits > kMaxIntegerBits)
     fail(location, "an integer must have from 1 to {} bits", kMaxIntegerBits);
   const IrType* type = intern({.kind = TypeKind::Integer, .low = Type::scalar(bits)});
@@ -162,10 +160,8 @@ const IrType* TypeTable::byte(uint64_t bits, SourceLocation location) {
   return intern({.kind = TypeKind::Integer, .isByte = true, .low = integer(bits, location)->low});
 }
 
-const IrType* TypeTable::pointer(AddressSpace space) {
+const IrType* TypeTable::addPointer(AddressSpace space) {
   auto number = static_cast<unsigned>(space);
-  if (number < pointers_.size() && pointers_[number])
-    return pointers_[number];
   const IrType* type = intern({.kind = TypeKind::Pointer, .low = Type::pointer(space)});
   if (number < pointers_.size())
     pointers_[number] = type;

@@ -104,9 +104,15 @@ public:
 
   /// Void to Double.
   const IrType* primitive(TypeKind kind) const { return primitives_[static_cast<unsigned>(kind)]; }
-  const IrType* integer(uint64_t bits, SourceLocation location = {});
+  const IrType* integer(uint64_t bits, SourceLocation location = {}) {
+    return bits < integers_.size() && integers_[bits] ? integers_[bits]
+                                                      : addInteger(bits, location);
+  }
   const IrType* byte(uint64_t bits, SourceLocation location = {});
-  const IrType* pointer(AddressSpace space);
+  const IrType* pointer(AddressSpace space) {
+    auto number = static_cast<unsigned>(space);
+    return number < pointers_.size() && pointers_[number] ? pointers_[number] : addPointer(space);
+  }
   const IrType* vector(uint64_t count, const IrType* element, SourceLocation location = {});
   const IrType* array(uint64_t count, const IrType* element);
   const IrType* structure(std::span<const IrType* const> members, bool isPacked = false);
@@ -120,6 +126,8 @@ public:
   void setBody(IrType& structure, std::span<const IrType* const> members, bool isPacked);
 
 private:
+  const IrType* addInteger(uint64_t bits, SourceLocation location);
+  const IrType* addPointer(AddressSpace space);
   const IrType* intern(const IrType& shape, std::span<const IrType* const> members = {});
   std::span<IrType::Member> copyMembers(std::span<const IrType* const> members);
 

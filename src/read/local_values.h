@@ -20,6 +20,7 @@ public:
     slots_.emplace_back();
     return slots_.size() - 1;
   }
+  void reserve(size_t count) { slots_.reserve(count); }
   Slot& operator[](uint32_t slot) { return slots_[slot]; }
 
   /// Records a use in a block. One that comes before the definition in the text is `early`.

@@ -1,19 +1,39 @@
 #include "read/name_table.h"
 
+#include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace swell {
 namespace {
 
-/// Most names are a few characters, which one multiplication mixes well enough.
+uint64_t wordAt(const char* bytes) {
+  uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// Most names are a few characters, which one multiplication mixes well enough. A C++ template's
+/// can have thousands, and gets one for every sixteen.
 uint32_t hashName(std::string_view name) {
   constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  uint64_t bits = 0;
-  if (name.size() > sizeof bits)
-    bits = std::hash<std::string_view>()(name);
-  else
+  constexpr size_t kWord = sizeof(uint64_t);
+  uint64_t bits = name.size();
+  auto mix = [&](const char* first, const char* second) {
+    __uint128_t product =
+        static_cast<__uint128_t>(wordAt(first) ^ kGoldenRatio) * (wordAt(second) ^ ~bits);
+    bits = static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+  };
+  if (name.size() < kWord) {
     for (char c : name)
       bits = bits << 8 | static_cast<unsigned char>(c);
+  } else {
+    const char* next = name.data();
+    const char* last = next + name.size() - kWord;
+    for (; last - next > static_cast<ptrdiff_t>(kWord); next += 2 * kWord)
+      mix(next, next + kWord);
+    mix(std::min(next, last), last);
+  }
   return ((bits ^ bits >> 32) * kGoldenRatio) >> 32 | 1u << 31;
 }
 

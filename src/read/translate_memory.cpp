@@ -161,6 +161,8 @@ void Translator::storeValue(IrValue value, IrValue pointer, const IrAccess& acce
   memory.flags.clear({MemoryFlag::Invariant, MemoryFlag::NoClobber});
   if (memory.ordering == Ordering::Acquire || memory.ordering == Ordering::AcquireRelease)
     fail(location, "a store cannot have acquire ordering");
+  if (value.type->low)
+    return store(value.value, pointer.value, memory);
   ValueList parts = leaves(value);
   const Value* next = parts.begin();
   forEachLeaf(value.type, 0, [&](const IrType* leaf, uint64_t offset) {

@@ -13,11 +13,19 @@ Translator::Translator(Module& module, TypeTable& types, Function& function,
   location = module.globals[function.global].location;
   function.signature = flatten(prototype, location);
   unsigned index = 0;
+  arguments_.reserve(prototype.parameters.size());
   for (const IrParameter& parameter : prototype.parameters) {
     arguments_.push_back(freshValue(parameter.type));
     for (Value leaf : leaves(arguments_.back()))
       emit(Opcode::G_ARGUMENT, {leaf}, {imm(index++)});
   }
+}
+
+void Translator::reserve(size_t instructionCount) {
+  size_t count = instructionCount + arguments_.size() + 1;
+  locals_.reserve(count);
+  function.values.reserve(function.values.size() + count);
+  function.memoryOperands.reserve(count / 2);
 }
 
 void Translator::failType(std::string_view wanted, const IrType* found) const {
@@ -37,6 +45,8 @@ IrValue Translator::fromLeaves(const IrType* type, std::span<const Value> leaves
 }
 
 IrValue Translator::freshValue(const IrType* type) {
+  if (type->low)
+    return {type, function.addValue(type->low)};
   checkValueType(type, location);
   ValueList fresh;
   forEachLeaf(type, 0,
@@ -92,6 +102,8 @@ BlockId Translator::label(uint32_t slot, SourceLocation where) {
 
 void Translator::beginBlock(uint32_t slot) {
   head_ = block = label(slot, location);
+  constexpr size_t kUsualBlockSize = 8;
+  function[block].insts.reserve(kUsualBlockSize);
   if (std::exchange(locals_[slot].isDefined, true))
     fail(location, "this label is already defined");
 }

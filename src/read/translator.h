@@ -52,6 +52,8 @@ public:
   std::span<const MetadataId> scopesDeclaredInLoops() const { return scopesInLoops_; }
 
   // Values and blocks.
+  /// Makes room for about this many instructions, which spares the tables their growth.
+  void reserve(size_t instructionCount);
   uint32_t addSlot() { return locals_.add(); }
   IrValue argument(unsigned index) const { return arguments_[index]; }
   void define(uint32_t slot, IrValue value);

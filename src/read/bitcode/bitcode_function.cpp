@@ -100,6 +100,7 @@ public:
         labels_(body_.instructions.size(), kNone) {}
 
   void read() {
+    builder_.reserve(body_.instructions.size());
     for (uint32_t i = 0; i < unit_.argumentCount_; ++i)
       define(firstLocal_ + i, builder_.argument(i));
     uint32_t blockCount = 0;

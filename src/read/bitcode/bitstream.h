@@ -45,7 +45,7 @@ public:
     return word & ((uint64_t{1} << width) - 1);
   }
   /// Chunks of `width` bits, in each of which the highest says that another follows.
-  uint64_t variable(unsigned width) {
+  [[gnu::always_inline]] uint64_t variable(unsigned width) {
     uint64_t more = uint64_t{1} << (width - 1);
     uint64_t chunk = peek();
     uint64_t value = chunk & (more - 1);

@@ -15,33 +15,56 @@ constexpr bool isDigit(char c) {
   return c >= '0' && c <= '9';
 }
 
-struct CharacterInfo {
-  Token punctuation = Token::End;
-  bool isInName = false;
-  bool startsGap = false; ///< White space, or the first character of a comment.
+/// What a character starts. The first three can also continue a name.
+enum class Start : uint8_t { Word, Number, Comdat, Punctuation, Name, Gap, Other };
+
+struct CharacterTables {
+  std::array<Start, 256> start;
+  std::array<Token, 256> token; ///< Of punctuation, or of a name's sigil.
 };
 
-constexpr auto kCharacters = [] {
-  std::array<CharacterInfo, 256> table{};
-  std::string_view punctuation = "=,*|:()[]{}<>";
-  for (size_t i = 0; i < punctuation.size(); ++i)
-    table[punctuation[i]].punctuation = static_cast<Token>(static_cast<size_t>(Token::Equals) + i);
-  for (char c : std::string_view("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                 "0123456789$._-"))
-    table[c].isInName = true;
-  for (char c : std::string_view(" \n\t\r;/^"))
-    table[c].startsGap = true;
-  return table;
+constexpr CharacterTables kCharacters = [] {
+  CharacterTables tables{};
+  tables.start.fill(Start::Other);
+  auto set = [&](std::string_view characters, Start start) {
+    for (char c : characters)
+      tables.start[c] = start;
+  };
+  auto setTokens = [&](std::string_view characters, Start start, Token first) {
+    set(characters, start);
+    for (size_t i = 0; i < characters.size(); ++i)
+      tables.token[characters[i]] = static_cast<Token>(static_cast<size_t>(first) + i);
+  };
+  setTokens("=,*|:()[]{}<>", Start::Punctuation, Token::Equals);
+  setTokens("%@!#", Start::Name, Token::LocalName);
+  set("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ._", Start::Word);
+  set("0123456789-", Start::Number);
+  set("$", Start::Comdat);
+  set(" \n\t\r;/^", Start::Gap);
+  return tables;
 }();
 
-const CharacterInfo& classify(char c) {
-  return kCharacters[static_cast<unsigned char>(c)];
+Start startOf(char c) {
+  return kCharacters.start[static_cast<unsigned char>(c)];
+}
+
+bool isInName(char c) {
+  return startOf(c) <= Start::Comdat;
+}
+
+/// Up to eight characters, as a little-endian load gives them.
+constexpr uint64_t headOf(std::string_view word) {
+  uint64_t head = 0;
+  for (size_t i = 0; i < word.size() && i < sizeof head; ++i)
+    head |= uint64_t{static_cast<unsigned char>(word[i])} << 8 * i;
+  return head;
 }
 
 struct Keyword {
   std::string_view spelling;
   Token token;
   uint32_t detail;
+  uint64_t head = headOf(spelling);
 };
 
 constexpr uint32_t flagBits(InstFlags flags) {
@@ -60,35 +83,25 @@ constexpr Keyword kKeywords[] = {
 #include "read/text/keywords.def"
 };
 
-constexpr unsigned kKeywordSlots = 1024;
+constexpr unsigned kKeywordSlotsLog2 = 10;
 
-constexpr unsigned keywordSlot(std::string_view word) {
-  return (word.front() * 89u + word[word.size() / 2] * 347u + word.back() * 19u + word.size()) %
-         kKeywordSlots;
+constexpr unsigned keywordSlot(uint64_t head, size_t length) {
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  return (head + length) * kGoldenRatio >> (64 - kKeywordSlotsLog2);
 }
 
 /// Open addressing over `kKeywords`, whose first row marks an empty slot.
 constexpr auto kKeywordTable = [] {
-  std::array<uint8_t, kKeywordSlots> table{};
+  std::array<uint8_t, (1 << kKeywordSlotsLog2) + std::size(kKeywords)> table{};
   static_assert(std::size(kKeywords) <= UINT8_MAX);
   for (unsigned i = 1; i < std::size(kKeywords); ++i) {
-    unsigned slot = keywordSlot(kKeywords[i].spelling);
+    unsigned slot = keywordSlot(kKeywords[i].head, kKeywords[i].spelling.size());
     while (table[slot] != 0)
-      slot = (slot + 1) % kKeywordSlots;
+      ++slot;
     table[slot] = i;
   }
   return table;
 }();
-
-/// Words are too short for a call to memcmp to pay.
-bool isSameWord(std::string_view a, std::string_view b) {
-  if (a.size() != b.size())
-    return false;
-  for (size_t i = 0; i < a.size(); ++i)
-    if (a[i] != b[i])
-      return false;
-  return true;
-}
 
 int hexDigit(char c) {
   char lower = static_cast<char>(c | ' ');
@@ -104,7 +117,7 @@ const char* readDigits(const char* cursor, uint64_t& number) {
 }
 
 const char* skipName(const char* cursor) {
-  while (classify(*cursor).isInName)
+  while (isInName(*cursor))
     ++cursor;
   return cursor;
 }
@@ -139,7 +152,30 @@ void Lexer::seek(SourceLocation location) {
 void Lexer::next() {
   // A token never ends the text, and most follow another directly or after one space.
   const char* cursor = cursor_ + (*cursor_ == ' ');
-  for (; classify(*cursor).startsGap; ++cursor) {
+  if (startOf(*cursor) == Start::Gap)
+    return skipGap(cursor);
+  lexToken(cursor);
+}
+
+inline void Lexer::lexToken(const char* cursor) {
+  Start start = startOf(*cursor);
+  start_ = cursor;
+  if (start == Start::Word)
+    return lexWord();
+  token = kCharacters.token[static_cast<unsigned char>(*cursor)];
+  cursor_ = cursor + 1;
+  if (start == Start::Name)
+    lexName();
+  else if (start == Start::Number)
+    lexNumber();
+  else if (start != Start::Punctuation)
+    lexRareToken();
+}
+
+[[gnu::noinline]] void Lexer::skipGap(const char* cursor) {
+  for (; startOf(*cursor) == Start::Gap; ++cursor) {
+    while (*cursor == ' ')
+      ++cursor;
     char c = *cursor;
     // An entry of the summary for link-time optimisation, such as ^0, is as good as a comment.
     if (c == ';' || (c == '^' && isDigit(cursor[1]) && (cursor == begin_ || cursor[-1] == '\n'))) {
@@ -149,7 +185,7 @@ void Lexer::next() {
       if (length == std::string_view::npos)
         break;
       cursor += length + 1;
-    } else if (c == '/' || c == '^') {
+    } else if (c == '/' || c == '^' || startOf(c) != Start::Gap) {
       break;
     } else if (cursor + 1 == end_) {
       start_ = cursor_ = cursor;
@@ -157,57 +193,47 @@ void Lexer::next() {
       return;
     }
   }
-  start_ = cursor_ = cursor;
-  const CharacterInfo& character = classify(*cursor);
-  if (character.punctuation != Token::End) {
-    token = character.punctuation;
-    ++cursor_;
-    return;
-  }
-  switch (*cursor) {
-  case '%':
-    return lexName(Token::LocalName);
-  case '@':
-    return lexName(Token::GlobalName);
-  case '#':
-    return lexName(Token::AttributeName);
-  case '$':
-    return lexLabel() ? void() : lexName(Token::ComdatName);
-  case '!':
-    if (classify(cursor[1]).isInName)
-      return lexName(Token::MetadataName);
-    token = Token::Exclamation;
-    ++cursor_;
-    return;
-  case '"':
-    lexString();
-    number = kNotNumbered;
-    token = *cursor_ == ':' ? Token::Label : Token::String;
-    cursor_ += token == Token::Label;
-    return;
-  default:
-    if (isDigit(*cursor) || *cursor == '-' || *cursor == '+')
-      return lexNumber();
-    if (!character.isInName)
-      fail(location(), "unexpected character (0x{:02x})", static_cast<unsigned char>(*cursor));
-    return lexWord();
-  }
+  lexToken(cursor);
 }
 
-void Lexer::lexName(Token kind) {
-  token = kind;
-  const char* first = ++cursor_;
-  if (*first == '"') {
-    number = kNotNumbered;
-    return lexString();
+[[gnu::noinline]] void Lexer::lexRareToken() {
+  if (*start_ == '+')
+    return lexNumber();
+  if (*start_ == '$') {
+    token = Token::ComdatName;
+    return lexLabel() ? void() : lexName();
   }
-  const char* digitsEnd = readDigits(first, number);
-  cursor_ = skipName(digitsEnd);
-  if (cursor_ != digitsEnd || digitsEnd - first > kMaxNameDigits)
-    number = kNotNumbered;
-  if (cursor_ == first)
+  if (*start_ != '"')
+    fail(location(), "unexpected character (0x{:02x})", static_cast<unsigned char>(*start_));
+  cursor_ = start_;
+  lexString();
+  number = kNotNumbered;
+  token = *cursor_ == ':' ? Token::Label : Token::String;
+  cursor_ += token == Token::Label;
+}
+
+[[gnu::noinline]] void Lexer::lexName() {
+  const char* first = cursor_;
+  uint64_t value = 0;
+  const char* digitsEnd = readDigits(first, value);
+  const char* end = skipName(digitsEnd);
+  if (end == first)
+    return lexSigil();
+  number = end != digitsEnd || end - first > kMaxNameDigits ? kNotNumbered : value;
+  text = {first, end};
+  cursor_ = end;
+}
+
+/// One that no plain name follows.
+[[gnu::noinline]] void Lexer::lexSigil() {
+  if (token == Token::MetadataName) {
+    token = Token::Exclamation;
+    return;
+  }
+  if (*cursor_ != '"')
     fail(location(), "expected a name after '{}'", *start_);
-  text = {first, cursor_};
+  number = kNotNumbered;
+  lexString();
 }
 
 bool Lexer::lexLabel() {
@@ -222,11 +248,21 @@ bool Lexer::lexLabel() {
   return true;
 }
 
-void Lexer::lexNumber() {
+[[gnu::noinline]] void Lexer::lexNumber() {
+  const char* end = readDigits(start_, number);
+  if (end == start_ || *end == ':' || isInName(*end))
+    return lexOtherNumber();
+  token = Token::Integer;
+  text = {start_, end};
+  cursor_ = end;
+}
+
+/// One with a sign, a float, or a label that starts like a number.
+[[gnu::noinline]] void Lexer::lexOtherNumber() {
   const char* digits = start_ + !isDigit(*start_);
   const char* cursor = readDigits(digits, number);
   token = Token::Integer;
-  if (*cursor == ':' || classify(*cursor).isInName) {
+  if (*cursor == ':' || isInName(*cursor)) {
     if (lexLabel())
       return;
     if (*cursor == '.' || (*cursor == 'x' && cursor == digits + 1 && number == 0)) {
@@ -253,9 +289,35 @@ void Lexer::lexNumber() {
   cursor_ = cursor;
 }
 
-void Lexer::lexWord() {
-  cursor_ = skipName(start_);
-  text = {start_, cursor_};
+[[gnu::noinline]] void Lexer::lexWord() {
+  const char* first = start_;
+  const char* end = skipName(first + 1);
+  size_t length = end - first;
+  text = {first, length};
+  cursor_ = end;
+  // Most words are compared by one load, which must stay within the text.
+  constexpr std::string_view kSpace = " addrspace(";
+  if (*end == ':' || static_cast<size_t>(end_ - end) <= kSpace.size() + 2)
+    return lexOtherWord();
+  uint64_t head = 0;
+  std::memcpy(&head, first, sizeof head);
+  if (length < sizeof head)
+    head &= (uint64_t{1} << 8 * length) - 1;
+  const Keyword* keyword = &kKeywords[kKeywordTable[keywordSlot(head, length)]];
+  if (keyword->head != head || length >= sizeof head)
+    return lexOtherWord();
+  token = keyword->token;
+  number = keyword->detail;
+  // A third of the tokens of unoptimised IR spell pointers' address spaces.
+  if (keyword->token == Token::Ptr && std::memcmp(end, kSpace.data(), kSpace.size()) == 0 &&
+      isDigit(end[kSpace.size()]) && end[kSpace.size() + 1] == ')') {
+    token = Token::PtrInSpace;
+    number = end[kSpace.size()] - '0';
+    cursor_ = end + kSpace.size() + 2;
+  }
+}
+
+[[gnu::noinline]] void Lexer::lexOtherWord() {
   if (*cursor_ == ':' && lexLabel())
     return;
   if (isDigit(start_[1]) && (*start_ == 'i' || *start_ == 'b') &&
@@ -265,11 +327,16 @@ void Lexer::lexWord() {
       number = kNotNumbered;
     return;
   }
-  unsigned slot = keywordSlot(text);
-  while (kKeywordTable[slot] != 0 && !isSameWord(kKeywords[kKeywordTable[slot]].spelling, text))
-    slot = (slot + 1) % kKeywordSlots;
-  token = kKeywords[kKeywordTable[slot]].token;
-  number = kKeywords[kKeywordTable[slot]].detail;
+  uint64_t head = 0;
+  if (text.size() >= sizeof head)
+    std::memcpy(&head, text.data(), sizeof head);
+  else
+    head = headOf(text);
+  const uint8_t* row = &kKeywordTable[keywordSlot(head, text.size())];
+  while (*row != 0 && (kKeywords[*row].head != head || kKeywords[*row].spelling != text))
+    ++row;
+  token = kKeywords[*row].token;
+  number = kKeywords[*row].detail;
   if (token != Token::Word)
     return;
   if (*cursor_ == '"' && text == "c") {

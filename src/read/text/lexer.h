@@ -40,6 +40,7 @@ enum class Token : uint8_t {
   IntegerType, ///< Or a byte type, such as b32.
   PrimitiveType,
   Ptr,
+  PtrInSpace, ///< `ptr addrspace(N)`, where it is spaced as LLVM prints it.
   AddrSpace,
   Times,
   To,
@@ -134,9 +135,16 @@ public:
   size_t sourceSize() const { return end_ - begin_; }
 
 private:
-  void lexName(Token kind);
+  // The common tokens have small functions, which call the others only as their last step.
+  void lexToken(const char* cursor);
+  void skipGap(const char* cursor);
+  void lexName();
   void lexNumber();
   void lexWord();
+  void lexRareToken();
+  void lexSigil();
+  void lexOtherNumber();
+  void lexOtherWord();
   void lexString();
   bool lexLabel();
 

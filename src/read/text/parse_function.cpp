@@ -22,6 +22,8 @@ void Parser::openBody(uint32_t symbol, Declaration& declaration) {
 
 void Parser::readBody(BodyBuilder& builder) {
   builder_ = &builder;
+  constexpr uint32_t kUsualLineLength = 48;
+  builder.reserve(definitions_[symbol_].bodyBytes / kUsualLineLength);
   namedSlots_.clear();
   numberedSlots_.clear();
   nextNumber_ = 0;

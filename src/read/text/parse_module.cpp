@@ -182,6 +182,7 @@ void Parser::indexFunction() {
       failExpected("'{'");
     definition.body = location();
     skipGroup();
+    definition.bodyBytes = location().offset - definition.body.offset;
   }
   addSymbol(symbol, std::move(definition));
 }

@@ -31,8 +31,11 @@ std::string_view Parser::parseString() {
 }
 
 uint64_t Parser::parseUnsigned() {
-  uint64_t value = 0;
-  if (token != Token::Integer || std::from_chars(text.begin(), text.end(), value).ec != std::errc())
+  constexpr size_t kSafeDigits = 19;
+  uint64_t value = number;
+  if (token != Token::Integer ||
+      ((text.size() > kSafeDigits || text[0] < '0') &&
+       std::from_chars(text.begin(), text.end(), value).ec != std::errc()))
     failExpected("an unsigned number");
   next();
   return value;
@@ -70,6 +73,9 @@ const IrType* Parser::parseType() {
     next();
   } else if (token == Token::PrimitiveType) {
     type = types_.primitive(static_cast<TypeKind>(number));
+    next();
+  } else if (token == Token::PtrInSpace) {
+    type = types_.pointer(static_cast<AddressSpace>(number));
     next();
   } else if (accept(Token::Ptr)) {
     type = types_.pointer(parseAddressSpace());

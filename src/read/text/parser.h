@@ -39,6 +39,7 @@ private:
     SourceLocation start; ///< After the linkage and visibility.
     SourceLocation attachments;
     SourceLocation body;
+    uint32_t bodyBytes = 0;
     AddressSpace space = AddressSpace::Flat;
     std::optional<uint8_t> alignLog2;
     std::string_view section;
