@@ -1,6 +1,7 @@
 #include "read/name_table.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 #include <utility>
 
@@ -30,7 +31,7 @@ uint32_t hashName(std::string_view name) {
   } else {
     const char* next = name.data();
     const char* last = next + name.size() - kWord;
-    for (; last - next > static_cast<ptrdiff_t>(kWord); next += 2 * kWord)
+    for (; last - next > static_cast<std::ptrdiff_t>(kWord); next += 2 * kWord)
       mix(next, next + kWord);
     mix(std::min(next, last), last);
   }
