@@ -57,7 +57,7 @@ FAULTS = [
         "An inlined callee works on a `byval` argument itself, and not on a copy",
         "optimize/walk_calls.cpp",
         "  if (!parameter.byValue)\n",
-        "  if (!parameter.byValue || parameter.byValue)\n",
+        "  if (!parameter.byValue || parameter.pointeeBytes != 0)\n",
     ),
     Fault(
         "optimizer",

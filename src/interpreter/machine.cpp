@@ -73,7 +73,9 @@ private:
 
   /// Makes a result's register start out as the operand, if the result is virtual.
   bool tie(Operand operand, unsigned position) {
-    if (!inst_[position].isValue() || operand.isRegister())
+    // A product reads a constant accumulator itself, for each of its elements.
+    if (!inst_[position].isValue() || operand.isRegister() ||
+        (operand.isConstant() && inst_.is(OpcodeFlag::Matrix)))
       return false;
     StagedOperand& staged =
         *std::ranges::find(result_.staged, inst_[position], &StagedOperand::output);
