@@ -6,8 +6,8 @@
 @tile = internal addrspace(3) global [4096 x i32] poison, align 16
 
 define amdgpu_kernel void @owner(ptr addrspace(1) %out, i32 %x) {
-  %a = call <4 x i32> @far(i32 %x, i32 %x)
-  %b = call i32 @swizzled(i32 %x, i32 %x)
+  %a = call <4 x i32> @far(i32 %x, i32 %x) noinline
+  %b = call i32 @swizzled(i32 %x, i32 %x) noinline
   %r = insertelement <4 x i32> %a, i32 %b, i32 0
   store <4 x i32> %r, ptr addrspace(1) %out
   ret void
@@ -18,7 +18,7 @@ define amdgpu_kernel void @owner(ptr addrspace(1) %out, i32 %x) {
 ; CHECK-COUNT-2: ds_read2_b32
 ; CASE
 ; WANT np.stack([at(x, i ^ 1) + k for k in (1, 0, 3, 2)], axis=1)
-define <4 x i32> @far(i32 %i, i32 %x) noinline {
+define <4 x i32> @far(i32 %i, i32 %x) {
   %own = getelementptr i32, ptr addrspace(3) @tile, i32 %i
   %other.index = xor i32 %i, 1
   %other = getelementptr i32, ptr addrspace(3) @tile, i32 %other.index
@@ -57,7 +57,7 @@ define <4 x i32> @far(i32 %i, i32 %x) noinline {
 ; CHECK: ds_write2st64_b32
 ; CASE
 ; WANT x + 1
-define i32 @swizzled(i32 %i, i32 %x) noinline {
+define i32 @swizzled(i32 %i, i32 %x) {
   %lane = and i32 %i, 63
   %bytes = shl i32 %lane, 2
   %first = xor i32 %bytes, 8
