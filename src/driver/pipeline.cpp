@@ -10,6 +10,7 @@
 #include "lower/legalize/legalize.h"
 #include "lower/prepare.h"
 #include "lower/strength_reduction.h"
+#include "mir/assembly_immediates.h"
 #include "mirtext/import.h"
 #include "regalloc/regalloc.h"
 #include "regbank/regbank.h"
@@ -44,6 +45,7 @@ void plain(State& state) {
 }
 
 void legalizeWithInputs(Function& function) {
+  resolveAssemblyImmediates(function);
   legalize(function);
   loadApertures(function);
   passQueueToTraps(function);

@@ -1,6 +1,8 @@
 // Inline assembly: constraints become the operands of an INLINEASM. The text is left as it is.
 #include "read/translator.h"
 
+#include "mir/assembly_immediates.h"
+
 #include <algorithm>
 #include <charconv>
 
@@ -128,15 +130,8 @@ IrValue Translator::callAssembly(std::string_view text, std::string_view constra
         constraint = reader.read(code, input.type->low);
       }
       assembly.constraints.push_back(constraint);
-      if (constraint.bank != Bank::None) {
-        uses.push_back(input.value);
-        continue;
-      }
-      auto bits = function.constantOf(input.value);
-      unsigned width = input.type->low.bits();
-      if (!bits || !fitsSigned(signExtend(*bits, width), 32))
-        fail(location, "the constraint '{}' needs a constant that fits in 32 bits", code);
-      uses.push_back(imm(width == 1 ? *bits : signExtend(*bits, width)));
+      uses.push_back(constraint.bank == Bank::None ? asAssemblyImmediate(function, input.value)
+                                                   : Operand(input.value));
     }
   }
   requireCounts(defs.size() == outputs.size() && uses.size() == call.arguments.size() + 1);

@@ -97,7 +97,6 @@ TEST(BadInput, Intrinsics) {
   expectErrorInBody("^%a = call i64 @llvm.amdgcn.workitem.id.x()", "cannot return 'i64'");
   expectErrorInBody("^call void @llvm.amdgcn.s.sleep(i32 %x)", "must be a constant");
   expectErrorInBody("^%a = call i32 asm \"\", \"=v,v\"()", "1 outputs, then 0 inputs");
-  expectErrorInBody("^call void asm \"\", \"i\"(i32 %x)", "needs a constant");
   expectErrorInBody("^call void asm \"\", \"{v[0:1]}\"(i32 %x)", "not the size");
   expectErrorInBody("^call void asm \"\", \"~{v256}\"()", "not a register");
 }
