@@ -63,10 +63,12 @@ Liveness::Liveness(const Function& function, const RegisterUnits& units) : funct
   std::vector<BlockId> stack;
   // A unit is left out only if the lists are far longer than those of real kernels, it lives long,
   // and it crosses a block whose registers are all taken.
-  constexpr int64_t kEntriesForEachInstruction = 8;
+  constexpr int64_t kEntriesForEachInstruction = 32;
   constexpr size_t kShortLife = 8;
   constexpr PerFile<uint32_t> kRegisters = {reg::kVccLo, reg::kAgpr0 - reg::kVgpr0};
-  int64_t budget = kEntriesForEachInstruction * function.instCount();
+  int64_t budget = 0;
+  for (const Block& block : function.blocks)
+    budget += kEntriesForEachInstruction * std::ssize(block.insts);
   for (Unit unit : IndexRange<Unit>{entries.empty() ? 0 : static_cast<uint32_t>(units.size())}) {
     if (events[unit.index].empty())
       continue;

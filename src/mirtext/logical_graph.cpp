@@ -1,5 +1,6 @@
 #include "mirtext/logical_graph.h"
 
+#include "analysis/dominators.h"
 #include "mir/module.h"
 
 #include <algorithm>
@@ -64,15 +65,16 @@ void verifyLogicalEdges(const Function& function) {
 }
 
 void verifyLoweredDefinitions(const Function& function) {
-  LogicalDominators dominators(function);
+  LogicalDominators forLanes(function);
+  DominatorTree forWave(function);
   IndexedVector<Value, BlockId> definedIn(function.values.size());
   auto checkUse = [&](const Inst& inst, Operand use, BlockId block) {
     if (!use.isValue() || use.has(OperandFlag::ImplicitDef) ||
         function.values[use.value()].isVariable)
       return;
     BlockId source = definedIn[use.value()];
-    if (!source || source > block ||
-        (function.bank(use.value()) == Bank::Vgpr && !dominators.dominates(source, block)))
+    if (!source || !(function.bank(use.value()) == Bank::Vgpr ? forLanes.dominates(source, block)
+                                                              : forWave.dominates(source, block)))
       fail(inst.location, "malformed {}: %{} is not defined before this use",
            opcodeName(inst.opcode), use.payload);
   };

@@ -8,8 +8,8 @@ namespace swell {
 /// The lanes' edges are listed at both ends, and are those of each SPLIT_LANES.
 void verifyLogicalEdges(const Function& function);
 
-/// Only a variable has two definitions. A VGPR's dominates its uses in the lanes' graph. An SGPR's
-/// need only come first, since the wave may skip it together with all that reads it.
+/// Only a variable has two definitions. Any other dominates its uses: a VGPR's in the lanes' graph,
+/// and an SGPR's in the wave's.
 void verifyLoweredDefinitions(const Function& function);
 
 } // namespace swell
