@@ -145,7 +145,7 @@ void GraphBuilder::connect(Edge edge, BlockId to) {
 }
 
 /// What an open block costs, if it can as well be run always.
-std::optional<unsigned> GraphBuilder::speculationCost(BlockId arm) const {
+std::optional<unsigned> GraphBuilder::speculationCost(BlockId arm, bool lessLast) const {
   constexpr Opcode kCheap[] = {G_ADD,  G_SUB,  G_AND,  G_OR,   G_XOR,    G_SHL,  G_LSHR,
                                G_ASHR, G_SMIN, G_SMAX, G_UMIN, G_UMAX,   G_ICMP, G_FCMP,
                                G_FADD, G_FSUB, G_FMUL, G_ZEXT, G_SELECT, G_SEXT, G_ADDRSPACE_CAST};
@@ -153,9 +153,9 @@ std::optional<unsigned> GraphBuilder::speculationCost(BlockId arm) const {
   if (!nodes_[arm].entry || insts.size() >= 2 * kMaxSpeculated)
     return std::nullopt;
   unsigned cost = 0;
-  for (InstId id : insts) {
+  for (InstId id : std::span(insts).first(insts.size() - lessLast)) {
     const Inst& inst = function_[id];
-    if (isFree(function_, inst))
+    if (isFree(function_, inst) || (lessLast && inst.opcode == G_PTR_ADD))
       continue;
     if (std::ranges::find(kCheap, inst.opcode) == std::end(kCheap))
       return std::nullopt;
@@ -184,22 +184,46 @@ Value GraphBuilder::mergeWithFork(Value condition, bool polarity, Edge other) {
   return builder_.make(G_SELECT, s1, {conditional[0], arms[!entersIfTrue], arms[entersIfTrue]});
 }
 
+/// Does each end in a load that only gives one phi its value? One load from either address will do,
+/// and the wave then waits for memory once.
+bool GraphBuilder::endInLikeLoads(Edge first, Edge second, size_t count) const {
+  if (first.target || second.target || function_[first.from].insts.empty() ||
+      function_[second.from].insts.empty())
+    return false;
+  const Inst& a = function_[function_[first.from].insts.back()];
+  const Inst& b = function_[function_[second.from].insts.back()];
+  if (a.opcode != G_LOAD || b.opcode != G_LOAD)
+    return false;
+  const MemoryOperand& x = function_.memory(a);
+  const MemoryOperand& y = function_.memory(b);
+  // An object on the stack could no longer be promoted.
+  if (!x.isSimple() || !y.isSimple() || x.space != y.space || x.bits != y.bits ||
+      x.space == AddressSpace::Private || x.space == AddressSpace::Flat ||
+      function_.type(a.result()) != function_.type(b.result()))
+    return false;
+  return std::ranges::equal(inputsOf(first, count), inputsOf(second, count), [&](Value p, Value q) {
+    return (p == a.result()) == (q == b.result());
+  });
+}
+
 /// If two edges are the ways of one short branch, runs both, and makes `first` stand for them.
 bool GraphBuilder::convertToSelects(Edge& first, Edge second, size_t count) {
   auto forkOf = [&](Edge edge) { return edge.target ? edge.from : nodes_[edge.from].idom; };
   BlockId fork = forkOf(first);
   if (fork != forkOf(second))
     return false;
+  bool loads = endInLikeLoads(first, second, count);
+  unsigned limit = loads ? 2 * kMaxSpeculated : kMaxSpeculated;
   unsigned cost = 0;
   for (Edge edge : {first, second})
-    cost += edge.target ? 0 : speculationCost(edge.from).value_or(kMaxSpeculated + 1);
+    cost += edge.target ? 0 : speculationCost(edge.from, loads).value_or(limit + 1);
   ValueList chosen(inputsOf(first, count));
   ValueList others(inputsOf(second, count));
   for (size_t i = 0; i < count; ++i)
     if (chosen[i] != others[i] && !function_.isUndefined(chosen[i]) &&
         !function_.isUndefined(others[i]))
       cost += function_.type(chosen[i]).dwords();
-  if (cost > kMaxSpeculated)
+  if (cost > limit)
     return false;
 
   const Inst& conditional = conditionalOf(fork);
@@ -210,12 +234,30 @@ bool GraphBuilder::convertToSelects(Edge& first, Edge second, size_t count) {
   builder_.block = fork;
   builder_.location = conditional.location;
   function_[fork].insts.resize(function_[fork].insts.size() - 2);
-  for (Edge edge : {first, second})
+  SmallVector<const Inst*, 2> taken;
+  for (Edge edge : {first, second}) {
+    if (loads) {
+      taken.push_back(&function_[function_[edge.from].insts.back()]);
+      function_[edge.from].insts.pop_back();
+    }
     if (!edge.target)
       absorb(edge.from);
+  }
+  auto choose = [&](Value a, Value b) {
+    return builder_.make(G_SELECT, function_.type(a), {conditional[0], a, b});
+  };
+  Value loaded;
+  if (loads) {
+    MemoryOperand memory = function_.memory(*taken[0]);
+    const MemoryOperand& other = function_.memory(*taken[1]);
+    memory.intersectAliasFacts(other);
+    memory.flags = memory.flags & other.flags;
+    memory.alignLog2 = std::min(memory.alignLog2, other.alignLog2);
+    loaded = builder_.load(function_.type(taken[0]->result()),
+                           choose(taken[0]->source(0), taken[1]->source(0)), memory);
+  }
   for (size_t i = 0; i < count; ++i)
-    chosen[i] =
-        builder_.make(G_SELECT, function_.type(chosen[i]), {conditional[0], chosen[i], others[i]});
+    chosen[i] = loads && chosen[i] == taken[0]->result() ? loaded : choose(chosen[i], others[i]);
   first = {fork, nullptr, hold(chosen)};
   return true;
 }

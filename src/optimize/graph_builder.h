@@ -70,7 +70,8 @@ private:
   void connect(Edge edge, BlockId to);
   const Inst& conditionalOf(BlockId fork) const;
   void learn(Value condition, bool value, unsigned depth = 0);
-  std::optional<unsigned> speculationCost(BlockId arm) const;
+  std::optional<unsigned> speculationCost(BlockId arm, bool lessLast = false) const;
+  bool endInLikeLoads(Edge first, Edge second, size_t count) const;
   void absorb(BlockId arm);
   bool convertToSelects(Edge& first, Edge second, size_t count);
   void convertShortBranches(Edges& edges, size_t count);

@@ -80,6 +80,19 @@ void Inliner::finished(Function& function, uint32_t originalSize) {
   }
 }
 
+bool Inliner::mayInlineInto(const Function& caller) const {
+  const CallGraph::Node& node = graph_[caller.global];
+  return (node.hasIndirectCall && caller.optimizing()) ||
+         std::ranges::any_of(
+             caller.callSites,
+             [](const Signature& site) { return site.inlining == Inlining::Always; }) ||
+         std::ranges::any_of(node.callees, [&](GlobalId id) {
+           const Function* callee = module_.globals[id].function.get();
+           return callee &&
+                  (callee->info.alwaysInline || (caller.optimizing() && !callee->info.noInline));
+         });
+}
+
 uint64_t Inliner::sizeOf(GlobalId callee) const {
   const Function* function = module_.globals[callee].function.get();
   uint64_t size = callees_[callee].size;

@@ -14,6 +14,8 @@ public:
                         std::span<const Operand> arguments) override;
   uint64_t sizeOf(GlobalId callee) const override;
 
+  /// Is there a call that `choose` could take, or an indirect one that could become direct?
+  bool mayInlineInto(const Function& caller) const;
   /// A function may grow by this much, and by unrolling too.
   uint64_t allowance() const { return budget_; }
   /// Makes a function's body available to its callers, and frees those that no call needs now.

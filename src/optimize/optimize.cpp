@@ -43,20 +43,23 @@ bool rebuild(Function& function, const RebuildOptions& options,
   return hasMoreToDo;
 }
 
-void optimizeBeforeAbi(Function& function, Inliner& inliner, bool hasCalls, bool isCalled) {
-  // What is left for later here is done after the ABI, where each function is a task of its own.
-  if (!hasCalls && (!function.optimizing() || (!isCalled && !hasStackObjects(function))))
-    return;
+void optimizeBeforeAbi(Function& function, Inliner& inliner, bool isCalled) {
+  bool inlines = inliner.mayInlineInto(function);
   RebuildOptions options{.inlining = &inliner,
                          .sizeLimit = function.instCount() * kUnrollingFactor +
                                       std::min(kUnrollingGrowth, inliner.allowance())};
   if (!function.optimizing()) {
-    rebuildFunction(function, countUses(function), options);
+    if (inlines)
+      rebuildFunction(function, countUses(function), options);
     return;
   }
   IndexedVector<Value, uint32_t> useCounts;
-  if (!promoteAll(function, false, useCounts))
+  if (!promoteAll(function, false, useCounts)) {
+    // The ABI and the callers need nothing more, and after the ABI it is a task of its own.
+    if (!inlines && (!isCalled || function.info.noInline))
+      return;
     useCounts = removeDeadCode(function);
+  }
   for (unsigned walk = 0; walk < kMaxWalks; ++walk) {
     bool hasMoreToDo = rebuild(function, options, useCounts);
     if (!promoteAll(function, false, useCounts) && !(hasMoreToDo && hasStackObjects(function)))
@@ -95,7 +98,7 @@ void optimizeModule(Module& module) {
     for (GlobalId id : graph->bottomUp()) {
       Function& function = *module.globals[id].function;
       uint32_t size = function.instCount();
-      optimizeBeforeAbi(function, inliner, !function.callSites.empty(), (*graph)[id].callCount > 0);
+      optimizeBeforeAbi(function, inliner, (*graph)[id].callCount > 0);
       if (!(*graph)[id].callees.empty() || (*graph)[id].callCount > 0)
         inliner.finished(function, size);
     }

@@ -15,6 +15,7 @@ using enum Opcode;
 
 constexpr uint64_t kBranchSize = 4;
 constexpr size_t kMaxTests = 4;
+constexpr uint32_t kGuessedIterations = 4;
 
 bool hasCycle(const Function& function) {
   for (BlockId block : function.blocks.ids())
@@ -155,13 +156,13 @@ void Outline::measure(const CallSize& callSize) {
     return result;
   };
   // A callee's argument may be a constant where it is inlined.
-  auto startOf = [&](const Inst& phi, BlockId latch) {
+  auto startOf = [&](const Inst& phi, BlockId latch, uint32_t depth) {
     Value start = phi.source(phi[2].block() == latch ? 2 : 0);
     Opcode opcode = function.def(start).opcode;
-    bool isCounted =
-        opcode == G_CONSTANT || opcode == G_ARGUMENT || function.type(start).isPointer();
-    return isCounted ? Variation::Counted
-                     : std::max(dependences[start].variation, Variation::Offset);
+    if (opcode == G_CONSTANT || opcode == G_ARGUMENT || function.type(start).isPointer())
+      return Dependence{Variation::Counted, depth};
+    return Dependence{std::max(dependences[start].variation, Variation::Offset),
+                      std::min(dependences[start].outermost, depth)};
   };
   auto noteIndex = [&](Value index, LoopId loop, bool LoopShape::* flag) {
     if (flag == &LoopShape::indexesArray && dependences[index].variation != Variation::Counted)
@@ -181,7 +182,7 @@ void Outline::measure(const CallSize& callSize) {
       const Inst& inst = function[id];
       if (inst.isPhi() && loops->isHeader(block)) {
         if (shape.latch && isCounter(function, inst, shape.latch))
-          dependences[inst.result()] = {startOf(inst, shape.latch), (*loops)[loop].depth};
+          dependences[inst.result()] = startOf(inst, shape.latch, (*loops)[loop].depth);
       } else if (Dependence found = isIndexArithmetic(inst) || inst.opcode == G_ADDRSPACE_CAST
                                         ? dependenceOf(inst, loop)
                                         : Dependence();
@@ -223,6 +224,13 @@ void Outline::measure(const CallSize& callSize) {
       return symbolicOf(function,
                         isCarried ? def.source(def[2].block() == inner.latch ? 2 : 0) : value);
     });
+    // One whose count follows from the counters around it is known in each copy of those.
+    if (copies == 0 && inner.hint != UnrollHint::Never &&
+        std::ranges::any_of(inner.tests, [&](BlockId test) {
+          Dependence found = dependences[function[function[test].insts.end()[-2]].source(0)];
+          return found.variation == Variation::Counted && found.outermost < (*loops)[loop].depth;
+        }))
+      copies = kGuessedIterations;
     outer.size += copies != 0 ? inner.size * copies : inner.size + kBranchSize;
     outer.hasInnerLoop |= copies == 0 || inner.hasInnerLoop;
     outer.branches |= inner.branches;

@@ -80,6 +80,7 @@ private:
   void planLoop(ActiveLoop& loop);
   void openLoop(ActiveLoop& loop);
   ValueList chooseCarried(ActiveLoop& loop);
+  void describeCounter(const Inst& old, Value phi, const ActiveLoop& loop);
   uint32_t holdMapped(std::span<const Value> values);
   bool endIteration(ActiveLoop& loop);
   std::optional<Edge> takeBackEdge(const ActiveLoop& loop);

@@ -114,6 +114,17 @@ uint32_t Walk::holdMapped(std::span<const Value> values) {
   return graph_.hold(mapped);
 }
 
+/// Tells the simplifier what holds of a new phi, whose input from the latch it cannot yet see.
+void Walk::describeCounter(const Inst& old, Value phi, const ActiveLoop& loop) {
+  BlockId latch = outline_.shapes[loop.id].latch;
+  builder_.known.assume(phi, counterRange(source_, *outline_.loops, old, latch, loop.isRotated,
+                                          [&](Value value) { return builder_.known[map(value)]; }));
+  const Inst& next = source_.def(incoming(old, latch).value());
+  if ((next.opcode == G_SHL || next.opcode == G_LSHR) && next[1] == old[0] &&
+      builder_.isPowerOfTwoOrZero(map(old.result())))
+    builder_.notePowerOfTwoOrZero(phi);
+}
+
 void Walk::openLoop(ActiveLoop& loop) {
   BlockId header = (*outline_.loops)[loop.id].header;
   BlockId body(header.index + 1);
@@ -134,9 +145,7 @@ void Walk::openLoop(ActiveLoop& loop) {
   loop.copiesLeft = loop.copies - 1;
   for (size_t i = 0; i < values.size(); ++i) {
     if (const Inst& def = source_.def(loop.carried[i]); def.isPhi() && latch)
-      builder_.known.assume(values[i],
-                            counterRange(source_, *outline_.loops, def, latch, loop.isRotated,
-                                         [&](Value value) { return builder_.known[map(value)]; }));
+      describeCounter(def, values[i], loop);
     define(loop.carried[i], values[i]);
   }
   for (size_t i = 0; InstId id : phis(source_, header))

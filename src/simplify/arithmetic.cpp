@@ -218,6 +218,17 @@ Value Simplifier::foldScaling(Operation& operation, uint64_t constant) {
   return {};
 }
 
+bool Simplifier::isPowerOfTwoOrZero(Value value) const {
+  constexpr unsigned kMaxShifts = 4;
+  const Inst* def = &function.def(value);
+  for (unsigned step = 0; step < kMaxShifts &&
+                          (def->opcode == G_SHL || def->opcode == G_LSHR || def->opcode == G_ZEXT);
+       ++step)
+    def = &function.def(def->source(0));
+  return std::has_single_bit(function.constantOf(def->result()).value_or(0)) ||
+         std::ranges::binary_search(powersOfTwo_, def->result());
+}
+
 Value Simplifier::foldDivision(const Operation& operation) {
   Value a = operation[0];
   Value b = operation[1];
@@ -231,9 +242,11 @@ Value Simplifier::foldDivision(const Operation& operation) {
       return simpler;
   if (isSigned)
     return {};
-  if (const Inst* power = match(b, G_SHL); power && function.isConstant(power->source(0), 1))
-    return operation.opcode == G_UDIV ? make(G_LSHR, a, power->source(1))
-                                      : make(G_AND, a, makeWith(G_ADD, b, UINT64_MAX));
+  if (isPowerOfTwoOrZero(b))
+    return operation.opcode == G_UREM ? make(G_AND, a, makeWith(G_ADD, b, UINT64_MAX))
+           : match(b, G_SHL) && function.isConstant(function.def(b).source(0), 1)
+               ? make(G_LSHR, a, function.def(b).source(1))
+               : make(G_LSHR, a, make(G_CTTZ_ZERO_UNDEF, operation.type, {b}));
   if (operation.type == s64 && known[a].activeBits() <= 32 && known[b].activeBits() <= 32)
     return makeResize(
         G_ZEXT, make(operation.opcode, makeResize(G_ZEXT, a, s32), makeResize(G_ZEXT, b, s32)),

@@ -13,6 +13,10 @@ Value Simplifier::foldLogic(const Operation& operation) {
     return opcode == G_XOR ? constantLike(operation[0], 0) : operation[0];
   if (!isGeneric())
     return {};
+  // C does the logic of truth values in integers.
+  if (const Inst* a = match(operation[0], G_ZEXT); a && type(a->source(0)) == s1)
+    if (const Inst* b = match(operation[1], G_ZEXT); b && type(b->source(0)) == s1)
+      return make(G_ZEXT, operation.type, {make(opcode, a->source(0), b->source(0))});
   uint64_t ones = lowBits(operation.bits());
   for (unsigned i = 0; i < 2; ++i) {
     Value other = operation[1 - i];

@@ -27,10 +27,13 @@ Value Simplifier::foldCompare(const Operation& operation) {
     return foldCompareWith(predicate, a, *right);
   if (!isGeneric())
     return {};
-  if (type(a) == s1 && predicate == Ne)
-    return foldBooleanDifference(a, b);
+  if (type(a) == s1 && predicate <= Ne)
+    return predicate == Ne ? foldBooleanDifference(a, b) : makeNot(foldBooleanDifference(a, b));
   const Inst& x = function.def(a);
   const Inst& y = function.def(b);
+  if (x.opcode == G_ZEXT && y.opcode == G_ZEXT && predicate <= Ne && type(x.source(0)) == s1 &&
+      type(y.source(0)) == s1)
+    return makeCompare(predicate, x.source(0), y.source(0));
   if (x.opcode == y.opcode && (x.opcode == G_SEXT || (x.opcode == G_ZEXT && predicate < Sgt)) &&
       type(x.source(0)) == s32 && type(y.source(0)) == s32)
     return makeCompare(predicate, x.source(0), y.source(0));
@@ -151,6 +154,10 @@ Value Simplifier::foldSelect(const Operation& operation) {
     if (const Inst* inner = match(operation[arm], G_SELECT); inner && inner->source(0) == condition)
       return make(G_SELECT, operation.type,
                   {condition, arm == 1 ? inner->source(1) : a, arm == 2 ? inner->source(2) : b});
+  if (const Inst *x = match(a, G_PTR_ADD), *y = match(b, G_PTR_ADD);
+      x && y && (*x)[2] == (*y)[2] && !function.constantOf(x->source(1)))
+    return make(G_PTR_ADD, make(G_SELECT, operation.type, {condition, (*x)[1], (*y)[1]}),
+                x->source(1), x->flags & y->flags);
   std::optional<uint64_t> ifTrue = function.constantOf(a);
   std::optional<uint64_t> ifFalse = function.constantOf(b);
   // These stay selects, whose other arm may be poison; the legalizer makes logic of them.

@@ -82,6 +82,10 @@ public:
   void noteUses(Value value, uint32_t count);
   bool hasOneUse(Value value) const { return value.index < uses_.size() && uses_[value] == 1; }
 
+  /// Of a phi, which must be the latest value that is noted.
+  void notePowerOfTwoOrZero(Value phi) { powersOfTwo_.push_back(phi); }
+  bool isPowerOfTwoOrZero(Value value) const;
+
   struct WithConstant {
     Value value;
     uint64_t constant = 0;
@@ -189,6 +193,7 @@ private:
   std::vector<Entry> table_;
   size_t entryCount_ = 0;
   IndexedVector<Value, uint8_t> uses_;
+  std::vector<Value> powersOfTwo_;
   /// Rules that rules have set off. Past a limit nothing is folded, which bounds the work.
   unsigned depth_ = 0;
 };
