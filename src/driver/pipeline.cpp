@@ -14,6 +14,7 @@
 #include "mirtext/import.h"
 #include "regalloc/regalloc.h"
 #include "regbank/regbank.h"
+#include "schedule/hoist_loads.h"
 #include "schedule/post_schedule.h"
 #include "schedule/schedule.h"
 #include "schedule/vopd.h"
@@ -109,6 +110,7 @@ constexpr Pass kPasses[] = {
     {"legalizer", plain<legalizeWithInputs>},
     {"canonicalize-cfg", plain<canonicalizeControlFlow>},
     {"loop-reduce", reduceLoops, optimizes},
+    {"hoist-loads", plain<hoistLoads>, optimizes},
     {"regbankselect", plain<selectRegisterBanks>},
     {"instruction-select", plain<selectInstructions>},
     {"si-peephole", improveSelection, optimizes},
@@ -262,8 +264,8 @@ Pipeline::Pipeline(const PassSelection& selection) : selection_(selection) {
     if (position != next) {
       requirePrintable(next);
       requirePrintable(position);
-      // Banks follow from uniformity, whose analysis needs the graph in canonical form.
-      if (position == kBankSelector || position == positionOf("loop-reduce"))
+      // These need the graph in canonical form.
+      if (position >= positionOf("loop-reduce") && position <= kBankSelector)
         passes_.push_back(positionOf("canonicalize-cfg"));
     }
     passes_.push_back(position);

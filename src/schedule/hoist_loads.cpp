@@ -1,0 +1,133 @@
+#include "schedule/hoist_loads.h"
+
+#include "analysis/aliasing.h"
+#include "mir/builder.h"
+#include "optimize/properties.h"
+
+#include <algorithm>
+
+namespace swell {
+namespace {
+
+/// The results stay live through the arms, whose pressure is not yet known.
+constexpr unsigned kMostDwords = 4;
+constexpr size_t kLongestAddress = 12;
+constexpr uint32_t kMostBlocks = 16;
+constexpr size_t kMostStores = 8;
+
+class LoadHoister {
+public:
+  explicit LoadHoister(Function& function) : function_(function), builder_(function) {}
+
+  /// From the last block, so that a load can pass several branches.
+  void run() {
+    for (uint32_t index = function_.blocks.size(); index-- > 1;) {
+      BlockId join(index);
+      if (function_[join].predecessors.size() < 2 ||
+          std::ranges::none_of(function_[join].insts, [&](InstId id) { return isCandidate(id); }))
+        continue;
+      if (BlockId fork = forkOf(join); fork && armsLetLoadsPass(fork, join))
+        hoist(fork, join);
+    }
+  }
+
+private:
+  bool isCandidate(InstId id) const {
+    const Inst& inst = function_[id];
+    return (inst.opcode == Opcode::G_LOAD || inst.opcode == Opcode::G_ZEXTLOAD ||
+            inst.opcode == Opcode::G_SEXTLOAD) &&
+           function_.memory(inst).space == AddressSpace::Global &&
+           function_.memory(inst).isSimple();
+  }
+
+  /// The block that every path to `join` passes and that has no path but to it, if no loop is
+  /// between them.
+  BlockId forkOf(BlockId join) const {
+    BlockId fork = join;
+    for (BlockId block = join; block == join || block > fork; --block.index) {
+      for (BlockId from : function_[block].predecessors) {
+        if (from >= block || join.index - from.index > kMostBlocks)
+          return {};
+        fork = std::min(fork, from);
+      }
+    }
+    for (BlockId block = fork; block < join; ++block.index) {
+      const auto& successors = function_[block].successors;
+      if (successors.empty() || std::ranges::max(successors) > join ||
+          std::ranges::min(successors) <= block)
+        return {};
+    }
+    return fork;
+  }
+
+  /// Notes a plain store, which stops only the loads that it may alias.
+  bool letsLoadsPass(const Inst& inst) {
+    if (!mayChangeMemory(function_, inst))
+      return true;
+    if (inst.opcode != Opcode::G_STORE || !function_.memory(inst).isSimple())
+      return false;
+    stores_.push_back(inst.memory);
+    return stores_.size() <= kMostStores;
+  }
+
+  bool armsLetLoadsPass(BlockId fork, BlockId join) {
+    stores_.clear();
+    for (BlockId block(fork.index + 1); block < join; ++block.index)
+      for (InstId id : function_[block].insts)
+        if (!letsLoadsPass(function_[id]))
+          return false;
+    return true;
+  }
+
+  /// Lists what the instruction needs of its own block, and then itself. Fails at a phi or a load.
+  bool listSlice(InstId id, unsigned depth = 0) {
+    const Inst& inst = function_[id];
+    for (Operand use : inst.uses()) {
+      InstId def = use.isValue() ? function_.values[use.value()].def : InstId();
+      if (!def || function_[def].block != inst.block || slice_.contains(def))
+        continue;
+      if (depth == kLongestAddress || !isPure(function_[def]) || !listSlice(def, depth + 1))
+        return false;
+    }
+    slice_.push_back(id);
+    return slice_.size() <= kLongestAddress;
+  }
+
+  void hoist(BlockId fork, BlockId join) {
+    unsigned dwords = 0;
+    for (InstId id : function_[join].insts) {
+      const Inst& inst = function_[id];
+      if (!letsLoadsPass(inst))
+        break;
+      if (!isCandidate(id))
+        continue;
+      auto aliases = [&](MemoryId store) {
+        return mayAlias(function_.memoryOperands[store], function_.memory(inst),
+                        /*haveOneBase=*/true);
+      };
+      slice_.clear();
+      unsigned size = function_.type(inst.result()).dwords();
+      if (dwords + size > kMostDwords || std::ranges::any_of(stores_, aliases) || !listSlice(id))
+        continue;
+      dwords += size;
+      builder_.atEndOf(fork, [&] {
+        for (InstId moved : slice_)
+          builder_.append(moved);
+      });
+    }
+    std::erase_if(function_[join].insts, [&](InstId id) { return function_[id].block != join; });
+  }
+
+  Function& function_;
+  Builder builder_;
+  SmallVector<MemoryId, kMostStores> stores_;
+  SmallVector<InstId, kLongestAddress> slice_;
+};
+
+} // namespace
+
+void hoistLoads(Function& function) {
+  LoadHoister(function).run();
+}
+
+} // namespace swell
