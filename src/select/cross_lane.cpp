@@ -2,6 +2,7 @@
 
 #include "mir/lane_moves.h"
 #include "select/boolean.h"
+#include "select/lane_shuffles.h"
 #include "select/regroup.h"
 #include "select/system.h"
 #include "target/inline_constants.h"
@@ -131,11 +132,13 @@ void selectLaneMove(Emitter& isel, const Inst& inst) {
       parts.push_back(isel.emit(DS_SWIZZLE_B32,
                                 {source, imm(isel.constantArgument(inst, 1) & 0xffff), imm(0)}));
       break;
-    default:
-      parts.push_back(
-          isel.emit(inst.isIntrinsic(Intrinsic::DsPermute) ? DS_PERMUTE_B32 : DS_BPERMUTE_B32,
-                    {inst[2], dword(1), imm(0)}));
+    case Intrinsic::DsPermute:
+      parts.push_back(isel.emit(DS_PERMUTE_B32, {inst[2], dword(1), imm(0)}));
       break;
+    default: {
+      Value moved = matchButterfly(isel, inst.source(1), dword(1));
+      parts.push_back(moved ? moved : isel.emit(DS_BPERMUTE_B32, {inst[2], dword(1), imm(0)}));
+    } break;
     }
   }
   isel.defineAs(result, parts);
