@@ -64,7 +64,10 @@ uint32_t BitcodeUnit::constantIndex(uint64_t id) const {
 }
 
 Constant BitcodeUnit::constantAt(uint64_t id, SourceLocation location) {
-  MadeConstant made = makeConstant(id, location, 0);
+  uint32_t index = constantIndex(id);
+  MadeConstant made = index != kNone && constants_[index].constant.type
+                          ? constants_[index]
+                          : makeConstant(id, location, 0);
   if (made.treeSize > treeBudget_ || made.treeSize == UINT32_MAX) [[unlikely]]
     fail("the constants are too large when written out");
   treeBudget_ -= made.treeSize;

@@ -194,7 +194,15 @@ private:
       return builder_.use(slotOf(localAt(operand.id).slot), operand.type, builder_.location);
     return builder_.constant(constantOf(operand));
   }
-  IrValue takeValue() { return make(takeReference()); }
+  IrValue takeValue() {
+    // Most operands are results that have been defined.
+    if (size_t index = static_cast<uint32_t>(nextId_ - fields_[0]) - size_t{firstLocal_};
+        index < locals_.size() && locals_[index].type) {
+      fields_.take();
+      return builder_.use(locals_[index].slot, locals_[index].type, builder_.location);
+    }
+    return make(takeReference());
+  }
   IrValue takeValue(const IrType* type) { return make({takeId(), type}); }
 
   // Instructions.

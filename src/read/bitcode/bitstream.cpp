@@ -8,7 +8,7 @@
 namespace swell::bitcode {
 namespace {
 
-using Encoding = AbbreviatedField::Encoding;
+enum Encoding : uint8_t { kLiteral, kFixed, kChunked, kArrayOf, kCharacter, kBlob };
 
 enum EntryCode : uint8_t { kEndBlock, kEnterBlock, kDefineAbbreviation, kPlainRecord, kFirstOwn };
 
@@ -21,14 +21,17 @@ constexpr uint32_t kSetBlockId = 1;
   failDamaged("it ends in the middle of a block");
 }
 
+/// A character is left as its six bits.
 [[gnu::always_inline]] inline uint64_t readScalar(BitReader& bits, const AbbreviatedField& field) {
-  if (field.encoding == Encoding::Variable)
-    return bits.variable(field.value);
-  if (field.encoding == Encoding::Fixed)
-    return bits.fixed(field.value);
-  if (field.encoding == Encoding::Literal)
-    return field.value;
-  return "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"[bits.fixed(6)];
+  uint64_t word = bits.peek();
+  if (word & field.more)
+    return bits.variable(field.width);
+  bits.position += field.width;
+  return (word & field.mask) | field.literal;
+}
+
+uint64_t characterOf(uint64_t bits) {
+  return "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"[bits];
 }
 
 } // namespace
@@ -81,27 +84,7 @@ BlockReader::BlockReader(Bitstream& stream, const BlockPlace& place)
     inherited_ = stream.inherited[place.id];
 }
 
-BlockReader::Entry BlockReader::next() {
-  record.place = placeOfBit(bits_.position);
-  uint64_t code = bits_.fixed(place_.codeWidth);
-  for (; code == kDefineAbbreviation; code = bits_.fixed(place_.codeWidth))
-    defineAbbreviation();
-  record.first = stream_.operandCount;
-  if (code >= kFirstOwn)
-    readAbbreviated(code - kFirstOwn);
-  else if (code == kPlainRecord)
-    readPlain();
-  else if (code == kEnterBlock)
-    enterBlock();
-  if (bits_.position > place_.end) [[unlikely]]
-    failCutShort();
-  record.count = stream_.operandCount - record.first;
-  if (place_.id == kBlockInfo && code >= kPlainRecord && record.code == kSetBlockId)
-    described_ = fields()[0];
-  return code >= kPlainRecord ? Entry::Record : code == kEnterBlock ? Entry::Block : Entry::End;
-}
-
-uint64_t BlockReader::readCount(BitReader& bits) const {
+[[gnu::always_inline]] inline uint64_t BlockReader::readCount(BitReader& bits) const {
   uint64_t count = bits.variable(kPlainWidth);
   if (count > place_.end || bits.position + count > place_.end) [[unlikely]]
     failDamaged("a record is longer than its block");
@@ -129,43 +112,54 @@ void BlockReader::enterBlock() {
   block.end = bits_.position;
 }
 
-void BlockReader::defineAbbreviation() {
-  Abbreviation fields;
-  uint64_t count = bits_.variable(5);
-  for (uint64_t i = 0; i < count; ++i) {
-    if (bits_.position > place_.end)
-      failCutShort();
-    if (bits_.fixed(1)) {
-      fields.push_back({Encoding::Literal, bits_.variable(8)});
-      continue;
-    }
-    AbbreviatedField field{static_cast<Encoding>(bits_.fixed(3))};
-    bool isValid = field.encoding == Encoding::Character;
-    if (field.encoding == Encoding::Fixed || field.encoding == Encoding::Variable) {
-      field.value = bits_.variable(5);
-      isValid = field.value <= kMaxWidth && (field.encoding == Encoding::Fixed || field.value != 1);
-      if (field.value == 0)
-        field.encoding = Encoding::Literal;
-    } else if (field.encoding == Encoding::Array || field.encoding == Encoding::Blob) {
-      // An array is followed by its element's encoding, and nothing else follows either.
-      isValid = i > 0 && i + (field.encoding == Encoding::Array ? 2 : 1) == count &&
-                fields.back().encoding != Encoding::Array;
-    }
-    if (!isValid)
-      failDamaged("an abbreviation is invalid");
-    fields.push_back(field);
-  }
-  if (fields.empty())
-    failDamaged("an abbreviation is empty");
-  if (place_.id != kBlockInfo)
-    own_.push_back(std::move(fields));
-  else if (described_ < stream_.inherited.size() && described_ != kModuleBlock) // It is open.
-    stream_.inherited[described_].push_back(std::move(fields));
+AbbreviatedField BlockReader::readFieldEncoding(uint64_t encoding) {
+  constexpr unsigned kCharacterWidth = 6;
+  if (encoding == kLiteral)
+    return {bits_.variable(8)};
+  uint64_t width = encoding == kCharacter ? kCharacterWidth : bits_.variable(5);
+  if ((encoding != kFixed && encoding != kChunked && encoding != kCharacter) || width > kMaxWidth ||
+      (encoding == kChunked && width == 1))
+    failDamaged("an abbreviation is invalid");
+  auto all = static_cast<uint32_t>(lowBits(width));
+  uint32_t mask = encoding == kChunked ? all >> 1 : all;
+  return {0, mask, all ^ mask, static_cast<uint8_t>(width), encoding == kCharacter};
 }
 
-// These two read through a copy of the cursor, which then stays in registers.
+void BlockReader::defineAbbreviation() {
+  Abbreviation abbreviation;
+  auto takeEncoding = [&]() -> uint64_t {
+    if (bits_.position > place_.end)
+      failCutShort();
+    if (bits_.fixed(1))
+      return kLiteral;
+    uint64_t encoding = bits_.fixed(3);
+    return encoding == kLiteral ? UINT64_MAX : encoding;
+  };
+  // An array is followed by its element's encoding, and nothing else follows either.
+  for (uint64_t left = bits_.variable(5); left > 0; --left) {
+    uint64_t encoding = takeEncoding();
+    if (encoding == kBlob && left == 1) {
+      abbreviation.tail = Abbreviation::Tail::Blob;
+    } else if (encoding == kArrayOf && left == 2) {
+      abbreviation.tail = Abbreviation::Tail::Array;
+      abbreviation.element = readFieldEncoding(takeEncoding());
+      break;
+    } else {
+      abbreviation.scalars.push_back(readFieldEncoding(encoding));
+      abbreviation.hasCharacters |= encoding == kCharacter;
+    }
+  }
+  if (abbreviation.scalars.empty() || abbreviation.scalars[0].isCharacter)
+    failDamaged("an abbreviation has no code");
+  if (place_.id != kBlockInfo)
+    own_.push_back(std::move(abbreviation));
+  else if (described_ < stream_.inherited.size() && described_ != kModuleBlock) // It is open.
+    stream_.inherited[described_].push_back(std::move(abbreviation));
+}
 
-void BlockReader::readPlain() {
+// These read through a copy of the cursor, which then stays in registers.
+
+[[gnu::always_inline]] inline void BlockReader::readPlain() {
   BitReader bits = bits_;
   record.code = bits.variable(kPlainWidth);
   uint64_t count = readCount(bits);
@@ -174,28 +168,58 @@ void BlockReader::readPlain() {
   bits_.position = bits.position;
 }
 
-void BlockReader::readAbbreviated(uint64_t index) {
-  const Abbreviation& fields = index < inherited_.size()
-                                   ? inherited_[index]
-                                   : entryOf(own_, index - inherited_.size(), "an abbreviation");
-  const AbbreviatedField* field = fields.data();
-  const AbbreviatedField* last = &fields.back();
-  bool hasArray = last != field && last[-1].encoding == Encoding::Array;
-  bool hasBlob = last->encoding == Encoding::Blob;
-  const AbbreviatedField* end = last + 1 - 2 * hasArray - hasBlob;
+[[gnu::always_inline]] inline void BlockReader::readAbbreviated(uint64_t index) {
+  const Abbreviation& abbreviation =
+      index < inherited_.size() ? inherited_[index]
+                                : entryOf(own_, index - inherited_.size(), "an abbreviation");
+  std::span<const AbbreviatedField> operands = std::span(abbreviation.scalars).subspan(1);
+  uint64_t* first = stream_.extend(operands.size());
   BitReader bits = bits_;
-  record.code = readScalar(bits, *field++);
-  for (uint64_t* next = stream_.extend(end - field); field != end; ++field)
-    *next++ = readScalar(bits, *field);
-  uint64_t count = hasArray || hasBlob ? readCount(bits) : 0;
-  if (hasArray) {
-    AbbreviatedField element = *last;
-    for (uint64_t *next = stream_.extend(count), *stop = next + count; next != stop; ++next)
-      *next = readScalar(bits, element);
-  }
+  record.code = readScalar(bits, abbreviation.scalars[0]);
+  for (uint64_t* next = first; const AbbreviatedField& field : operands)
+    *next++ = readScalar(bits, field);
   bits_.position = bits.position;
-  if (hasBlob)
+  for (size_t i = 0; abbreviation.hasCharacters && i < operands.size(); ++i)
+    first[i] = operands[i].isCharacter ? characterOf(first[i]) : first[i];
+  if (abbreviation.tail != Abbreviation::Tail::None)
+    readTail(abbreviation);
+}
+
+void BlockReader::readTail(const Abbreviation& abbreviation) {
+  BitReader bits = bits_;
+  uint64_t count = readCount(bits);
+  bits_.position = bits.position;
+  if (abbreviation.tail == Abbreviation::Tail::Blob) {
     blob = takeBytes(count);
+    return;
+  }
+  AbbreviatedField element = abbreviation.element;
+  std::span<uint64_t> operands(stream_.extend(count), count);
+  for (uint64_t& operand : operands)
+    operand = readScalar(bits, element);
+  bits_.position = bits.position;
+  if (element.isCharacter)
+    std::ranges::transform(operands, operands.begin(), characterOf);
+}
+
+BlockReader::Entry BlockReader::next() {
+  record.place = placeOfBit(bits_.position);
+  uint64_t code = bits_.fixed(place_.codeWidth);
+  for (; code == kDefineAbbreviation; code = bits_.fixed(place_.codeWidth))
+    defineAbbreviation();
+  record.first = stream_.operandCount;
+  if (code >= kFirstOwn)
+    readAbbreviated(code - kFirstOwn);
+  else if (code == kPlainRecord)
+    readPlain();
+  else if (code == kEnterBlock)
+    enterBlock();
+  if (bits_.position > place_.end) [[unlikely]]
+    failCutShort();
+  record.count = stream_.operandCount - record.first;
+  if (place_.id == kBlockInfo && code >= kPlainRecord && record.code == kSetBlockId)
+    described_ = fields()[0];
+  return code >= kPlainRecord ? Entry::Record : code == kEnterBlock ? Entry::Block : Entry::End;
 }
 
 } // namespace swell::bitcode

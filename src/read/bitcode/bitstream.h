@@ -69,12 +69,22 @@ private:
   size_t size_;
 };
 
+/// Literal, fixed and variable fields have one form, so that reading them needs no dispatch.
 struct AbbreviatedField {
-  enum class Encoding : uint8_t { Literal, Fixed, Variable, Array, Character, Blob };
-  Encoding encoding = Encoding::Literal;
-  uint64_t value = 0; ///< A literal, or a width.
+  uint64_t literal = 0;
+  uint32_t mask = 0; ///< Of the value's bits in the first chunk.
+  uint32_t more = 0; ///< The bit that says that another chunk follows.
+  uint8_t width = 0;
+  bool isCharacter = false; ///< Its six bits stand for a letter, a digit, '.' or '_'.
 };
-using Abbreviation = std::vector<AbbreviatedField>;
+
+struct Abbreviation {
+  enum class Tail : uint8_t { None, Array, Blob };
+  std::vector<AbbreviatedField> scalars; ///< The first is the record's code.
+  bool hasCharacters = false;            ///< Among those.
+  Tail tail = Tail::None;
+  AbbreviatedField element;
+};
 
 enum BlockKind : uint8_t {
   kModuleBlock = 8,
@@ -214,6 +224,8 @@ public:
 
 private:
   uint64_t readCount(BitReader& bits) const;
+  AbbreviatedField readFieldEncoding(uint64_t encoding);
+  void readTail(const Abbreviation& abbreviation);
   /// Moves to a 32-bit boundary, then past `count` bytes and their padding.
   std::string_view takeBytes(uint64_t count);
   void enterBlock();
