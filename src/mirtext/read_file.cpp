@@ -126,11 +126,11 @@ private:
     return body.acceptNote() && body.acceptWord("removed");
   }
 
-  /// The rest of the note that states a function's interface, if it has one.
-  static std::optional<Scanner> findInterface(const YamlNode& root) {
+  /// The rest of a function's first note, if it starts with this.
+  static std::optional<Scanner> findNote(const YamlNode& root, std::string_view start) {
     for (Scanner body = root["body"].block(); !body.atEnd(); body.nextLine()) {
       if (body.acceptNote())
-        return body.acceptWord(kInterfaceWord) ? std::optional(body) : std::nullopt;
+        return body.accept(start) ? std::optional(body) : std::nullopt;
       if (!body.atLineEnd())
         break;
     }
@@ -154,7 +154,7 @@ private:
     irLines_ = lineStarts(file_.ir);
     statesInterfaces_ =
         ir_ && !functions_.empty() && std::ranges::all_of(functions_, [](const YamlNode& root) {
-          return isRemoved(root) || findInterface(root);
+          return isRemoved(root) || findNote(root, kInterfaceWord);
         });
     options_.bodies = statesInterfaces_ ? Bodies::None : Bodies::All;
     try {
@@ -199,7 +199,7 @@ private:
     }
     IndexedVector<GlobalId, uint8_t> isStated(module.globals.size());
     for (const YamlNode& root : functions_) {
-      std::optional<Scanner> note = findInterface(root);
+      std::optional<Scanner> note = findNote(root, kInterfaceWord);
       GlobalId id(globals.find(root["name"].text()));
       if (!note || !id || !module.globals[id].function || std::exchange(isStated[id], true))
         continue;
@@ -306,6 +306,8 @@ private:
         std::erase(document.machineFunctionInfo, '\r');
         if (!statesInterfaces_)
           adoptInputs(function, value);
+        if (findNote(root, "after="))
+          adoptLayout(function, value);
         compareInterface(function, value);
       } else if (!isSkipped(field, value)) {
         fail(key.location(), "the field '{}' is not supported", field);
@@ -330,6 +332,24 @@ private:
         function.info.inputs.set(input);
     completeInputs(function);
     placeInputs(function);
+  }
+
+  /// swell made this code, but states no interface. What it inlined decided its LDS and the modes
+  /// of its callees, and the IR does not say what that was.
+  static void adoptLayout(Function& function, const YamlNode& info) {
+    if (std::optional<YamlNode> size = info.find("ldsSize"))
+      function.info.ldsBytes = size->number(0, function.target.processor->ldsBytes);
+    std::optional<YamlNode> stated = info.find("mode");
+    if (!stated || function.info.isEntry())
+      return;
+    FloatMode& mode = function.info.mode;
+    for (auto [name, denormals] : {std::pair("fp32-input-denormals", &mode.denormals32.input),
+                                   {"fp32-output-denormals", &mode.denormals32.output},
+                                   {"fp64-fp16-input-denormals", &mode.denormals16And64.input},
+                                   {"fp64-fp16-output-denormals", &mode.denormals16And64.output}})
+      if (std::optional<YamlNode> keeps = stated->find(name);
+          keeps && keeps->flag() == (*denormals == Denormals::Flush))
+        *denormals = keeps->flag() ? Denormals::Dynamic : Denormals::Flush;
   }
 
   /// Descriptors come from the IR, so code that was made for another interface cannot be emitted.

@@ -284,6 +284,17 @@ private:
     require(inst_.defCount + uses_.size() - 1 == assembly.constraints.size(),
             "its operands are not those of its constraints");
     match(std::string(inst_.defCount, 'r'), inst_.defs(), "results");
+    for (size_t i = 0; i < assembly.constraints.size(); ++i) {
+      auto [bank, fixed, tiedTo, earlyClobber] = assembly.constraints[i];
+      Operand operand = inst_[i + (i >= inst_.defCount)];
+      if (fixed == reg::kNone || !operand.isValue())
+        continue;
+      auto [first, end] = bank == Bank::Agpr   ? std::pair(reg::kAgpr0, reg::kCount)
+                          : bank == Bank::Vgpr ? std::pair(reg::kVgpr0, reg::kAgpr0)
+                                               : std::pair(reg::kSgpr0, reg::kVgpr0);
+      require(fixed >= first && fixed + function_.dwords(operand) <= end,
+              "a constraint names a register that is not in its bank");
+    }
   }
 
   void checkPhi() {
