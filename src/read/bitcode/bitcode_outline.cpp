@@ -80,7 +80,7 @@ std::string describePlace(std::string_view bytes, uint32_t place) {
                                       line.position, line.text.empty() ? "" : ": ", line.text);
         });
     }
-  } catch (const Error&) { // NOLINT(bugprone-empty-catch): the damage is what is being described.
+  } catch (const Error&) { // The damage is what is being described.
   }
   return printableName(global + instruction);
 }
