@@ -2,6 +2,7 @@
 
 #include "analysis/aliasing.h"
 #include "mir/builder.h"
+#include "mir/cfg.h"
 #include "optimize/properties.h"
 
 #include <algorithm>
@@ -29,14 +30,21 @@ public:
       if (BlockId fork = forkOf(join); fork && armsLetLoadsPass(fork, join))
         hoist(fork, join);
     }
+    for (BlockId join : function_.blocks.ids())
+      if (function_[join].predecessors.size() > 1)
+        if (BlockId fork = forkOf(join))
+          deferStores(fork, join);
   }
 
 private:
+  static bool isLoad(const Inst& inst) {
+    return inst.opcode == Opcode::G_LOAD || inst.opcode == Opcode::G_ZEXTLOAD ||
+           inst.opcode == Opcode::G_SEXTLOAD;
+  }
+
   bool isCandidate(InstId id) const {
     const Inst& inst = function_[id];
-    return (inst.opcode == Opcode::G_LOAD || inst.opcode == Opcode::G_ZEXTLOAD ||
-            inst.opcode == Opcode::G_SEXTLOAD) &&
-           function_.memory(inst).space == AddressSpace::Global &&
+    return isLoad(inst) && function_.memory(inst).space == AddressSpace::Global &&
            function_.memory(inst).isSimple();
   }
 
@@ -118,9 +126,62 @@ private:
     std::erase_if(function_[join].insts, [&](InstId id) { return function_[id].block != join; });
   }
 
+  /// Is it loaded in its own block, or just before a join?
+  bool isFreshlyLoaded(Value value, BlockId block) const {
+    auto isLoaded = [&](Operand operand) {
+      return operand.isValue() && isCandidate(function_.values[operand.value()].def);
+    };
+    const Inst& def = function_.def(value);
+    return def.block == block &&
+           (def.isPhi() ? std::ranges::any_of(def.uses(), isLoaded) : isLoaded(value));
+  }
+
+  /// Of the instructions that a store passes.
+  bool letsStorePass(const Inst& inst, const MemoryOperand& store) const {
+    if (isLoad(inst))
+      return function_.memory(inst).isSimple() &&
+             !mayAlias(store, function_.memory(inst), /*haveOneBase=*/true);
+    return isPure(inst) || inst.isPhi() || inst.is(OpcodeFlag::Branch);
+  }
+
+  /// A tile is often copied by a guarded load and a store for each element. Only the last stores of
+  /// the fork go, so all keep their order.
+  void deferStores(BlockId fork, BlockId join) {
+    auto inArms = [&](auto test) {
+      for (BlockId block(fork.index + 1); block < join; ++block.index)
+        if (std::ranges::any_of(function_[block].insts, test))
+          return true;
+      return false;
+    };
+    if (!inArms([&](InstId id) { return isCandidate(id); }))
+      return;
+    std::vector<InstId>& insts = function_[fork].insts;
+    unsigned dwords = 0;
+    for (size_t i = insts.size(); i-- > 0;) {
+      Inst& store = function_[insts[i]];
+      if (store.opcode != Opcode::G_STORE)
+        continue;
+      const MemoryOperand& memory = function_.memory(store);
+      auto stops = [&](InstId id) { return !letsStorePass(function_[id], memory); };
+      dwords += function_.type(store.source(0)).dwords();
+      if (dwords > kMostDwords || !memory.isSimple() ||
+          (!isFreshlyLoaded(store.source(0), fork) && !deferred_.contains(insts[i])) ||
+          std::ranges::any_of(std::span(insts).subspan(i + 1), stops) || inArms(stops))
+        return;
+      store.block = join;
+      if (deferred_.size() == kMostStores)
+        deferred_.erase(deferred_.begin());
+      deferred_.push_back(insts[i]);
+      std::vector<InstId>& later = function_[join].insts;
+      later.insert(later.begin() + std::ssize(phis(function_, join)), insts[i]);
+      insts.erase(insts.begin() + static_cast<ptrdiff_t>(i));
+    }
+  }
+
   Function& function_;
   Builder builder_;
   SmallVector<MemoryId, kMostStores> stores_;
+  SmallVector<InstId, kMostStores> deferred_; ///< The latest, which may go on.
   SmallVector<InstId, kLongestAddress> slice_;
 };
 

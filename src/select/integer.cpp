@@ -221,6 +221,14 @@ void selectPointerAdd(Emitter& isel, const Inst& inst) {
                 addWide(isel, inst[1], isel.piece(inst[2], 0), isel.piece(inst[2], 1)));
 }
 
+/// A factor of 2^n + 1. On most processors a full multiplication runs at a quarter of the rate.
+static Value multiplyByShift(Emitter& isel, const Inst& inst) {
+  uint64_t power = isel.constantOf(inst.source(1)).value_or(0) - 1;
+  if (!std::has_single_bit(power) || !isel.can(V_LSHL_ADD_U32_e64) || !isel.function.optimizing())
+    return {};
+  return isel.emit(V_LSHL_ADD_U32_e64, {inst[1], imm(std::countr_zero(power)), inst[1]});
+}
+
 void selectMultiply(Emitter& isel, const Inst& inst) {
   Value result = inst.result();
   if (isel.type(result) == s64 && isel.isScalar(result))
@@ -231,6 +239,10 @@ void selectMultiply(Emitter& isel, const Inst& inst) {
     isel.cannotSelect(inst);
   if (int fit = isel.isScalar(result) ? 0 : fits24Bits(isel, inst.source(0), inst.source(1)))
     opcode = fit > 0 ? V_MUL_U32_U24_e64 : V_MUL_I32_I24_e64;
+  if (Value shifted = opcode == V_MUL_LO_U32_e64 && !isel.isScalar(result)
+                          ? multiplyByShift(isel, inst)
+                          : Value())
+    return isel.define(result, shifted);
   isel.define(result, isel.emitEither(isel.isScalar(result), S_MUL_I32, opcode, inst[1], inst[2]));
 }
 

@@ -83,3 +83,48 @@ join:
   %r = load i32, ptr addrspace(1) %own
   ret i32 %r
 }
+
+; CHECK-LABEL: store_waits_for_the_next_load:
+; CHECK: global_load_b32
+; CHECK-NOT: vmcnt
+; CHECK: global_load_b32
+; CHECK: ds_store_b32
+define i32 @store_waits_for_the_next_load(ptr addrspace(1) %p, ptr addrspace(1) %q, ptr addrspace(3) %to, i1 %c, i1 %d) {
+entry:
+  br i1 %c, label %first, label %middle
+first:
+  %a = load i32, ptr addrspace(1) %p
+  br label %middle
+middle:
+  %x = phi i32 [ 0, %entry ], [ %a, %first ]
+  store i32 %x, ptr addrspace(3) %to
+  br i1 %d, label %second, label %end
+second:
+  %b = load i32, ptr addrspace(1) %q
+  br label %end
+end:
+  %y = phi i32 [ 0, %middle ], [ %b, %second ]
+  ret i32 %y
+}
+
+; CHECK-LABEL: store_may_feed_the_next_load:
+; CHECK: global_load_b32
+; CHECK: global_store_b32
+; CHECK: global_load_b32
+define i32 @store_may_feed_the_next_load(ptr addrspace(1) %p, ptr addrspace(1) %q, ptr addrspace(1) %to, i1 %c, i1 %d) {
+entry:
+  br i1 %c, label %first, label %middle
+first:
+  %a = load i32, ptr addrspace(1) %p
+  br label %middle
+middle:
+  %x = phi i32 [ 0, %entry ], [ %a, %first ]
+  store i32 %x, ptr addrspace(1) %to
+  br i1 %d, label %second, label %end
+second:
+  %b = load i32, ptr addrspace(1) %q
+  br label %end
+end:
+  %y = phi i32 [ 0, %middle ], [ %b, %second ]
+  ret i32 %y
+}
