@@ -1,5 +1,7 @@
 #include "analysis/aliasing.h"
 
+#include "analysis/pointers.h"
+
 namespace swell {
 namespace {
 
@@ -31,6 +33,20 @@ bool areOffsetsApart(const Inst& a, unsigned bytesOfA, const Inst& b, unsigned b
 }
 
 } // namespace
+
+bool mayOverlap(const Function& function, Value a, const MemoryOperand& first, Value b,
+                const MemoryOperand& second) {
+  if (!a)
+    return mayAlias(first, second);
+  if (!mayAlias(first, second, true))
+    return false;
+  SplitPointer x = splitPointer(function, a);
+  SplitPointer y = splitPointer(function, b);
+  if (x.base != y.base)
+    return mayAlias(first, second);
+  return first.space != second.space ||
+         (x.offset < y.offset + second.bytes() && y.offset < x.offset + first.bytes());
+}
 
 const MemoryOperand* reorderableAccess(const Function& function, const Inst& inst) {
   if (!inst.memory)

@@ -26,6 +26,11 @@ inline bool mayAlias(const MemoryOperand& a, const MemoryOperand& b, bool haveOn
          (!isOwnMemory(a.space) && !isOwnMemory(b.space));
 }
 
+/// Of two generic accesses, whose constant offsets from one base tell more. The first may have no
+/// pointer.
+bool mayOverlap(const Function& function, Value a, const MemoryOperand& first, Value b,
+                const MemoryOperand& second);
+
 /// The description of a machine instruction's access, or null if it must keep its order with every
 /// other. That of a load to LDS is of the LDS that it writes.
 const MemoryOperand* reorderableAccess(const Function& function, const Inst& inst);

@@ -26,6 +26,10 @@ void shapeForTarget(Function& function) {
     shareCommonAddends(function);
   removeDeadCode(function);
   hoistInvariants(function, loops, facts);
+  if (promoteLoopScalars(function, loops)) {
+    dominators = DominatorTree(function);
+    loops = LoopForest(function, dominators);
+  }
   sinkInstructions(function, dominators, loops);
   pairOperations(function);
   if (combineWaveAtomics(function))

@@ -21,8 +21,8 @@ class Sinker {
 public:
   Sinker(Function& function, const DominatorTree& dominators, const LoopForest& loops)
       : function_(function), dominators_(dominators), loops_(loops), users_(function.values.size()),
-        arrivals_(function.blocks.size()), loads_(function.blocks.size()),
-        isLoaded_(function.values.size()) {}
+        lastUsers_(function.values.size(), BlockId(0)), arrivals_(function.blocks.size()),
+        loads_(function.blocks.size()), isLoaded_(function.values.size()) {}
 
   void run() {
     for (BlockId block : function_.blocks.ids())
@@ -41,8 +41,10 @@ public:
 
 private:
   void noteUse(Operand use, BlockId block) {
-    if (use.isValue())
-      widen(users_[use.value()], block);
+    if (!use.isValue())
+      return;
+    widen(users_[use.value()], block);
+    lastUsers_[use.value()] = std::max(lastUsers_[use.value()], block);
   }
 
   /// Makes `common` dominate `block` too.
@@ -66,11 +68,13 @@ private:
            isInputPointer(function_, splitPointer(function_, whole.source(0)).base);
   }
 
-  /// The sources stay alive in place of the result, so those in VGPRs must be no larger.
-  bool keepsPressure(const Inst& inst) const {
+  /// The sources stay alive in place of the result, so those in VGPRs that would have died must be
+  /// no larger.
+  bool keepsPressure(const Inst& inst, BlockId user) const {
     unsigned dwords = 0;
     for (Operand use : inst.uses())
-      if (use.isValue() && !function_.constantOf(use.value()) && !isScalarArgument(use.value()))
+      if (use.isValue() && !function_.constantOf(use.value()) && !isScalarArgument(use.value()) &&
+          lastUsers_[use.value()] < user)
         dwords += function_.type(use.value()).dwords();
     return dwords <= function_.type(inst.result()).dwords();
   }
@@ -98,8 +102,8 @@ private:
       return user;
     const auto& predecessors = function_[user].predecessors;
     bool isNext = predecessors.size() == 1 && predecessors[0] == inst.block && entersLoop(user);
-    return isNext || (inst.defCount == 1 && isPure(inst) && keepsPressure(inst)) ? user
-                                                                                 : inst.block;
+    return isNext || (inst.defCount == 1 && isPure(inst) && keepsPressure(inst, user)) ? user
+                                                                                       : inst.block;
   }
 
   /// A kernel's arguments are left out, since they load best together.
@@ -171,6 +175,7 @@ private:
   const DominatorTree& dominators_;
   const LoopForest& loops_;
   IndexedVector<Value, BlockId> users_;
+  IndexedVector<Value, BlockId> lastUsers_;
   IndexedVector<BlockId, std::vector<InstId>> arrivals_; ///< Last first.
   IndexedVector<BlockId, uint8_t> loads_;
   IndexedVector<Value, uint8_t> isLoaded_;

@@ -17,6 +17,17 @@ constexpr unsigned kMaxMergedTest = 3;
 /// Only so many of the latest edges into a block are compared with each other.
 constexpr size_t kMaxPaired = 8;
 
+/// In instructions for each dword, or 0 if it is better left behind its branch.
+unsigned speculatedSize(Opcode opcode) {
+  constexpr Opcode kSingle[] = {
+      G_ADD,   G_SUB,     G_AND,     G_OR,      G_XOR,        G_SHL,       G_LSHR,
+      G_ASHR,  G_SMIN,    G_SMAX,    G_UMIN,    G_UMAX,       G_ICMP,      G_FCMP,
+      G_FADD,  G_FSUB,    G_FMUL,    G_FMA,     G_ZEXT,       G_SEXT,      G_SELECT,
+      G_FPEXT, G_FPTRUNC, G_FMINNUM, G_FMAXNUM, G_IS_FPCLASS, G_FCOPYSIGN, G_ADDRSPACE_CAST};
+  constexpr Opcode kDouble[] = {G_MUL, G_ABS, G_SITOFP, G_UITOFP, G_FPTOSI, G_FPTOUI, G_FLDEXP};
+  return std::ranges::count(kSingle, opcode) + 2 * std::ranges::count(kDouble, opcode);
+}
+
 } // namespace
 
 GraphBuilder::GraphBuilder(Simplifier& builder) : builder_(builder), function_(builder.function) {
@@ -146,9 +157,6 @@ void GraphBuilder::connect(Edge edge, BlockId to) {
 
 /// What an open block costs, if it can as well be run always.
 std::optional<unsigned> GraphBuilder::speculationCost(BlockId arm, bool lessLast) const {
-  constexpr Opcode kCheap[] = {G_ADD,  G_SUB,  G_AND,  G_OR,   G_XOR,    G_SHL,  G_LSHR,
-                               G_ASHR, G_SMIN, G_SMAX, G_UMIN, G_UMAX,   G_ICMP, G_FCMP,
-                               G_FADD, G_FSUB, G_FMUL, G_ZEXT, G_SELECT, G_SEXT, G_ADDRSPACE_CAST};
   const std::vector<InstId>& insts = function_[arm].insts;
   if (!nodes_[arm].entry || insts.size() >= 2 * kMaxSpeculated)
     return std::nullopt;
@@ -157,9 +165,9 @@ std::optional<unsigned> GraphBuilder::speculationCost(BlockId arm, bool lessLast
     const Inst& inst = function_[id];
     if (isFree(function_, inst) || (lessLast && inst.opcode == G_PTR_ADD))
       continue;
-    if (std::ranges::find(kCheap, inst.opcode) == std::end(kCheap))
+    if (speculatedSize(inst.opcode) == 0)
       return std::nullopt;
-    cost += function_.type(inst.result()).dwords();
+    cost += speculatedSize(inst.opcode) * function_.type(inst.result()).dwords();
   }
   return cost;
 }

@@ -1,7 +1,6 @@
 #include "optimize/memory_contents.h"
 
 #include "analysis/aliasing.h"
-#include "analysis/pointers.h"
 #include "optimize/properties.h"
 #include "target/intrinsics.h"
 
@@ -13,20 +12,6 @@ using enum Opcode;
 /// A query gives up after so many accesses, which keeps the pass linear.
 constexpr size_t kMaxAccessesPassed = 32;
 constexpr Region kRegions[] = {Region::Stack, Region::Lds, Region::Device};
-
-bool mayOverlap(const Function& function, Value a, const MemoryOperand& first, Value b,
-                const MemoryOperand& second) {
-  if (!a)
-    return mayAlias(first, second);
-  if (!mayAlias(first, second, true))
-    return false;
-  SplitPointer x = splitPointer(function, a);
-  SplitPointer y = splitPointer(function, b);
-  if (x.base != y.base)
-    return mayAlias(first, second);
-  return first.space != second.space ||
-         (x.offset < y.offset + second.bytes() && y.offset < x.offset + first.bytes());
-}
 
 } // namespace
 

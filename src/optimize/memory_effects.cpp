@@ -1,6 +1,7 @@
 #include "optimize/memory_effects.h"
 
 #include "analysis/aliasing.h"
+#include "analysis/pointers.h"
 #include "optimize/properties.h"
 #include "target/intrinsics.h"
 
@@ -54,10 +55,16 @@ IndexedVector<LoopId, LoopEffects> findLoopEffects(const Function& function,
     LoopId loop = loops.loopOf(block);
     for (InstId id : loop ? std::span(function[block].insts) : std::span<const InstId>()) {
       const Inst& inst = function[id];
-      if (inst.opcode == Opcode::G_STORE && function.memory(inst).isSimple())
-        effects[loop].addStore(function.memory(inst));
-      else
+      if (inst.opcode != Opcode::G_STORE || !function.memory(inst).isSimple()) {
         effects[loop].clobbered |= clobberedRegions(function, inst);
+        continue;
+      }
+      // An invariant load could have the same base, and then their types are not believed.
+      MemoryOperand memory = function.memory(inst);
+      if (Value base = splitPointer(function, inst.source(1)).base;
+          !base || loops.loopOf(function.def(base).block) != loop)
+        memory.typeTag = {};
+      effects[loop].addStore(memory);
     }
   }
   // Inner loops come first.

@@ -63,6 +63,7 @@ public:
     for (unsigned round = 0; propagate(pointers); ++round)
       if (round == kMaxObjectRounds)
         return;
+    findWrittenArguments();
     for (const Inst* access : accesses) {
       uint32_t object = objects_[pointerOf(*access)];
       MemoryOperand& memory = function_.memoryOperands[access->memory];
@@ -80,7 +81,33 @@ private:
       return function_.module.globals[GlobalId(object - firstGlobal_)].isConstant;
     if (object < kFirstDistinct || object >= firstGlobal_ || !function_.info.isKernel())
       return false;
-    return function_.signature.parameters[object - kFirstDistinct].readOnly;
+    return function_.signature.parameters[object - kFirstDistinct].readOnly ||
+           !mayBeWritten_[object - kFirstDistinct];
+  }
+
+  /// An argument is `readonly`, whether or not the IR says so, if its pointers only reach loads.
+  void findWrittenArguments() {
+    const std::vector<Parameter>& parameters = function_.signature.parameters;
+    for (const Parameter& parameter : parameters)
+      mayBeWritten_.push_back(!parameter.noAlias);
+    if (!function_.info.isKernel() || std::ranges::none_of(parameters, [](const Parameter& given) {
+          return given.noAlias && !given.readOnly;
+        }))
+      return;
+    for (const Block& block : function_.blocks) {
+      for (InstId id : block.insts) {
+        const Inst& inst = function_[id];
+        for (Operand use : inst.uses()) {
+          uint32_t object = use.isValue() ? objects_[use.value()] : kUnknown;
+          if (object < kFirstDistinct || object >= firstGlobal_)
+            continue;
+          bool staysKnown = (inst.opcode == G_LOAD && function_.memory(inst).isSimple()) ||
+                            (inst.defCount == 1 && objects_[inst.result()] == object);
+          if (!staysKnown && inst.opcode != G_ICMP)
+            mayBeWritten_[object - kFirstDistinct] = true;
+        }
+      }
+    }
   }
 
   bool propagate(std::span<const Inst* const> pointers) {
@@ -140,6 +167,7 @@ private:
   uint32_t firstGlobal_;
   uint32_t firstSlot_;
   bool hasPlainPointer_;
+  std::vector<bool> mayBeWritten_;
 };
 
 } // namespace

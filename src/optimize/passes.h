@@ -29,6 +29,10 @@ bool packNarrowPhis(Function& function);
 /// calls.
 void specializeArguments(Module& module, const CallGraph& graph);
 
+/// Keeps in a register what a loop loads from a fixed place and stores back. Returns whether the
+/// graph changed.
+bool promoteLoopScalars(Function& function, const LoopForest& loops);
+
 /// LICM: moves out of loops what does not change in them.
 void hoistInvariants(Function& function, const LoopForest& loops, ValueFacts& facts);
 

@@ -3,6 +3,7 @@
 
 #include "optimize/memory_contents.h"
 #include "optimize/rebuild.h"
+#include "optimize/unroll_plan.h"
 #include "simplify/offsets.h"
 #include "simplify/strides.h"
 
@@ -52,6 +53,10 @@ private:
     Value counter;
     uint64_t end = 0;
     uint32_t leftOver = 0;
+    /// If it is known only at run time: whole groups go first, and then a loop of the remainder.
+    std::optional<LoopBound> bound;
+    Edge skipping;
+    bool isRemainder = false;
   };
 
   // walk.cpp
@@ -81,11 +86,14 @@ private:
   void openLoop(ActiveLoop& loop);
   ValueList chooseCarried(ActiveLoop& loop);
   void describeCounter(const Inst& old, Value phi, const ActiveLoop& loop);
+  uint32_t holdPhis(BlockId header);
+  Value testForGroup(const ActiveLoop& loop, Value start);
+  void testAfterGroup(ActiveLoop& loop, BlockId latch);
   uint32_t holdMapped(std::span<const Value> values);
   bool endIteration(ActiveLoop& loop);
   std::optional<Edge> takeBackEdge(const ActiveLoop& loop);
   std::optional<Edge> endGroup(ActiveLoop& loop);
-  std::optional<bool> forcedWay(const Inst& conditional) const;
+  std::optional<bool> forcedWay(const Inst& conditional);
 
   Construction& made_;
   Function& function_;

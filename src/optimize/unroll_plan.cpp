@@ -20,6 +20,8 @@ constexpr uint64_t kAskedSize = 16384;
 constexpr uint64_t kPartialSize = 72;
 constexpr uint64_t kAskedPartialSize = 200;
 constexpr uint32_t kMaxPartialCopies = 8;
+constexpr uint64_t kRuntimeSize = 96;
+constexpr uint32_t kFewestRuntimeCopies = 4;
 /// The instructions of a test that may be repeated to rotate a loop.
 constexpr size_t kMaxTestSize = 16;
 
@@ -72,6 +74,67 @@ uint32_t choosePartialCopies(const LoopShape& shape, std::optional<uint32_t> ite
     if (*iterations % factor == 0)
       return factor;
   return power > 1 && power * 2 <= *iterations ? power : 1;
+}
+
+std::optional<LoopBound> findBound(const Outline& outline, LoopId loop) {
+  using enum Predicate;
+  constexpr uint64_t kMaxStep = 1 << 20;
+  const Function& function = outline.function;
+  const LoopShape& shape = outline.shapes[loop];
+  const Loop& blocks = (*outline.loops)[loop];
+  if (shape.hasInnerLoop || shape.hint == UnrollHint::Never || shape.latch != blocks.last)
+    return std::nullopt;
+  const Inst& branch = function[function[shape.latch].insts.end()[-2]];
+  const Inst& test = function.def(branch.source(0));
+  if (test.opcode != G_ICMP)
+    return std::nullopt;
+  Predicate goesOnIf =
+      branch[1].block() == blocks.header ? test[1].predicate() : inverse(test[1].predicate());
+  bool isEndFirst = !outline.isIn(loop, function.def(test.source(1)).block);
+  Value end = test.source(isEndFirst ? 1 : 2);
+  const Inst& next = function.def(test.source(isEndFirst ? 2 : 1));
+  goesOnIf = isEndFirst ? swapped(goesOnIf) : goesOnIf;
+  uint64_t step = next.opcode == G_ADD ? function.constantOf(next.source(1)).value_or(0) : 0;
+  if (step == 0 || step > kMaxStep || (function.type(end) != s32 && function.type(end) != s64) ||
+      outline.isIn(loop, function.def(end).block) ||
+      (goesOnIf != Slt && goesOnIf != Ult && goesOnIf != Ne))
+    return std::nullopt;
+  const Inst& phi = function.def(next.source(0));
+  if (!phi.isPhi() || phi.block != blocks.header || incoming(phi, shape.latch) != next[0])
+    return std::nullopt;
+  for (BlockId block = blocks.header; block <= blocks.last; ++block.index)
+    if (outline.loopOf(block) != loop ||
+        std::ranges::any_of(function[block].insts,
+                            [&](InstId id) { return isConvergent(function[id]); }) ||
+        (block != shape.latch && std::ranges::any_of(function[block].successors, [&](BlockId to) {
+           return !outline.isIn(loop, to);
+         })))
+      return std::nullopt;
+  return LoopBound{phi.result(), end, step, goesOnIf};
+}
+
+/// With no hint, only so that the loads of several iterations are in flight at once.
+uint32_t chooseRuntimeCopies(const Outline& outline, LoopId loop, const LoopBound& bound) {
+  constexpr uint32_t kMaxAsked = 1 << 10;
+  const Function& function = outline.function;
+  const LoopShape& shape = outline.shapes[loop];
+  if (askedCopies(shape.hint))
+    return std::min(choosePartialCopies(shape, {}), kMaxAsked);
+  const Inst& phi = function.def(bound.counter);
+  bool waits = std::ranges::any_of(function[phi.block].insts, [&](InstId id) {
+    const Inst& inst = function[id];
+    return inst.opcode == G_LOAD && function.memory(inst).isSimple() &&
+           regionsOf(function.memory(inst).space) == Regions(Region::Device) &&
+           outline.isIn(loop, function.def(inst.source(0)).block) &&
+           !outline.effects[loop].mayOverwrite(function.memory(inst));
+  });
+  // A loop that starts at a lane's number and strides by the group's size often runs only once.
+  if (!waits || shape.latch != phi.block ||
+      !function.constantOf(phi.source(phi[2].block() == shape.latch ? 2 : 0)))
+    return 1;
+  auto most =
+      static_cast<uint32_t>(std::min<uint64_t>(kMaxPartialCopies, kRuntimeSize / shape.size));
+  return most >= kFewestRuntimeCopies ? std::bit_floor(most) : 1;
 }
 
 bool shouldRotate(const Outline& outline, LoopId loop) {

@@ -55,7 +55,11 @@ void Walk::planLoop(ActiveLoop& loop) {
   std::optional<LoopCount> count =
       edges ? countLoop(source_, *outline_.loops, loop.id, *edges) : std::nullopt;
   if (!count || count->test != shape.latch) {
-    loop.copies = choosePartialCopies(shape, {});
+    loop.bound = findBound(outline_, loop.id);
+    loop.copies = loop.bound ? chooseRuntimeCopies(outline_, loop.id, *loop.bound)
+                             : choosePartialCopies(shape, {});
+    if (loop.copies == 1)
+      loop.bound.reset();
     return;
   }
   uint32_t iterations = count->repeats + 1;
@@ -125,17 +129,58 @@ void Walk::describeCounter(const Inst& old, Value phi, const ActiveLoop& loop) {
     builder_.notePowerOfTwoOrZero(phi);
 }
 
+uint32_t Walk::holdPhis(BlockId header) {
+  ValueList all;
+  for (InstId id : phis(source_, header))
+    all.push_back(source_[id].result());
+  return holdMapped(all);
+}
+
+/// Asks whether an iteration that starts with this value, and the rest of a group, all go on.
+Value Walk::testForGroup(const ActiveLoop& loop, Value start) {
+  using enum Predicate;
+  const LoopBound& bound = *loop.bound;
+  Value end = map(bound.end);
+  builder_.standIn(start);
+  Value room = builder_.make(G_SUB, end, start);
+  Value fits = builder_.makeCompare(
+      Ugt, room, function_.constant(function_.type(end), uint64_t{loop.copies - 1} * bound.step));
+  if (bound.goesOnIf == Ne)
+    return fits;
+  return builder_.make(G_AND, builder_.makeCompare(bound.goesOnIf, start, end), fits);
+}
+
+/// Ends a group. While there is room for another, goes round; otherwise to the loop's own test.
+void Walk::testAfterGroup(ActiveLoop& loop, BlockId latch) {
+  BlockId header = (*outline_.loops)[loop.id].header;
+  Value next = incoming(source_.def(loop.bound->counter), latch).value();
+  auto [back, out] = graph_.branch(testForGroup(loop, map(next)));
+  ValueList carried;
+  for (Value phi : loop.carried)
+    carried.push_back(incoming(source_.def(phi), latch).value());
+  back.inputs = holdMapped(carried);
+  graph_.closeLoop(loop.header, back, UnrollHint::Never);
+  graph_.join({out}, {});
+  pending_[header].push_back(loop.skipping);
+  loop = {.id = loop.id, .isRemainder = true};
+}
+
 void Walk::openLoop(ActiveLoop& loop) {
   BlockId header = (*outline_.loops)[loop.id].header;
   BlockId body(header.index + 1);
   BlockId latch = outline_.shapes[loop.id].latch;
   loop.isRotated = function_.optimizing() && loop.copies == 1 && shouldRotate(outline_, loop.id);
+  if (loop.bound) {
+    auto [entering, skipping] = graph_.branch(testForGroup(loop, map(loop.bound->counter)));
+    loop.skipping = {skipping.from, skipping.target, holdPhis(header)};
+    graph_.join({entering}, {});
+  }
   ValueList equals = chooseCarried(loop);
   if (loop.isRotated) {
     copyBlock(header);
     if (!enter(body))
       return;
-    // Its count may now be split into groups.
+    // Its iterations may now be put in groups.
     made_.hasMoreToDo |= made_.options.isFinal;
   }
   ValueList values;
@@ -161,14 +206,18 @@ void Walk::openLoop(ActiveLoop& loop) {
 }
 
 /// In a counted loop of several copies, only the last tests.
-std::optional<bool> Walk::forcedWay(const Inst& conditional) const {
+std::optional<bool> Walk::forcedWay(const Inst& conditional) {
   if (loops_.empty())
     return std::nullopt;
-  const ActiveLoop& loop = loops_.back();
-  if (!loop.counter || !loop.header || conditional.block != outline_.shapes[loop.id].latch ||
-      (loop.copiesLeft == 0 && loop.leftOver == 0))
+  ActiveLoop& loop = loops_.back();
+  if ((!loop.counter && !loop.bound) || !loop.header ||
+      conditional.block != outline_.shapes[loop.id].latch)
     return std::nullopt;
-  return outline_.isIn(loop.id, conditional[1].block());
+  if (loop.copiesLeft > 0 || loop.leftOver > 0)
+    return outline_.isIn(loop.id, conditional[1].block());
+  if (loop.bound)
+    testAfterGroup(loop, conditional.block);
+  return std::nullopt;
 }
 
 /// Returns whether the loop's blocks are to be walked again.
@@ -177,7 +226,8 @@ bool Walk::endIteration(ActiveLoop& loop) {
   bool goesOn = !pending_[header].empty();
   if (!loop.header || (loop.copiesLeft > 0 && goesOn))
     return goesOn;
-  UnrollHint hint = loop.copies > 1 ? UnrollHint::Never : outline_.shapes[loop.id].hint;
+  UnrollHint hint =
+      loop.copies > 1 || loop.isRemainder ? UnrollHint::Never : outline_.shapes[loop.id].hint;
   BlockId opened = loop.header;
   graph_.closeLoop(opened, goesOn && loop.leftOver > 0 ? endGroup(loop) : takeBackEdge(loop), hint);
   return !pending_[header].empty();
@@ -217,10 +267,7 @@ std::optional<Edge> Walk::endGroup(ActiveLoop& loop) {
       graph_.branch(builder_.compare(Predicate::Ne, builder_.standIn(map(loop.counter)), end));
   back.inputs = holdMapped(loop.carried);
   values_[loop.counter] = end;
-  ValueList all;
-  for (InstId id : phis(source_, header))
-    all.push_back(source_[id].result());
-  out.inputs = holdMapped(all);
+  out.inputs = holdPhis(header);
   pending_[header].push_back(out);
   loop = {.id = loop.id, .peelsLeft = loop.leftOver};
   return back;

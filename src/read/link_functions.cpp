@@ -49,10 +49,6 @@ void Linker::defineFunction(Entity& entity) {
   size_t blockCount = function.blocks.size();
   builder.finishBody();
   needReferences(function, function.blocks.size() != blockCount);
-  // No optimiser has seen a library's function together with its callers.
-  constexpr size_t kMaxInlinedFromLibrary = 400;
-  info.alwaysInline |= entity.unit->isLibrary && !info.noInline && function.optimizing() &&
-                       function.instCount() <= kMaxInlinedFromLibrary;
   if (info.isKernel())
     describeKernelArguments(info, prototype, function.target.os, {});
 }
