@@ -177,6 +177,23 @@ void selectLoad(Emitter& isel, const Inst& inst) {
   isel.defineAs(inst.result(), parts);
 }
 
+bool foldSignIntoLoad(PieceMap& isel, Value loaded, unsigned bits) {
+  const Inst& generic = isel.function.def(loaded);
+  if ((generic.opcode != G_ZEXTLOAD && generic.opcode != G_LOAD) || isel.useCounts[loaded] != 1 ||
+      isel.function.memory(generic).bits != bits || isel.type(loaded).bits() > 32 ||
+      !isel.piece(loaded).isValue() || !isel.function.optimizing())
+    return false;
+  Inst& load = isel.function.def(isel.piece(loaded).value());
+  Format format = accessFormat(isel.function.memory(generic).space, isel.target);
+  const AccessRow* row = std::ranges::find(kAccesses, bits, &AccessRow::bits);
+  if (bits >= 32 || row == std::end(kAccesses) ||
+      isel.function.memory(generic).space == AddressSpace::Private ||
+      info(load.opcode).base != info(row->load[format]).base)
+    return false;
+  load.opcode = withVariant(row->signedLoad[format], info(load.opcode).variant);
+  return true;
+}
+
 void selectStore(Emitter& isel, const Inst& inst) {
   MemoryOperand memory = isel.function.memory(inst);
   if (isel.type(inst.source(0)) == s1)

@@ -4,6 +4,7 @@
 #include "select/boolean.h"
 #include "select/bytes.h"
 #include "select/integer.h"
+#include "select/memory.h"
 #include "select/mixed_precision.h"
 #include "select/source_modifiers.h"
 
@@ -324,7 +325,8 @@ void selectExtend(Emitter& isel, const Inst& inst) {
   parts.resize(divideRoundingUp(bits, 32));
   if (isel.type(source) == s1) {
     parts[0] = bitOf(isel, source, isSigned);
-  } else if (bits % 32 != 0 && inst.opcode != G_ANYEXT) {
+  } else if (bits % 32 != 0 && inst.opcode != G_ANYEXT &&
+             !(isSigned && foldSignIntoLoad(isel, source, bits))) {
     const Inst* shift =
         bits < 32 && isel.type(source) == s32 ? isel.matchOnlyUse(source, G_LSHR) : nullptr;
     uint64_t offset = shift ? isel.constantOf(shift->source(1)).value_or(32) : 32;
