@@ -1,70 +1,63 @@
-// The intrinsics that need more than their operands in registers, and buffer accesses.
-#include "lower/legalize/legalizer.h"
+#include "lower/legalize/intrinsics.h"
 
-#include "mir/buffer_access.h"
+#include "lower/legalize/float_division.h"
+#include "lower/legalize/memory.h"
 
-namespace swell {
+namespace swell::legalization {
 
 using enum Opcode;
 
-void Legalizer::legalizeIntrinsic(InstId id) {
-  Inst& inst = function_[id];
-  if (std::optional<BufferAccess> access = bufferAccess(function_, inst))
-    return legalizeBufferAccess(id, *access);
-  Value result;
+Value lowerIntrinsic(LegalBuilder& mir, const Inst& inst) {
   switch (inst.intrinsic()) {
   case Intrinsic::IsShared:
   case Intrinsic::IsPrivate:
-    result = compare(Predicate::Eq, dwords(inst.source(1))[1],
-                     aperture(inst.isIntrinsic(Intrinsic::IsShared) ? AddressSpace::Local
-                                                                    : AddressSpace::Private));
-    break;
-  case Intrinsic::MakeBufferRsrc:
+    return mir.compare(Predicate::Eq, mir.dwords(inst.source(1))[1],
+                       aperture(mir, inst.isIntrinsic(Intrinsic::IsShared)
+                                         ? AddressSpace::Local
+                                         : AddressSpace::Private));
+  case Intrinsic::MakeBufferRsrc: {
     // A descriptor is a 48-bit address, a stride, a number of records and a word of flags.
-    result =
-        merge(type(inst.result()), Values{cast(inst.source(1), Type::scalar(48)), inst.source(2),
-                                          cast(inst.source(3), s32), inst.source(4)});
+    Value result = mir.merge(mir.type(inst.result()),
+                             Values{mir.cast(inst.source(1), Type::scalar(48)), inst.source(2),
+                                    mir.cast(inst.source(3), s32), inst.source(4)});
     // Its dwords are made here, not in the loops that use it.
-    result = merge(type(result), dwords(result));
-    break;
+    return mir.merge(mir.type(result), mir.dwords(result));
+  }
   case Intrinsic::RsqClamp: {
-    if (isAvailable(V_RSQ_CLAMP_F32_e64, target_))
-      return keepWithLegalOperands(id);
-    Value root = intrinsic(Intrinsic::Rsq, inst.source(1));
-    Value largest = constantLike(root, type(root) == s32 ? 0x7f7fffff : 0x7fefffffffffffff);
-    result = binary(G_FMAXNUM, binary(G_FMINNUM, root, largest), fneg(largest));
-    break;
+    if (isAvailable(V_RSQ_CLAMP_F32_e64, mir.target))
+      return {};
+    Value root = mir.intrinsic(Intrinsic::Rsq, inst.source(1));
+    Value largest = mir.constantLike(root, mir.type(root) == s32 ? 0x7f7fffff : 0x7fefffffffffffff);
+    return mir.binary(G_FMAXNUM, mir.binary(G_FMINNUM, root, largest), mir.fneg(largest));
   }
   case Intrinsic::FdivFast:
-    result = divideWithoutDenormals(inst.source(1), inst.source(2));
-    break;
+    return divideWithoutDenormals(mir, inst.source(1), inst.source(2));
   default:
-    return keepWithLegalOperands(id);
+    return {};
   }
-  replacements_[inst.result()] = result;
 }
 
-void Legalizer::legalizeBufferAccess(InstId id, const BufferAccess& access) {
-  Inst& inst = function_[id];
-  Type data = type(inst.defCount > 0 ? inst.result() : inst.source(1));
+std::optional<Results> lowerBufferAccess(LegalBuilder& mir, Inst& inst,
+                                         const BufferAccess& access) {
+  Type data = mir.type(inst.defCount > 0 ? inst.result() : inst.source(1));
   bool isScalarLoad = access.operation == Intrinsic::SBufferLoad;
   // The data's type will no longer show the size once it is legal.
   MemoryOperand memory{.bits = data.bits(), .space = AddressSpace::BufferResource};
   if (inst.memory)
-    memory = function_.memory(inst);
+    memory = mir.function.memory(inst);
   memory.bits = alignUp(data.bits(), 8);
   if ((access.policy & cache::kVolatileInIntrinsic) != 0)
     memory.flags.set(MemoryFlag::Volatile);
   if (isScalarLoad) {
     memory.flags |= {MemoryFlag::Invariant, MemoryFlag::Dereferenceable};
     // Reading too much is harmless, since the descriptor bounds the access.
-    if (memory.bits > 16 && (data.dwords() != 3 || !target_.atLeast(Generation::Gfx12)))
+    if (memory.bits > 16 && (data.dwords() != 3 || !mir.target.atLeast(Generation::Gfx12)))
       memory.bits = 32 * std::bit_ceil(data.dwords());
   }
-  inst.memory = function_.memoryOperands.add(memory);
+  inst.memory = mir.function.memoryOperands.add(memory);
   Opcode opcode = bufferOpcode(access.operation, memory.bits, data.elementBits() == 16);
   if (opcode == None)
-    return keepWithLegalOperands(id);
+    return std::nullopt;
 
   Type carrier = memory.bits > data.bits() || data.bits() < 32
                      ? Type::vector(divideRoundingUp(memory.bits, 32), s32)
@@ -74,12 +67,12 @@ void Legalizer::legalizeBufferAccess(InstId id, const BufferAccess& access) {
     carrier = s16;
   SmallVector<Operand, 10> sources;
   for (unsigned i = inst.defCount + 1; i < access.descriptor; ++i)
-    sources.push_back(legal(cast(inst[i].value(), carrier)));
-  sources.push_back(legal(cast(inst[access.descriptor].value(), Type::vector(4, s32))));
+    sources.push_back(mir.legal(mir.cast(inst[i].value(), carrier)));
+  sources.push_back(mir.legal(mir.cast(inst[access.descriptor].value(), Type::vector(4, s32))));
   if (isScalarLoad) {
     sources.append({{access.offset, imm(access.policy)}});
   } else {
-    sources.append({{access.index ? access.index : constant(s32, 0), access.offset,
+    sources.append({{access.index ? access.index : mir.constant(s32, 0), access.offset,
                      inst[access.scalarOffset], imm(0)}});
     if (has(access.operation, IntrinsicFlag::Typed))
       sources.push_back(imm(access.format));
@@ -87,12 +80,11 @@ void Legalizer::legalizeBufferAccess(InstId id, const BufferAccess& access) {
   }
   if (!isRegisterType(carrier))
     fail(inst.location, "a buffer access cannot have the type {}", toString(data));
-  Operand loaded = inst.defCount > 0 ? function_.addValue(carrier) : Operand();
-  builder_.emit(opcode, OperandList(&loaded, inst.defCount > 0), sources).memory = inst.memory;
+  Operand loaded = inst.defCount > 0 ? mir.function.addValue(carrier) : Operand();
+  mir.builder.emit(opcode, OperandList(&loaded, inst.defCount > 0), sources).memory = inst.memory;
   if (inst.defCount > 1)
     fail(inst.location, "a buffer load that reports faults is not supported");
-  if (inst.defCount > 0)
-    replacements_[inst.result()] = cast(loaded.value(), data);
+  return Results(inst.defCount > 0 ? mir.cast(loaded.value(), data) : Value());
 }
 
-} // namespace swell
+} // namespace swell::legalization

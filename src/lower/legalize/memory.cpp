@@ -1,10 +1,8 @@
-// Splits loads and stores into the sizes that instructions have, and lowers pointer arithmetic
-// and casts between address spaces.
-#include "lower/legalize/legalizer.h"
+#include "lower/legalize/memory.h"
 
 #include <algorithm>
 
-namespace swell {
+namespace swell::legalization {
 namespace {
 
 using enum Opcode;
@@ -77,163 +75,155 @@ unsigned nextAccessBits(const Subtarget& target, const MemoryOperand& remaining,
 }
 
 /// The function's attributes give a 32-bit constant pointer's high half.
-Value Legalizer::widenConstantPointer(Value pointer, Type wide) {
-  if (function_.info.addressHighBits == 0)
-    return zext(pointer, wide);
-  return merge(wide, Values{cast(pointer, s32), constant(s32, function_.info.addressHighBits)});
+static Value widenConstantPointer(LegalBuilder& mir, Value pointer, Type wide) {
+  if (mir.function.info.addressHighBits == 0)
+    return mir.zext(pointer, wide);
+  return mir.merge(
+      wide, Values{mir.cast(pointer, s32), mir.constant(s32, mir.function.info.addressHighBits)});
 }
 
-Value Legalizer::legalPointer(Value pointer) {
-  if (type(pointer).addressSpace() == AddressSpace::Constant32Bit)
-    pointer = widenConstantPointer(pointer, Type::pointer(AddressSpace::Constant));
-  return legal(pointer);
+Value legalPointer(LegalBuilder& mir, Value pointer) {
+  if (mir.type(pointer).addressSpace() == AddressSpace::Constant32Bit)
+    pointer = widenConstantPointer(mir, pointer, Type::pointer(AddressSpace::Constant));
+  return mir.legal(pointer);
 }
 
-Value Legalizer::offsetPointer(Value pointer, unsigned bytes) {
-  return emit(G_PTR_ADD, type(pointer), {pointer, constant(Type::scalar(bitsOf(pointer)), bytes)},
-              {InstFlag::InBounds, InstFlag::NoUnsignedWrap});
+static Value offsetPointer(LegalBuilder& mir, Value pointer, unsigned bytes) {
+  return mir.emit(G_PTR_ADD, mir.type(pointer),
+                  {pointer, mir.constant(Type::scalar(mir.bitsOf(pointer)), bytes)},
+                  {InstFlag::InBounds, InstFlag::NoUnsignedWrap});
 }
 
-void Legalizer::legalizeLoad(InstId id) {
-  Inst& inst = function_[id];
-  Value result = inst.result();
-  MemoryOperand memory = function_.memory(inst);
-  if (memory.bits >= 32 && memory.bits == bitsOf(result) && isRegisterType(type(result)) &&
-      nextAccessBits(target_, memory, true, builder_.location) == memory.bits) {
-    inst[1] = legalPointer(inst.source(0));
-    return builder_.append(id);
-  }
-  replacements_[result] = load(inst.opcode, type(result), inst.source(0), memory);
-}
-
-Value Legalizer::load(Opcode opcode, Type resultType, Value pointer, MemoryOperand memory) {
-  pointer = legalPointer(pointer);
+Value load(LegalBuilder& mir, Opcode opcode, Type resultType, Value pointer, MemoryOperand memory) {
+  pointer = legalPointer(mir, pointer);
   unsigned total = alignUp(memory.bits, 8);
   Bits bits;
   for (unsigned done = 0, size = 0; done < total; done += size) {
-    size = nextAccessBits(target_, memory.part(done / 8, total - done), true, builder_.location);
-    Value address = offsetPointer(pointer, done / 8);
-    Value part = function_.addValue(Type::vector(divideRoundingUp(size, 32), s32));
+    size =
+        nextAccessBits(mir.target, memory.part(done / 8, total - done), true, mir.builder.location);
+    Value address = offsetPointer(mir, pointer, done / 8);
+    Value part = mir.function.addValue(Type::vector(divideRoundingUp(size, 32), s32));
     bool isSigned = opcode == G_SEXTLOAD && size == memory.bits;
-    builder_.emit(size >= 32 ? G_LOAD
-                  : isSigned ? G_SEXTLOAD
-                             : G_ZEXTLOAD,
-                  {part}, {address})
-        .memory = function_.memoryOperands.add(memory.part(done / 8, size));
-    append(bits, part, 0, std::min(size, total - done));
+    mir.builder.emit(size >= 32 ? G_LOAD
+                     : isSigned ? G_SEXTLOAD
+                                : G_ZEXTLOAD,
+                     {part}, {address})
+        .memory = mir.function.memoryOperands.add(memory.part(done / 8, size));
+    mir.append(bits, part, 0, std::min(size, total - done));
   }
-  Value loaded = fromBits(total <= Type::kMaxScalarBits ? Type::scalar(total) : resultType, bits);
+  Value loaded =
+      mir.fromBits(total <= Type::kMaxScalarBits ? Type::scalar(total) : resultType, bits);
   if (memory.bits < resultType.bits())
-    loaded = cast(loaded, Type::scalar(memory.bits));
-  return resize(opcode == G_SEXTLOAD   ? G_SEXT
-                : opcode == G_ZEXTLOAD ? G_ZEXT
-                                       : G_ANYEXT,
-                loaded, resultType);
+    loaded = mir.cast(loaded, Type::scalar(memory.bits));
+  return mir.resize(opcode == G_SEXTLOAD   ? G_SEXT
+                    : opcode == G_ZEXTLOAD ? G_ZEXT
+                                           : G_ANYEXT,
+                    loaded, resultType);
 }
 
-void Legalizer::store(Value value, Value pointer, MemoryOperand memory) {
-  pointer = legalPointer(pointer);
+void store(LegalBuilder& mir, Value value, Value pointer, MemoryOperand memory) {
+  pointer = legalPointer(mir, pointer);
   unsigned total = alignUp(memory.bits, 8);
   if (total != memory.bits)
-    value = zext(cast(value, Type::scalar(memory.bits)), Type::scalar(total));
+    value = mir.zext(mir.cast(value, Type::scalar(memory.bits)), Type::scalar(total));
   for (unsigned done = 0, size = 0; done < total; done += size) {
-    size = nextAccessBits(target_, memory.part(done / 8, total - done), false, builder_.location);
-    bool isWhole = size >= 32 && size == bitsOf(value) && isRegisterType(type(value));
-    Type partType = isWhole     ? type(value)
+    size = nextAccessBits(mir.target, memory.part(done / 8, total - done), false,
+                          mir.builder.location);
+    bool isWhole = size >= 32 && size == mir.bitsOf(value) && isRegisterType(mir.type(value));
+    Type partType = isWhole     ? mir.type(value)
                     : size < 32 ? Type::scalar(size)
                                 : Type::vector(size / 32, s32);
-    Value part = legal(size < 32 ? cast(extract(value, done, partType), s32)
-                                 : extract(value, done, partType));
-    Value address = offsetPointer(pointer, done / 8);
-    builder_.emit(G_STORE, {}, {part, address}).memory =
-        function_.memoryOperands.add(memory.part(done / 8, size));
+    Value part = mir.legal(size < 32 ? mir.cast(mir.extract(value, done, partType), s32)
+                                     : mir.extract(value, done, partType));
+    Value address = offsetPointer(mir, pointer, done / 8);
+    mir.builder.emit(G_STORE, {}, {part, address}).memory =
+        mir.function.memoryOperands.add(memory.part(done / 8, size));
   }
 }
 
 /// Outside LDS, the new value and the expected one go in one tuple.
-void Legalizer::legalizeCompareSwap(InstId id) {
-  const Inst& inst = function_[id];
-  Type data = type(inst.result());
+Results lowerCompareSwap(LegalBuilder& mir, const Inst& inst) {
+  Type data = mir.type(inst.result());
   Type number = Type::scalar(data.bits());
-  Value expected = cast(inst.source(1), number);
-  Value written = cast(inst.source(2), number);
-  AddressSpace space = function_.memory(inst).space;
-  Value pointer = legal(inst.source(0));
-  Value old = function_.addValue(number);
+  Value expected = mir.cast(inst.source(1), number);
+  Value written = mir.cast(inst.source(2), number);
+  AddressSpace space = mir.function.memory(inst).space;
+  Value pointer = mir.legal(inst.source(0));
+  Value old = mir.function.addValue(number);
   if (space == AddressSpace::Local || space == AddressSpace::Region)
-    builder_.emit(G_ATOMIC_CMPXCHG, {old}, {pointer, legal(expected), legal(written)}).memory =
-        inst.memory;
-  else
-    builder_
-        .emit(G_AMDGPU_ATOMIC_CMPXCHG, {old},
-              {pointer, legal(merge(Type::vector(2, number), Values{written, expected}))})
+    mir.builder.emit(G_ATOMIC_CMPXCHG, {old}, {pointer, mir.legal(expected), mir.legal(written)})
         .memory = inst.memory;
-  replacements_[inst.result()] = cast(old, data);
-  if (inst.defCount > 1)
-    replacements_[inst.result(1)] = compare(Predicate::Eq, old, expected);
+  else
+    mir.builder
+        .emit(G_AMDGPU_ATOMIC_CMPXCHG, {old},
+              {pointer, mir.legal(mir.merge(Type::vector(2, number), Values{written, expected}))})
+        .memory = inst.memory;
+  Value result = mir.cast(old, data);
+  return {result, inst.defCount > 1 ? mir.compare(Predicate::Eq, old, expected) : Value()};
 }
 
 /// Only MIR files have these: the front end expands the IR's own.
-void Legalizer::lowerMemoryCopy(const Inst& inst) {
+void lowerMemoryCopy(LegalBuilder& mir, const Inst& inst) {
   constexpr uint64_t kMaxBytes = 4096;
-  uint64_t bytes = constantOf(inst.source(2)).value_or(UINT64_MAX);
+  uint64_t bytes = mir.constantOf(inst.source(2)).value_or(UINT64_MAX);
   if (bytes > kMaxBytes)
     fail(inst.location, "{} needs a constant size of at most {} bytes", opcodeName(inst.opcode),
          kMaxBytes);
   if (bytes == 0)
     return;
   Type block = Type::vector(bytes, s8);
-  MemoryOperand written = function_.memory(inst).part(0, block.bits());
-  Value data =
-      inst.opcode == G_MEMSET
-          ? merge(block, Values(bytes, cast(inst.source(1), s8)))
-          : load(G_LOAD, block, inst.source(1),
-                 function_.memoryOperands[MemoryId(inst.memory.index + 1)].part(0, block.bits()));
-  store(data, inst.source(0), written);
+  MemoryOperand written = mir.function.memory(inst).part(0, block.bits());
+  Value data = inst.opcode == G_MEMSET
+                   ? mir.merge(block, Values(bytes, mir.cast(inst.source(1), s8)))
+                   : load(mir, G_LOAD, block, inst.source(1),
+                          mir.function.memoryOperands[MemoryId(inst.memory.index + 1)].part(
+                              0, block.bits()));
+  store(mir, data, inst.source(0), written);
 }
 
-Results Legalizer::lowerPointerAdd(const Operation& operation) {
+Results lowerPointerAdd(LegalBuilder& mir, const Operation& operation) {
   if (operation.bits() > 64)
-    fail(builder_.location, "pointers to address space {} are not supported",
+    fail(mir.builder.location, "pointers to address space {} are not supported",
          static_cast<unsigned>(operation.type.addressSpace()));
   Type integer = Type::scalar(operation.bits());
   if (operation.opcode == G_PTRMASK)
-    return cast(bitAnd(cast(operation[0], integer), zext(operation[1], integer)), operation.type);
-  return type(operation[1]) == integer
-             ? emit(operation)
-             : emit(G_PTR_ADD, operation.type, {operation[0], sext(operation[1], integer)},
-                    operation.flags);
+    return mir.cast(mir.bitAnd(mir.cast(operation[0], integer), mir.zext(operation[1], integer)),
+                    operation.type);
+  return mir.type(operation[1]) == integer
+             ? mir.emit(operation)
+             : mir.emit(G_PTR_ADD, operation.type, {operation[0], mir.sext(operation[1], integer)},
+                        operation.flags);
 }
 
 /// The high half of the flat addresses of LDS or of scratch.
-Value Legalizer::aperture(AddressSpace space) {
-  return dwords(
-      emit(COPY, s64,
-           {physical(space == AddressSpace::Local ? reg::kSharedBase : reg::kPrivateBase, 2)}))[1];
+Value aperture(LegalBuilder& mir, AddressSpace space) {
+  return mir.dwords(mir.emit(
+      COPY, s64,
+      {physical(space == AddressSpace::Local ? reg::kSharedBase : reg::kPrivateBase, 2)}))[1];
 }
 
 /// Null is -1 in LDS and scratch, and 0 elsewhere.
-Results Legalizer::lowerAddressSpaceCast(const Operation& operation) {
+Results lowerAddressSpaceCast(LegalBuilder& mir, const Operation& operation) {
   Value pointer = operation[0];
-  AddressSpace from = type(pointer).addressSpace();
+  AddressSpace from = mir.type(pointer).addressSpace();
   AddressSpace to = operation.type.addressSpace();
   if (isSegment(from) && to == AddressSpace::Flat) {
-    Value flat = merge(operation.type, Values{cast(pointer, s32), aperture(from)});
-    return select(compare(Predicate::Ne, cast(pointer, s32), constant(s32, -1)), flat,
-                  constant(operation.type, 0));
+    Value flat = mir.merge(operation.type, Values{mir.cast(pointer, s32), aperture(mir, from)});
+    return mir.select(mir.compare(Predicate::Ne, mir.cast(pointer, s32), mir.constant(s32, -1)),
+                      flat, mir.constant(operation.type, 0));
   }
   if (from == AddressSpace::Flat && isSegment(to))
-    return select(compare(Predicate::Ne, pointer, constantLike(pointer, 0)),
-                  cast(pointer, operation.type), constant(operation.type, -1));
+    return mir.select(mir.compare(Predicate::Ne, pointer, mir.constantLike(pointer, 0)),
+                      mir.cast(pointer, operation.type), mir.constant(operation.type, -1));
   auto isGlobal = [](AddressSpace space) {
     return pointerBits(space) == 64 || space == AddressSpace::Constant32Bit;
   };
   if (!isGlobal(from) || !isGlobal(to))
-    fail(builder_.location, "a pointer cannot be cast from address space {} to {}",
+    fail(mir.builder.location, "a pointer cannot be cast from address space {} to {}",
          static_cast<unsigned>(from), static_cast<unsigned>(to));
   if (from == AddressSpace::Constant32Bit && to != from)
-    return widenConstantPointer(pointer, operation.type);
-  return zext(pointer, operation.type);
+    return widenConstantPointer(mir, pointer, operation.type);
+  return mir.zext(pointer, operation.type);
 }
 
-} // namespace swell
+} // namespace swell::legalization
