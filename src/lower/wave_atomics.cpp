@@ -75,7 +75,7 @@ private:
   }
 
   bool gains(const Inst& inst) const {
-    if (inst.opcode < G_ATOMIC_CMPXCHG || plainUpdate(inst.opcode) == None)
+    if (!inst.is(OpcodeFlag::AtomicUpdate) || plainUpdate(inst.opcode) == None)
       return false;
     const MemoryOperand& memory = function.memory(inst);
     Type data = type(inst.result());

@@ -16,8 +16,9 @@ namespace {
 using enum Opcode;
 
 bool isWideDivision(const Function& function, const Inst& inst) {
-  return inst.opcode >= G_SDIV && inst.opcode <= G_UREM && function.type(inst.result()) == s64 &&
-         !function.constantOf(inst.source(1));
+  bool divides = inst.opcode == G_SDIV || inst.opcode == G_UDIV || inst.opcode == G_SREM ||
+                 inst.opcode == G_UREM;
+  return divides && function.type(inst.result()) == s64 && !function.constantOf(inst.source(1));
 }
 
 constexpr size_t kRecentDivisions = 16;

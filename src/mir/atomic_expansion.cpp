@@ -9,7 +9,7 @@ namespace {
 using enum Opcode;
 
 bool isGenericAtomic(const Inst& inst) {
-  return inst.opcode >= G_ATOMIC_CMPXCHG && inst.opcode <= G_ATOMICRMW_USUB_SAT && inst.memory &&
+  return inst.is(OpcodeFlag::ThroughPointer) && inst.is(OpcodeFlag::MayStore) && inst.memory &&
          inst.defCount == 1;
 }
 

@@ -109,7 +109,7 @@ std::optional<BufferAccess> bufferAccess(const Function& function, const Inst& i
     else
       return std::nullopt;
   } else {
-    if (inst.opcode < G_AMDGPU_S_BUFFER_LOAD || inst.opcode > G_AMDGPU_BUFFER_ATOMIC_FMAX)
+    if (!inst.is(OpcodeFlag::ThroughBuffer))
       return std::nullopt;
     const Row* row = std::ranges::find(kRows, inst.opcode, &Row::opcode);
     access.operation = row->operation;

@@ -115,6 +115,11 @@ std::string_view lettersOf(Opcode opcode) {
       {"=PTTi", {G_MEMSET}},
       {"=Piii", {G_PREFETCH}},
       {"=f*", {LIFETIME_START, LIFETIME_END}},
+      {"T=TTi",
+       {G_AMDGPU_S_BUFFER_LOAD, G_AMDGPU_S_BUFFER_LOAD_UBYTE, G_AMDGPU_S_BUFFER_LOAD_SBYTE,
+        G_AMDGPU_S_BUFFER_LOAD_USHORT, G_AMDGPU_S_BUFFER_LOAD_SSHORT}},
+      {"T=TTTTiiii", {G_AMDGPU_TBUFFER_LOAD_FORMAT, G_AMDGPU_TBUFFER_LOAD_FORMAT_D16}},
+      {"=TTTTTiiii", {G_AMDGPU_TBUFFER_STORE_FORMAT, G_AMDGPU_TBUFFER_STORE_FORMAT_D16}},
       {"T=TTTTTTiii", {G_AMDGPU_BUFFER_ATOMIC_CMPSWAP}},
       {"r=rri", {INSERT_SUBREG}},
       {"r=rb", {SI_IF, SI_ELSE}},
@@ -162,17 +167,12 @@ std::string_view lettersOf(Opcode opcode) {
   for (const OpcodeShape& shape : shapes)
     if (std::ranges::count(shape.opcodes, opcode) != 0)
       return shape.letters;
-  constexpr std::pair<std::string_view, std::string_view> kFamilies[] = {
-      {"G_ATOMICRMW_", "A=PA"},
-      {"G_AMDGPU_S_BUFFER_LOAD", "T=TTi"},
-      {"G_AMDGPU_BUFFER_LOAD", "T=TTTTiii"},
-      {"G_AMDGPU_BUFFER_STORE", "=TTTTTiii"},
-      {"G_AMDGPU_BUFFER_ATOMIC_", "T=TTTTTiii"},
-      {"G_AMDGPU_TBUFFER_LOAD", "T=TTTTiiii"},
-      {"G_AMDGPU_TBUFFER_STORE", "=TTTTTiiii"}};
-  for (auto [prefix, letters] : kFamilies)
-    if (opcodeName(opcode).starts_with(prefix))
-      return letters;
+  if (has(opcode, OpcodeFlag::AtomicUpdate))
+    return "A=PA";
+  if (has(opcode, OpcodeFlag::ThroughBuffer))
+    return !has(opcode, OpcodeFlag::MayStore)  ? "T=TTTTiii"
+           : !has(opcode, OpcodeFlag::MayLoad) ? "=TTTTTiii"
+                                               : "T=TTTTTiii";
   return "";
 }
 

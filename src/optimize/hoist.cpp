@@ -115,7 +115,7 @@ private:
 
   bool canMove(const Inst& inst) const {
     if (inst.defCount == 0 || !inst[0].isValue() || loops_.loopOf(inst.block) != loop_ ||
-        (traits_[loop_].mayChangeMode && inst.opcode >= G_FADD))
+        (traits_[loop_].mayChangeMode && !inst.is(OpcodeFlag::IntegerOperation)))
       return false;
     if (inst.opcode != G_LOAD)
       return isPure(inst);

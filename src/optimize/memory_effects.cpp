@@ -21,7 +21,7 @@ Regions clobberedRegions(const Function& function, const Inst& inst) {
   if (!mayChangeMemory(function, inst) || isLifetimeMarker(inst) ||
       (inst.opcode == Opcode::G_STORE && function.memory(inst).isSimple()))
     return {};
-  if (isAccess(inst) && inst.opcode < Opcode::G_FENCE)
+  if (inst.is(OpcodeFlag::ThroughPointer))
     return kShared | regionsOf(function.memory(inst).space);
   return inst.opcode == Opcode::G_INTRINSIC || inst.opcode == Opcode::G_FENCE ? kShared
                                                                               : kAllRegions;

@@ -175,7 +175,7 @@ IrValue Translator::atomicUpdate(Opcode opcode, IrValue pointer, IrValue value,
   MemoryOperand memory = describeAccess(pointer, value.type, access);
   if (memory.ordering < Ordering::Monotonic)
     fail(location, "an atomicrmw cannot be unordered");
-  if (opcode >= G_ATOMICRMW_FADD && opcode <= G_ATOMICRMW_FMINIMUMNUM) {
+  if (has(opcode, OpcodeFlag::FloatData)) {
     require(value.type->holdsFloats(), "floats", value.type);
     memory.flags.set(MemoryFlag::BFloat, value.type->scalarKind == TypeKind::BFloat);
   } else if (opcode != G_ATOMICRMW_XCHG) {

@@ -49,10 +49,6 @@ uint64_t toHalf(double value) {
 
 } // namespace
 
-bool isFloatOperation(Opcode opcode) {
-  return opcode >= G_FADD && opcode <= G_FCOS;
-}
-
 bool isDenormal(double value, Type type) {
   return value != 0 && std::abs(value) < smallestNormal(type);
 }

@@ -9,9 +9,6 @@
 
 namespace swell {
 
-/// Does it read or give a float, other than by its sign bit alone?
-bool isFloatOperation(Opcode opcode);
-
 bool isDenormal(double value, Type type);
 
 /// None for a NaN, whose payload no fold keeps, and for a denormal that the mode may flush.

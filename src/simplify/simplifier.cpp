@@ -129,7 +129,8 @@ Results Simplifier::fold(Operation& operation) {
   case G_FABS:
     return foldFloatSign(operation);
   default:
-    return isGeneric() && isFloatOperation(operation.opcode) ? foldFloat(operation) : Value();
+    return isGeneric() && has(operation.opcode, OpcodeFlag::FloatOperation) ? foldFloat(operation)
+                                                                            : Value();
   }
 }
 

@@ -30,6 +30,14 @@ enum class OpcodeFlag : uint8_t {
   Branch,
   Return,
   Call,
+  // Families of generic opcodes.
+  IntegerOperation, ///< It regroups bits or computes with integers, so no float mode affects it.
+  FloatOperation,   ///< One of the IR's operations on floats, all of whose sources can be folded.
+  ThroughPointer,   ///< One load, store or atomic through a pointer.
+  AtomicUpdate,     ///< An `atomicrmw`,
+  FloatData,        ///< and one of floats.
+  ThroughBuffer,    ///< One through a buffer descriptor.
+  // The unit that runs a machine opcode.
   Salu,
   Valu,
   Transcendental,
