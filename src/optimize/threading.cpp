@@ -15,8 +15,7 @@ using enum Opcode;
 
 constexpr size_t kMaxDispatchSize = 6;
 constexpr size_t kMaxPredecessors = 32;
-/// The blocks that one edge may take out of a loop that has convergent operations.
-constexpr unsigned kMaxLeaving = 16;
+constexpr unsigned kMaxThreadedDepth = 8;
 
 class Threader {
 public:
@@ -27,12 +26,18 @@ public:
     if (!findDispatchers())
       return false;
     DominatorTree dominators(function_);
-    loops_.emplace(function_, dominators);
+    LoopForest loops(function_, dominators);
     closeSpans(function_, dominators, spans_, spanOf_);
-    isLeaving_.resize(function_.blocks.size());
+    keepsConvergence_.resize(loops.size());
+    std::erase_if(spans_, [&](const Span& span) {
+      for (LoopId loop = loops.loopOf(span.last); loop; loop = loops[loop].parent)
+        if (!keepsConvergence(dominators, loops, loop))
+          return true;
+      return false;
+    });
     for (const Span& span : spans_)
       for (BlockId from : SmallVector<BlockId, 2>(function_[span.last].predecessors))
-        if (BlockId to = destination(from, span.last); to && keepsConvergence(from, span.last, to))
+        if (BlockId to = destination(from, span.last))
           bypass(from, span.last, to);
     sortBlocks(function_);
     return true;
@@ -132,55 +137,44 @@ private:
     return to <= block || function_[from].successors.contains(to) ? BlockId() : to;
   }
 
-  /// A block from which the latch can no longer be reached has left the loop, and lanes of
-  /// different iterations would then run it together.
-  bool keepsConvergence(BlockId from, BlockId block, BlockId to) {
-    LoopId loop = loops_->loopOf(block);
-    auto isOutside = [&](BlockId other) {
-      return isLeaving_[other] || !loops_->contains(loop, other);
-    };
-    if (!loop || !isOutside(to))
-      return true;
-    SmallVector<BlockId, kMaxLeaving> leaving;
-    SmallVector<BlockId, kMaxLeaving> pending{from};
-    while (!pending.empty()) {
-      BlockId next = pending.back();
-      pending.pop_back();
-      if (loops_->loopOf(next) != loop) {
-        if (hasConvergent(loop))
-          return false;
-        continue;
+  /// A block from which the latch can no longer be reached has left its loop, and lanes of
+  /// different iterations would then run its convergent operations together. It stays if, without
+  /// passing a dispatcher, it reaches a block that every iteration runs.
+  bool keepsConvergence(const DominatorTree& dominators, const LoopForest& loops, LoopId loop) {
+    if (keepsConvergence_[loop] || loops[loop].depth > kMaxThreadedDepth)
+      return keepsConvergence_[loop].value_or(false);
+    BlockId header = loops[loop].header;
+    auto walkBack = [&](std::vector<BlockId> pending, bool passesDispatchers) {
+      std::vector<BlockId> reached;
+      ++visit_;
+      while (!pending.empty()) {
+        BlockId block = pending.back();
+        pending.pop_back();
+        if (std::exchange(visits_[block], visit_) == visit_ ||
+            (spanOf_[block] && !passesDispatchers))
+          continue;
+        reached.push_back(block);
+        if (block != header)
+          pending.insert(pending.end(), function_[block].predecessors.begin(),
+                         function_[block].predecessors.end());
       }
-      if (leaving.contains(next) ||
-          !std::ranges::all_of(function_[next].successors, [&](BlockId other) {
-            return (next == from && other == block) || isOutside(other) || leaving.contains(other);
-          }))
-        continue;
-      if (leaving.size() == kMaxLeaving || isConvergent(next))
-        return false;
-      leaving.push_back(next);
-      if (!loops_->isHeader(next))
-        pending.append(function_[next].predecessors);
-    }
-    for (BlockId left : leaving)
-      isLeaving_[left] = true;
-    return true;
-  }
-
-  bool isConvergent(BlockId block) const {
-    return std::ranges::any_of(function_[block].insts,
-                               [&](InstId id) { return swell::isConvergent(function_[id]); });
-  }
-
-  bool hasConvergent(LoopId loop) {
-    if (convergentLoops_.empty()) {
-      convergentLoops_.resize(loops_->size());
-      for (BlockId block : function_.blocks.ids())
-        for (LoopId holder = isConvergent(block) ? loops_->loopOf(block) : LoopId();
-             holder && !std::exchange(convergentLoops_[holder], true);)
-          holder = (*loops_)[holder].parent;
-    }
-    return convergentLoops_[loop];
+      return reached;
+    };
+    visits_.resize(function_.blocks.size());
+    std::vector<BlockId> latches;
+    std::ranges::copy_if(function_[header].predecessors, std::back_inserter(latches),
+                         [&](BlockId from) { return from >= header; });
+    std::vector<BlockId> members = walkBack(latches, true);
+    std::vector<BlockId> alwaysRun;
+    std::ranges::copy_if(members, std::back_inserter(alwaysRun),
+                         [&](BlockId block) { return dominators.dominates(block, latches[0]); });
+    walkBack(std::move(alwaysRun), false);
+    keepsConvergence_[loop] = std::ranges::all_of(members, [&](BlockId block) {
+      return visits_[block] == visit_ ||
+             std::ranges::none_of(function_[block].insts,
+                                  [&](InstId id) { return isConvergent(function_[id]); });
+    });
+    return *keepsConvergence_[loop];
   }
 
   void bypass(BlockId from, BlockId block, BlockId to) {
@@ -209,9 +203,9 @@ private:
   std::vector<BlockId> dispatchers_;
   IndexedVector<LoopId, Span> spans_;
   IndexedVector<BlockId, LoopId> spanOf_;
-  std::optional<LoopForest> loops_;
-  IndexedVector<BlockId, uint8_t> isLeaving_;
-  IndexedVector<LoopId, uint8_t> convergentLoops_;
+  IndexedVector<LoopId, std::optional<bool>> keepsConvergence_;
+  IndexedVector<BlockId, uint32_t> visits_;
+  uint32_t visit_ = 0;
 };
 
 } // namespace
