@@ -11,7 +11,7 @@ namespace swell {
 namespace {
 
 /// The results stay live through the arms, whose pressure is not yet known.
-constexpr unsigned kMostDwords = 4;
+constexpr unsigned kMostDwords = 8;
 constexpr size_t kLongestAddress = 12;
 constexpr uint32_t kMostBlocks = 16;
 constexpr size_t kMostStores = 8;
@@ -44,7 +44,9 @@ private:
 
   bool isCandidate(InstId id) const {
     const Inst& inst = function_[id];
-    return isLoad(inst) && function_.memory(inst).space == AddressSpace::Global &&
+    return isLoad(inst) &&
+           (function_.memory(inst).space == AddressSpace::Global ||
+            function_.memory(inst).space == AddressSpace::Constant) &&
            function_.memory(inst).isSimple();
   }
 
