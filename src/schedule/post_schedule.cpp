@@ -6,6 +6,7 @@
 
 #include "analysis/register_access.h"
 #include "schedule/vopd.h"
+#include "target/machine_model.h"
 
 #include <algorithm>
 
@@ -66,6 +67,7 @@ private:
     uint32_t priority = 0;
     uint32_t cycle = 0; ///< When its sources arrive; once it is placed, when its result does.
     uint16_t latency = 0;
+    uint8_t issue = 1;
     bool isMemory = false;
     bool continuesCluster = false;
     bool isPlaced = false;
@@ -128,6 +130,8 @@ private:
       node.id = region[i];
       node.firstProducer = producers_.size();
       node.latency = row.latency;
+      if (function_.target.atLeast(Generation::Gfx10))
+        node.issue = timingOf(inst.opcode, function_.target).issue;
       node.isMemory = isMemory(row);
       if (pairs_ && row.dualNumber != kNoDualNumber)
         node.dual = dualProfile(inst, function_.target);
@@ -248,7 +252,7 @@ private:
     now_ = oldest_ = windowEnd_ = 0;
     slideWindow(count);
     uint32_t last = kNoNode;
-    for (uint32_t placed = 0; placed < count; ++now_) {
+    for (uint32_t placed = 0; placed < count; now_ += nodes_[last].issue) {
       last = place(pickBest(last), count);
       region[placed++] = nodes_[last].id;
       uint32_t partner = nodes_[last].dual ? pickPartner(nodes_[last]) : kNoNode;

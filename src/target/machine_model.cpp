@@ -32,12 +32,22 @@ Timing gcnTiming(Opcode opcode, const Subtarget& target) {
   return isSlow ? Timing{4, 2} : Timing{3, 1};
 }
 
+/// How long an instruction holds RDNA's vector unit. Transcendentals have a unit of their own.
+uint8_t rdnaIssue(const OpcodeInfo& row) {
+  constexpr uint8_t kQuarterRate = 4;
+  if (!row.flags.has(Valu) || row.flags.hasAny({Matrix, Transcendental}))
+    return 1;
+  return row.latency >= info(Opcode::V_MUL_LO_U32_e64).latency    ? kQuarterRate
+         : row.latency >= info(Opcode::V_LSHLREV_B64_e64).latency ? 2
+                                                                  : 1;
+}
+
 } // namespace
 
 Timing timingOf(Opcode opcode, const Subtarget& target) {
   if (!target.atLeast(Generation::Gfx10))
     return gcnTiming(opcode, target);
-  return {info(opcode).latency, 1, has(opcode, Matrix)};
+  return {info(opcode).latency, rdnaIssue(info(opcode)), has(opcode, Matrix)};
 }
 
 unsigned latencyToProduct(Timing producer, bool isAccumulator, const Subtarget& target) {
