@@ -106,10 +106,13 @@ private:
     for (Pressure pressure : pressures_)
       sgprs = std::max(sgprs, pressure.scalar);
     sgprs = std::min(sgprs, limit_.scalar);
-    // The wide tuples of products leave gaps in proportion.
+    // The wide tuples of products leave gaps in proportion. Otherwise a small budget has a small
+    // share to spare: a larger one where tuples must be aligned. Both are set by the corpus's
+    // cycles.
     constexpr uint32_t kVgprsForEachGap = 16;
-    uint32_t slack = multiplies_ ? std::max(kSlack, vgprs / kVgprsForEachGap)
-                                 : std::min(kSlack, 2 * vgprs / kVgprsForEachGap);
+    uint32_t share = target_.has(Feature::Gfx90aInsts) ? 8 : 12;
+    uint32_t slack =
+        multiplies_ ? std::max(kSlack, vgprs / kVgprsForEachGap) : std::min(kSlack, vgprs / share);
     return {sgprs - std::min(sgprs, 2 * kSlack), vgprs - std::min(vgprs, slack)};
   }
 
