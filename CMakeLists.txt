@@ -81,8 +81,8 @@ target_include_directories(swell_support PUBLIC src ${PROJECT_BINARY_DIR}/genera
 target_include_directories(swell_support SYSTEM PUBLIC ${FMT_INCLUDE_DIR} ${MSGPACK_INCLUDE_DIR})
 target_compile_definitions(swell_support PUBLIC MSGPACK_NO_BOOST)
 # Debian has fmt only as a shared library. What is installed must not need that, so it takes fmt
-# from the headers, which costs each unit a second to compile.
-if(SWELL_STATIC OR SWELL_LIBRARIES OR SKBUILD)
+# from the headers, which costs each unit a second to compile. A profile needs both its builds alike.
+if(SWELL_STATIC OR SWELL_LIBRARIES OR SKBUILD OR SWELL_TRAINED OR SWELL_PROFILE_OUTPUT)
   target_compile_definitions(swell_support PUBLIC FMT_HEADER_ONLY)
 else()
   find_library(FMT_LIBRARY fmt REQUIRED)
