@@ -7,11 +7,15 @@ swell.triton.install()
 import dataclasses
 import inspect
 import operator
+import os
+import tempfile
 import warnings
 from collections.abc import Sequence
+from types import FunctionType
 from typing import Any
 
 import triton
+from triton._C.libtriton import ir, llvm
 from triton.backends import backends
 from triton.backends.amd.compiler import HIPBackend, HIPOptions
 from triton.compiler import CompiledKernel
@@ -30,14 +34,43 @@ class FallbackWarning(UserWarning):
     """swell refused a kernel, so Triton's LLVM compiled it."""
 
 
+class LlvmWithoutOptimizer:
+    """Stands for Triton's bindings to LLVM."""
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(llvm, name)
+
+    def optimize_module(self, *arguments: object, **keywords: object) -> None:
+        pass
+
+
 class StrictBackend(HIPBackend):
     """Triton's AMD back end with its last two stages replaced. Triton makes one for each kernel."""
 
+    llvm_optimizer = False
     _code: CodeObject | None = None
+
+    def runs_llvm_optimizer(self) -> bool:
+        # AddressSanitizer's instrumentation and a plugin's passes are part of that pipeline.
+        return bool(
+            self.llvm_optimizer
+            or triton.knobs.compilation.enable_asan
+            or os.environ.get("LLVM_PASS_PLUGIN_PATH")
+        )
 
     def hash(self) -> str:
         # Triton's cache must not give LLVM's code for swell's, nor the reverse.
-        return f"{super().hash()}-swell-{build_key()}"
+        optimizer = "llvm" if self.runs_llvm_optimizer() else "own"
+        return f"{super().hash()}-swell-{build_key()}-{optimizer}-optimizer"
+
+    def make_llir(self, src: ir.module, metadata: dict[str, Any], options: HIPOptions) -> str:
+        stage = HIPBackend.make_llir
+        if not self.runs_llvm_optimizer():
+            # Triton's own code runs, so all that it does round the optimiser is kept. It gets a
+            # copy of its globals, since other threads and back ends share the real ones.
+            scope = stage.__globals__ | {"llvm": LlvmWithoutOptimizer()}
+            stage = FunctionType(stage.__code__, scope, closure=stage.__closure__)
+        return str(stage(src, metadata, options))
 
     def make_amdgcn(self, src: str, metadata: dict[str, Any], options: HIPOptions) -> str:
         self._code = compile(
@@ -70,14 +103,41 @@ _warned: set[tuple[str, str]] = set()
 class Backend(StrictBackend):
     """The same, but a kernel that swell refuses goes to Triton's LLVM."""
 
+    _ttgir = ""
+    _unoptimized = ""  # The LLVM IR that was made of it.
+
     def hash(self) -> str:
         return f"{super().hash()}-or-llvm"
 
+    def make_llir(self, src: ir.module, metadata: dict[str, Any], options: HIPOptions) -> str:
+        if self.runs_llvm_optimizer():
+            return super().make_llir(src, metadata, options)
+        self._ttgir = str(src)  # The stage lowers the module in place.
+        self._unoptimized = super().make_llir(src, metadata, options)
+        return self._unoptimized
+
+    def make_optimized_llir(self, ttgir: str, metadata: dict[str, Any], options: HIPOptions) -> str:
+        """Runs the whole stage again, since some of its steps must come after the optimiser."""
+        context = ir.context()
+        ir.load_dialects(context)
+        self.load_dialects(context)
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".ttgir") as file:
+            file.write(ttgir)
+            file.flush()
+            module = ir.parse_mlir_module(file.name, context)
+        module.context = context
+        return str(HIPBackend.make_llir(module, metadata, options))
+
     def make_amdgcn(self, src: str, metadata: dict[str, Any], options: HIPOptions) -> str:
+        ttgir, unoptimized = self._ttgir, self._unoptimized
+        self._ttgir = self._unoptimized = ""
         try:
             return super().make_amdgcn(src, metadata, options)
         except (CompileError, InternalError) as error:
             reason = error.message
+        # IR that the user has overridden goes to LLVM's back end as it is.
+        if src == unoptimized:
+            src = self.make_optimized_llir(ttgir, metadata, options)
         assembly = str(HIPBackend.make_amdgcn(src, metadata, options))
         name = metadata["name"]
         if (name, reason) not in _warned:
@@ -87,10 +147,10 @@ class Backend(StrictBackend):
         return assembly
 
 
-def missing_interfaces() -> list[str]:
+def missing_interfaces(llvm_optimizer: bool) -> list[str]:
     """What the back ends above use of Triton, and this release lacks."""
     missing = []
-    for stage in "make_amdgcn", "make_hsaco":
+    for stage in "make_llir", "make_amdgcn", "make_hsaco":
         method = getattr(HIPBackend, stage, None)
         # If `add_stages` no longer called the method, LLVM would compile everything unnoticed.
         if (
@@ -99,6 +159,9 @@ def missing_interfaces() -> list[str]:
             or f"self.{stage}(" not in inspect.getsource(HIPBackend.add_stages)
         ):
             missing.append(f"the stage HIPBackend.{stage}(src, metadata, options)")
+    code = getattr(getattr(HIPBackend, "make_llir", None), "__code__", None)
+    if not llvm_optimizer and not (code and {"llvm", "optimize_module"} <= set(code.co_names)):
+        missing.append("a call of llvm.optimize_module in HIPBackend.make_llir")
     for owner, path in [
         (HIPOptions, "arch"),
         (HIPOptions, "enable_fp_fusion"),
@@ -116,19 +179,21 @@ def use_backend(compiler: type) -> None:
     backends["amd"] = dataclasses.replace(backends["amd"], compiler=compiler)
 
 
-def install(*, fallback: bool = True) -> None:
+def install(*, fallback: bool = True, llvm_optimizer: bool = False) -> None:
     """From now on, Triton compiles for AMD GPUs with swell. Kernels that have run are kept.
 
     A kernel that swell refuses goes to Triton's LLVM, with a `FallbackWarning`. With
-    `fallback=False` it raises `CompileError`.
+    `fallback=False` it raises `CompileError`. With `llvm_optimizer=True`, swell gets the IR after
+    LLVM's optimiser, which is otherwise skipped.
     """
     if tuple(map(int, triton.__version__.split(".")[:2])) < OLDEST_RELEASE:
         raise RuntimeError(f"swell needs Triton 3.6 or later, not {triton.__version__}")
-    if missing := missing_interfaces():
+    if missing := missing_interfaces(llvm_optimizer):
         raise RuntimeError(
             f"swell needs {', '.join(missing)}, which Triton {triton.__version__} lacks"
         )
-    use_backend(Backend if fallback else StrictBackend)
+    base = Backend if fallback else StrictBackend
+    use_backend(type(base.__name__, (base,), {"llvm_optimizer": llvm_optimizer}))
 
 
 def uninstall() -> None:

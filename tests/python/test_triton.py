@@ -10,6 +10,8 @@ import swell
 import swell.triton
 import triton
 import triton_kernels
+from triton._C.libtriton import llvm
+from triton.backends.amd import compiler as amd_compiler
 from triton.backends.amd.compiler import HIPBackend, HIPOptions
 from triton.compiler import CompiledKernel
 from triton.runtime.cache import get_override_manager
@@ -57,8 +59,9 @@ def test_kernel_matches_numpy(name: str, cpu: str) -> None:
     run_and_check(kernel, make_case(name, cpu))
 
 
-def test_llvms_back_end_is_not_called(monkeypatch: pytest.MonkeyPatch) -> None:
+def test_llvms_optimizer_and_back_end_are_not_called(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("TRITON_ALWAYS_COMPILE", "1")
+    monkeypatch.delattr(llvm, "optimize_module")
     monkeypatch.delattr(HIPBackend, "make_amdgcn")
     monkeypatch.delattr(HIPBackend, "make_hsaco")
     case = make_case("vector_add")
@@ -67,12 +70,52 @@ def test_llvms_back_end_is_not_called(monkeypatch: pytest.MonkeyPatch) -> None:
     run_and_check(kernel, case)
 
 
+def test_other_threads_see_triton_unchanged(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("TRITON_ALWAYS_COMPILE", "1")
+    to_module, optimize = llvm.to_module, llvm.optimize_module
+    seen = []
+
+    def in_mid_stage(*arguments: object) -> object:
+        seen.append((amd_compiler.llvm, llvm.optimize_module))
+        return to_module(*arguments)
+
+    monkeypatch.setattr(llvm, "to_module", in_mid_stage)
+    build(make_case("vector_add"))
+    assert seen == [(llvm, optimize)]
+
+
+def test_the_rest_of_the_stage_is_kept() -> None:
+    ours = build(make_case("scan"), waves_per_eu=2)
+    swell.triton.uninstall()
+    theirs = build(make_case("scan"), waves_per_eu=2)
+    assert ours.metadata._replace(hash="") == theirs.metadata._replace(hash="")
+    for text in "inreg", '"amdgpu-waves-per-eu"="2,', '"amdgpu-flat-work-group-size"="1,128"':
+        assert text in ours.asm["llir"]
+
+
+@pytest.mark.parametrize("variable", ["TRITON_ENABLE_ASAN", "LLVM_PASS_PLUGIN_PATH"])
+def test_instrumentation_keeps_the_optimizer(
+    monkeypatch: pytest.MonkeyPatch, variable: str
+) -> None:
+    def optimize(*arguments: object, **keywords: object) -> None:
+        raise InterruptedError
+
+    monkeypatch.setenv(variable, "1")
+    monkeypatch.setattr(llvm, "optimize_module", optimize)
+    monkeypatch.setattr(llvm, "link_extern_libs", lambda module, paths: None)
+    with pytest.raises(InterruptedError):
+        build(make_case("vector_add"))
+
+
 def test_the_cache_keeps_the_compilers_apart() -> None:
     ours = build(make_case("scan"))
+    swell.triton.install(fallback=False, llvm_optimizer=True)
+    mixed = build(make_case("scan"))
     swell.triton.uninstall()
     theirs = build(make_case("scan"))
-    assert ours.asm["llir"] == theirs.asm["llir"]
-    assert ours.asm["hsaco"] != theirs.asm["hsaco"]
+    assert ours.asm["llir"] != mixed.asm["llir"] == theirs.asm["llir"]
+    assert ours.asm["hsaco"] != theirs.asm["hsaco"] != mixed.asm["hsaco"]
+    run_and_check(mixed, make_case("scan"))
     run_and_check(theirs, make_case("scan"))
     swell.triton.install(fallback=False)
     assert build(make_case("scan")).asm["hsaco"] == ours.asm["hsaco"]
@@ -101,12 +144,32 @@ def test_a_refused_kernel_goes_to_llvm_with_one_warning() -> None:
     assert refusal.value.message in str(warning.message)
 
 
+@pytest.mark.filterwarnings("ignore::swell.triton.FallbackWarning")
+@pytest.mark.parametrize("llvm_optimizer", [False, True])
+@pytest.mark.parametrize("name", ["gelu_tanh", "scan"])
+def test_the_fallback_is_tritons_own_code(
+    monkeypatch: pytest.MonkeyPatch, name: str, llvm_optimizer: bool
+) -> None:
+    def refuse(*arguments: object, **keywords: object) -> None:
+        swell.compile("not IR", "gfx1100")
+
+    monkeypatch.setattr(swell.triton, "compile", refuse)
+    swell.triton.install(llvm_optimizer=llvm_optimizer)
+    fallen = build(make_case(name))
+    swell.triton.uninstall()
+    assert fallen.asm["hsaco"] == build(make_case(name)).asm["hsaco"]
+
+
 def test_a_later_release_needs_only_the_interfaces(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr(triton, "__version__", "3.5.1")
     with pytest.raises(RuntimeError, match=r"3\.6 or later"):
         swell.triton.install()
     monkeypatch.setattr(triton, "__version__", "3.10.0+git1234")
     swell.triton.install()
+    monkeypatch.setattr(HIPBackend, "make_llir", lambda src, metadata, options: "")
+    with pytest.raises(RuntimeError, match="optimize_module"):
+        swell.triton.install()
+    swell.triton.install(llvm_optimizer=True)
     monkeypatch.setattr(HIPBackend, "make_hsaco", lambda assembly: b"")
     monkeypatch.delattr(HIPOptions, "enable_fp_fusion")
     with pytest.raises(RuntimeError, match=r"make_hsaco.*HIPOptions\.enable_fp_fusion"):
