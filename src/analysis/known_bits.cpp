@@ -51,7 +51,7 @@ constexpr Known kOne = {~uint64_t{1}, 1};
 
 } // namespace
 
-Known KnownBits::query(Value value, unsigned depth) {
+Known KnownBits::find(Value value, unsigned depth) {
   Type type = function_.type(value);
   if (type.isVector() || type.bits() > 64)
     return {};
@@ -60,8 +60,6 @@ Known KnownBits::query(Value value, unsigned depth) {
     return {~*constant, *constant};
   if (value.index >= slots_.size())
     slots_.resize(function_.values.size() * 5 / 4);
-  if (slots_[value])
-    return answers_[slots_[value] - 1];
   if (depth == kMaxDepth || !function_.values[value].def)
     return {~mask, 0};
   // A cycle of phis finds this entry, which claims nothing.
@@ -73,6 +71,8 @@ Known KnownBits::query(Value value, unsigned depth) {
 }
 
 void KnownBits::assume(Value value, Known known) {
+  if (function_.type(value).isVector() || function_.type(value).bits() > 64)
+    return;
   if (value.index >= slots_.size())
     slots_.resize(function_.values.size() * 5 / 4);
   known.zero |= ~lowBits(function_.type(value).bits());
@@ -100,11 +100,16 @@ Known KnownBits::compute(Value value, const Inst& inst, unsigned depth) {
     return signExtended(source(0), sourceBits(0));
   case G_SEXT_INREG:
     return signExtended(source(0), inst[2].immediate());
-  case G_AND:
-    return {source(0).zero | source(1).zero, source(0).one & source(1).one,
-            std::min(source(0).most, source(1).most)};
-  case G_OR:
-    return {source(0).zero & source(1).zero, source(0).one | source(1).one};
+  case G_AND: {
+    Known a = source(0);
+    Known b = source(1);
+    return {a.zero | b.zero, a.one & b.one, std::min(a.most, b.most)};
+  }
+  case G_OR: {
+    Known a = source(0);
+    Known b = source(1);
+    return {a.zero & b.zero, a.one | b.one};
+  }
   case G_XOR: {
     Known a = source(0);
     Known b = source(1);

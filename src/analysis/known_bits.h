@@ -1,6 +1,5 @@
 // The range analysis: which bits of a generic scalar or pointer of up to 64 bits are known, and how
-// large it can be. Answers are worked out on
-// demand, a few definitions deep, and remembered.
+// large it can be. Answers are worked out on demand, a few definitions deep, and remembered.
 //
 // They describe the bits that the hardware computes, even for poison, so no flag such as `nuw` is
 // ever read. An answer then stays true when value numbering drops a flag, and when the legalizer
@@ -44,7 +43,11 @@ public:
   }
 
 private:
-  Known query(Value value, unsigned depth);
+  Known query(Value value, unsigned depth) {
+    uint32_t slot = value.index < slots_.size() ? slots_[value] : 0;
+    return slot ? answers_[slot - 1] : find(value, depth);
+  }
+  Known find(Value value, unsigned depth);
   Known compute(Value value, const Inst& inst, unsigned depth);
   Known computeShift(const Inst& inst, unsigned bits, unsigned depth);
   Known computeIntrinsic(const Inst& inst, unsigned depth);

@@ -107,4 +107,34 @@ bool Uniformity::computeDivergence(const Inst& inst) const {
   return false;
 }
 
+static bool isSurelyUniform(const Function& function, Value value, BlockId use, unsigned& budget) {
+  const Inst& def = function.def(value);
+  if (def.opcode == Opcode::G_CONSTANT || def.opcode == Opcode::G_GLOBAL_VALUE)
+    return true;
+  // An undefined value is whatever each lane's register held, and a boolean in SGPRs is a mask.
+  if (budget == 0 || def.isPhi() || def.opcode == Opcode::G_IMPLICIT_DEF ||
+      (def.opcode == Opcode::COPY ? function.type(value) == s1 : !def.is(OpcodeFlag::Generic)))
+    return false;
+  --budget;
+  // Lanes may leave a loop at different times. What can change with time must therefore be made
+  // once, or by the very lanes that use it.
+  bool isFresh = def.block.index == 0 || def.block == use;
+  if (std::optional<bool> own = Uniformity::ownDivergence(function, def))
+    return !*own && isFresh;
+  bool isFixedLoad =
+      def.opcode == Opcode::G_LOAD && function.memory(def).has(MemoryFlag::Invariant);
+  if (def.opcode == Opcode::G_INTRINSIC || def.is(OpcodeFlag::SideEffects) ||
+      (def.is(OpcodeFlag::MayLoad) && !isFixedLoad))
+    return false;
+  return std::ranges::all_of(def.uses(), [&](Operand source) {
+    return !source.isValue() || isSurelyUniform(function, source.value(), use, budget);
+  });
+}
+
+bool isSurelyUniform(const Function& function, Value value, BlockId use) {
+  constexpr unsigned kMaxInstructions = 32;
+  unsigned budget = kMaxInstructions;
+  return isSurelyUniform(function, value, use, budget);
+}
+
 } // namespace swell

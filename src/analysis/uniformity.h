@@ -34,4 +34,8 @@ private:
   IndexedVector<Value, uint8_t> divergent_;
 };
 
+/// The same rules on demand, for a function that is not yet canonical. That has no model of where
+/// lanes meet, so this gives up at a phi. It never guesses.
+bool isSurelyUniform(const Function& function, Value value, BlockId use);
+
 } // namespace swell

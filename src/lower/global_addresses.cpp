@@ -163,9 +163,9 @@ private:
     bool gains = false;
     for (const Term& term : address.terms) {
       Facts facts = facts_[term.value];
-      if (facts.isBounded() && term.scale <= UINT32_MAX &&
-          reach + facts.maximum * term.scale <= UINT32_MAX) {
-        reach += facts.maximum * term.scale;
+      std::optional<uint32_t> bound = facts_.bound(term.value);
+      if (bound && term.scale <= UINT32_MAX && reach + *bound * term.scale <= UINT32_MAX) {
+        reach += *bound * term.scale;
         narrow.push_back(term);
         gains |= !facts.isUniform || (depth > 0 && facts.depth == depth);
       } else if (facts.isUniform) {

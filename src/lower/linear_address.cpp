@@ -42,10 +42,11 @@ private:
     Facts facts = facts_[value];
     bool widens = def.opcode == G_SEXT || def.opcode == G_ZEXT;
     bool isWide = function_.type(value).bits() == 64;
-    if (facts.isBounded() && (widens || isWide))
+    if (facts.depth > 0 && facts.depth >= *keptOutside_)
       return true;
-    return (!facts.isUniform && !facts.isBounded()) ||
-           (facts.depth > 0 && facts.depth >= *keptOutside_);
+    if (widens || isWide)
+      return !facts.isUniform || facts_.bound(value);
+    return !facts.isUniform && !facts_.bound(value);
   }
 
   /// How to read the sources of a sum or product, if it equals what they make as numbers.
@@ -54,7 +55,7 @@ private:
       return def.has(InstFlag::Disjoint) ? std::optional(reading) : std::nullopt;
     if (reading == Reading::Modular)
       return reading;
-    if (facts_[def.result()].isBounded())
+    if (facts_.staysBounded(def))
       return Reading::NonNegative;
     if (reading != Reading::Unsigned && def.has(InstFlag::NoSignedWrap))
       return Reading::Signed;
@@ -104,7 +105,7 @@ private:
     if (opens(value) && addParts(function_.def(value), scale, reading))
       return;
     bool isSigned =
-        reading != Reading::Unsigned && reading != Reading::Modular && !facts_[value].isBounded();
+        reading != Reading::Unsigned && reading != Reading::Modular && !facts_.bound(value);
     for (LinearAddress::Term& term : address_.terms) {
       if (term.value == value && term.isSigned == isSigned) {
         term.scale += scale;

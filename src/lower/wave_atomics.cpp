@@ -1,5 +1,6 @@
 // Where all of a wave's lanes update one address, one lane does it for them all. Each lane still
 // gets what it would have if they had gone one by one, in order.
+#include "analysis/uniformity.h"
 #include "lower/passes.h"
 #include "mir/atomic_expansion.h"
 #include "target/intrinsics.h"
@@ -9,31 +10,13 @@ namespace {
 
 using enum Opcode;
 
-/// Unlike `ValueFacts`, this never guesses. It does not look through phis.
-bool isSurelyUniform(const Function& function, Value value, unsigned& budget) {
-  const Inst& def = function.def(value);
-  if (def.opcode == G_CONSTANT || def.opcode == G_GLOBAL_VALUE)
-    return true;
-  if (def.opcode == COPY && def[1].isRegister())
-    return def.block.index == 0 && !reg::isVector(def[1].reg()) && function.type(value) != s1;
-  bool isFixedLoad = def.opcode == G_LOAD && function.memory(def).has(MemoryFlag::Invariant) &&
-                     function.memory(def).space == AddressSpace::Constant;
-  bool computes = isPure(def) && def.opcode != G_INTRINSIC && def.opcode != G_IMPLICIT_DEF &&
-                  def.opcode != G_FRAME_INDEX;
-  if (budget == 0 || (!isFixedLoad && !computes))
-    return false;
-  --budget;
-  return std::ranges::all_of(def.uses(), [&](Operand use) {
-    return !use.isValue() || isSurelyUniform(function, use.value(), budget);
-  });
-}
-
 class WaveAtomics : LoopBuilder {
 public:
   using LoopBuilder::LoopBuilder;
 
   bool run() {
     std::vector<const Inst*> chosen;
+    std::vector<const Inst*> sums; // Found now, since the expansion splits blocks.
     for (const Block& current : function.blocks)
       for (InstId id : current.insts)
         if (function[id].memory && gains(function[id]))
@@ -41,21 +24,19 @@ public:
     if (chosen.empty())
       return false;
     std::ranges::sort(chosen);
+    for (const Inst* inst : chosen)
+      if (isUniformSum(*inst))
+        sums.push_back(inst);
     expandEach([&](const Inst& inst) { return std::ranges::binary_search(chosen, &inst); },
                [&](const Inst& inst) {
                  findLanes();
-                 emit(COPY, {inst[0]}, {isUniformSum(inst) ? applyOnce(inst) : applyInOrder(inst)});
+                 bool isSum = std::ranges::binary_search(sums, &inst);
+                 emit(COPY, {inst[0]}, {isSum ? applyOnce(inst) : applyInOrder(inst)});
                });
     return true;
   }
 
 private:
-  bool isUniform(Value value) const {
-    constexpr unsigned kMaxInstructions = 32;
-    unsigned budget = kMaxInstructions;
-    return isSurelyUniform(function, value, budget);
-  }
-
   /// Code under `if (id == 0)` most likely has one lane already.
   bool looksElected(BlockId current) const {
     if (function[current].predecessors.size() != 1)
@@ -71,7 +52,7 @@ private:
 
   bool isUniformSum(const Inst& inst) const {
     return (inst.opcode == G_ATOMICRMW_ADD || inst.opcode == G_ATOMICRMW_SUB) &&
-           isUniform(inst.source(1));
+           isSurelyUniform(function, inst.source(1), inst.block);
   }
 
   bool gains(const Inst& inst) const {
@@ -82,7 +63,7 @@ private:
     if ((memory.space != AddressSpace::Global && memory.space != AddressSpace::Local) ||
         memory.has(MemoryFlag::Volatile) || (data != s32 && data != s64) ||
         memory.alignment() < memory.bytes() || looksElected(inst.block) ||
-        !isUniform(inst.source(0)))
+        !isSurelyUniform(function, inst.source(0), inst.block))
       return false;
     // To go through the lanes pays only where they would otherwise fight in a loop. An update by
     // zero needs none.

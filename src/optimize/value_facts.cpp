@@ -1,8 +1,9 @@
 #include "optimize/value_facts.h"
 
+#include "analysis/scalar_unit.h"
+#include "analysis/uniformity.h"
 #include "mir/cfg.h"
 #include "optimize/passes.h"
-#include "target/intrinsics.h"
 
 #include <algorithm>
 
@@ -13,24 +14,59 @@ using enum Opcode;
 
 constexpr unsigned kMaxDistance = 16;
 constexpr size_t kMaxSources = 3;
-constexpr uint64_t kNone = UINT64_MAX;
 
-uint32_t boundFor(uint64_t maximum, Type type) {
-  return !type.isVector() && maximum <= lowBits(std::min(type.bits(), 32u) - 1) ? maximum
-                                                                                : Facts::kUnbounded;
-}
-
-bool hasScalarForm(Opcode opcode) {
-  return opcode < G_FADD && opcode != G_IMPLICIT_DEF;
+uint64_t largestBound(Type type) {
+  return lowBits(std::min(type.bits(), 32u) - 1);
 }
 
 } // namespace
 
+// Counters are bounded at the start, for a query may come while a block is being rewritten.
 ValueFacts::ValueFacts(const Function& function, const LoopForest& loops)
-    : function_(function), loops_(loops), counts_(loops.size()) {
+    : function_(function), loops_(loops), known_(function) {
   for (LoopId loop : loops.ids())
     if (std::optional<LoopEdges> edges = findLoopEdges(function, loops, loop))
-      counts_[loop] = countLoop(function, loops, loop, *edges);
+      boundCounters(loop, *edges);
+}
+
+void ValueFacts::boundCounters(LoopId loop, LoopEdges edges) {
+  std::optional<LoopCount> count = countLoop(function_, loops_, loop, edges);
+  for (InstId id : phis(function_, loops_[loop].header)) {
+    const Inst& phi = function_[id];
+    Known range = counterRange(function_, loops_, phi, edges.latch, false, [&](Value value) {
+      return known_[value == phi.result() ? incoming(phi, edges.entering).value() : value];
+    });
+    // A constant count also bounds the counters that go down, and those that no test reads.
+    std::optional<LoopCounter> counter = count ? asCounter(function_, phi, edges) : std::nullopt;
+    if (counter && counter->start <= INT32_MAX && fitsSigned(counter->step, 32)) {
+      auto first = static_cast<int64_t>(counter->start);
+      if (int64_t last = first + counter->step * count->repeats; last >= 0) {
+        range.most = std::min<uint64_t>(range.most, std::max(first, last));
+        range.zero |= Known::atMost(range.most).zero;
+      }
+    }
+    if (range.zero != 0)
+      known_.assume(phi.result(), range);
+  }
+}
+
+std::optional<uint32_t> ValueFacts::bound(Value value) {
+  Type type = function_.type(value);
+  uint64_t maximum = type.isScalar() ? known_[value].maximum() : UINT64_MAX;
+  return maximum <= largestBound(type) ? std::optional<uint32_t>(maximum) : std::nullopt;
+}
+
+bool ValueFacts::staysBounded(const Inst& inst) {
+  if (inst.opcode != G_ADD && inst.opcode != G_MUL && inst.opcode != G_SHL)
+    return false;
+  std::optional<uint64_t> a = bound(inst.source(0));
+  std::optional<uint64_t> b = a ? bound(inst.source(1)) : std::nullopt;
+  Type type = function_.type(inst.result());
+  if (!a || !b || (inst.opcode == G_SHL && *b >= std::min(type.bits(), 32u)))
+    return false;
+  return (inst.opcode == G_ADD   ? *a + *b
+          : inst.opcode == G_MUL ? *a * *b
+                                 : *a << *b) <= largestBound(type);
 }
 
 Facts ValueFacts::query(Value value, unsigned distance) {
@@ -40,8 +76,7 @@ Facts ValueFacts::query(Value value, unsigned distance) {
     return facts_[value];
   const Inst& def = function_.def(value);
   if (def.opcode == G_CONSTANT)
-    return facts_[value] = {boundFor(*function_.constantOf(value), function_.type(value)), 0, true,
-                            true};
+    return facts_[value] = {.isUniform = true, .isKnown = true};
   if (def.opcode == G_IMPLICIT_DEF)
     return {};
   // A cycle of phis finds this entry, which claims nothing.
@@ -58,79 +93,24 @@ Facts ValueFacts::compute(const Inst& inst, unsigned distance) {
   auto depth = static_cast<uint16_t>(loops_.depth(inst.block));
   if (inst.opcode == G_PHI)
     return computePhi(inst, distance);
-  if (inst.opcode == COPY && inst[1].isRegister())
-    return {.depth = depth, .isUniform = !reg::isVector(inst[1].reg())};
-  if (inst.opcode == G_LOAD) {
-    const MemoryOperand& memory = function_.memory(inst);
-    bool isFixed = memory.flags.hasAny({MemoryFlag::Invariant, MemoryFlag::NoClobber});
-    return {.depth = depth, .isUniform = isFixed && query(inst.source(0), distance).isUniform};
-  }
-  if (inst.opcode != COPY &&
-      (!hasScalarForm(inst.opcode) || !isPure(inst) || inst.uses().size() > kMaxSources))
-    return {.depth = depth, .isUniform = inst.isIntrinsic(Intrinsic::Readfirstlane)};
+  if (!inst[0].isValue() || !hasScalarForm(function_, inst))
+    return {.depth = depth};
+  if (std::optional<bool> isDivergent = Uniformity::ownDivergence(function_, inst))
+    return {.depth = depth, .isUniform = !*isDivergent};
+  if (inst.uses().size() > kMaxSources)
+    return {.depth = depth};
 
-  Facts facts{.isUniform = true};
-  std::array<Facts, kMaxSources> sources;
-  for (unsigned i = 0; i < inst.uses().size(); ++i) {
-    if (inst.uses()[i].isValue()) {
-      sources[i] = query(inst.source(i), distance);
+  Facts facts{.depth = inst.opcode == COPY || isPure(inst) ? uint16_t{0} : depth,
+              .isUniform = true};
+  for (Operand use : inst.uses()) {
+    if (use.isValue()) {
+      Facts source = query(use.value(), distance);
       // Lanes may leave a loop at different times.
-      facts.isUniform &= sources[i].isUniform && sources[i].depth <= depth;
-      facts.depth = std::max(facts.depth, std::min(sources[i].depth, depth));
+      facts.isUniform &= source.isUniform && source.depth <= depth;
+      facts.depth = std::max(facts.depth, std::min(source.depth, depth));
     }
   }
-  if (inst.defCount == 1)
-    facts.maximum = boundFor(maximumOf(inst, sources), function_.type(inst.result()));
   return facts;
-}
-
-uint64_t ValueFacts::maximumOf(const Inst& inst, std::span<const Facts> sources) const {
-  auto bound = [&](unsigned i) { return sources[i].isBounded() ? sources[i].maximum : kNone; };
-  auto ofType = [&] { return std::min(bound(0), lowBits(function_.type(inst.source(0)).bits())); };
-  auto constant = [&](unsigned i) { return function_.constantOf(inst.source(i)).value_or(kNone); };
-  uint64_t a = bound(0);
-  uint64_t b = bound(1);
-  bool hasBoth = a != kNone && b != kNone;
-  switch (inst.opcode) {
-  case G_ZEXT:
-    return ofType();
-  case G_SEXT:
-  case G_TRUNC:
-    return a;
-  case G_ADD:
-  case G_OR:
-  case G_XOR:
-    return hasBoth ? a + b : kNone;
-  case G_MUL:
-    return hasBoth ? a * b : kNone;
-  case G_SHL:
-    return hasBoth && b < std::min(32u, function_.type(inst.result()).bits()) ? a << b : kNone;
-  case G_LSHR:
-    return constant(1) < std::min(64u, function_.type(inst.result()).bits()) &&
-                   function_.type(inst.result()).bits() <= 64
-               ? ofType() >> constant(1)
-               : kNone;
-  case G_ASHR:
-    return a != kNone && constant(1) < std::min(32u, function_.type(inst.result()).bits())
-               ? a >> constant(1)
-               : kNone;
-  case G_AND:
-  case G_UMIN:
-    return std::min(a, b);
-  case G_UDIV:
-  case G_SDIV:
-    return a != kNone && b != kNone && constant(1) == b && b > 0 ? a / b : kNone;
-  case G_UREM:
-    return constant(1) == b && b != kNone ? b - 1 : kNone;
-  case G_SREM:
-    return hasBoth && constant(1) == b ? b - 1 : kNone;
-  case G_UBFX:
-    return constant(2) < 32 ? lowBits(constant(2)) : kNone;
-  case G_SELECT:
-    return std::max(b, bound(2));
-  default:
-    return kNone;
-  }
 }
 
 Facts ValueFacts::computePhi(const Inst& phi, unsigned distance) {
@@ -145,13 +125,6 @@ Facts ValueFacts::computePhi(const Inst& phi, unsigned distance) {
                     next.source(0) == phi.result() &&
                     query(incoming(phi, edges->entering).value(), distance).isUniform &&
                     query(next.source(1), distance).isUniform;
-  std::optional<LoopCounter> counter = asCounter(function_, phi, *edges);
-  const std::optional<LoopCount>& count = counts_[loop];
-  if (count && counter && counter->start <= INT32_MAX && fitsSigned(counter->step, 32)) {
-    auto first = static_cast<int64_t>(counter->start);
-    if (int64_t last = first + counter->step * count->repeats; last >= 0)
-      facts.maximum = boundFor(std::max(first, last), function_.type(phi.result()));
-  }
   return facts;
 }
 

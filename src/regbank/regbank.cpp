@@ -1,5 +1,6 @@
 #include "regbank/regbank.h"
 
+#include "analysis/scalar_unit.h"
 #include "mir/builder.h"
 #include "mir/cfg.h"
 #include "mir/module.h"

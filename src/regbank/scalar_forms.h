@@ -1,12 +1,9 @@
-// What the scalar unit can do, and which operands only it can supply.
+// Which operands only the scalar unit can supply.
 #pragma once
 
 #include "mir/function.h"
 
 namespace swell {
-
-/// Can a generic instruction whose sources are all in SGPRs leave its results there too?
-bool hasScalarForm(const Function& function, const Inst& inst);
 
 /// The positions of the operands that must be the same in every lane, because they go in SGPRs.
 SmallVector<unsigned, 2> scalarOnlyOperands(const Function& function, const Inst& inst);

@@ -72,3 +72,24 @@ define amdgpu_kernel void @own_address(ptr addrspace(1) %p) {
   %old = atomicrmw add ptr addrspace(1) %q, i32 1 syncscope("agent") monotonic
   ret void
 }
+
+; Each lane keeps what readfirstlane gave in its own last iteration, so the amounts differ.
+; CASE block=32
+; HOLDS after["memory"][7] == (x & 3).sum()
+define i32 @stale_amount(ptr addrspace(1) %memory, i32 %x) {
+entry:
+  %p = getelementptr i32, ptr addrspace(1) %memory, i32 7
+  store i32 0, ptr addrspace(1) %p
+  fence syncscope("agent") seq_cst
+  %last = and i32 %x, 3
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %amount = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %i)
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %i, %last
+  br i1 %more, label %loop, label %done
+done:
+  %old = atomicrmw add ptr addrspace(1) %p, i32 %amount syncscope("agent") monotonic
+  ret i32 0
+}
