@@ -63,6 +63,10 @@ struct Global {
   Global& operator=(Global&&) noexcept;
   ~Global();
   bool isLocal() const { return linkage == Linkage::Internal || linkage == Linkage::Private; }
+  void makeInternal() {
+    linkage = Linkage::Internal;
+    visibility = Visibility::Default;
+  }
   /// Another object could supply it, so code reaches it through the GOT.
   bool isPreemptible() const { return !isLocal() && visibility == Visibility::Default; }
 };

@@ -57,7 +57,10 @@ std::string interfaceNote(const Function& function) {
   if (info.convention == CallingConvention::Pixel)
     words += fmt::format(" pixel-placed={} pixel-enabled={} vgprs={}", info.pixelInputsPlaced,
                          info.pixelInputsEnabled, info.preloadedVgprs);
-  if (function.module.globals[function.global].hasKnownCallers)
+  const Global& global = function.module.globals[function.global];
+  if (global.isDiscardable && global.isLocal())
+    words += " internal";
+  if (global.hasKnownCallers)
     words += " known-callers";
   for (auto [word, flag] : kInterfaceFlags)
     if (info.*flag)
@@ -93,6 +96,8 @@ void applyInterfaceNote(Scanner& scanner, Module& module, GlobalId id, const Nam
       info.pixelInputsEnabled = scanner.number(UINT16_MAX);
     else if (scanner.accept("vgprs="))
       preloadedVgprs = scanner.number(reg::kAgpr0 - reg::kVgpr0);
+    else if (scanner.acceptWord("internal"))
+      global.makeInternal();
     else if (scanner.acceptWord("known-callers"))
       global.hasKnownCallers = true;
     else if (scanner.accept("calls=@"))

@@ -78,8 +78,7 @@ void internalize(Module& module, const CallGraph& graph) {
                   global.visibility == Visibility::Hidden && graph[id].callCount == 0);
     if (global.function && isOwn && !global.isRetained && !graph[id].isAddressTaken &&
         !global.function->info.isEntry()) {
-      global.linkage = Linkage::Internal;
-      global.visibility = Visibility::Default;
+      global.makeInternal();
       global.hasKnownCallers = true;
     }
   }

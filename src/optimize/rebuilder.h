@@ -71,6 +71,7 @@ private:
   bool copyPure(const Inst& inst, OperandList sources);
   void copyPlainly(const Inst& inst, OperandList sources);
   MemoryOperand memoryOf(MemoryId id) const;
+  uint32_t positionOf(BlockId from, const Inst& phi);
   Edge withInputs(Edge edge, BlockId from, BlockId to);
   void copyBranch(const Inst& conditional, BlockId ifFalse);
   Value mergeTests(Value condition, BlockId from, std::array<BlockId, 2> targets);
@@ -103,6 +104,7 @@ private:
   const Function& source_;
   IndexedVector<Value, Value> values_;
   IndexedVector<BlockId, Edges> pending_; ///< The edges that wait for each block.
+  IndexedVector<BlockId, std::array<uint32_t, 2>> positions_; ///< In each successor's phis.
   IndexedVector<Value, uint8_t> isAddress_;
   std::vector<ActiveLoop> loops_;
   // A callee's.

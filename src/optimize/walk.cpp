@@ -189,6 +189,21 @@ MemoryOperand Walk::memoryOf(MemoryId id) const {
   return memory;
 }
 
+/// Which operand of a phi is that block. A switch's join has too many to search for each.
+uint32_t Walk::positionOf(BlockId from, const Inst& phi) {
+  constexpr uint32_t kMaxSearched = 32;
+  if (phi.operandCount <= kMaxSearched)
+    return &incoming(phi, from) - phi.operandData + 1;
+  positions_.resize(source_.blocks.size());
+  auto known = [&](BlockId block) -> uint32_t& {
+    return positions_[block][source_[block].successors[0] != phi.block];
+  };
+  if (known(from) == 0 || phi[known(from)].block() != from)
+    for (uint32_t position = 2; position < phi.operandCount; position += 2)
+      known(phi[position].block()) = position;
+  return known(from);
+}
+
 Edge Walk::withInputs(Edge edge, BlockId from, BlockId to) {
   ValueList inputs;
   uint32_t position = 2;
@@ -196,7 +211,7 @@ Edge Walk::withInputs(Edge edge, BlockId from, BlockId to) {
     // The phis of a block usually list its predecessors in one order.
     const Inst& phi = source_[id];
     if (phi[position].block() != from)
-      position = &incoming(phi, from) - phi.operandData + 1;
+      position = positionOf(from, phi);
     inputs.push_back(map(phi[position - 1].value()));
   }
   edge.inputs = graph_.hold(inputs);

@@ -119,6 +119,11 @@ Value Simplifier::foldEquality(Predicate predicate, Value a, uint64_t constant) 
     return makeCompare(predicate, def.source(0), def.source(1));
   if (WithConstant sum = matchConstant(a, G_ADD))
     return makeCompare(predicate, sum.value, constantLike(a, constant - sum.constant));
+  // The inverse takes the multiples of an odd number to their quotients, and nothing else there.
+  if (WithConstant rest = matchConstant(a, G_UREM); rest && constant == 0 && rest.constant % 2)
+    return makeCompare(predicate == Eq ? Ule : Ugt,
+                       makeWith(G_MUL, rest.value, inverseOf(rest.constant)),
+                       constantLike(a, lowBits(type(a).bits()) / rest.constant));
   return {};
 }
 

@@ -60,4 +60,12 @@ private:
   static constexpr Word bit(Enum flag) { return Word{1} << static_cast<unsigned>(flag); }
 };
 
+/// The inverse of an odd number modulo 2^64, by Newton's iteration.
+constexpr uint64_t inverseOf(uint64_t odd) {
+  uint64_t inverse = odd;
+  while (odd * inverse != 1)
+    inverse *= 2 - odd * inverse;
+  return inverse;
+}
+
 } // namespace swell

@@ -28,14 +28,6 @@ Magic findMagic(uint64_t divisor, unsigned bits, unsigned active) {
   }
 }
 
-/// The inverse of an odd number modulo 2^64, by Newton's iteration.
-uint64_t inverseOf(uint64_t odd) {
-  uint64_t inverse = odd;
-  while (odd * inverse != 1)
-    inverse *= 2 - odd * inverse;
-  return inverse;
-}
-
 } // namespace
 
 static Value divideUnsignedByConstant(LegalBuilder& mir, Value x, uint64_t divisor) {

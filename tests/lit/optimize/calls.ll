@@ -61,3 +61,18 @@ define amdgpu_kernel void @k(i32 %x) {
   call void @kept(ptr %row, i32 8, i32 %c)
   ret void
 }
+
+; A copy that stays is this object's own, also in a compile that resumes from MIR.
+; RUN: env WITHOUT_LLC=1 sh %S/../mir/Inputs/resume.sh %s %t.resumed
+; CHECK-NOT: .weak own_copy
+; CHECK: {{^}}own_copy:
+define linkonce_odr hidden i32 @own_copy(i32 %x, i32 %y) noinline {
+  %r = mul i32 %x, %y
+  ret i32 %r
+}
+
+define amdgpu_kernel void @calls_own_copy(ptr addrspace(1) %out, i32 %x) {
+  %r = call i32 @own_copy(i32 %x, i32 77)
+  store i32 %r, ptr addrspace(1) %out
+  ret void
+}

@@ -200,7 +200,7 @@ loop:
 end:)");
   std::string text = toString(code.kernel);
   EXPECT_GT(text.find("G_MUL"), text.find("bb.1:"));
-  EXPECT_LT(text.find("G_XOR"), text.find("bb.1:"));
+  EXPECT_LT(text.find("G_BR", text.find("G_XOR")), text.rfind("G_STORE"));
 }
 
 } // namespace

@@ -61,7 +61,7 @@ class Writer:
         pick = self.chance.choice
         if number is None:
             power = 2 ** self.chance.randrange(pick([3, 7, bits]))
-            fresh = [power, power - 1, -power, 3 * power, self.chance.randrange(-4, 20)]
+            fresh = [0, power, power - 1, -power, 3 * power, self.chance.randrange(-4, 20)]
             number = pick(fresh + self.numbers[-3:])
             self.numbers.append(number)
         number %= 2**bits
