@@ -5,6 +5,9 @@ DIR is named for a processor, and holds each module as NAME.ll. DIR/llvm/NAME.hs
 and DIR/llvm/NAME.json has swell's "flags", LLVM's "seconds" and, if the IR does not say, the
 launch's "block" and "lds". Where the build is missing, llc-22 -O3 makes it and the JSON.
 
+With --raw, swell gets DIR/raw/NAME.ll or NAME.bc, the module from before LLVM's optimiser, and
+LLVM's time includes that optimiser's.
+
 These are geometric means of swell over LLVM, over a module's kernels and then over the modules:
 
     loop_issues   instructions in the innermost matrix loops for each matrix instruction, less waits
@@ -99,7 +102,13 @@ def measure(
     if not reference.exists():
         build_reference(module, cpu, reference, work)
     facts = json.loads(reference.with_suffix(".json").read_text())
-    command = [options.swell, "compile", f"-mcpu={cpu}", *facts["flags"], module, "-o", obj]
+    source, seconds = module, facts["seconds"]["backend"]
+    if options.raw:
+        found = list(options.dir.glob(f"raw/{module.stem}.*"))
+        if len(found) != 1 or "optimize" not in facts["seconds"]:
+            raise Failure("--raw needs one file in raw/, and the optimiser's seconds in the JSON")
+        source, seconds = found[0], seconds + facts["seconds"]["optimize"]
+    command = [options.swell, "compile", f"-mcpu={cpu}", *facts["flags"], source, "-o", obj]
     run(*command)
     ours, theirs = inspect(obj, cpu), inspect(reference, cpu)
     if missing := theirs.kernels.keys() - ours.kernels.keys():
@@ -111,7 +120,7 @@ def measure(
         "loop_cycles": [ratio for a, b in loops if not math.isnan(ratio := a.cycles / b.cycles)],
         "issues": [ours.issues / theirs.issues],
         "occupancy": [waves(cpu, a) / waves(cpu, b) for a, b in pairs],
-        "speed": [facts["seconds"]["backend"] / cpu_seconds(command, TIMED_RUNS)],
+        "speed": [seconds / cpu_seconds(command, TIMED_RUNS)],
     }
     totals["unmodelled_loops"] += len(loops) - len(samples["loop_cycles"])
     totals["lost_loops"] += len(theirs.loops) - len(loops)
@@ -153,6 +162,7 @@ def main() -> int:
     parser.add_argument("dir", type=lambda text: Path(text).resolve(), metavar="DIR")
     parser.add_argument("--swell", default="build/release/swell", metavar="PATH")
     parser.add_argument("--only", default="*", metavar="GLOB", help="module names to compile")
+    parser.add_argument("--raw", action="store_true", help="give swell the unoptimised IR")
     parser.add_argument("--run", action="store_true", help="also run both builds, with swell diff")
     options = parser.parse_args()
     if options.dir.name not in REGISTER_FILES:

@@ -92,8 +92,12 @@ done:
   ret void
 }
 
+; Eight iterations' loads go together, and a rotated loop runs what is left.
 ; CHECK-LABEL: {{^}}unknown_count:
 ; CHECK: s_cbranch_scc
+; CHECK-COUNT-8: global_load_b32
+; CHECK-NOT: global_load
+; CHECK: s_cbranch_scc1
 ; CHECK: global_load_b32
 ; CHECK-NOT: {{branch|global_load}}
 ; CHECK: s_cbranch_scc1
