@@ -4,6 +4,7 @@
 #include "driver/task_graph.h"
 #include "elf/metadata_writer.h"
 #include "mir/printer.h"
+#include "regalloc/vector_budget.h"
 
 #include <algorithm>
 #include <chrono>
@@ -152,6 +153,7 @@ std::string compileInputs(std::span<const LinkInput> inputs, const CompileOption
   if (file.obstacle && !printsMir)
     throw Error(*file.obstacle);
 
+  file.module->calleeAgprs = countCalleeAgprs(*file.module);
   std::vector<GlobalId> order = calleesFirst(*file.module);
   std::vector<EmittedFunction> emitted(order.size());
   OutputKind emittedKind = options.keepsAssembly ? OutputKind::Assembly : options.output;

@@ -93,6 +93,7 @@ struct Module {
   bool isWholeProgram = false;
   IndexedVector<GlobalId, Global> globals;
   std::vector<InlineAssembly> inlineAssembly;
+  unsigned calleeAgprs = 0; ///< What callers must leave for their callees' assembly.
   std::vector<std::string> unlistedIntrinsics; ///< Their names, by the operand's variant.
   /// SCRATCH_RSRC_DWORD0 and 1, which a driver sets where no input describes scratch memory.
   GlobalId scratchSymbols[2];

@@ -146,6 +146,8 @@ std::vector<Register> allocateRegisters(Function& function, const RegisterUnits&
         assigner.written() | (registersOf(RegisterClass::Agpr) - rules.keptByCalls[file]);
     plan.firstSlotAgpr = std::max(unfit.end(), RegisterSet::kFirstAgpr) - RegisterSet::kFirstAgpr;
     plan.saved[file] = rules.calleeSaved[file] - (rules.keptByCalls[file] - assigner.written());
+    if (file == RegisterFile::Vector)
+      plan.saved.vector |= budget.agprsToSave(assigner.written());
     return assigner.spilledUnits().size();
   };
 

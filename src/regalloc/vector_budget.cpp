@@ -28,7 +28,40 @@ bool spellsAgpr(std::string_view text) {
   return false;
 }
 
+/// One more than the last AGPR that an operand names.
+unsigned endOfAgprs(const Inst& inst) {
+  unsigned end = 0;
+  for (Operand operand : inst.uses())
+    if (isAgpr(operand))
+      end = std::max<unsigned>(end, operand.reg() + operand.dwords - reg::kAgpr0);
+  return end;
+}
+
+unsigned agprsOfAssembly(const Module& module, const Inst& inst) {
+  constexpr unsigned kWidestOperand = 32;
+  unsigned count = endOfAgprs(inst);
+  for (const auto& constraint : module.inlineAssembly[inst[inst.defCount].immediate()].constraints)
+    if (constraint.bank == Bank::Agpr)
+      count = std::max(count, constraint.fixed == reg::kNone
+                                  ? kCallerSaved
+                                  : constraint.fixed - reg::kAgpr0 + kWidestOperand);
+  return count;
+}
+
 } // namespace
+
+unsigned countCalleeAgprs(const Module& module) {
+  unsigned count = 0;
+  for (const Global& global : module.globals) {
+    if (module.inlineAssembly.empty() || !global.function || global.function->info.isEntry())
+      continue;
+    for (const Block& block : global.function->blocks)
+      for (InstId id : block.insts)
+        if (const Inst& inst = (*global.function)[id]; inst.opcode == Opcode::INLINEASM)
+          count = std::max(count, agprsOfAssembly(module, inst));
+  }
+  return count;
+}
 
 VectorBudget::VectorBudget(const Function& function)
     : function_(function), vgprs_(function.target.vgprsForWaves(requiredWaves(function))) {
@@ -39,9 +72,7 @@ VectorBudget::VectorBudget(const Function& function)
     return;
   mayBorrow_ = hasAgprs && own.isEntry() && own.maxVgprs == 0;
   // A callee's AGPRs come out of the same share.
-  bool calleesTakeAgprs =
-      own.hasCalls() && std::ranges::any_of(function.module.inlineAssembly, takesAgprs);
-  unsigned clobbered = calleesTakeAgprs ? kCallerSaved : 0;
+  unsigned clobbered = own.hasCalls() ? function.module.calleeAgprs : 0;
   for (const Block& block : function.blocks) {
     for (InstId id : block.insts) {
       const Inst& inst = function[id];
@@ -50,9 +81,7 @@ VectorBudget::VectorBudget(const Function& function)
         const InlineAssembly& assembly =
             function.module.inlineAssembly[inst[inst.defCount].immediate()];
         mayBorrow_ &= !spellsAgpr(assembly.text);
-        for (Operand operand : inst.uses())
-          if (isAgpr(operand))
-            clobbered = std::max<unsigned>(clobbered, operand.reg() + operand.dwords - reg::kAgpr0);
+        clobbered = std::max(clobbered, endOfAgprs(inst));
         needsAgprs_ |= takesAgprs(assembly);
       } else if (hasAgprs && (info(inst.opcode).format == Format::Vop3p ||
                               inst.opcode == Opcode::V_ACCVGPR_MOV_B32)) {
@@ -91,6 +120,17 @@ unsigned VectorBudget::agprsForValues(uint32_t pressure) const {
 
 unsigned VectorBudget::agprsForSlots(unsigned taken) const {
   return mayBorrow_ ? agprs_ - std::min(agprs_, taken) : 0;
+}
+
+RegisterSet VectorBudget::agprsToSave(RegisterSet written) const {
+  const Module& module = function_.module;
+  if (function_.info.isEntry() || module.globals[function_.global].hasKnownCallers ||
+      !function_.target.has(Feature::Gfx90aInsts))
+    return {};
+  if (function_.info.hasCalls())
+    written |= RegisterSet::range(RegisterSet::kFirstAgpr,
+                                  std::min(module.calleeAgprs, RegisterSet::kFirstAgpr));
+  return written - RegisterSet::range(0, RegisterSet::kFirstAgpr + kCallerSaved);
 }
 
 bool VectorBudget::isPlanned() const {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "mir/function.h"
+#include "regalloc/register_set.h"
 
 namespace swell {
 
@@ -18,6 +19,8 @@ public:
   unsigned agprsForValues(uint32_t pressure) const;
   /// Those that can stand in for spill slots, once `taken` hold values.
   unsigned agprsForSlots(unsigned taken) const;
+  /// Those that inline assembly may overwrite, here or in a callee, and the convention preserves.
+  RegisterSet agprsToSave(RegisterSet written) const;
   /// The most units that can be in registers at once.
   unsigned forValues() const { return vgprs() + (isPlanned() && mayBorrow_ ? agprs_ : 0); }
   /// Is the function one of those that gain from a RegisterPlan?
@@ -31,5 +34,8 @@ private:
   bool needsAgprs_ = false; ///< Some operand can be nothing else.
   bool mayBorrow_ = false;  ///< AGPRs may hold what could be in VGPRs.
 };
+
+/// The AGPRs that the inline assembly of any function but an entry may take.
+unsigned countCalleeAgprs(const Module& module);
 
 } // namespace swell

@@ -62,3 +62,23 @@ define amdgpu_kernel void @crowded_caller(ptr addrspace(1) %p) {
   store volatile i32 %y, ptr addrspace(1) %p
   ret void
 }
+
+; Or only clobbers, however high it is. From gfx90a, a function preserves those from a32.
+; CHECK-LABEL: {{^}}clobberer:
+; DIRECT: scratch_store_dword off, a43
+; CHECK: v_accvgpr_write_b32 a43, 1
+; DIRECT: scratch_load_dword a43
+; CHECK-LABEL: calls_clobberer:
+define hidden void @clobberer() noinline {
+  call void asm sideeffect "v_accvgpr_write_b32 a43, 1", "~{a43}"()
+  ret void
+}
+
+define amdgpu_kernel void @calls_clobberer(ptr addrspace(1) %p) {
+  %item = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr <128 x i32>, ptr addrspace(1) %p, i32 %item
+  %x = load volatile <128 x i32>, ptr addrspace(1) %own
+  call void @clobberer()
+  store volatile <128 x i32> %x, ptr addrspace(1) %own
+  ret void
+}
