@@ -72,12 +72,27 @@ std::vector<Unit> RegisterPlan::turnAway(std::vector<Unit>& names, unsigned capa
   for (Unit name : names)
     ranked.emplace_back(-(bundles_[name].*worth) / static_cast<float>(lengthOf(name)), name);
   std::ranges::sort(ranked);
-  std::vector<int16_t> loads(bundles_.pointCount());
+  // Only the points that all of them would overfill can refuse one. This counts those before each.
+  std::vector<int32_t> crowded(bundles_.pointCount() + 1);
+  for (Unit name : names) {
+    for (Unit slot : bundles_[name].slots) {
+      for (Segment segment : bundles_.segments(slot)) {
+        ++crowded[segment.start];
+        --crowded[segment.end];
+      }
+    }
+  }
+  for (int32_t live = 0, count = 0; int32_t& point : crowded) {
+    live += std::exchange(point, count);
+    count += static_cast<unsigned>(live) > capacity;
+  }
+  std::vector<int16_t> loads(crowded.back());
   auto add = [&](Unit name, int16_t change) {
     int16_t most = 0;
     for (Unit slot : bundles_[name].slots)
       for (Segment segment : bundles_.segments(slot))
-        for (int16_t& load : std::span(loads).subspan(segment.start, segment.end - segment.start))
+        for (int16_t& load :
+             std::span(loads).first(crowded[segment.end]).subspan(crowded[segment.start]))
           most = std::max(most, load = static_cast<int16_t>(load + change));
     return static_cast<unsigned>(most);
   };
@@ -216,18 +231,33 @@ RegisterSet RegisterPlan::clobberedDuring(const Segments& segments) const {
   return clobbered;
 }
 
+/// The bits of a segment's points in one chunk.
+static uint64_t pointsIn(uint32_t chunk, Segment segment) {
+  uint32_t first = 64 * chunk;
+  return lowBits(segment.end - first) & ~lowBits(std::max(segment.start, first) - first);
+}
+
 bool RegisterPlan::place(Unit name, RegisterSet registers) {
   const Bundle& bundle = bundles_[name];
   unsigned width = bundle.slots.size();
   const Segments& leading = bundles_.segments(bundle.slots[0]);
   RegisterSet starts = registers.runs(width, 1);
+  // Most registers are ruled out by where the first slot's life begins, or where it ends.
+  Segment head = leading.empty() ? Segment{} : leading[0];
+  Segment tail = leading.empty() ? Segment{} : leading.back();
+  uint32_t headChunk = head.start / kChunkPoints;
+  uint32_t tailChunk = (std::max(tail.end, tail.start + 1) - 1) / kChunkPoints;
+  uint64_t headPoints = pointsIn(headChunk, head);
+  uint64_t tailPoints = pointsIn(tailChunk, tail);
   if (!leading.empty())
-    starts = starts - chunks_[leading[0].start / kChunkPoints].full;
+    starts = starts - chunks_[headChunk].full;
   if (bundle.isOdd)
     starts = starts & RegisterSet::withParity(*bundle.isOdd != (bundle.first % 2 != 0));
   for (unsigned i = 0; i < width && !bundles_.clobbers().empty(); ++i)
     starts = starts - (clobberedDuring(bundles_.segments(bundle.slots[i])) >> i);
   auto fits = [&](unsigned r) {
+    if ((chunks_[headChunk].taken[r] & headPoints) | (chunks_[tailChunk].taken[r] & tailPoints))
+      return false;
     for (Unit slot : bundle.slots) {
       for (Segment segment : bundles_.segments(slot))
         if (!isIdle(r, segment))
@@ -255,12 +285,6 @@ void RegisterPlan::settle(Unit name, unsigned start) {
       take(start, segment);
     ++start;
   }
-}
-
-/// The bits of a segment's points in one chunk.
-static uint64_t pointsIn(uint32_t chunk, Segment segment) {
-  uint32_t first = 64 * chunk;
-  return lowBits(segment.end - first) & ~lowBits(std::max(segment.start, first) - first);
 }
 
 bool RegisterPlan::isIdle(unsigned r, Segment segment) const {
