@@ -133,7 +133,8 @@ void SourceWriter::loopStatement(const Nesting& nesting, unsigned turns,
   if (testsFirst)
     branch("br label %" + header.name + hint, {}, std::span(targets).first(1));
   else
-    branch(fmt::format("br $, label %{}, label %{}{}", header.name, end.name, hint), {stays()}, targets);
+    branch(fmt::format("br $, label %{}, label %{}{}", header.name, end.name, hint), {stays()},
+           targets);
   enter(end);
   turns_ = outerTurns;
 }
