@@ -5,6 +5,7 @@
 // packed form, and whose sources need no moves, become one.
 #include "lower/passes.h"
 #include "mir/generic_builder.h"
+#include "target/intrinsics.h"
 
 #include <algorithm>
 

@@ -1,4 +1,5 @@
 // Calls: those that stay, and the walk of a callee that is inlined.
+#include "mir/module.h"
 #include "optimize/rebuilder.h"
 
 #include <algorithm>
