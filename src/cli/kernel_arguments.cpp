@@ -76,7 +76,6 @@ void checkType(size_t index, std::string_view typeName, char kind, uint64_t byte
 ArrayArguments addArguments(runtime::ArgumentBinder& binder, std::span<const std::string> texts,
                             const KernelMetadata& kernel) {
   ArrayArguments arrays;
-  uint64_t bytesRead = 0;
   for (size_t index = 0; index < texts.size(); ++index) {
     const ArgumentSpelling spelling = parseArgument(texts[index]);
     const Argument& argument = spelling.argument;
@@ -93,8 +92,7 @@ ArrayArguments addArguments(runtime::ArgumentBinder& binder, std::span<const std
     } else if (argument.kind == Argument::Kind::Sampler) {
       binder.addSampler(spelling.samplerFlags);
     } else {
-      const NpyArray& array = arrays[index] = readNpy(spelling.path, bytesRead);
-      bytesRead += array.data.size();
+      const NpyArray& array = arrays[index] = readNpy(spelling.path);
       if (typeName.ends_with('*'))
         checkType(index, typeName, array.kind, array.elementSize);
       if (argument.kind == Argument::Kind::Buffer)

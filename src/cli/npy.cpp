@@ -1,13 +1,11 @@
 // Reads the header of a .npy file (versions 1 to 3), which is a Python dictionary in text.
 #include "cli/npy.h"
 
-#include "emulator/memory.h"
 #include "support/error.h"
 #include "support/file.h"
 
 #include <charconv>
 #include <cstring>
-#include <filesystem>
 
 namespace swell {
 namespace {
@@ -46,10 +44,7 @@ bool parseShape(std::string_view text, std::vector<uint64_t>& shape) {
 
 } // namespace
 
-NpyArray readNpy(const std::string& path, uint64_t bytesUsed) try {
-  std::error_code unknown;
-  if (const uint64_t size = std::filesystem::file_size(path, unknown); !unknown)
-    emulator::requireRoom(bytesUsed, size, fmt::format("'{}'", path));
+NpyArray readNpy(const std::string& path) try {
   const std::string file = readFile(path, SIZE_MAX);
   const size_t lengthSize = file.size() > kMagic.size() && file[kMagic.size()] == 1 ? 2 : 4;
   const size_t start = kLengthOffset + lengthSize;

@@ -18,9 +18,8 @@ struct NpyArray {
   std::vector<uint8_t> data;
 };
 
-/// Throws unless the file holds a little-endian array in C order, and fits in the emulator's memory
-/// beside the bytes that are in use.
-NpyArray readNpy(const std::string& path, uint64_t bytesUsed = 0);
+/// Throws unless the file holds a little-endian array in C order.
+NpyArray readNpy(const std::string& path);
 
 void writeNpy(const std::string& path, const std::string& header, std::span<const uint8_t> data);
 

@@ -85,7 +85,7 @@ void GeneratedMemory::keep() {
   keptBytes_ = bytesUsed();
   for (const auto& [address, region] : regions_)
     if (region.protection == Protection::ReadWrite)
-      variables_.push_back(region);
+      variables_.emplace_back(address, std::vector(region.bytes.begin(), region.bytes.end()));
 }
 
 void GeneratedMemory::reset(const Input& input) {
@@ -93,8 +93,8 @@ void GeneratedMemory::reset(const Input& input) {
   unmap(0, kFirstAddress);
   unmap(keptEnd_, UINT64_MAX);
   nextAddress_ = keptEnd_;
-  for (const Region& region : variables_)
-    find(region.address)->bytes = region.bytes;
+  for (const auto& [address, bytes] : variables_)
+    std::ranges::copy(bytes, find(address)->bytes.begin());
 }
 
 Region* GeneratedMemory::mapOnDemand(uint64_t address) {

@@ -29,7 +29,7 @@ private:
   const Input* input_ = nullptr;
   uint64_t keptEnd_ = 0;
   uint64_t keptBytes_ = 0;
-  std::vector<emulator::Region> variables_;
+  std::vector<std::pair<uint64_t, std::vector<uint8_t>>> variables_;
 };
 
 /// The pages that a run stored to.

@@ -14,6 +14,7 @@ constexpr uint64_t kMaximumImageSize = uint64_t{1} << 32;
 /// EI_ABIVERSION of code object version 4, the first with today's flags and metadata.
 constexpr uint8_t kOldestAbiVersion = 2;
 
+constexpr uint64_t kPageBytes = 4096;
 constexpr uint64_t kEntryAlignment = 256;
 constexpr unsigned kResources3 = 352;
 constexpr unsigned kResources1 = 384;
@@ -60,14 +61,20 @@ RegisterCounts countRegisters(const uint32_t* words, bool wave32, const Subtarge
   return counts;
 }
 
-Region makeRegion(const LoadSegment& segment, uint64_t base, uint64_t bytesUsed) {
-  if (segment.address > kMaximumImageSize ||
-      segment.memorySize > kMaximumImageSize - segment.address) {
-    fail("the code object's segments span more than 4 GiB");
+uint64_t imageSize(const LoadableElf& elf) {
+  uint64_t size = 0;
+  for (const LoadSegment& segment : elf.segments) {
+    if (segment.address > kMaximumImageSize ||
+        segment.memorySize > kMaximumImageSize - segment.address)
+      fail("the code object's segments span more than 4 GiB");
+    size = std::max(size, segment.address + segment.memorySize);
   }
-  requireRoom(bytesUsed, segment.memorySize, "a segment of the code object");
-  Region region{"the code object's read-only data", base + segment.address,
-                std::vector<uint8_t>(segment.memorySize), Protection::ReadOnly};
+  return size;
+}
+
+Region makeRegion(const LoadSegment& segment, const Region& image) {
+  Region region{"the code object's read-only data", image.address + segment.address,
+                image.bytes.part(segment.address, segment.memorySize), Protection::ReadOnly};
   std::ranges::copy(segment.contents, region.bytes.begin());
   if (segment.executable) {
     region.name = "the code object's code";
@@ -140,10 +147,12 @@ CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory)
   }
   target_ = targetFromFlags(elf.flags);
   symbols_ = std::move(elf.symbols);
-  base_ = memory.reserve(kMaximumImageSize);
+  const Region image = memory.reserve(imageSize(elf));
+  base_ = image.address;
+  size_ = image.bytes.size();
   for (const LoadSegment& segment : elf.segments) {
     if (segment.memorySize != 0) {
-      memory.map(makeRegion(segment, base_, memory.bytesUsed()));
+      memory.map(makeRegion(segment, image));
     }
   }
   for (const ElfRelocation& relocation : elf.relocations) {
@@ -226,7 +235,7 @@ Subtarget CodeObject::targetOf(const Kernel& kernel) const {
 }
 
 bool CodeObject::isLoaded(uint64_t address) const {
-  return address - base_ < kMaximumImageSize;
+  return address - base_ < alignUp(size_, kPageBytes);
 }
 
 std::string CodeObject::describeCode(uint64_t address) const {

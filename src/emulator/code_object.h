@@ -95,6 +95,7 @@ private:
 
   Memory* memory_;
   uint64_t base_ = 0;
+  uint64_t size_ = 0;
   Subtarget target_;
   std::vector<ElfSymbol> symbols_;
   std::vector<KernelMetadata> kernels_;

@@ -165,11 +165,14 @@ uint64_t Dispatch::hiddenValue(std::string_view kind) const {
       {"hidden_dynamic_lds_size", ldsSize_ - kernel_.descriptor.ldsSize},
       {"hidden_shared_base", kSharedAperture >> 32},
       {"hidden_private_base", kPrivateAperture >> 32},
-      {"hidden_queue_ptr", queue_}};
+      {"hidden_queue_ptr", queue_},
+      {"hidden_hostcall_buffer", launch_.services.hostcallBuffer},
+      {"hidden_printf_buffer", launch_.services.printfBuffer},
+      {"hidden_heap_v1", launch_.services.heap}};
   for (const auto& [name, value] : values)
     if (name == kind)
       return value;
-  // The grid has no offset and no partial groups, and the host's services are null pointers.
+  // The grid has no offset and no partial groups.
   return 0;
 }
 

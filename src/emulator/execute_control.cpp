@@ -28,6 +28,7 @@ constexpr Field kIndexedOperands{12, 4};
 constexpr int16_t kWorkGroupBarrier = -1;
 
 constexpr int32_t kDebugTrap = 3;
+constexpr int32_t kInterrupt = 1;
 constexpr int32_t kReleaseVgprs = 3;
 constexpr int32_t kGetRealTime = 131;
 
@@ -153,8 +154,10 @@ void runOffTheEnd(Wave&, const Step&) {
   throw Fault("the wave ran into the padding after the code");
 }
 
-void sendMessage(Wave&, const Step& step) {
-  if (step.immediate != kReleaseVgprs)
+void sendMessage(Wave& wave, const Step& step) {
+  if (step.immediate == kInterrupt && wave.device->interrupt)
+    wave.device->interrupt(wave.scalars[kM0]);
+  else if (step.immediate != kReleaseVgprs)
     throw Fault("the message needs a host or a graphics pipeline, and the emulator has neither");
 }
 

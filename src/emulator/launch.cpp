@@ -36,7 +36,8 @@ public:
                                    .delaysLdsLoads = true,
                                    .groupsSpanCaches = kernel.descriptor.spansComputeUnits,
                                    .monitors = launch.monitors,
-                                   .dispatch = &dispatch_} {}
+                                   .dispatch = &dispatch_,
+                                   .interrupt = launch.interrupt} {}
 
   Statistics run();
 
@@ -179,6 +180,7 @@ Statistics run(const CodeObject& object, const Kernel& kernel, const Launch& lau
 
 Statistics run(const CodeObject& object, const Kernel& kernel, const Launch& launch,
                Program& program) {
+  const auto held = object.memory().hold();
   return Scheduler(object, kernel, launch, program).run();
 }
 

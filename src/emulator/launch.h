@@ -24,6 +24,13 @@ struct Argument {
   static Argument pointer(Kind kind, uint64_t address);
 };
 
+/// The addresses that hidden arguments give a kernel for what the host does for it.
+struct Services {
+  uint64_t hostcallBuffer = 0;
+  uint64_t printfBuffer = 0;
+  uint64_t heap = 0;
+};
+
 struct Launch {
   /// In work-groups.
   Extent grid{1, 1, 1};
@@ -43,6 +50,17 @@ struct Launch {
   uint64_t turn = 4096;
   /// Chooses the junk in registers, LDS and scratch.
   uint32_t junkSeed = 0;
+  /// How many threads may run work-groups; 0 is one for each processor.
+  unsigned threads = 1;
+  /// The result is that of one thread, even if work-groups race. If not, they run as on a GPU, and
+  /// the host's other threads may share memory with them through atomics.
+  bool isDeterministic = true;
+  /// Every work-group is resident at once.
+  bool isCooperative = false;
+  Services services;
+  /// Called with M0, on the wave's thread, when a wave interrupts the host.
+  std::function<void(uint32_t)> interrupt;
+  /// With any, the launch keeps to one thread.
   std::vector<Monitor*> monitors;
   /// Called every few milliseconds with the counts so far.
   std::function<void(const Statistics&)> progress;

@@ -4,36 +4,71 @@
 #include "emulator/bits.h"
 #include "support/error.h"
 
+#include <algorithm>
+#include <mutex>
+#include <sys/mman.h>
+
 namespace swell::emulator {
 namespace {
 
 constexpr uint64_t kFourGibibytes = uint64_t{1} << 32;
 constexpr uint64_t kAllocationAlignment = 256;
+constexpr size_t kRememberedFrees = 4096;
 
 } // namespace
 
-void requireRoom(uint64_t used, uint64_t size, std::string_view what) {
-  if (size > kMemoryLimit - used)
-    fail("{} needs {} bytes, and the emulator's memory has {} left of its {} GiB", what, size,
-         kMemoryLimit - used, kMemoryLimit >> 30);
+HostBytes::HostBytes(std::vector<uint8_t> bytes) {
+  auto owned = std::make_shared<std::vector<uint8_t>>(std::move(bytes));
+  *this = HostBytes(*owned, owned);
 }
 
-uint64_t Memory::reserve(uint64_t size) {
+HostBytes HostBytes::zeros(uint64_t size) {
+  // One byte more keeps the next mapping from adjoining this, where an overrun would not fault.
+  void* pages = size == UINT64_MAX ? MAP_FAILED
+                                   : mmap(nullptr, size + 1, PROT_READ | PROT_WRITE,
+                                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED)
+    fail("the host has no room for {} more bytes", size);
+  return HostBytes({static_cast<uint8_t*>(pages), size},
+                   {pages, [size](void* start) { munmap(start, size + 1); }});
+}
+
+uint64_t Memory::takeAddresses(uint64_t size) {
+  const std::unique_lock lock(mutex_);
   const uint64_t address = nextAddress_;
   // The gap is wider than a 32-bit index of dwords reaches, so a wild index lands in no region.
   nextAddress_ += alignUp(size, kFourGibibytes) + (8 * kFourGibibytes);
   return address;
 }
 
+Region Memory::reserve(uint64_t size) {
+  HostBytes bytes = HostBytes::zeros(size);
+  return {.address = addresses_ == Addresses::Host ? reinterpret_cast<uintptr_t>(bytes.data())
+                                                   : takeAddresses(size),
+          .bytes = std::move(bytes)};
+}
+
 Region& Memory::allocate(std::string name, std::vector<uint8_t> bytes, Protection protection) {
-  // The region straddles a multiple of 4 GiB, so that a carry lost from an address shows.
-  const uint64_t below = bytes.size() / 2 / kAllocationAlignment * kAllocationAlignment;
-  const uint64_t boundary = alignUp(below, kFourGibibytes);
-  const uint64_t address = reserve(boundary + bytes.size()) + boundary - below;
+  if (addresses_ == Addresses::Own)
+    return adopt(std::move(name), std::move(bytes), protection);
+  HostBytes pages = HostBytes::zeros(bytes.size());
+  std::ranges::copy(bytes, pages.begin());
+  return adopt(std::move(name), std::move(pages), protection);
+}
+
+Region& Memory::adopt(std::string name, HostBytes bytes, Protection protection) {
+  auto address = reinterpret_cast<uintptr_t>(bytes.data());
+  if (addresses_ == Addresses::Own) {
+    // The region straddles a multiple of 4 GiB, so that a carry lost from an address shows.
+    const uint64_t below = bytes.size() / 2 / kAllocationAlignment * kAllocationAlignment;
+    const uint64_t boundary = alignUp(below, kFourGibibytes);
+    address = takeAddresses(boundary + bytes.size()) + boundary - below;
+  }
   return map({std::move(name), address, std::move(bytes), protection});
 }
 
 Region& Memory::map(Region region) {
+  const std::unique_lock lock(mutex_);
   const auto next = regions_.lower_bound(region.address);
   const bool overlapsNext =
       next != regions_.end() &&
@@ -43,13 +78,39 @@ Region& Memory::map(Region region) {
   if (overlapsNext || overlapsPrevious) {
     fail("{} overlaps other memory at {:#x}", region.name, region.address);
   }
-  requireRoom(bytesUsed_, region.bytes.size(), region.name);
   bytesUsed_ += region.bytes.size();
   const uint64_t address = region.address;
   return regions_.emplace_hint(next, address, std::move(region))->second;
 }
 
+bool Memory::release(uint64_t address) {
+  const std::unique_lock lock(mutex_);
+  auto node = regions_.extract(address);
+  if (!node)
+    return false;
+  bytesUsed_ -= node.mapped().bytes.size();
+  if (freed_.size() == kRememberedFrees)
+    freed_.pop_front();
+  freed_.push_back({node.mapped().name, address, node.mapped().bytes.size()});
+  if (const auto epoch = epoch_.lock())
+    epoch->released.push_back(std::move(node));
+  return true;
+}
+
+std::shared_ptr<void> Memory::hold() {
+  const std::unique_lock lock(mutex_);
+  auto latest = epoch_.lock();
+  if (latest && latest->released.empty())
+    return latest;
+  auto epoch = std::make_shared<Epoch>();
+  if (latest)
+    latest->next = epoch;
+  epoch_ = epoch;
+  return epoch;
+}
+
 void Memory::unmap(uint64_t first, uint64_t end) {
+  const std::unique_lock lock(mutex_);
   auto region = regions_.lower_bound(first);
   while (region != regions_.end() && region->first < end) {
     bytesUsed_ -= region->second.bytes.size();
@@ -58,9 +119,11 @@ void Memory::unmap(uint64_t first, uint64_t end) {
 }
 
 Region* Memory::find(uint64_t address) {
-  const auto next = regions_.upper_bound(address);
-  if (next != regions_.begin() && std::prev(next)->second.holds(address, 1)) {
-    return &std::prev(next)->second;
+  {
+    const std::shared_lock lock(mutex_);
+    const auto next = regions_.upper_bound(address);
+    if (next != regions_.begin() && std::prev(next)->second.holds(address, 1))
+      return &std::prev(next)->second;
   }
   return mapOnDemand(address);
 }
@@ -69,7 +132,13 @@ Region* Memory::mapOnDemand(uint64_t /*address*/) {
   return nullptr;
 }
 
+uint64_t Memory::bytesUsed() const {
+  const std::shared_lock lock(mutex_);
+  return bytesUsed_;
+}
+
 std::string Memory::describe(uint64_t address) const {
+  const std::shared_lock lock(mutex_);
   const Region* nearest = nullptr;
   uint64_t least = 4 * kFourGibibytes;
   for (const auto& [start, region] : regions_) {
@@ -79,6 +148,12 @@ std::string Memory::describe(uint64_t address) const {
       least = distance;
       nearest = &region;
     }
+  }
+  if (least != 0) {
+    for (auto freed = freed_.rbegin(); freed != freed_.rend(); ++freed)
+      if (address - freed->address < freed->size)
+        return fmt::format("offset {} of {}, which had {} bytes and has been freed",
+                           address - freed->address, freed->name, freed->size);
   }
   if (nearest == nullptr) {
     return "near no allocation";

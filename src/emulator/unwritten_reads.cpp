@@ -20,7 +20,10 @@ uint64_t keyOf(const Wave& wave, Space space, uint64_t address) {
 
 Region* UnwrittenReadDetector::CopiedMemory::mapOnDemand(uint64_t address) {
   const Region* region = original->find(address);
-  return region != nullptr ? &map(*region) : nullptr;
+  if (region == nullptr)
+    return nullptr;
+  return &map({region->name, region->address,
+               std::vector(region->bytes.begin(), region->bytes.end()), region->protection});
 }
 
 void UnwrittenReadDetector::groupStarted(WorkGroup& group) {

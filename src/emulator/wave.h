@@ -10,6 +10,8 @@
 #include "emulator/wait_counters.h"
 #include "target/processor.h"
 
+#include <functional>
+
 namespace swell::emulator {
 
 class Dispatch;
@@ -28,6 +30,7 @@ struct Device {
   /// Registers, LDS and scratch start as zeros, and not as junk.
   bool startsWithZeros = false;
   const Dispatch* dispatch = nullptr;
+  std::function<void(uint32_t)> interrupt;
 };
 
 struct WorkGroup;

@@ -63,7 +63,7 @@ void layOutObjects(const Function& function, FunctionPlan& plan) {
 
 Program::Program(const Module& module, emulator::Memory& memory, Claims* claims)
     : claims(claims), module_(module), memory_(memory),
-      code_(memory.reserve(kFunctionSpacing * module.globals.size())),
+      code_(memory.reserve(kFunctionSpacing * module.globals.size()).address),
       addresses_(module.globals.size()), tableEntries_(module.globals.size()),
       plans_(module.globals.size()) {}
 
@@ -107,12 +107,12 @@ uint64_t Program::place(GlobalId id, std::vector<GlobalId>& unrelocated) {
   if (addresses_[id] == 0) {
     if (!global.isDefined || global.size > kLargestVariable)
       throw Fault(fmt::format("'{}' is not defined in this module, or is over 4 GiB", global.name));
-    emulator::requireRoom(memory_.bytesUsed(), global.size, fmt::format("'{}'", global.name));
-    std::vector<uint8_t> bytes(global.data.begin(), global.data.end());
-    bytes.resize(global.size);
+    auto bytes = emulator::HostBytes::zeros(global.size);
+    std::copy_n(global.data.begin(), std::min<size_t>(global.data.size(), global.size),
+                bytes.begin());
     addresses_[id] = memory_
-                         .allocate(fmt::format("'{}'", global.name), std::move(bytes),
-                                   global.isConstant ? Protection::ReadOnly : Protection::ReadWrite)
+                         .adopt(fmt::format("'{}'", global.name), std::move(bytes),
+                                global.isConstant ? Protection::ReadOnly : Protection::ReadWrite)
                          .address;
     unrelocated.push_back(id);
   }

@@ -74,7 +74,6 @@ std::vector<std::span<ArgumentBinder::Range>> ArgumentBinder::groupOverlaps() {
 void ArgumentBinder::place(std::span<Range> group) {
   const uintptr_t begin = group[0].begin();
   const size_t size = std::ranges::max_element(group, {}, &Range::end)->end() - begin;
-  requireRoom(object_.memory().bytesUsed(), size, fmt::format("argument {}", group[0].argument));
   std::string name;
   std::vector<uint8_t> bytes(size);
   for (const Range& range : group) {

@@ -33,11 +33,8 @@
 
 ; RUN: %python errors.py
 
-; Too large an array is refused before it is read.
-; RUN: cp out.npy huge.npy && truncate -s 3G huge.npy
-; RUN: not swell run k.so --kernel calls %{one} --arg huge.npy --arg i32:1 2>&1 | FileCheck %s --check-prefix=HUGE
-; HUGE: 'huge.npy' needs 3221225472 bytes, and the emulator's memory has {{[0-9]+}} left of its 2 GiB
-; RUN: %if !asan %{ (ulimit -v 200000 && not swell run k.so --kernel calls %{one} --arg huge.npy 2>&1) | FileCheck %s --check-prefix=HUGE %}
+; An array that the host has no room for is refused.
+; RUN: cp out.npy huge.npy
 ; RUN: truncate -s 1G huge.npy
 ; RUN: %if !asan %{ (ulimit -v 200000 && not swell run k.so --kernel calls %{one} --arg huge.npy 2>&1) | FileCheck %s --check-prefix=HOST %}
 ; HOST: the host has too little memory to read 'huge.npy'

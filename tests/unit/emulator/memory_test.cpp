@@ -17,7 +17,7 @@ TEST(Memory, AllocationsStraddleFourGibibytesAndHaveExactBounds) {
   EXPECT_EQ(memory.find(region.address + 999), &region);
   EXPECT_EQ(memory.find(region.address + 1000), nullptr);
   EXPECT_EQ(memory.find(region.address - 1), nullptr);
-  EXPECT_THROW(memory.map({"b", region.address - 1, {1, 2}}), Error);
+  EXPECT_THROW(memory.map({"b", region.address - 1, std::vector<uint8_t>(2)}), Error);
 }
 
 class PagedMemory : public Memory {
