@@ -72,7 +72,7 @@ uint64_t imageSize(const LoadableElf& elf) {
   return size;
 }
 
-Region makeRegion(const LoadSegment& segment, const Region& image) {
+Region makeRegion(const LoadSegment& segment, const Region& image, const Loading& loading) {
   Region region{"the code object's read-only data", image.address + segment.address,
                 image.bytes.part(segment.address, segment.memorySize), Protection::ReadOnly};
   std::ranges::copy(segment.contents, region.bytes.begin());
@@ -81,6 +81,9 @@ Region makeRegion(const LoadSegment& segment, const Region& image) {
     region.protection = Protection::Executable;
   } else if (segment.writable) {
     region.name = "the code object's data";
+    region.protection = Protection::ReadWrite;
+  } else if (loading.hasWritableConstants) {
+    region.name = "the code object's constants";
     region.protection = Protection::ReadWrite;
   }
   return region;
@@ -139,7 +142,7 @@ Subtarget targetFromFlags(uint32_t elfFlags) {
   return target;
 }
 
-CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory)
+CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory, const Loading& loading)
     : memory_(&memory), lines_(file) {
   LoadableElf elf = readLoadableElf(file);
   if (elf.abiVersion < kOldestAbiVersion) {
@@ -150,27 +153,38 @@ CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory)
   const Region image = memory.reserve(imageSize(elf));
   base_ = image.address;
   size_ = image.bytes.size();
-  for (const LoadSegment& segment : elf.segments) {
-    if (segment.memorySize != 0) {
-      memory.map(makeRegion(segment, image));
-    }
-  }
-  for (const ElfRelocation& relocation : elf.relocations) {
-    relocate(relocation);
-  }
-  for (const auto document : elf.metadata) {
-    std::ranges::move(parseMetadata(document), std::back_inserter(kernels_));
+  try {
+    for (const LoadSegment& segment : elf.segments)
+      if (segment.memorySize != 0)
+        segments_.push_back(memory.map(makeRegion(segment, image, loading)).address);
+    for (const ElfRelocation& relocation : elf.relocations)
+      relocate(relocation, loading);
+    for (const auto document : elf.metadata)
+      std::ranges::move(parseMetadata(document), std::back_inserter(kernels_));
+  } catch (...) {
+    unload();
+    throw;
   }
 }
 
-void CodeObject::relocate(const ElfRelocation& relocation) {
+void CodeObject::unload() {
+  for (const uint64_t address : segments_)
+    memory_->release(address);
+  segments_.clear();
+}
+
+void CodeObject::relocate(const ElfRelocation& relocation, const Loading& loading) {
   using enum RelocationType;
   const ElfSymbol& symbol = symbols_[relocation.symbol];
-  if (relocation.symbol != 0 && !symbol.defined && !symbol.weak) {
-    fail("the code object refers to '{}', which it does not define", symbol.name);
-  }
   const bool moves = (symbol.defined && !symbol.absolute) || relocation.type == LoadBase64;
   uint64_t value = (moves ? base_ : 0) + symbol.value + static_cast<uint64_t>(relocation.addend);
+  if (relocation.symbol != 0 && !symbol.defined) {
+    if (const auto external = loading.externals.find(symbol.name);
+        external != loading.externals.end())
+      value += external->second;
+    else if (!symbol.weak)
+      fail("the code object refers to '{}', which it does not define", symbol.name);
+  }
   size_t size = sizeof(uint32_t);
   switch (relocation.type) {
   case None:
@@ -192,7 +206,7 @@ void CodeObject::relocate(const ElfRelocation& relocation) {
   }
   const uint64_t address = base_ + relocation.address;
   Region* region = memory_->find(address);
-  if (region == nullptr || !region->holds(address, size)) {
+  if (region == nullptr || !region->holds(address, size) || relocation.address >= size_) {
     fail("the relocation at {:#x} is in no loaded segment", relocation.address);
   }
   std::memcpy(region->at(address), &value, size);

@@ -64,10 +64,21 @@ struct Kernel {
   KernelDescriptor descriptor;
 };
 
+/// What a real runtime's loader does beyond the usual.
+struct Loading {
+  /// The host copies to `__constant__` variables with kernels.
+  bool hasWritableConstants = false;
+  /// The addresses of variables that the object does not define.
+  std::map<std::string, uint64_t, std::less<>> externals;
+};
+
 class CodeObject {
 public:
   /// Maps the segments into `memory`, which must outlive this, and applies the relocations.
-  CodeObject(std::span<const uint8_t> file, Memory& memory);
+  CodeObject(std::span<const uint8_t> file, Memory& memory, const Loading& loading = {});
+
+  /// Releases the segments.
+  void unload();
 
   const std::vector<KernelMetadata>& kernels() const { return kernels_; }
 
@@ -91,11 +102,12 @@ public:
   SourcePlace sourceOf(uint64_t address) const { return lines_.find(address - base_); }
 
 private:
-  void relocate(const ElfRelocation& relocation);
+  void relocate(const ElfRelocation& relocation, const Loading& loading);
 
   Memory* memory_;
   uint64_t base_ = 0;
   uint64_t size_ = 0;
+  std::vector<uint64_t> segments_;
   Subtarget target_;
   std::vector<ElfSymbol> symbols_;
   std::vector<KernelMetadata> kernels_;

@@ -1,8 +1,10 @@
-// What the runtime and the command processor do for a launch: check it, lay out the arguments and
-// the dispatch packet, and give each wave its initial registers.
+// What the command processor does for a launch: check its dispatch packet, and give each wave its
+// initial registers.
 #pragma once
 
+#include "emulator/global_wave_sync.h"
 #include "emulator/launch.h"
+#include "emulator/packet_writer.h"
 #include "emulator/wave.h"
 #include "target/processor.h"
 
@@ -14,30 +16,43 @@ public:
 
   const Subtarget& target() const { return target_; }
   uint64_t groupCount() const { return groupCount_; }
+  /// A group at the edge of the grid may have fewer.
+  unsigned wavesInGroup() const { return wavesInGroup_; }
+  GlobalWaveSync& waveSync() const;
+  /// Whether clocks follow the host's, as the launch is one of a real runtime.
+  bool hasRealTime() const { return launch_.submission.has_value(); }
 
   /// Makes `group` the work-group with that place in the launch order. Its storage is reused.
   void start(WorkGroup& group, uint64_t index, Device& device) const;
 
 private:
-  void check() const;
-  std::vector<uint8_t> layOutArguments();
-  void placeExplicit(size_t index, const ArgumentMetadata& slot, uint8_t* bytes);
-  uint64_t hiddenValue(std::string_view kind) const;
-  std::vector<uint8_t> dispatchPacket(uint64_t kernargs) const;
-  void chooseUserSgprs(uint64_t packet, const Region& kernargs);
+  void checkPacket() const;
+  void chooseUserSgprs(Memory& memory);
   void setSystemSgprs(Wave& wave) const;
-  void setWorkItemIds(Wave& wave) const;
+  void setWorkItemIds(Wave& wave, const Extent& block) const;
   void startWave(Wave& wave, WorkGroup& group, unsigned index) const;
 
   const Kernel& kernel_;
   const Launch& launch_;
   Subtarget target_;
+  /// Only for a launch that no runtime has submitted.
+  std::optional<PacketWriter> writer_;
+  mutable std::unique_ptr<GlobalWaveSync> ownWaveSync_;
+  mutable std::once_flag waveSyncMade_;
+  Submission submission_;
+  DispatchPacket packet_{};
+  /// In work-groups.
+  Extent grid_{};
   uint64_t groupCount_ = 0;
-  uint32_t groupSize_ = 0;
-  uint64_t ldsSize_ = 0;
+  unsigned wavesInGroup_ = 0;
   uint64_t scratchSize_ = 0;
-  uint64_t queue_ = 0;
   std::vector<uint32_t> userSgprs_;
 };
+
+/// The rate of the clocks under a real runtime.
+constexpr uint64_t kClockHertz = 100'000'000;
+
+/// What a wave reads from any clock. It grows with each reading.
+uint64_t timeOf(Wave& wave);
 
 } // namespace swell::emulator

@@ -1,5 +1,6 @@
 // Branches, calls, waits, barriers, messages and the hardware registers.
 #include "asm/wait_fields.h"
+#include "emulator/dispatch.h"
 #include "emulator/fault.h"
 #include "emulator/lane_access.h"
 #include "emulator/step.h"
@@ -17,8 +18,11 @@ constexpr Field kRegisterId{0, 6};
 constexpr Field kRegisterOffset{6, 5};
 constexpr Field kRegisterSizeLessOne{11, 5};
 constexpr uint32_t kModeRegister = 1;
+constexpr uint32_t kPlaceRegister = 4;
 constexpr uint32_t kAperturesRegister = 15;
 constexpr uint32_t kFlatScratchRegister = 20;
+constexpr uint32_t kChipletRegister = 20;
+constexpr uint32_t kRdnaPlaceRegister = 23;
 constexpr uint32_t kCyclesRegister = 29;
 constexpr unsigned kCyclesBits = 20;
 constexpr unsigned kApertureShift = 48;
@@ -165,7 +169,7 @@ void requestValue(Wave& wave, const Step& step) {
   if (step.immediate != kGetRealTime)
     throw Fault("the message needs a host, and the emulator has none");
   wave.counters.issue(Queue::Scalar, step.result, wave.address);
-  wave.write(step.result, ++wave.clock);
+  wave.write(step.result, timeOf(wave));
 }
 
 void setBits(uint32_t& word, Field field, uint32_t value) {
@@ -201,14 +205,28 @@ uint32_t readRegister(Wave& wave, uint32_t id) {
       !target.atLeast(Generation::Gfx12))
     return kPrivateAperture >> kApertureShift | kSharedAperture >> kApertureShift << 16;
   if (target.atLeast(Generation::Gfx12) && id - kCyclesRegister < 2)
-    return ++wave.clock >> (32 * (id - kCyclesRegister));
+    return timeOf(wave) >> (32 * (id - kCyclesRegister));
   if (id != kCyclesRegister || !target.atLeast(Generation::Gfx10))
     unknownRegister(id);
-  return ++wave.clock & lowBits(kCyclesBits);
+  return timeOf(wave) & lowBits(kCyclesBits);
+}
+
+/// Whether the field is of HW_ID or XCC_ID, and names a place that many waves share. The lower
+/// bits would have to tell resident waves apart.
+bool namesComputeUnit(const Subtarget& target, uint32_t selector) {
+  constexpr unsigned kWaveSlotBits = 8;
+  const uint32_t id = kRegisterId.get(selector);
+  if (target.generation() == Generation::Gfx9 && target.has(Feature::ArchitectedFlatScratch) &&
+      id == kChipletRegister)
+    return true;
+  return id == (target.atLeast(Generation::Gfx10) ? kRdnaPlaceRegister : kPlaceRegister) &&
+         kRegisterOffset.get(selector) >= kWaveSlotBits;
 }
 
 void getRegister(Wave& wave, const Step& step) {
   const auto selector = static_cast<uint32_t>(step.immediate);
+  if (namesComputeUnit(wave.target(), selector))
+    return wave.write(step.result, 0);
   wave.write(step.result,
              selectedField(selector).get(readRegister(wave, kRegisterId.get(selector))));
 }

@@ -181,6 +181,8 @@ Step::Handler handlerFor(Opcode opcode) {
 } // namespace
 
 void prepareLds(const DecodedInst& inst, const Subtarget& target, Step& step) {
+  if (prepareWaveSync(inst, step))
+    return;
   if (inst.field(OperandRole::Gds) != 0 || has(inst.opcode, OpcodeFlag::AlwaysGds))
     throw Fault("the global data share is not implemented in the emulator");
   if (has(inst.opcode, Trait::OperandInLds))

@@ -1,6 +1,7 @@
 // Scalar loads, and the scalar stores and atomics of GFX8 to GFX10 ("Scalar Memory Operations" in
 // each manual).
 #include "emulator/buffer.h"
+#include "emulator/dispatch.h"
 #include "emulator/fault.h"
 #include "emulator/transfer.h"
 
@@ -66,7 +67,7 @@ void executeAtomic(Wave& wave, const Step& step) {
 
 void readClock(Wave& wave, const Step& step) {
   wave.counters.issue(Queue::Scalar, step.result, wave.address);
-  wave.write(step.result, ++wave.clock);
+  wave.write(step.result, timeOf(wave));
 }
 
 void readWaveIndex(Wave& wave, const Step& step) {

@@ -12,8 +12,6 @@
 namespace swell::emulator {
 namespace {
 
-/// About as many waves as a large GPU holds.
-constexpr size_t kMaximumResidentWaves = 3072;
 /// No more groups start early once their scratch takes this much.
 constexpr size_t kMaximumResidentScratch = size_t{1} << 29;
 constexpr uint64_t kProgressInterval = 1 << 20;
@@ -153,7 +151,8 @@ Statistics Scheduler::run() {
     const bool stuck = std::ranges::all_of(resident_, &WorkGroup::polled);
     const size_t waves = resident_.empty() ? 0 : resident_.size() * resident_.front().waves.size();
     const size_t scratch = waves == 0 ? 0 : waves * 4 * resident_.front().waves[0].scratch.size();
-    if (stuck && started_ < dispatch_.groupCount() && waves < kMaximumResidentWaves &&
+    if (stuck && started_ < dispatch_.groupCount() &&
+        waves + dispatch_.wavesInGroup() <= launch_.residentWaves &&
         scratch < kMaximumResidentScratch)
       admit();
     for (auto next = resident_.begin(); next != resident_.end();) {

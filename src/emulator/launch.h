@@ -1,16 +1,18 @@
 // Runs one kernel of a loaded code object over a grid. This is the emulator's entry point.
 #pragma once
 
+#include "emulator/aql.h"
 #include "emulator/code_object.h"
 #include "emulator/monitor.h"
 #include "emulator/statistics.h"
 #include "support/error.h"
 
 #include <functional>
+#include <optional>
 
 namespace swell::emulator {
 
-using Extent = std::array<uint32_t, 3>;
+class GlobalWaveSync;
 
 /// An explicit kernel argument. What a pointer points to must already be in the object's memory.
 struct Argument {
@@ -31,7 +33,18 @@ struct Services {
   uint64_t heap = 0;
 };
 
+/// A launch that a runtime has put in a queue: addresses in device memory, and the packet's index.
+struct Submission {
+  uint64_t packet = 0;
+  uint64_t queue = 0;
+  uint64_t index = 0;
+  /// The device's, which keeps its state between launches.
+  GlobalWaveSync* waveSync = nullptr;
+};
+
 struct Launch {
+  /// If there is one, its packet gives the grid, the arguments, the LDS and the stack.
+  std::optional<Submission> submission;
   /// In work-groups.
   Extent grid{1, 1, 1};
   Extent block{1, 1, 1};
@@ -57,6 +70,9 @@ struct Launch {
   bool isDeterministic = true;
   /// Every work-group is resident at once.
   bool isCooperative = false;
+  /// The most waves that the device holds at once, on all threads. A runtime has one host-call
+  /// packet for each.
+  uint32_t residentWaves = 3072;
   Services services;
   /// Called with M0, on the wave's thread, when a wave interrupts the host.
   std::function<void(uint32_t)> interrupt;

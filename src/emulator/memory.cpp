@@ -89,12 +89,31 @@ bool Memory::release(uint64_t address) {
   if (!node)
     return false;
   bytesUsed_ -= node.mapped().bytes.size();
+  retire(std::move(node));
+  return true;
+}
+
+void Memory::retire(std::map<uint64_t, Region>::node_type node) {
   if (freed_.size() == kRememberedFrees)
     freed_.pop_front();
-  freed_.push_back({node.mapped().name, address, node.mapped().bytes.size()});
+  freed_.push_back({node.mapped().name, node.key(), node.mapped().bytes.size()});
   if (const auto epoch = epoch_.lock())
     epoch->released.push_back(std::move(node));
-  return true;
+}
+
+const Region& Memory::borrow(std::string name, std::span<uint8_t> bytes) {
+  const auto address = reinterpret_cast<uintptr_t>(bytes.data());
+  const std::unique_lock lock(mutex_);
+  longestLoan_ = std::max<uint64_t>(loans_.empty() ? 0 : longestLoan_, bytes.size());
+  return loans_.emplace(address, Region{std::move(name), address, HostBytes(bytes)})->second;
+}
+
+void Memory::giveBack(const Region& loan) {
+  const std::unique_lock lock(mutex_);
+  auto entry = loans_.lower_bound(loan.address);
+  while (&entry->second != &loan)
+    ++entry;
+  retire(loans_.extract(entry));
 }
 
 std::shared_ptr<void> Memory::hold() {
@@ -124,6 +143,10 @@ Region* Memory::find(uint64_t address) {
     const auto next = regions_.upper_bound(address);
     if (next != regions_.begin() && std::prev(next)->second.holds(address, 1))
       return &std::prev(next)->second;
+    for (auto loan = std::reverse_iterator(loans_.upper_bound(address));
+         loan != loans_.rend() && address - loan->first < longestLoan_; ++loan)
+      if (loan->second.holds(address, 1))
+        return &loan->second;
   }
   return mapOnDemand(address);
 }
@@ -141,14 +164,17 @@ std::string Memory::describe(uint64_t address) const {
   const std::shared_lock lock(mutex_);
   const Region* nearest = nullptr;
   uint64_t least = 4 * kFourGibibytes;
-  for (const auto& [start, region] : regions_) {
+  const auto weigh = [&](const auto& entry) {
+    const auto& [start, region] = entry;
     const uint64_t end = start + region.bytes.size();
     const uint64_t distance = address < start ? start - address : address - std::min(address, end);
     if (distance <= least) {
       least = distance;
       nearest = &region;
     }
-  }
+  };
+  std::ranges::for_each(loans_, weigh);
+  std::ranges::for_each(regions_, weigh);
   if (least != 0) {
     for (auto freed = freed_.rbegin(); freed != freed_.rend(); ++freed)
       if (address - freed->address < freed->size)

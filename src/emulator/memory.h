@@ -85,6 +85,11 @@ public:
   /// regions are remembered, to name a use after free.
   bool release(uint64_t address);
 
+  /// Adds the host's own bytes, at the host's address, until they are given back. They may overlap
+  /// anything, and are found only where no other kind of region is.
+  const Region& borrow(std::string name, std::span<uint8_t> bytes);
+  void giveBack(const Region& loan);
+
   /// While the result lives, regions that are released stay valid for those who have found them.
   std::shared_ptr<void> hold();
 
@@ -121,10 +126,13 @@ private:
   };
 
   uint64_t takeAddresses(uint64_t size);
+  void retire(std::map<uint64_t, Region>::node_type node);
 
   Addresses addresses_;
   mutable std::shared_mutex mutex_;
   uint64_t bytesUsed_ = 0;
+  std::multimap<uint64_t, Region> loans_;
+  uint64_t longestLoan_ = 0;
   std::weak_ptr<Epoch> epoch_;
   std::deque<Freed> freed_;
 };

@@ -149,6 +149,8 @@ void prepareConversion(const DecodedInst& inst, const Subtarget& target, Step& s
 void prepareMatrix(const DecodedInst& inst, const Subtarget& target, Step& step);
 void prepareScalarMemory(const DecodedInst& inst, const Subtarget& target, Step& step);
 void prepareLds(const DecodedInst& inst, const Subtarget& target, Step& step);
+/// Returns whether it is a ds_gws instruction.
+bool prepareWaveSync(const DecodedInst& inst, Step& step);
 void prepareFlat(const DecodedInst& inst, const Subtarget& target, Step& step);
 void prepareBuffer(const DecodedInst& inst, const Subtarget& target, Step& step);
 void prepareImage(const DecodedInst& inst, const Subtarget& target, Step& step);
