@@ -111,6 +111,7 @@ swell_folder(driver mirtext lower regbank select controlflow schedule regalloc f
 target_link_libraries(swell_driver PRIVATE Threads::Threads)
 swell_folder(emulator elf)
 swell_folder(runtime emulator)
+target_link_libraries(swell_runtime PRIVATE nlohmann_json::nlohmann_json)
 swell_folder(report driver runtime)
 target_link_libraries(swell_report PRIVATE nlohmann_json::nlohmann_json)
 add_subdirectory(src/report)

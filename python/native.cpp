@@ -2,6 +2,7 @@
 // crosses as bytes, since names from the IR need not be UTF-8.
 #include "swell/swell.h"
 
+#include <deque>
 #include <memory>
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
@@ -10,6 +11,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
+#include <string>
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -18,11 +20,11 @@ namespace {
 
 using Sources = std::vector<std::pair<nb::bytes, nb::bytes>>;
 using Extent = std::array<uint32_t, 3>;
-using Bytes = nb::ndarray<const uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Bytes = nb::ndarray<nb::numpy, uint8_t, nb::ndim<1>>;
 /// The size, channels, bytes of a channel, type of a channel, and whether it is constant.
 using ImageLayout = std::tuple<Extent, uint32_t, uint32_t, uint32_t, bool>;
-/// The kind, then the bytes or else a number.
-using Argument = std::tuple<uint32_t, std::optional<Bytes>, size_t, std::optional<ImageLayout>>;
+/// The kind; the bytes, or their address and size, or else just a number; and an image's layout.
+using Argument = std::tuple<uint32_t, nb::handle, size_t, std::optional<ImageLayout>>;
 
 /// Makes a call without the GIL, and raises its failure.
 template <class Call>
@@ -37,9 +39,6 @@ void checked(Call call) {
                                                                          swell_diagnostics_free);
   if (status == SWELL_OK)
     return;
-  // Only a signal handler's exception cancels, and it is still pending.
-  if (status == SWELL_ERROR_CANCELLED)
-    throw nb::python_error();
   const swell_diagnostic* first = swell_diagnostics_get(list, 0);
   if (status == SWELL_ERROR_MEMORY || first == nullptr)
     throw std::bad_alloc();
@@ -146,48 +145,178 @@ nb::list kernelsOf(const Object& object) {
   return kernels;
 }
 
-int checkSignals(void*, const swell_statistics*) {
-  nb::gil_scoped_acquire acquired;
-  return PyErr_CheckSignals();
-}
+/// The callbacks of a launch. They may run on any thread, so an exception is kept for the caller's.
+struct Callbacks {
+  nb::handle write;
+  std::optional<nb::python_error> error;
 
-/// `image` is where an image's description is kept.
-swell_argument convert(const Argument& argument, swell_image& image) {
-  const auto& [kind, bytes, number, layout] = argument;
-  if (!bytes)
-    return {kind, nullptr, number};
-  if (!layout)
-    return {kind, bytes->data(), bytes->size()};
-  const auto& [size, channels, channelBytes, type, isConstant] = *layout;
-  image = {sizeof image, bytes->data(), {size[0], size[1], size[2]}, channels, channelBytes,
-           type,         isConstant};
-  return {kind, &image};
-}
+  template <class Call>
+  static int guarded(void* context, Call call) {
+    const nb::gil_scoped_acquire acquired;
+    Callbacks& self = *static_cast<Callbacks*>(context);
+    try {
+      if (!self.error)
+        call(self);
+    } catch (nb::python_error& raised) {
+      self.error.emplace(std::move(raised));
+    }
+    return self.error ? 1 : 0;
+  }
 
-nb::tuple run(const Object& object, const nb::bytes& kernel, const Extent& grid,
-              const Extent& block, const std::vector<Argument>& arguments, uint32_t lds,
-              uint64_t stack, uint64_t maxInstructions, bool allowRaces) {
-  std::vector<swell_image> images(arguments.size());
-  std::vector<swell_argument> converted;
-  for (size_t i = 0; i < arguments.size(); ++i)
-    converted.push_back(convert(arguments[i], images[i]));
+  static int checkSignals(void* context, const swell_statistics*) {
+    return guarded(context, [](Callbacks&) {
+      if (PyErr_CheckSignals() != 0)
+        throw nb::python_error();
+    });
+  }
+
+  template <bool IsError>
+  static int print(void* context, const char* text, size_t size) {
+    return guarded(context, [&](Callbacks& self) { self.write(IsError, nb::bytes(text, size)); });
+  }
+};
+
+/// The C form of a list of arguments, whose Python objects must outlive it.
+class Arguments : public std::vector<swell_argument> {
+public:
+  explicit Arguments(const std::vector<Argument>& arguments) {
+    for (const auto& [kind, data, number, layout] : arguments) {
+      swell_argument& argument = emplace_back(swell_argument{kind, nullptr, number});
+      if (nb::isinstance<nb::int_>(data)) {
+        argument.data = PyLong_AsVoidPtr(data.ptr());
+      } else if (!data.is_none()) {
+        Py_buffer& view = views_.emplace_back().view;
+        if (PyObject_GetBuffer(data.ptr(), &view, PyBUF_SIMPLE) != 0)
+          throw nb::python_error();
+        argument = {kind, view.buf, static_cast<size_t>(view.len)};
+      }
+      if (layout) {
+        const auto& [size, channels, channelBytes, type, isConstant] = *layout;
+        images_.push_back({sizeof(swell_image),
+                           argument.data,
+                           {size[0], size[1], size[2]},
+                           channels,
+                           channelBytes,
+                           type,
+                           isConstant});
+        argument = {kind, &images_.back()};
+      }
+    }
+  }
+
+private:
+  struct View {
+    Py_buffer view{};
+    ~View() { PyBuffer_Release(&view); }
+  };
+
+  std::deque<View> views_;
+  std::deque<swell_image> images_;
+};
+
+template <class Runner, auto runOn>
+nb::tuple run(const Runner& runner, const nb::bytes& kernel, const Extent& grid,
+              const Extent& block, const std::vector<Argument>& argumentList,
+              const std::vector<Argument>& reachableList, uint32_t lds, uint64_t stack,
+              uint64_t maxInstructions, uint32_t jobs, uint32_t flags, nb::handle write) {
+  const Arguments arguments(argumentList);
+  const Arguments reachable(reachableList);
+  Callbacks callbacks{write};
   swell_statistics counts{sizeof counts};
-  swell_launch launch{.struct_size = sizeof launch,
-                      .kernel = kernel.c_str(),
-                      .grid = {grid[0], grid[1], grid[2]},
-                      .block = {block[0], block[1], block[2]},
-                      .arguments = converted.data(),
-                      .argument_count = converted.size(),
-                      .dynamic_lds = lds,
-                      .flags = allowRaces ? uint32_t{SWELL_LAUNCH_ALLOW_RACES} : 0,
-                      .dynamic_stack = stack,
-                      .max_instructions = maxInstructions,
-                      .statistics = &counts,
-                      .progress = checkSignals};
-  checked([&](swell_diagnostics** list) { return swell_run(object.handle.get(), &launch, list); });
+  const swell_launch launch{.struct_size = sizeof launch,
+                            .kernel = kernel.c_str(),
+                            .grid = {grid[0], grid[1], grid[2]},
+                            .block = {block[0], block[1], block[2]},
+                            .arguments = arguments.data(),
+                            .argument_count = arguments.size(),
+                            .dynamic_lds = lds,
+                            .flags = flags,
+                            .dynamic_stack = stack,
+                            .max_instructions = maxInstructions,
+                            .statistics = &counts,
+                            .progress = Callbacks::checkSignals,
+                            .progress_context = &callbacks,
+                            .jobs = jobs,
+                            .write_stdout = Callbacks::print<false>,
+                            .write_stderr = Callbacks::print<true>,
+                            .write_context = &callbacks,
+                            .reachable = reachable.data(),
+                            .reachable_count = reachable.size()};
+  checked([&](swell_diagnostics** list) {
+    const swell_status status = runOn(runner.handle.get(), &launch, list);
+    return callbacks.error ? SWELL_OK : status;
+  });
+  if (callbacks.error)
+    throw std::move(*callbacks.error);
+  const auto ifTimed = [&](uint64_t time) {
+    return (flags & SWELL_LAUNCH_TIME) != 0 ? std::optional(time) : std::nullopt;
+  };
   return nb::make_tuple(counts.work_groups, counts.waves, counts.instructions, counts.scalar,
                         counts.vector, counts.dual, counts.scalar_memory, counts.vector_memory,
-                        counts.lds, counts.control);
+                        counts.lds, counts.control, ifTimed(counts.cycles),
+                        ifTimed(counts.nanoseconds));
+}
+
+struct Module {
+  std::shared_ptr<swell_module> handle;
+};
+
+/// The array keeps the module alive.
+Bytes variableOf(const Module& module, const nb::bytes& name) {
+  void* data = nullptr;
+  size_t size = 0;
+  const char* text = name.c_str();
+  checked([&](swell_diagnostics** list) {
+    return swell_module_variable(module.handle.get(), text, &data, &size, list);
+  });
+  return Bytes(data, {size}, nb::find(module));
+}
+
+struct Device {
+  std::shared_ptr<swell_device> handle;
+
+  explicit Device(uint32_t flags) {
+    swell_device* device = nullptr;
+    checked([&](swell_diagnostics** list) { return swell_device_create(flags, &device, list); });
+    handle.reset(device, swell_device_free);
+  }
+
+  Module load(const Object& object) const {
+    swell_module* module = nullptr;
+    checked([&](swell_diagnostics** list) {
+      return swell_module_load(handle.get(), object.handle.get(), &module, list);
+    });
+    return {{module, swell_module_free}};
+  }
+
+  nb::bytes profile() const {
+    std::string json;
+    const auto keep = [](void* context, const char* text, size_t size) {
+      static_cast<std::string*>(context)->assign(text, size);
+      return 0;
+    };
+    checked([&](swell_diagnostics** list) {
+      return swell_device_profile(handle.get(), keep, &json, list);
+    });
+    return nb::bytes(json.data(), json.size());
+  }
+};
+
+nb::dict gpuOf(const char* cpu) {
+  constexpr std::pair<const char*, uint32_t swell_gpu::*> kFigures[] = {
+      {"compute_units", &swell_gpu::compute_units},
+      {"megahertz", &swell_gpu::megahertz},
+      {"gigabytes_per_second", &swell_gpu::gigabytes_per_second},
+      {"wave_size", &swell_gpu::wave_size},
+      {"waves_per_unit", &swell_gpu::waves_per_unit},
+      {"vgprs_per_unit", &swell_gpu::vgprs_per_unit},
+      {"lds_bytes", &swell_gpu::lds_bytes}};
+  swell_gpu gpu{sizeof gpu};
+  checked([&](swell_diagnostics** list) { return swell_processor_gpu(cpu, &gpu, list); });
+  nb::dict figures;
+  for (const auto& [name, field] : kFigures)
+    figures[name] = gpu.*field;
+  return figures;
 }
 
 } // namespace
@@ -202,8 +331,15 @@ NB_MODULE(_native, module) {
       .def("processor",
            [](const Object& object) { return swell_object_processor(object.handle.get()); })
       .def("kernels", kernelsOf)
-      .def("run", run, "kernel"_a, "grid"_a, "block"_a, "arguments"_a, "lds"_a, "stack"_a,
-           "max_instructions"_a, "allow_races"_a);
+      .def("run", run<Object, swell_run>);
+  nb::class_<Module>(module, "Module")
+      .def("variable", variableOf, "name"_a)
+      .def("run", run<Module, swell_module_run>);
+  nb::class_<Device>(module, "Device")
+      .def(nb::init<uint32_t>(), "flags"_a)
+      .def("load", &Device::load, "object"_a)
+      .def("profile", &Device::profile);
+  module.def("gpu", gpuOf, "cpu"_a);
   module.def("version", swell_version);
   module.def("processors", processors);
   module.def("load", load, "contents"_a);
@@ -221,6 +357,9 @@ NB_MODULE(_native, module) {
   SWELL_EXPOSE(COMPILE_KEEP_ASSEMBLY);
   SWELL_EXPOSE(COMPILE_REPORT);
   SWELL_EXPOSE(ALL_PROCESSORS);
+  SWELL_EXPOSE(LAUNCH_ALLOW_RACES);
+  SWELL_EXPOSE(LAUNCH_TIME);
+  SWELL_EXPOSE(DEVICE_PROFILE);
   SWELL_EXPOSE(ARGUMENT_VALUE);
   SWELL_EXPOSE(ARGUMENT_BUFFER);
   SWELL_EXPOSE(ARGUMENT_CONST_BUFFER);

@@ -10,7 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace swell;
   int file = memfd_create("input.npy", 0);
   SWELL_CHECK(write(file, data, size) == static_cast<ssize_t>(size));
-  fuzz::mayRefuse({}, [&] { readNpy(fmt::format("/proc/self/fd/{}", file)); });
+  fuzz::mayRefuse({}, [&] { const NpyArray array(fmt::format("/proc/self/fd/{}", file)); });
   close(file);
   return 0;
 }

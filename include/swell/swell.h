@@ -1,9 +1,9 @@
 // swell's C API: compiles LLVM IR for AMD GPUs from memory to memory, lists a code object's
 // kernels, and runs them on the emulator.
 //
-// Threads. Any function may be called from any thread. Handles never change once they are made, so
-// threads may share one until it is freed. The library keeps no state between calls, never prints,
-// exits or opens a file, and leaves the floating-point environment as it found it.
+// Threads. Any function may be called from any thread, and threads may share a handle until it is
+// freed. The library has no global state, never prints, exits or opens a file, and leaves the
+// floating-point environment as it found it.
 //
 // Memory. Nothing that the caller passes is used after the call returns. Whatever a handle gives
 // lives as long as the handle. Strings end in a zero byte, and none that the library gives is null.
@@ -28,7 +28,7 @@ extern "C" {
 #define SWELL_API __attribute__((visibility("default")))
 
 /// Goes up whenever something is added to this header.
-#define SWELL_API_VERSION 2
+#define SWELL_API_VERSION 3
 
 /// The SWELL_API_VERSION of the library.
 SWELL_API uint32_t swell_api_version(void);
@@ -215,7 +215,7 @@ typedef struct swell_statistics {
   size_t struct_size;
   uint64_t work_groups;
   uint64_t waves;
-  uint64_t instructions; ///< The sum of the rest.
+  uint64_t instructions; ///< The sum of the next seven.
   uint64_t scalar;
   uint64_t vector;
   uint64_t dual;
@@ -223,12 +223,20 @@ typedef struct swell_statistics {
   uint64_t vector_memory;
   uint64_t lds;
   uint64_t control;
+  // Since version 3. These are 0 without SWELL_LAUNCH_TIME.
+  uint64_t cycles;      ///< The modelled time of each wave, summed over the waves.
+  uint64_t nanoseconds; ///< The modelled time of the launch on the swell_gpu.
 } swell_statistics;
 
 enum {
   /// Do not fault on a store that was still in flight at a barrier or an atomic.
-  SWELL_LAUNCH_ALLOW_RACES = 1
+  SWELL_LAUNCH_ALLOW_RACES = 1,
+  /// Model the time. The launch is slower, and keeps to one thread. Since version 3.
+  SWELL_LAUNCH_TIME = 2
 };
+
+/// Takes text, which is followed by a zero byte. Non-zero cancels the call. Since version 3.
+typedef int (*swell_write_function)(void* context, const char* text, size_t size);
 
 typedef struct swell_launch {
   size_t struct_size;
@@ -247,12 +255,79 @@ typedef struct swell_launch {
   /// Called on the caller's thread every million instructions or so. Non-zero cancels the launch.
   int (*progress)(void* context, const swell_statistics* so_far);
   void* progress_context;
+  // Since version 3.
+  /// The most threads to use, or SWELL_ALL_PROCESSORS. By default only the caller's. The result is
+  /// the same for any number.
+  uint32_t jobs;
+  uint32_t reserved;
+  /// Each call of printf, and each failed assertion, is one call of these. Null drops the text.
+  swell_write_function write_stdout;
+  swell_write_function write_stderr;
+  void* write_context;
+  /// Only for swell_module_run: buffers that are not arguments, but to which the kernel may follow
+  /// a pointer. One that overlaps an argument widens that argument's bounds.
+  const swell_argument* reachable;
+  size_t reachable_count;
 } swell_launch;
 
-/// Runs a kernel on the caller's thread. Each launch loads the object afresh, so its variables have
-/// their initial values. Buffers and images are copied in, and copied back only on success.
+/// Runs a kernel by itself. Each launch loads the object afresh, so its variables have their
+/// initial values. Buffers and images are copied in, and copied back only on success.
 SWELL_API swell_status swell_run(const swell_object* object, const swell_launch* launch,
                                  swell_diagnostics** diagnostics);
+
+// ---- Devices, since version 3
+
+/// An emulated GPU that lasts from launch to launch, with its heap and its modules. Its addresses
+/// are the host's. Launches from several threads take turns.
+typedef struct swell_device swell_device;
+/// A code object on a device, with its variables and its decoded instructions. It keeps the device
+/// alive, and does not need the swell_object.
+typedef struct swell_module swell_module;
+
+enum {
+  /// Keep a profile. Launches are slower, and keep to one thread.
+  SWELL_DEVICE_PROFILE = 1
+};
+
+/// On failure, these two store null.
+SWELL_API swell_status swell_device_create(uint32_t flags, swell_device** device,
+                                           swell_diagnostics** diagnostics);
+SWELL_API swell_status swell_module_load(swell_device* device, const swell_object* object,
+                                         swell_module** module, swell_diagnostics** diagnostics);
+/// These two ignore null.
+SWELL_API void swell_device_free(swell_device* device);
+SWELL_API void swell_module_free(swell_module* module);
+
+/// Runs a kernel on the caller's buffers and images in place, so a fault leaves them as the kernel
+/// had made them. The device can still be used. No callback may launch on it, or ask for its
+/// profile.
+SWELL_API swell_status swell_module_run(swell_module* module, const swell_launch* launch,
+                                        swell_diagnostics** diagnostics);
+/// Finds a variable that the object exports. The host may read and write it between launches, and
+/// give its address to any kernel of the device. `size` may be null.
+SWELL_API swell_status swell_module_variable(const swell_module* module, const char* name,
+                                             void** data, size_t* size,
+                                             swell_diagnostics** diagnostics);
+/// Calls `write` once, with the profile of all the launches that have succeeded, as JSON.
+SWELL_API swell_status swell_device_profile(swell_device* device, swell_write_function write,
+                                            void* context, swell_diagnostics** diagnostics);
+
+/// The GPU by which a launch's time is modelled.
+typedef struct swell_gpu {
+  size_t struct_size;
+  uint32_t compute_units;
+  uint32_t megahertz;
+  uint32_t gigabytes_per_second; ///< Of its memory.
+  uint32_t wave_size;            ///< The default.
+  uint32_t waves_per_unit;       ///< The most that a compute unit holds.
+  uint32_t vgprs_per_unit;       ///< Counted for each lane.
+  uint32_t lds_bytes;            ///< The most for a work-group.
+  uint32_t reserved;
+} swell_gpu;
+
+/// Fills as many fields as `struct_size` has room for.
+SWELL_API swell_status swell_processor_gpu(const char* processor, swell_gpu* gpu,
+                                           swell_diagnostics** diagnostics);
 
 #ifdef __cplusplus
 }

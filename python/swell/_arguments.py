@@ -2,6 +2,7 @@
 
 import math
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -12,7 +13,10 @@ from . import _native
 
 Extent: TypeAlias = tuple[int, int, int]
 ImageLayout: TypeAlias = tuple[Extent, int, int, int, bool]
-NativeArgument: TypeAlias = tuple[int, NDArray[np.uint8] | None, int, ImageLayout | None]
+# The kind; the bytes, or their address and size, or else just a number; and an image's layout.
+NativeArgument: TypeAlias = tuple[
+    int, NDArray[np.uint8] | bytes | int | None, int, ImageLayout | None
+]
 
 FLOAT_CODES = {2: "<e", 4: "<f", 8: "<d"}
 FLOAT_TYPES = {"half": 2, "bfloat": 2, "float": 4, "double": 8}
@@ -89,11 +93,53 @@ def bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
     return np.asarray(array).reshape(-1).view(np.uint8)
 
 
+def buffer_of(array: NDArray[Any]) -> NativeArgument:
+    kind = _native.ARGUMENT_BUFFER if array.flags.writeable else _native.ARGUMENT_CONST_BUFFER
+    return kind, bytes_of(array), 0, None
+
+
+class Rearranged:
+    """Copies, little-endian and in C order, of the arrays that are big-endian or in Fortran's."""
+
+    def __init__(self, arguments: Sequence[Argument]) -> None:
+        self._arguments = arguments
+        self._copies: dict[int, tuple[NDArray[Any], NDArray[Any]]] = {}
+
+    def __call__(self, array: NDArray[Any]) -> NDArray[Any]:
+        flags, dtype = array.flags, array.dtype
+        # `isnative` overlooks a record's fields that are arrays.
+        is_native = dtype.isnative and (dtype.names is None or dtype == dtype.newbyteorder("="))
+        if (flags.c_contiguous and is_native) or not flags.forc:
+            return array
+        if id(array) not in self._copies:
+            self._refuse_overlap(array)
+            copy = array.astype(dtype.newbyteorder("="), order="C")
+            copy.flags.writeable = flags.writeable
+            self._copies[id(array)] = array, copy
+        return self._copies[id(array)][1]
+
+    def _refuse_overlap(self, array: NDArray[Any]) -> None:
+        for argument in self._arguments:
+            other = argument.texels if isinstance(argument, Image) else argument
+            if isinstance(other, np.ndarray) and other is not array:
+                is_written = array.flags.writeable or other.flags.writeable
+                if is_written and np.may_share_memory(array, other):
+                    raise ValueError(
+                        "an array that is big-endian or in Fortran order is copied, so it may not "
+                        "overlap another argument unless both are read-only"
+                    )
+
+    def copy_back(self) -> None:
+        for array, copy in self._copies.values():
+            if array.flags.writeable:
+                array[...] = copy
+
+
 def check_elements(given: np.dtype[Any], parameter: Parameter) -> None:
     """Records and uint8 are raw bytes, and a pointer to char may point to anything."""
     element = parameter.type_name.removesuffix("*").rstrip("123468")
     size = FLOAT_TYPES.get(element) or INTEGER_TYPES.get(element, 1)
-    if size == 1 or given.kind == "V" or given == np.uint8:
+    if size == 1 or given.kind == "V" or given.char == "B":
         return
     given_size = given.itemsize // (2 if given.kind == "c" else 1)
     if (given.kind in "fc", given_size) != (element in FLOAT_TYPES, size) or element == "bfloat":
@@ -127,8 +173,8 @@ def encode_number(value: float, parameter: Parameter) -> bytes:
     return struct.pack(FLOAT_CODES[parameter.size], value)
 
 
-def convert_image(image: Image) -> NativeArgument:
-    texels = image.texels
+def convert_image(image: Image, rearranged: Rearranged) -> NativeArgument:
+    texels = rearranged(image.texels)
     if not 2 <= texels.ndim <= 4 or texels.size == 0:
         raise ValueError("an image has 1 to 3 axes and then its channels, and is not empty")
     channel_type = CHANNEL_TYPES.get((texels.dtype.kind, image.normalized))
@@ -140,26 +186,24 @@ def convert_image(image: Image) -> NativeArgument:
     return _native.ARGUMENT_IMAGE, bytes_of(texels), 0, layout
 
 
-def convert(value: Argument, parameter: Parameter) -> NativeArgument:
+def convert(value: Argument, parameter: Parameter, rearranged: Rearranged) -> NativeArgument:
     match value:
         case None:
             return _native.ARGUMENT_NULL, None, 0, None
         case Local():
             return _native.ARGUMENT_LOCAL, None, checked_size(value.size, "the size"), None
         case Image():
-            return convert_image(value)
+            return convert_image(value, rearranged)
         case Sampler():
             if value.addressing not in ADDRESSING or value.filter not in FILTERS:
                 raise ValueError(f"{value} names an unknown mode")
             flags = ADDRESSING[value.addressing] | FILTERS[value.filter]
             return _native.ARGUMENT_SAMPLER, None, flags | value.normalized_coordinates, None
         case np.ndarray():
-            writable = value.flags.writeable
-            kind = _native.ARGUMENT_BUFFER if writable else _native.ARGUMENT_CONST_BUFFER
-            contents = bytes_of(value)
+            buffer = buffer_of(rearranged(value))
             if parameter.type_name.endswith("*"):
                 check_elements(value.dtype, parameter)
-            return kind, contents, 0, None
+            return buffer
         case np.generic():
             if parameter.type_name.isalpha():
                 check_elements(value.dtype, parameter)
@@ -170,4 +214,4 @@ def convert(value: Argument, parameter: Parameter) -> NativeArgument:
             encoded = encode_number(value, parameter)
         case _:
             raise TypeError(f"a {type(value).__name__} cannot be a kernel's argument")
-    return _native.ARGUMENT_VALUE, np.frombuffer(encoded, np.uint8), 0, None
+    return _native.ARGUMENT_VALUE, encoded, 0, None

@@ -1,12 +1,22 @@
 """A kernel of a code object, and launching it on the emulator."""
 
 import operator
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from . import _native
-from ._arguments import Argument, Extent, Parameter, checked_size, convert
-from ._errors import LaunchError, bad_input_as
+from ._arguments import (
+    Argument,
+    Extent,
+    NativeArgument,
+    Parameter,
+    Rearranged,
+    checked_size,
+    convert,
+)
+from ._errors import LaunchError, bad_input_as, decode
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,26 @@ class Statistics:
     vector_memory: int
     lds: int
     control: int
+    cycles: int | None = None
+    """If the launch was `timed`: the modelled time of each wave, summed over the waves."""
+    nanoseconds: int | None = None
+    """If the launch was `timed`: its modelled time on a whole GPU."""
+
+
+class Settings(NamedTuple):
+    jobs: int
+    stack: int
+    max_instructions: int
+    flags: int
+
+    @staticmethod
+    def checked(jobs: int, stack: int, max_instructions: int, allow_races: bool) -> "Settings":
+        return Settings(
+            checked_size(operator.index(jobs), "jobs") or _native.ALL_PROCESSORS,
+            checked_size(stack, "stack", 1),
+            checked_size(max_instructions, "max_instructions", 1, 2**64 - 1),
+            _native.LAUNCH_ALLOW_RACES if allow_races else 0,
+        )
 
 
 def extent_of(value: int | Sequence[int], name: str) -> Extent:
@@ -68,33 +98,81 @@ class Kernel:
         stack: int = 16 * 1024,
         max_instructions: int = 200_000_000,
         allow_races: bool = False,
+        jobs: int = 0,
+        timed: bool = False,
     ) -> Statistics:
         """Runs the kernel on the emulator, with the GIL released.
 
         Arrays are changed in place, and only if the kernel ends without a fault. `grid` counts
         work-groups. `lds` is bytes of dynamic LDS, and `stack` of dynamic stack for a work-item.
         The kernel faults if `max_instructions` run without a work-group finishing.
+        `jobs` is the most threads to use, or 0 for one for each processor; the result is the same
+        for any number. A `timed` launch is slower, and gives its modelled time.
         """
-        if len(arguments) != len(self.parameters):
-            raise LaunchError(
-                f"kernel '{self.name}' takes {len(self.parameters)} arguments, "
-                f"but {len(arguments)} were given"
-            )
-        converted = []
-        for index, (value, parameter) in enumerate(zip(arguments, self.parameters, strict=True)):
-            try:
-                converted.append(convert(value, parameter))
-            except (TypeError, ValueError, OverflowError) as error:
-                raise type(error)(f"argument {index} of kernel '{self.name}': {error}") from None
-        with bad_input_as(LaunchError):
-            counts = self._object.run(
-                self.name.encode(errors="surrogateescape"),
-                extent_of(grid, "grid"),
-                extent_of(block, "block"),
-                converted,
-                checked_size(lds, "lds"),
-                checked_size(stack, "stack", 1),
-                checked_size(max_instructions, "max_instructions", 1, 2**64 - 1),
-                allow_races,
-            )
-        return Statistics(*counts)
+        settings = Settings.checked(jobs, stack, max_instructions, allow_races)
+        return launch_with(self._object, self, arguments, grid, block, lds, settings, timed)
+
+
+def encode_name(name: str) -> bytes:
+    return name.encode(errors="surrogateescape")
+
+
+def write(is_error: bool, text: bytes) -> None:
+    """What a kernel prints goes where `print` goes, so notebooks and pytest see it."""
+    print(decode(text), end="", file=sys.stderr if is_error else sys.stdout)
+
+
+def run(
+    runner: _native.Object | _native.Module,
+    kernel: Kernel,
+    arguments: Sequence[NativeArgument],
+    grid: int | Sequence[int],
+    block: int | Sequence[int],
+    lds: int,
+    settings: Settings,
+    timed: bool,
+    reachable: Sequence[NativeArgument],
+) -> Statistics:
+    with bad_input_as(LaunchError):
+        counts = runner.run(
+            encode_name(kernel.name),
+            extent_of(grid, "grid"),
+            extent_of(block, "block"),
+            arguments,
+            reachable,
+            checked_size(lds, "lds"),
+            settings.stack,
+            settings.max_instructions,
+            settings.jobs,
+            settings.flags | (_native.LAUNCH_TIME if timed else 0),
+            write,
+        )
+    return Statistics(*counts)
+
+
+def launch_with(
+    runner: _native.Object | _native.Module,
+    kernel: Kernel,
+    arguments: Sequence[Argument],
+    grid: int | Sequence[int],
+    block: int | Sequence[int],
+    lds: int,
+    settings: Settings,
+    timed: bool,
+    reachable: Sequence[NativeArgument] = (),
+) -> Statistics:
+    if len(arguments) != len(kernel.parameters):
+        raise LaunchError(
+            f"kernel '{kernel.name}' takes {len(kernel.parameters)} arguments, "
+            f"but {len(arguments)} were given"
+        )
+    rearranged = Rearranged(arguments)
+    converted = []
+    for index, (value, parameter) in enumerate(zip(arguments, kernel.parameters, strict=True)):
+        try:
+            converted.append(convert(value, parameter, rearranged))
+        except (TypeError, ValueError, OverflowError) as error:
+            raise type(error)(f"argument {index} of kernel '{kernel.name}': {error}") from None
+    counts = run(runner, kernel, converted, grid, block, lds, settings, timed, reachable)
+    rearranged.copy_back()
+    return counts

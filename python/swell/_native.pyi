@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -14,6 +14,9 @@ COMPILE_FAST_CONTRACT: int
 COMPILE_KEEP_ASSEMBLY: int
 COMPILE_REPORT: int
 ALL_PROCESSORS: int
+LAUNCH_ALLOW_RACES: int
+LAUNCH_TIME: int
+DEVICE_PROFILE: int
 ARGUMENT_VALUE: int
 ARGUMENT_BUFFER: int
 ARGUMENT_CONST_BUFFER: int
@@ -29,28 +32,43 @@ CHANNEL_SNORM: int
 
 _Extent: TypeAlias = tuple[int, int, int]
 _Argument: TypeAlias = tuple[
-    int, NDArray[np.uint8] | None, int, tuple[_Extent, int, int, int, bool] | None
+    int, NDArray[np.uint8] | bytes | int | None, int, tuple[_Extent, int, int, int, bool] | None
 ]
 _Parameter: TypeAlias = tuple[bytes, bytes, bytes, int, int]
 
-class Object:
-    def data(self) -> bytes: ...
-    def assembly(self) -> bytes | None: ...
-    def report(self) -> bytes | None: ...
-    def processor(self) -> str: ...
-    def kernels(self) -> list[tuple[bytes, list[_Parameter], _Extent, bool, dict[str, int]]]: ...
+class _Runner:
     def run(
         self,
         kernel: bytes,
         grid: _Extent,
         block: _Extent,
         arguments: Sequence[_Argument],
+        reachable: Sequence[_Argument],
         lds: int,
         stack: int,
         max_instructions: int,
-        allow_races: bool,
+        jobs: int,
+        flags: int,
+        write: Callable[[bool, bytes], None],
+        /,
     ) -> tuple[int, ...]: ...
 
+class Object(_Runner):
+    def data(self) -> bytes: ...
+    def assembly(self) -> bytes | None: ...
+    def report(self) -> bytes | None: ...
+    def processor(self) -> str: ...
+    def kernels(self) -> list[tuple[bytes, list[_Parameter], _Extent, bool, dict[str, int]]]: ...
+
+class Module(_Runner):
+    def variable(self, name: bytes) -> NDArray[np.uint8]: ...
+
+class Device:
+    def __init__(self, flags: int) -> None: ...
+    def load(self, object: Object) -> Module: ...
+    def profile(self) -> bytes: ...
+
+def gpu(cpu: str) -> dict[str, int]: ...
 def version() -> str: ...
 def processors() -> list[str]: ...
 def load(contents: bytes) -> Object: ...

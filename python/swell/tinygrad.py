@@ -1,19 +1,23 @@
 """Makes tinygrad 0.14's AMD back end compile with swell, so that it needs no libLLVM or comgr.
 
 import swell.tinygrad
-swell.tinygrad.install()
+swell.tinygrad.install()  # or install(emulate="gfx1100"), to run with no GPU
 """
 
+import functools
 import re
 import threading
 from importlib.metadata import version
 
-from tinygrad import device
+from tinygrad import device as tinygrad_device
 from tinygrad.helpers import Target
 from tinygrad.renderer import Renderer, llvmir
 
+from . import _native
 from ._code import CodeObject, Source, build_key, compile
-from ._errors import Error
+from ._device import Device
+from ._errors import Error, LaunchError, bad_input_as
+from ._tinygrad_device import EmulatedDevice
 
 __all__ = ["AMDLLVMRenderer", "Compiler", "install", "uninstall"]
 
@@ -21,11 +25,11 @@ SUPPORTED_RELEASE = "0.14."
 # tinygrad's loader applies no dynamic relocation, and a call of an external function needs one.
 HELPER_DEFINITION = re.compile(r"^define (?!amdgpu_kernel|internal|private)", re.MULTILINE)
 
-select_renderer = device.Compiled._select_renderer
+select_renderer = tinygrad_device.Compiled._select_renderer
 construction = threading.Lock()
 
 
-class Compiler(device.Compiler):
+class Compiler(tinygrad_device.Compiler):
     """Stands for tinygrad's AMDLLVMCompiler."""
 
     def __init__(self, arch: str) -> None:
@@ -41,7 +45,7 @@ class Compiler(device.Compiler):
         try:
             code = compile(ir, self.arch, features="+cumode")
         except Error as error:
-            raise device.CompileError(str(error)) from error
+            raise tinygrad_device.CompileError(str(error)) from error
         self._last = code
         return code.binary
 
@@ -77,9 +81,9 @@ class AMDLLVMRenderer(llvmir.AMDLLVMRenderer):
                 compiler_llvm.AMDLLVMCompiler = original
 
 
-def select_with_swell(self: device.Compiled) -> Renderer:
+def select_with_swell(self: tinygrad_device.Compiled) -> Renderer:
     # A copy, which shares the device's cache of renderers, leaves the device's own list alone.
-    view = object.__new__(device.Compiled)
+    view = object.__new__(tinygrad_device.Compiled)
     view.__dict__.update(self.__dict__)
     view.renderers = [
         AMDLLVMRenderer if kind is llvmir.AMDLLVMRenderer else kind for kind in self.renderers
@@ -89,12 +93,36 @@ def select_with_swell(self: device.Compiled) -> Renderer:
     return select_renderer(view)
 
 
-def install() -> None:
-    """From now on the AMD device compiles with swell, unless DEV names a renderer such as HIP."""
+def emulate_amd(cpu: str, emulator: Device) -> None:
+    with bad_input_as(LaunchError):
+        _native.gpu(cpu)
+    devices = tinygrad_device.Device
+    if any(name.split(":")[0] == "AMD" for name in devices._opened_devices):
+        raise RuntimeError("tinygrad has opened its AMD device; call install before it does")
+    emulated = functools.partial(
+        EmulatedDevice, cpu=cpu, emulator=emulator, renderer=AMDLLVMRenderer
+    )
+    devices.get_class = lambda name: (
+        emulated if name.split(":")[0] == "AMD" else type(devices).get_class(devices, name)
+    )
+
+
+def install(*, emulate: str | None = None, device: Device | None = None) -> None:
+    """From now on the AMD device compiles with swell, unless DEV names a renderer such as HIP.
+
+    With `emulate`, the name of a processor, the AMD device is the emulator. `device` is the
+    `swell.Device` to use, for settings such as a profile.
+    """
     if not (release := version("tinygrad")).startswith(SUPPORTED_RELEASE):
         raise RuntimeError(f"swell supports tinygrad {SUPPORTED_RELEASE}x, not {release}")
-    device.Compiled._select_renderer = select_with_swell
+    if emulate is not None:
+        emulate_amd(emulate, device or Device())
+    elif device is not None:
+        raise ValueError("a device needs `emulate`, the name of its processor")
+    tinygrad_device.Compiled._select_renderer = select_with_swell
 
 
 def uninstall() -> None:
-    device.Compiled._select_renderer = select_renderer
+    """A device that tinygrad has opened stays as it is."""
+    tinygrad_device.Compiled._select_renderer = select_renderer
+    vars(tinygrad_device.Device).pop("get_class", None)

@@ -1,7 +1,7 @@
 """Makes Triton compile for AMD GPUs with swell, from its `llir` stage to the code object.
 
 import swell.triton
-swell.triton.install()
+swell.triton.install()  # or install(emulate="gfx942"), to run kernels with no GPU
 """
 
 import dataclasses
@@ -14,18 +14,22 @@ from collections.abc import Sequence
 from types import FunctionType
 from typing import Any
 
+import numpy as np
 import triton
 from triton._C.libtriton import ir, llvm
 from triton.backends import backends
 from triton.backends.amd.compiler import HIPBackend, HIPOptions
 from triton.compiler import CompiledKernel
 
+from . import _triton_driver
 from ._arguments import Argument
 from ._code import CodeObject, Source, build_key, compile, load
+from ._device import Device
 from ._errors import CompileError, InternalError
 from ._kernel import Statistics
+from ._triton_tensors import tensor
 
-__all__ = ["Backend", "FallbackWarning", "install", "launch", "uninstall"]
+__all__ = ["Backend", "FallbackWarning", "install", "launch", "tensor", "uninstall"]
 
 OLDEST_RELEASE = (3, 6)
 
@@ -64,6 +68,8 @@ class StrictBackend(HIPBackend):
         return f"{super().hash()}-swell-{build_key()}-{optimizer}-optimizer"
 
     def make_llir(self, src: ir.module, metadata: dict[str, Any], options: HIPOptions) -> str:
+        # Such a kernel may reach tensors that are not its arguments.
+        metadata["makes_pointers"] = "tt.int_to_ptr" in str(src)
         stage = HIPBackend.make_llir
         if not self.runs_llvm_optimizer():
             # Triton's own code runs, so all that it does round the optimiser is kept. It gets a
@@ -179,12 +185,21 @@ def use_backend(compiler: type) -> None:
     backends["amd"] = dataclasses.replace(backends["amd"], compiler=compiler)
 
 
-def install(*, fallback: bool = True, llvm_optimizer: bool = False) -> None:
+def install(
+    *,
+    fallback: bool = True,
+    llvm_optimizer: bool = False,
+    emulate: str | None = None,
+    device: Device | None = None,
+) -> None:
     """From now on, Triton compiles for AMD GPUs with swell. Kernels that have run are kept.
 
     A kernel that swell refuses goes to Triton's LLVM, with a `FallbackWarning`. With
     `fallback=False` it raises `CompileError`. With `llvm_optimizer=True`, swell gets the IR after
     LLVM's optimiser, which is otherwise skipped.
+
+    With `emulate`, the name of a processor, kernels run on the emulator and take NumPy arrays and
+    CPU tensors. `device` is the `swell.Device` to use, for settings such as a profile.
     """
     if tuple(map(int, triton.__version__.split(".")[:2])) < OLDEST_RELEASE:
         raise RuntimeError(f"swell needs Triton 3.6 or later, not {triton.__version__}")
@@ -192,18 +207,26 @@ def install(*, fallback: bool = True, llvm_optimizer: bool = False) -> None:
         raise RuntimeError(
             f"swell needs {', '.join(missing)}, which Triton {triton.__version__} lacks"
         )
+    if emulate is not None:
+        _triton_driver.activate(_triton_driver.EmulatedDriver(emulate, device or Device()))
+    elif device is not None:
+        raise ValueError("a device needs `emulate`, the name of its processor")
     base = Backend if fallback else StrictBackend
     use_backend(type(base.__name__, (base,), {"llvm_optimizer": llvm_optimizer}))
 
 
 def uninstall() -> None:
+    _triton_driver.deactivate()
     use_backend(HIPBackend)
 
 
 def launch(kernel: CompiledKernel, *arguments: Argument, grid: int | Sequence[int]) -> Statistics:
     """Runs what `triton.compile` gave on the emulator. Leave out the `constexpr` arguments."""
     types = [kind for kind in getattr(kernel.src, "signature", {}).values() if kind != "constexpr"]
-    values = list(arguments)
+    # A Triton kernel is told the strides, so it must see an array in Fortran order as it lies.
+    values = [
+        each.T if isinstance(each, np.ndarray) and each.flags.fnc else each for each in arguments
+    ]
     if len(types) == len(values):
         for index, value in enumerate(values):
             if types[index] in ("fp16", "fp32", "fp64") and isinstance(value, int):

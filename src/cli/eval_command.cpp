@@ -29,8 +29,8 @@ struct EvalOptions {
 
 struct NamedArray {
   std::string name;
-  std::string header;
-  const emulator::Region* region;
+  std::unique_ptr<NpyArray> array;
+  uint64_t address;
 };
 
 std::pair<std::string, std::string> splitAssignment(const std::string& text) {
@@ -47,9 +47,10 @@ NamedArray loadArray(const std::string& text, emulator::Memory& memory) {
   const auto [name, path] = splitAssignment(text);
   if (!std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) || c == '_'; }))
     fail("the name '{}' may have only letters, digits and underscores", name);
-  NpyArray array = readNpy(path);
-  return {name, array.header,
-          &memory.allocate("@" + name, std::move(array.data), emulator::Protection::ReadWrite)};
+  auto array = std::make_unique<NpyArray>(path);
+  const emulator::Region& region = memory.adopt(
+      "@" + name, emulator::HostBytes(array->data(), nullptr), emulator::Protection::ReadWrite);
+  return {name, std::move(array), region.address};
 }
 
 std::optional<WideInteger> parseFloatBits(const std::string& text, unsigned width) {
@@ -74,7 +75,7 @@ WideInteger parseValue(const std::string& text, unsigned width,
   const auto offset = WideInteger::parse(64, plus == text.size() ? "0" : text.substr(plus + 1));
   if (array == arrays.end() || !offset || width < 64)
     fail("'{}' must be a name that --memory gives, with any +OFFSET, in at least 64 bits", text);
-  return {width, array->region->address + offset->low()};
+  return {width, array->address + offset->low()};
 }
 
 void applySetting(const std::string& text, std::span<const NamedArray> arrays,
@@ -133,8 +134,7 @@ void evaluateText(std::string_view text, const EvalOptions& options) {
     return;
   createFolder(options.output);
   for (const NamedArray& array : arrays)
-    writeNpy(fmt::format("{}/{}.npy", options.output, array.name), array.header,
-             array.region->bytes);
+    std::move(*array.array).write(fmt::format("{}/{}.npy", options.output, array.name));
 }
 
 void evaluateFile(EvalOptions& options) {

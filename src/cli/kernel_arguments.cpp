@@ -14,24 +14,24 @@ using namespace emulator;
 /// axis. With three axes, the argument's OpenCL type says which is meant.
 runtime::ImageShape shapeOf(const NpyArray& array, const ArgumentSpelling& spelling,
                             std::string_view typeName) {
-  const size_t rank = array.shape.size();
+  const size_t rank = array.shape().size();
   const size_t axes = typeName.starts_with("image1d")   ? 1
                       : typeName.starts_with("image2d") ? 2
                       : typeName.starts_with("image3d") || rank == 4
                           ? 3
                           : std::clamp<size_t>(rank, 1, 2);
-  const uint64_t channels = rank == axes + 1 ? array.shape.back() : 1;
+  const uint64_t channels = rank == axes + 1 ? array.shape().back() : 1;
   if ((rank != axes && rank != axes + 1) || (channels != 1 && channels != 2 && channels != 4))
     fail("'{}' is not a {}-D image: it needs {} axes, and may have one more of 1, 2 or 4 channels",
          spelling.path, axes, axes);
   runtime::ImageShape shape{
-      .axes = static_cast<unsigned>(axes), .channels = channels, .channelBytes = array.elementSize};
-  std::reverse_copy(array.shape.begin(), array.shape.begin() + axes, shape.size.begin());
-  if (array.kind == 'u')
+      .axes = static_cast<unsigned>(axes), .channels = channels, .channelBytes = array.type().size};
+  std::reverse_copy(array.shape().begin(), array.shape().begin() + axes, shape.size.begin());
+  if (array.type().kind == 'u')
     shape.number = spelling.normalized ? NumberFormat::Unorm : NumberFormat::Uint;
-  else if (array.kind == 'i')
+  else if (array.type().kind == 'i')
     shape.number = spelling.normalized ? NumberFormat::Snorm : NumberFormat::Sint;
-  else if (array.kind != 'f' || spelling.normalized)
+  else if (array.type().kind != 'f' || spelling.normalized)
     fail("'{}' has the wrong type: image: takes floats and integers, and image-norm: only integers",
          spelling.path);
   return shape;
@@ -92,14 +92,14 @@ ArrayArguments addArguments(runtime::ArgumentBinder& binder, std::span<const std
     } else if (argument.kind == Argument::Kind::Sampler) {
       binder.addSampler(spelling.samplerFlags);
     } else {
-      const NpyArray& array = arrays[index] = readNpy(spelling.path);
+      NpyArray& array = arrays.try_emplace(index, spelling.path).first->second;
       if (typeName.ends_with('*'))
-        checkType(index, typeName, array.kind, array.elementSize);
+        checkType(index, typeName, array.type().kind, array.type().size);
       if (argument.kind == Argument::Kind::Buffer)
-        binder.addBuffer({array.data});
+        binder.addBuffer({array.data()});
       else
         binder.addImage(shapeOf(array, spelling, typeName),
-                        [&](size_t) { return runtime::HostMemory{array.data}; });
+                        [&](size_t) { return runtime::HostMemory{array.data()}; });
     }
   }
   return arrays;

@@ -8,7 +8,7 @@
 
 namespace swell {
 
-/// The buffers and images, by the argument's index. The binder copies to them and from them.
+/// The buffers and images, by the argument's index. The kernel works on them in place.
 using ArrayArguments = std::map<size_t, NpyArray>;
 
 ArrayArguments addArguments(runtime::ArgumentBinder& binder, std::span<const std::string> texts,

@@ -1,26 +1,32 @@
-// NumPy's .npy files, as the buffers and images of `swell run`. The data is never converted.
+// NumPy's .npy files, as the buffers and images of `swell run`. An array is held once, and its
+// numbers keep their type.
 #pragma once
 
-#include <cstdint>
+#include "cli/npy_header.h"
+
 #include <span>
-#include <string>
-#include <vector>
 
 namespace swell {
 
-struct NpyArray {
-  /// All of the file before the data. With other data of the same size it makes a file again.
-  std::string header;
-  /// NumPy's letter for the kind of element, such as 'f', 'i' or 'u'; 'V' for a record.
-  char kind = 0;
-  uint64_t elementSize = 0;
-  std::vector<uint64_t> shape;
-  std::vector<uint8_t> data;
+class NpyArray {
+public:
+  /// Throws unless the file holds numbers or records.
+  explicit NpyArray(const std::string& path);
+
+  const NpyType& type() const { return header_.type; }
+  const std::vector<uint64_t>& shape() const { return header_.shape; }
+
+  /// Little-endian and in C order, whatever the file was.
+  std::span<uint8_t> data() {
+    return std::span(reinterpret_cast<uint8_t*>(file_.data()), file_.size()).subspan(header_.size);
+  }
+
+  /// Puts the data back in the layout that it came in, and writes it with the same header.
+  void write(const std::string& path) &&;
+
+private:
+  std::string file_;
+  NpyHeader header_;
 };
-
-/// Throws unless the file holds a little-endian array in C order.
-NpyArray readNpy(const std::string& path);
-
-void writeNpy(const std::string& path, const std::string& header, std::span<const uint8_t> data);
 
 } // namespace swell

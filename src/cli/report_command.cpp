@@ -3,6 +3,7 @@
 #include "cli/files.h"
 #include "cli/graphviz.h"
 #include "report/forms.h"
+#include "report/profile_match.h"
 #include "report/reporter.h"
 #include "support/file.h"
 
@@ -17,6 +18,7 @@ struct ReportRequest : Compilation {
   std::string output;
   std::vector<std::string> kernels;
   std::string sourceFolder;
+  std::string profile;
   uint32_t dynamicLds = 0;
   bool wantsJson = false;
   bool wantsAll = false;
@@ -47,6 +49,15 @@ void keepOnly(report::Report& report, std::span<const std::string> names) {
     function.isUnused = false;
 }
 
+runtime::Profile readProfile(const std::string& path) {
+  const std::string text = readFile(path);
+  try {
+    return runtime::Profile::fromJson(text);
+  } catch (const Error& error) {
+    fail("'{}' is not a profile that swell can read: {}", path, error.what());
+  }
+}
+
 std::string pageOf(const report::Report& report) {
   std::string layout;
   try {
@@ -58,6 +69,10 @@ std::string pageOf(const report::Report& report) {
 }
 
 void makeReport(ReportRequest& request) {
+  const std::string& output = request.output;
+  bool wantsPage = request.wantsJson ? output.ends_with(".html") : !output.empty();
+  if (!request.profile.empty() && request.wantsJson && !wantsPage)
+    throw CLI::ValidationError("--profile is for the text and the page; it is JSON already");
   report::Report report{.inputs = {inputName(request.input)},
                         .dynamicLdsBytes = request.dynamicLds};
   std::unique_ptr<CompileObserver> reporter = report::makeReporter(report);
@@ -67,8 +82,8 @@ void makeReport(ReportRequest& request) {
   request.run();
   if (!request.kernels.empty())
     keepOnly(report, request.kernels);
-  const std::string& output = request.output;
-  bool wantsPage = request.wantsJson ? output.ends_with(".html") : !output.empty();
+  if (!request.profile.empty())
+    report::attachProfile(report, readProfile(request.profile));
   if (wantsPage || !request.wantsJson)
     readSources(report, request.sourceFolder);
   if (wantsPage)
@@ -104,6 +119,10 @@ void addReportCommand(CLI::App& app) {
       .add_option("--source-dir", request->sourceFolder,
                   "Where the source is; by default where it was compiled")
       ->option_text("DIR");
+  command
+      .add_option("--profile", request->profile,
+                  "Show what each line cost, from `swell run --profile`")
+      ->option_text("FILE");
   request->addOptions(command);
   command.footer("Examples: swell report saxpy.ll -mcpu=gfx1100\n"
                  "          swell report saxpy.ll -o saxpy.html");

@@ -8,12 +8,16 @@
 #include "emulator/race_detector.h"
 #include "emulator/timer.h"
 #include "emulator/unwritten_reads.h"
+#include "runtime/device.h"
+#include "runtime/profile.h"
+#include "runtime/profiler.h"
 #include "support/error.h"
 #include "support/file.h"
 
 #include <CLI/CLI.hpp>
 #include <chrono>
 #include <unistd.h>
+#include <utility>
 
 namespace swell {
 namespace {
@@ -31,10 +35,11 @@ struct RunOptions {
   bool statistics = false;
   /// Empty to print them.
   std::string statisticsFile;
+  std::string profileFile;
   bool allowRaces = false;
   bool findsRaces = false;
   bool findsUnwritten = false;
-  Launch launch;
+  Launch launch{.threads = 0};
 };
 
 /// One line on a terminal, which appears once the run has taken a while and goes when it ends.
@@ -43,8 +48,10 @@ public:
   explicit ProgressLine(const Extent& grid) : groups_(uint64_t{grid[0]} * grid[1] * grid[2]) {}
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() {
-    if (shown_)
+  ~ProgressLine() { clear(); }
+
+  void clear() {
+    if (std::exchange(shown_, false))
       fmt::print(stderr, "{}", kClearLine);
   }
 
@@ -67,11 +74,17 @@ private:
   bool shown_ = false;
 };
 
-Statistics runWithProgress(const CodeObject& object, const Kernel& kernel, Launch launch) {
+Statistics runWithProgress(runtime::Device& device, runtime::LoadedKernel& kernel, Launch launch) {
   ProgressLine line(launch.grid);
   if (isatty(STDERR_FILENO) != 0)
     launch.progress = [&](const Statistics& statistics) { line.update(statistics); };
-  return run(object, kernel, launch);
+  return device.launch(kernel, launch, [&](runtime::Stream stream, std::string_view text) {
+    line.clear();
+    if (stream == runtime::Stream::Output)
+      writeFile("-", text);
+    else
+      fmt::print(stderr, "{}", text);
+  });
 }
 
 constexpr std::string_view kUnitNames[kUnitCount] = {
@@ -112,10 +125,10 @@ std::string statisticsAsJson(const Statistics& statistics, const Timer& timer) {
                      object(kCauseNames, timer.cycles()));
 }
 
-void writeArrays(const std::string& directory, const ArrayArguments& arrays) {
+void writeArrays(const std::string& directory, ArrayArguments arrays) {
   createFolder(directory);
-  for (const auto& [index, array] : arrays)
-    writeNpy(fmt::format("{}/arg{}.npy", directory, index), array.header, array.data);
+  for (auto& [index, array] : arrays)
+    std::move(array).write(fmt::format("{}/arg{}.npy", directory, index));
 }
 
 /// The bytes of the loadable code object to run.
@@ -128,17 +141,18 @@ std::string codeObjectOf(const RunOptions& options) {
 
 void runKernel(const RunOptions& options) {
   const std::string file = codeObjectOf(options);
-  Memory memory;
-  const CodeObject object({reinterpret_cast<const uint8_t*>(file.data()), file.size()}, memory);
-  const Kernel kernel = object.kernel(options.kernel);
-  runtime::ArgumentBinder binder(object);
-  const ArrayArguments arrays = addArguments(binder, options.arguments, kernel.metadata);
+  runtime::Device device(Addresses::Own);
+  runtime::Module module({reinterpret_cast<const uint8_t*>(file.data()), file.size()},
+                         device.memory());
+  runtime::LoadedKernel& loaded = module.kernel(options.kernel);
+  runtime::ArgumentBinder binder(module.object(), runtime::Placement::InPlace);
+  ArrayArguments arrays = addArguments(binder, options.arguments, loaded.kernel.metadata);
 
   Launch launch = options.launch;
   std::ranges::copy(options.grid, launch.grid.begin());
   std::ranges::copy(options.block, launch.block.begin());
   launch.dimensions = std::max(options.grid.size(), options.block.size());
-  launch.arguments = binder.copyToDevice();
+  launch.arguments = binder.bind();
   launch.checksReleases = !options.allowRaces;
   RaceDetector races(faultAtRace);
   if (options.findsRaces)
@@ -149,10 +163,16 @@ void runKernel(const RunOptions& options) {
   Timer timer;
   if (options.statistics)
     launch.monitors.push_back(&timer);
-  const Statistics statistics = runWithProgress(object, kernel, launch);
-  if (!options.output.empty()) {
-    binder.copyBack();
-    writeArrays(options.output, arrays);
+  runtime::Profiler profiler;
+  if (!options.profileFile.empty())
+    launch.monitors.push_back(&profiler);
+  const Statistics statistics = runWithProgress(device, loaded, launch);
+  if (!options.output.empty())
+    writeArrays(options.output, std::move(arrays));
+  if (!options.profileFile.empty()) {
+    runtime::Profile profile;
+    profile.add(module.object(), loaded.kernel, profiler);
+    writeFile(options.profileFile, profile.toJson());
   }
   if (!options.statisticsFile.empty())
     writeFile(options.statisticsFile, statisticsAsJson(statistics, timer));
@@ -196,6 +216,14 @@ void addRunCommand(CLI::App& app) {
                   "Stop when this many run without a work-group finishing")
       ->check(CLI::PositiveNumber.description(""))
       ->capture_default_str();
+  command
+      .add_option("-j", launch.threads,
+                  "Threads for the work-groups; by default, or with 0, one\nfor each processor")
+      ->option_text("N");
+  command
+      .add_option("--profile", options->profileFile,
+                  "Write what each source line and instruction cost, as JSON")
+      ->option_text("FILE");
   command.add_flag("--allow-races", options->allowRaces,
                    "Do not fault on a store that was still in flight at a barrier or atomic");
   command.add_flag("--find-races", options->findsRaces, "Fault where two waves race on LDS");

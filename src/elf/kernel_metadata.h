@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -49,6 +50,8 @@ struct KernelMetadata {
   std::array<uint32_t, 3> requiredGroupSize{};
   uint32_t waveSize = 0;
   ResourceMetadata resources;
+  /// The document's `amdhsa.printf`, which its kernels share. Null if it comes from the compiler.
+  std::shared_ptr<const std::vector<std::string>> printfFormats;
 };
 
 std::vector<KernelMetadata> parseMetadata(std::span<const uint8_t> document);

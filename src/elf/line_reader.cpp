@@ -109,8 +109,9 @@ struct Row {
   uint64_t column = 0;
 };
 
-/// Runs a unit's program until a row covers the address.
-std::optional<SourcePlace> searchUnit(Cursor unit, std::string_view strings, uint64_t address) {
+/// Runs a unit's program and fills in the places of the addresses that its rows cover.
+void searchUnit(Cursor unit, std::string_view strings, std::span<const uint64_t> addresses,
+                std::span<SourcePlace> places) {
   auto version = unit.fixed<uint16_t>();
   unit.take(version >= 5 ? 2 : 0); // The sizes of an address and a segment.
   Cursor header(unit.take(unit.fixed<uint32_t>()));
@@ -152,17 +153,17 @@ std::optional<SourcePlace> searchUnit(Cursor unit, std::string_view strings, uin
     }
     if (opcode < firstSpecial && opcode != kCopy && !endsSequence)
       continue;
-    if (last && last->address <= address && address < row.address) {
-      if (last->line == 0 || last->file >= files.size())
-        return SourcePlace();
-      return SourcePlace{std::string(files[last->file]), static_cast<uint32_t>(last->line),
-                         static_cast<uint32_t>(last->column)};
+    if (last && last->line != 0 && last->file < files.size()) {
+      for (auto address = std::ranges::lower_bound(addresses, last->address);
+           address != addresses.end() && *address < row.address; ++address)
+        if (SourcePlace& place = places[address - addresses.begin()]; place.line == 0)
+          place = {std::string(files[last->file]), static_cast<uint32_t>(last->line),
+                   static_cast<uint32_t>(last->column)};
     }
     last = endsSequence ? std::nullopt : std::optional(row);
     if (endsSequence)
       row = {};
   }
-  return std::nullopt;
 }
 
 } // namespace
@@ -179,15 +180,15 @@ LineReader::LineReader(std::span<const uint8_t> elf) {
   }
 }
 
-SourcePlace LineReader::find(uint64_t address) const {
+std::vector<SourcePlace> LineReader::findAll(std::span<const uint64_t> addresses) const {
+  std::vector<SourcePlace> places(addresses.size());
   try {
     for (Cursor units(lines_); !units.empty();)
-      if (auto found = searchUnit(Cursor(units.take(units.fixed<uint32_t>())), strings_, address))
-        return *found;
+      searchUnit(Cursor(units.take(units.fixed<uint32_t>())), strings_, addresses, places);
   } catch (const Error&) {
-    return {};
+    return places;
   }
-  return {};
+  return places;
 }
 
 } // namespace swell

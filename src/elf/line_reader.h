@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace swell {
 
@@ -19,7 +20,9 @@ public:
   LineReader() = default;
   explicit LineReader(std::span<const uint8_t> elf);
 
-  SourcePlace find(uint64_t address) const;
+  SourcePlace find(uint64_t address) const { return findAll({&address, 1})[0]; }
+  /// The addresses ascend. It reads the table once.
+  std::vector<SourcePlace> findAll(std::span<const uint64_t> addresses) const;
 
 private:
   std::string lines_;

@@ -139,9 +139,18 @@ std::vector<KernelMetadata> parseMetadata(std::span<const uint8_t> document) {
   } catch (const msgpack::unpack_error& error) {
     fail("the code object's metadata is not MessagePack: {}", error.what());
   }
+  constexpr std::string_view kPrintf = "amdhsa.printf";
+  const auto formats = std::make_shared<std::vector<std::string>>();
+  for (const Object& entry : list(root.get(), kPrintf)) {
+    if (entry.type != msgpack::type::STR) {
+      malformed(kPrintf);
+    }
+    formats->emplace_back(textOf(entry));
+  }
   std::vector<KernelMetadata> kernels;
   for (const Object& entry : list(root.get(), "amdhsa.kernels")) {
     kernels.push_back(parseKernel(entry));
+    kernels.back().printfFormats = formats;
   }
   return kernels;
 }

@@ -100,6 +100,8 @@ public:
   /// object has a line table, " at scan.cl:12:5" follows.
   std::string describeCode(uint64_t address) const;
   SourcePlace sourceOf(uint64_t address) const { return lines_.find(address - base_); }
+  /// Its addresses count from `base()`.
+  const LineReader& lines() const { return lines_; }
 
 private:
   void relocate(const ElfRelocation& relocation, const Loading& loading);

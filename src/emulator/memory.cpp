@@ -83,20 +83,21 @@ Region& Memory::map(Region region) {
   return regions_.emplace_hint(next, address, std::move(region))->second;
 }
 
-bool Memory::release(uint64_t address) {
+bool Memory::release(uint64_t address, Afterwards afterwards) {
   const std::unique_lock lock(mutex_);
   auto node = regions_.extract(address);
   if (!node)
     return false;
   bytesUsed_ -= node.mapped().bytes.size();
-  retire(std::move(node));
+  retire(std::move(node), afterwards);
   return true;
 }
 
-void Memory::retire(std::map<uint64_t, Region>::node_type node) {
-  if (freed_.size() == kRememberedFrees)
+void Memory::retire(std::map<uint64_t, Region>::node_type node, Afterwards afterwards) {
+  if (afterwards == Afterwards::Remember)
+    freed_.push_back({node.mapped().name, node.key(), node.mapped().bytes.size()});
+  if (freed_.size() > kRememberedFrees)
     freed_.pop_front();
-  freed_.push_back({node.mapped().name, node.key(), node.mapped().bytes.size()});
   if (const auto epoch = epoch_.lock())
     epoch->released.push_back(std::move(node));
 }
@@ -113,7 +114,7 @@ void Memory::giveBack(const Region& loan) {
   auto entry = loans_.lower_bound(loan.address);
   while (&entry->second != &loan)
     ++entry;
-  retire(loans_.extract(entry));
+  retire(loans_.extract(entry), Afterwards::Remember);
 }
 
 std::shared_ptr<void> Memory::hold() {

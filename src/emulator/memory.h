@@ -62,6 +62,9 @@ enum class Addresses : uint8_t {
   Host,
 };
 
+/// What only one launch used is forgotten: a later access there is no use after free.
+enum class Afterwards : uint8_t { Remember, Forget };
+
 class Memory {
 public:
   explicit Memory(Addresses addresses = Addresses::Own) : addresses_(addresses) {}
@@ -83,7 +86,7 @@ public:
 
   /// Removes the region that starts there, and returns whether there was one. The latest such
   /// regions are remembered, to name a use after free.
-  bool release(uint64_t address);
+  bool release(uint64_t address, Afterwards afterwards = Afterwards::Remember);
 
   /// Adds the host's own bytes, at the host's address, until they are given back. They may overlap
   /// anything, and are found only where no other kind of region is.
@@ -126,7 +129,7 @@ private:
   };
 
   uint64_t takeAddresses(uint64_t size);
-  void retire(std::map<uint64_t, Region>::node_type node);
+  void retire(std::map<uint64_t, Region>::node_type node, Afterwards afterwards);
 
   Addresses addresses_;
   mutable std::shared_mutex mutex_;

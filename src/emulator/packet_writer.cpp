@@ -93,7 +93,7 @@ PacketWriter::PacketWriter(Memory& memory, const Subtarget& target, const Kernel
     checkSegments(target, ldsSize_, scratchSize);
     kernargs_ = add("the kernel arguments", std::move(arguments));
   } catch (...) {
-    memory.release(submission_.queue);
+    memory.release(submission_.queue, Afterwards::Forget);
     throw;
   }
 
@@ -112,7 +112,7 @@ PacketWriter::PacketWriter(Memory& memory, const Subtarget& target, const Kernel
 
 PacketWriter::~PacketWriter() {
   for (const uint64_t address : {submission_.queue, kernargs_, submission_.packet})
-    memory_.release(address);
+    memory_.release(address, Afterwards::Forget);
 }
 
 uint64_t PacketWriter::add(const char* name, std::vector<uint8_t> bytes) {

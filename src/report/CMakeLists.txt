@@ -1,5 +1,5 @@
 # The page, with its style and scripts inside it, as one string literal.
-set(scripts model dom pane code_panes chart graph remarks overview main)
+set(scripts model dom pane code_panes chart graph remarks overview profile main)
 list(TRANSFORM scripts REPLACE ".+" "page/\\0.js")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.html page/page.css ${scripts})
 file(READ page/page.css style)

@@ -244,6 +244,8 @@ private:
       put(json, "label", std::string_view(function.code.labelPrefix));
       put(json, "rows", rows(function.code));
       put(json, "blocks", blocks(function.code));
+      if (function.profile)
+        put(json, "profile", profile(*function.profile));
       for (RegisterFile file : kRegisterFiles)
         put(json, file == RegisterFile::Vector ? "vgpr_scale" : "sgpr_scale",
             scale(function, file));
@@ -272,6 +274,40 @@ private:
     put(json, "text", std::move(text));
     for (size_t i = 0; i < columns.size(); ++i)
       put(json, kNames[i], numbers(columns[i]));
+    return json;
+  }
+
+  static Json costs(const runtime::Cost& cost) {
+    Json json;
+    for (const runtime::CostField& field : runtime::kCostFields)
+      put(json, field.key, cost.*field.count);
+    return json;
+  }
+
+  static Json profile(const MatchedProfile& matched) {
+    Json lines = emptyArray();
+    for (const HotLine& line : matched.lines) {
+      Json json = costs(line.cost);
+      put(json, "name", std::string_view(line.name));
+      put(json, "ir", line.place.irLine);
+      if (const SourceLine& source = line.place.source; source.line != 0)
+        put(json, "source", numbers(std::array{source.file, source.line}));
+      push(lines, std::move(json));
+    }
+    Json rows;
+    for (const runtime::CostField& field : runtime::kCostFields) {
+      Json column = emptyArray();
+      for (const runtime::Cost& cost : matched.rows)
+        push(column, cost.*field.count);
+      if (!matched.rows.empty())
+        put(rows, field.key, std::move(column));
+    }
+    Json json;
+    put(json, "launches", matched.launches);
+    put(json, "nanoseconds", matched.nanoseconds);
+    put(json, "total", costs(matched.total));
+    put(json, "lines", std::move(lines));
+    put(json, "rows", std::move(rows));
     return json;
   }
 

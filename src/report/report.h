@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/register_files.h"
+#include "runtime/cost.h"
 #include "runtime/occupancy.h"
 #include "support/line_table.h"
 #include "target/processor.h"
@@ -124,6 +125,22 @@ using runtime::kLimiterNames;
 using runtime::Limiter;
 using runtime::Occupancy;
 
+struct HotLine {
+  std::string name; ///< Empty for the instructions that have no line.
+  Place place;      ///< It has a source line or a line of the IR, if the report knows either.
+  runtime::Cost cost;
+};
+
+/// What a profile says of a kernel.
+struct MatchedProfile {
+  uint64_t launches = 0;
+  uint64_t nanoseconds = 0;
+  runtime::Cost total;
+  /// For each row of the code. Empty if the profile is of another build.
+  std::vector<runtime::Cost> rows;
+  std::vector<HotLine> lines; ///< The costliest first.
+};
+
 /// Registers and scratch include those of the callees, as in a kernel's metadata.
 struct FunctionReport {
   std::string name;
@@ -147,6 +164,7 @@ struct FunctionReport {
   std::vector<std::string> callees;
   Code code;
   std::vector<Remark> remarks; ///< The costliest first.
+  std::optional<MatchedProfile> profile;
 };
 
 /// A text, by lines that count from 1.

@@ -1,5 +1,5 @@
 // The report as text: two tables with a row for each function, one of the matrix loops, then the
-// remarks.
+// profile and the remarks.
 #include "report/forms.h"
 #include "support/words.h"
 
@@ -123,6 +123,31 @@ void printRemark(std::string& out, const Report& report, const Remark& remark) {
   }
 }
 
+void printProfile(std::string& out, const Report& report, const FunctionReport& function,
+                  bool showsAll) {
+  constexpr size_t kHottest = 8;
+  const MatchedProfile& profile = *function.profile;
+  const auto rowOf = [](const runtime::Cost& cost, std::string name) {
+    return TableRow{std::to_string(cost.cycles), std::to_string(cost.instructions),
+                    std::to_string(cost.bankConflicts), std::to_string(cost.uncoalescedAccesses),
+                    std::move(name)};
+  };
+  std::vector<TableRow> rows = {{"Cycles", "Instructions", "Bank conflicts", "Uncoalesced", "Line"},
+                                rowOf(profile.total, "all of " + titleOf(function))};
+  for (const HotLine& line : profile.lines) {
+    const runtime::Cost& cost = line.cost;
+    if (!showsAll && &line - profile.lines.data() >= ptrdiff_t{kHottest} &&
+        cost.bankConflicts + cost.uncoalescedAccesses == 0)
+      continue;
+    const std::string code = quote(report, line.place);
+    rows.push_back(rowOf(cost, line.name.empty()
+                                   ? "no line"
+                                   : printable(line.name) + (code.empty() ? "" : "  " + code)));
+  }
+  out += '\n';
+  printTable(out, rows);
+}
+
 /// Each piece of advice is given once.
 void printRemarks(std::string& out, const Report& report, const FunctionReport& function,
                   bool showsAll) {
@@ -154,6 +179,7 @@ std::string toText(const Report& report, bool showsAll) {
                                   "SMEM", "DS", "Branch", "Other", "Kernel"}};
   std::vector<TableRow> loops = {{"Products", "Cycles", "Bound", "+VALU", "+SALU", "+Memory",
                                   "+VMEM wait", "+DS wait", "+Dependency", "Matrix loop"}};
+  std::string profiles;
   std::string remarks;
   size_t unused = 0;
   for (bool kernels : {true, false}) {
@@ -168,6 +194,8 @@ std::string toText(const Report& report, bool showsAll) {
       mixes.push_back(mixOf(function));
       for (const MatrixLoop& loop : function.code.matrixLoops)
         loops.push_back(cyclesOf(report, function, loop));
+      if (function.profile)
+        printProfile(profiles, report, function, showsAll);
       printRemarks(remarks, report, function, showsAll);
     }
   }
@@ -182,7 +210,7 @@ std::string toText(const Report& report, bool showsAll) {
     out += fmt::format("\n--all adds {} that no kernel calls.\n", counted(unused, "function"));
   if (!remarks.empty() && report.lineTable.entries.empty())
     remarks += "\nThe IR has no source lines. To get them, give clang -g or -gline-tables-only.\n";
-  return out + remarks;
+  return out + profiles + remarks;
 }
 
 } // namespace swell::report

@@ -9,6 +9,11 @@ namespace swell::runtime {
 using namespace emulator;
 using Kind = Argument::Kind;
 
+ArgumentBinder::~ArgumentBinder() {
+  for (const uint64_t address : regions_)
+    object_.memory().release(address, Afterwards::Forget);
+}
+
 void ArgumentBinder::addValue(std::span<const uint8_t> bytes) {
   values_.push_back({Kind::Value, {bytes.begin(), bytes.end()}});
 }
@@ -33,6 +38,10 @@ void ArgumentBinder::addSampler(uint64_t flags) {
 void ArgumentBinder::addBuffer(HostMemory memory) {
   ranges_.push_back({memory, values_.size()});
   values_.emplace_back();
+}
+
+void ArgumentBinder::reach(HostMemory memory) {
+  ranges_.push_back({memory});
 }
 
 void ArgumentBinder::addImage(const ImageShape& shape,
@@ -71,21 +80,47 @@ std::vector<std::span<ArgumentBinder::Range>> ArgumentBinder::groupOverlaps() {
   return groups;
 }
 
+std::string ArgumentBinder::nameOf(std::span<const Range> group) {
+  std::string name;
+  for (const Range& range : group)
+    if (range.argument != kNoArgument)
+      name += fmt::format("{}argument {}", name.empty() ? "" : " and ", range.argument);
+  if (name.empty())
+    return "memory that the launch may reach";
+  const auto firstArgument =
+      std::ranges::find_if(group, [](const Range& range) { return range.argument != kNoArgument; });
+  return firstArgument->begin() == group[0].begin() ? name : "the allocation that holds " + name;
+}
+
+Region& ArgumentBinder::regionFor(std::span<const Range> group, std::span<const uint8_t> bytes) {
+  const Protection protection =
+      std::ranges::any_of(group, &Range::isWritable) ? Protection::ReadWrite : Protection::ReadOnly;
+  Memory& memory = object_.memory();
+  // An empty array's address may be null, or that of another.
+  Region& region =
+      placement_ == Placement::Copied || bytes.empty()
+          ? memory.allocate(nameOf(group), {bytes.begin(), bytes.end()}, protection)
+          : memory.adopt(nameOf(group),
+                         HostBytes({const_cast<uint8_t*>(bytes.data()), bytes.size()}, nullptr),
+                         protection);
+  regions_.push_back(region.address);
+  return region;
+}
+
 void ArgumentBinder::place(std::span<Range> group) {
   const uintptr_t begin = group[0].begin();
   const size_t size = std::ranges::max_element(group, {}, &Range::end)->end() - begin;
-  std::string name;
-  std::vector<uint8_t> bytes(size);
-  for (const Range& range : group) {
-    name += fmt::format("{}argument {}", name.empty() ? "" : " and ", range.argument);
-    std::ranges::copy(range.bytes, bytes.data() + (range.begin() - begin));
-  }
-  const bool isWritable = std::ranges::any_of(group, &Range::isWritable);
-  Region& region = object_.memory().allocate(
-      std::move(name), std::move(bytes), isWritable ? Protection::ReadWrite : Protection::ReadOnly);
+  // The host can see a module's variables and the heap, which are device memory already.
+  Region* region = placement_ == Placement::InPlace ? object_.memory().find(begin) : nullptr;
+  const bool isMapped =
+      region != nullptr && region->holds(begin, size) && region->at(begin) == group[0].bytes.data();
+  if (!isMapped)
+    region = &regionFor(group, {group[0].bytes.data(), size});
   for (Range& range : group) {
-    range.region = &region;
-    range.address = region.address + (range.begin() - begin);
+    range.region = region;
+    range.address = (isMapped ? begin : region->address) + (range.begin() - begin);
+    if (range.argument == kNoArgument)
+      continue;
     values_[range.argument] = Argument::pointer(Kind::Buffer, range.address);
     if (!range.image)
       continue;
@@ -95,22 +130,24 @@ void ArgumentBinder::place(std::span<Range> group) {
   }
 }
 
-std::vector<Argument> ArgumentBinder::copyToDevice() {
+std::vector<Argument> ArgumentBinder::bind() {
   for (const std::span<Range> group : groupOverlaps())
     place(group);
   return values_;
 }
 
-Argument ArgumentBinder::describedBy(Kind kind, size_t index,
-                                     std::span<const uint32_t> words) const {
+Argument ArgumentBinder::describedBy(Kind kind, size_t index, std::span<const uint32_t> words) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(words.data());
   const Region& region =
       object_.memory().allocate(fmt::format("the descriptor of argument {}", index),
                                 {bytes, bytes + words.size_bytes()}, Protection::ReadOnly);
+  regions_.push_back(region.address);
   return Argument::pointer(kind, region.address);
 }
 
 void ArgumentBinder::copyBack() const {
+  if (placement_ == Placement::InPlace)
+    return;
   for (const Range& range : ranges_) {
     const uint8_t* device = range.region->at(range.address);
     // Threads may share an input that they did not mark as constant.

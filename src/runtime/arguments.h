@@ -1,5 +1,5 @@
-// Binds a launch's arguments: copies the host's buffers and images to device memory and back, and
-// makes the descriptors of images and samplers as ROCm's OpenCL runtime does.
+// Binds a launch's arguments: puts the host's buffers and images in device memory for as long as it
+// lives, and makes the descriptors of images and samplers as ROCm's OpenCL runtime does.
 #pragma once
 
 #include "emulator/image.h"
@@ -21,10 +21,20 @@ struct ImageShape {
   emulator::NumberFormat number = emulator::NumberFormat::Float;
 };
 
+enum class Placement : uint8_t {
+  /// The kernel works on copies, so the host's bytes change only in `copyBack`.
+  Copied,
+  InPlace,
+};
+
 /// Each `add` gives the next argument, and throws Error if that is one that no kernel can take.
 class ArgumentBinder {
 public:
-  explicit ArgumentBinder(const emulator::CodeObject& object) : object_(object) {}
+  ArgumentBinder(const emulator::CodeObject& object, Placement placement)
+      : object_(object), placement_(placement) {}
+  ArgumentBinder(const ArgumentBinder&) = delete;
+  ArgumentBinder& operator=(const ArgumentBinder&) = delete;
+  ~ArgumentBinder();
 
   void addValue(std::span<const uint8_t> bytes);
   void addNull();
@@ -35,14 +45,19 @@ public:
   /// `texels` is called with their size in bytes, once the shape is known to be valid.
   void addImage(const ImageShape& shape, const std::function<HostMemory(size_t)>& texels);
 
+  /// Memory that is no argument, but that the kernel may reach through the host's pointers.
+  void reach(HostMemory memory);
+
   /// Call it once, after the last `add`.
-  std::vector<emulator::Argument> copyToDevice();
+  std::vector<emulator::Argument> bind();
   void copyBack() const;
 
 private:
+  static constexpr size_t kNoArgument = SIZE_MAX;
+
   /// The host's bytes behind one argument.
   struct Range : HostMemory {
-    size_t argument = 0;
+    size_t argument = kNoArgument;
     std::optional<emulator::Image> image;
     emulator::Region* region = nullptr;
     uint64_t address = 0;
@@ -52,11 +67,16 @@ private:
   };
 
   std::vector<std::span<Range>> groupOverlaps();
+  static std::string nameOf(std::span<const Range> group);
+  emulator::Region& regionFor(std::span<const Range> group, std::span<const uint8_t> bytes);
   void place(std::span<Range> group);
   emulator::Argument describedBy(emulator::Argument::Kind kind, size_t index,
-                                 std::span<const uint32_t> words) const;
+                                 std::span<const uint32_t> words);
 
   const emulator::CodeObject& object_;
+  Placement placement_;
+  /// The addresses of the regions that this has added.
+  std::vector<uint64_t> regions_;
   std::vector<emulator::Argument> values_;
   std::vector<Range> ranges_;
 };

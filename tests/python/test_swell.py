@@ -194,7 +194,7 @@ def test_wrong_arguments_are_refused() -> None:
         ((np.float64(1), x, x), TypeError, "argument 0 .* is a float"),
         ((bytes(8), x, x), swell.LaunchError, "argument 0"),
         ((1.0, x[::2], x), ValueError, "argument 1 .* not contiguous"),
-        ((1.0, x.astype(">f4"), x), TypeError, "argument 1"),
+        ((1.0, x.view(">f4"), x), ValueError, "argument 1 .* may not overlap"),
         ((1.0, x, 5), TypeError, "argument 2 .* takes no number"),
         ((1.0, x, [1.0]), TypeError, "a list cannot"),
     ]

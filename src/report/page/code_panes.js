@@ -90,13 +90,15 @@ class CodePanes {
       line => line.id === undefined ? this.model.selectBlock(line.block) : this.model.selectRow(line.id));
   }
 
-  show(model) {
+  /** With a profile, `heat` gives the figures beside the lines. */
+  show(model, heat) {
+    const paint = (lines, pane) => heat?.paint(lines, heat[pane]) ?? lines;
     this.model = model;
     const source = sourceLines(model);
     this.source.section.classList.toggle("absent", source.length === 0);
-    this.source.show(source, "", source.length ? "" : "The IR has no source lines. To get them, give clang -g.");
-    this.ir.show(irLines(model), "", "");
-    this.assembly.show(assemblyLines(model), counted(model.count, "instruction"), "");
+    this.source.show(paint(source, "source"), "", source.length ? "" : "The IR has no source lines. To get them, give clang -g.");
+    this.ir.show(paint(irLines(model), "ir"), "", "");
+    this.assembly.show(paint(assemblyLines(model), "rows"), counted(model.count, "instruction"), "");
   }
 
   mark(selection, origin) {

@@ -1,9 +1,11 @@
 // Joins the views: a choice in one is marked in all. The address's fragment names the function.
 
 let model;
+let selected;
 
 function select(selection, origin) {
-  for (const view of [panes, chart, graph])
+  selected = selection;
+  for (const view of [panes, chart, graph, profile])
     view.mark(selection, origin);
 }
 
@@ -11,6 +13,11 @@ const panes = new CodePanes(select);
 const chart = new Chart(find("#chart"), select);
 const graph = new Graph(find("#graph"), select);
 const overview = new Overview(find("#overview"));
+const profile = new ProfileTable(find("#profile"), select, () => {
+  panes.show(model, profile.heat());
+  if (selected)
+    select(selected);
+});
 const remarks = new Remarks(find("#remarks"), (place, remark) => {
   if (remark?.figures.live)
     chart.showFile(remark.kind.includes("sgpr") ? "sgpr" : "vgpr");
@@ -28,10 +35,14 @@ function route() {
   model = data && new FunctionModel(data);
   if (data) {
     drawFigures(find("#figures"), data);
-    for (const view of [panes, chart, graph, remarks])
+    selected = undefined;
+    for (const view of [profile, chart, graph, remarks])
       view.show(model);
+    panes.show(model, profile.heat());
     if (data.remarks.length)
       remarks.open(0);
+    if (data.profile)
+      profile.body.querySelector("button")?.click();
   }
   if (hadFocus && !find("main:not([hidden]):focus-within"))
     (data ? remarks.buttons[0] ?? panes.assembly.view : overview.body.querySelector("a"))?.focus();
@@ -56,6 +67,7 @@ function stepFunction(step) {
 }
 
 const SHORTCUTS = {
+  "o": () => find('#profile:not([hidden]) tbody [tabindex="0"]')?.focus(),
   "r": () => find('#remarks li > [tabindex="0"]')?.focus(),
   "c": () => chart.plot.focus(),
   "g": () => graph.view.focus(),

@@ -62,6 +62,7 @@ const COLUMNS = [
   { name: "Bytes", key: data => data.code_bytes },
   { name: "Instructions", key: data => data.instructions.total },
   { name: "VOPD", key: data => data.instructions.vopd_pairs },
+  ...functions.some(data => data.profile) ? [{ name: "Cycles", key: data => data.profile?.total.cycles ?? 0 }] : [],
   { name: "Costliest remark", style: "left", key: data => data.remarks[0]?.kind ?? "",
     cell: ({ remarks: [first] }) => first && html("span", { class: `tag ${styleOf(first)}`, title: first.message }, first.kind) },
 ];

@@ -84,8 +84,6 @@ define amdgpu_kernel void @values(ptr addrspace(1) %out, i8 %byte, half %half, p
 import numpy as np
 
 np.save("out.npy", np.zeros(4, np.int32))
-np.save("fortran.npy", np.zeros((2, 3), np.int32).T)
-np.save("big.npy", np.zeros(4, ">i4"))
 np.save("text.npy", np.array(["a"]))
 np.save("double.npy", np.zeros((2, 2)))
 open("short.npy", "wb").write(open("out.npy", "rb").read()[:-1])
@@ -113,8 +111,6 @@ for status, arguments, message in [
     (1, f"{CALLS} --arg null --arg i32:1", "near no allocation"),
     (1, f"{CALLS} --arg out.npy --arg i32:1 --lds 65537", "65537 bytes of LDS"),
     (1, f"{CALLS} --arg out.npy --arg i32:1 --stack 999999999", "scratch for each lane"),
-    (1, f"{CALLS} --arg fortran.npy --arg i32:1", "Fortran order"),
-    (1, f"{CALLS} --arg big.npy --arg i32:1", "big-endian"),
     (1, f"{CALLS} --arg text.npy --arg i32:1", "does not hold numbers"),
     (1, f"{CALLS} --arg short.npy --arg i32:1", "has 15 bytes of data, but its shape needs 16"),
     (1, f"{CALLS} --arg empty.npy --arg i32:1", "not a .npy file"),

@@ -59,14 +59,19 @@ inline Outcome load(std::string_view bytes) {
       [&](auto... results) { return swell_object_load(bytes.data(), bytes.size(), results...); });
 }
 
-inline Outcome run(const Outcome& code, const char* kernel, uint32_t block,
-                   const std::vector<swell_argument>& arguments, swell_launch launch = {}) {
+inline void completeLaunch(swell_launch& launch, const char* kernel, uint32_t block,
+                           const std::vector<swell_argument>& arguments) {
   launch.struct_size = sizeof launch;
   launch.kernel = kernel;
   launch.grid[0] = 1;
   launch.block[0] = block;
   launch.arguments = arguments.data();
   launch.argument_count = arguments.size();
+}
+
+inline Outcome run(const Outcome& code, const char* kernel, uint32_t block,
+                   const std::vector<swell_argument>& arguments, swell_launch launch = {}) {
+  completeLaunch(launch, kernel, block, arguments);
   return outcomeOf([&](swell_object**, swell_diagnostics** diagnostics) {
     return swell_run(code.object.get(), &launch, diagnostics);
   });

@@ -1,6 +1,8 @@
 """Uses the page made from page.cl as a reader would: by keyboard, then with the mouse."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from selenium import webdriver
@@ -16,6 +18,9 @@ NAME = "</script><img src=x onerror=document.title=1><!--"
 class Page:
     def __init__(self, browser: webdriver.Chrome) -> None:
         self.browser = browser
+
+    def load(self, path: str) -> None:
+        self.browser.get(Path(path).absolute().as_uri())
 
     def all(self, selector: str) -> list[WebElement]:
         return list(self.browser.find_elements(By.CSS_SELECTOR, selector))
@@ -122,7 +127,9 @@ def change_theme(page: Page) -> None:
     assert page.background() == light
 
 
-def main() -> None:
+@contextmanager
+def open_page(path: str) -> Iterator[Page]:
+    """Fails at the end if the page has logged anything, or fetched anything."""
     options = webdriver.ChromeOptions()
     for flag in "headless=new", "no-sandbox", "disable-gpu", "disable-dev-shm-usage":
         options.add_argument(f"--{flag}")
@@ -130,18 +137,23 @@ def main() -> None:
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     with webdriver.Chrome(options=options, service=Service("/usr/bin/chromedriver")) as browser:
-        browser.get(Path(sys.argv[1]).absolute().as_uri())
         page = Page(browser)
+        page.load(path)
+        yield page
+        assert browser.execute_script("return performance.getEntriesByType('resource')") == []
+        assert browser.get_log("browser") == []
+
+
+def main() -> None:
+    with open_page(sys.argv[1]) as page:
         open_by_keyboard(page)
         follow_remarks(page)
         choose_lines(page)
         use_chart_and_graph(page)
         change_theme(page)
-        assert browser.title.startswith(NAME)
+        assert page.browser.title.startswith(NAME)
         follow_long_edge(page)
         assert not page.all("img") and len(page.all("script")) == 2
-        assert browser.execute_script("return performance.getEntriesByType('resource')") == []
-        assert browser.get_log("browser") == []
 
 
 if __name__ == "__main__":
