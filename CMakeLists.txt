@@ -112,6 +112,8 @@ target_link_libraries(swell_driver PRIVATE Threads::Threads)
 swell_folder(emulator elf)
 swell_folder(runtime emulator)
 target_link_libraries(swell_runtime PRIVATE nlohmann_json::nlohmann_json)
+swell_folder(exec emulator)
+target_link_libraries(swell_exec PUBLIC Threads::Threads)
 swell_folder(report driver runtime)
 target_link_libraries(swell_report PRIVATE nlohmann_json::nlohmann_json)
 add_subdirectory(src/report)
@@ -140,6 +142,8 @@ endif()
 add_custom_command(TARGET swell POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink swell swell-llc)
 
 set_source_files_properties(src/cli/heap.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+include(cmake/Preload.cmake)
 
 add_executable(swell_train EXCLUDE_FROM_ALL bench/training/train.cpp)
 target_link_libraries(swell_train PRIVATE swell_driver)

@@ -3,6 +3,7 @@
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/swell)
 set_target_properties(swell PROPERTIES EXPORT_NAME program)
 install(TARGETS swell swell_static swell_shared EXPORT swell)
+install(TARGETS swell_preload DESTINATION ${SWELL_PRELOAD_FOLDER})
 install(FILES ${PROJECT_BINARY_DIR}/swell-llc TYPE BIN)
 install(DIRECTORY include/swell TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
@@ -27,6 +28,7 @@ them on the CPU. This package has the program, and the C library with its header
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+# CPack's own list would offer the preloaded library to whatever needs AMD's.
+file(WRITE ${PROJECT_BINARY_DIR}/shlibs "libswell 0 swell (>= ${PROJECT_VERSION})\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/shlibs)
 include(CPack)

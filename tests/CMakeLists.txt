@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 # tests/unit/FOLDER/*.cpp tests src/FOLDER.
-foreach(folder IN LISTS SWELL_FOLDERS)
+foreach(folder IN LISTS SWELL_FOLDERS ITEMS preload)
   file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
   if(sources)
     add_executable(${folder}_test ${sources})
@@ -21,6 +21,7 @@ target_link_libraries(lower_test PRIVATE swell_read swell_abi)
 # And these run the passes.
 target_link_libraries(interpreter_test PRIVATE swell_driver)
 target_link_libraries(diff_test PRIVATE swell_driver)
+target_link_libraries(preload_test PRIVATE swell_api)
 
 # Each file of tests/lit/AREA/ is a test. As above, one that does not run counts as failed.
 find_program(LIT lit-22 REQUIRED)
@@ -48,6 +49,11 @@ foreach(kernel IN LISTS kernels)
   add_test(NAME kernel.${name} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_case.py
            ${kernel} $<TARGET_FILE:swell> kernels/${name} ${chosen})
 endforeach()
+
+# An instrumented library cannot be loaded into other programs.
+if(NOT SWELL_SANITIZERS)
+  add_test(NAME exec.command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hip/check_command $<TARGET_FILE:swell>)
+endif()
 
 if(SWELL_LIBRARIES)
   foreach(kind install deb)

@@ -24,6 +24,7 @@ void addCheckCommand(CLI::App& app);
 void addCompileCommand(CLI::App& app);
 void addDiffCommand(CLI::App& app);
 void addEvalCommand(CLI::App& app);
+void addExecCommand(CLI::App& app);
 void addLlcCommand(CLI::App& app);
 void addReportCommand(CLI::App& app);
 void addRunCommand(CLI::App& app);

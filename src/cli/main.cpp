@@ -15,11 +15,11 @@ struct Command {
   bool hasLlvmFlags = false;
 };
 
-constexpr Command kCommands[] = {
-    {"compile", addCompileCommand, true}, {"llc", addLlcCommand, true},
-    {"report", addReportCommand, true},   {"run", addRunCommand, true},
-    {"check", addCheckCommand},           {"diff", addDiffCommand},
-    {"eval", addEvalCommand, true},       {"targets", addTargetsCommand}};
+constexpr Command kCommands[] = {{"compile", addCompileCommand, true}, {"llc", addLlcCommand, true},
+                                 {"report", addReportCommand, true},   {"run", addRunCommand, true},
+                                 {"check", addCheckCommand},           {"diff", addDiffCommand},
+                                 {"eval", addEvalCommand, true},       {"exec", addExecCommand},
+                                 {"targets", addTargetsCommand}};
 
 /// LLVM's long options have one dash, and CLI11's have two.
 void addSecondDashes(std::vector<std::string>& arguments) {

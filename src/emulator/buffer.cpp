@@ -140,7 +140,9 @@ bool Buffer::inRange(const BufferAddress& address, uint64_t index, uint64_t end)
 Place Buffer::scratchPlace(uint64_t position, unsigned lane, unsigned size) const {
   const auto offset = static_cast<int64_t>(position - wave_.scratchOffset);
   const int64_t dword = offset >> 2;
-  if ((dword & (wave_.laneCount - 1)) != lane || (offset & 3) + size > 4)
+  // LLVM, as ROCm ships it, counts on an unaligned access going on in the lane's next dword.
+  const bool mayCross = wave_.target().has(Feature::UnalignedScratchAccess);
+  if ((dword & (wave_.laneCount - 1)) != lane || ((offset & 3) + size > 4 && !mayCross))
     throw Fault(fmt::format("offset {:#x} of the wave's scratch is not within a dword of this lane",
                             offset),
                 lane);

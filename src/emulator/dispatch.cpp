@@ -61,10 +61,10 @@ GlobalWaveSync& Dispatch::waveSync() const {
 }
 
 void Dispatch::checkPacket() const {
-  const Extent block{packet_.block[0], packet_.block[1], packet_.block[2]};
-  if (std::ranges::count(block, 0) != 0)
-    fail("the packet gives kernel '{}' an empty block", kernel_.metadata.name);
-  checkBlock(kernel_.metadata, block);
+  // The hardware knows nothing of the metadata's limit, and HIP's own kernels exceed theirs.
+  const uint64_t size = uint64_t{packet_.block[0]} * packet_.block[1] * packet_.block[2];
+  if (size == 0 || size > kMaximumGroupSize)
+    fail("the packet gives kernel '{}' a block of {} work-items", kernel_.metadata.name, size);
   checkSegments(target_, packet_.ldsSize, scratchSize_);
 }
 

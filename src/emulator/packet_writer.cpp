@@ -47,12 +47,6 @@ bool suits(Argument::Kind kind, const ArgumentMetadata& slot) {
   return kind != Local && (kind == Value || slot.size == sizeof(uint64_t));
 }
 
-} // namespace
-
-Argument Argument::pointer(Kind kind, uint64_t address) {
-  return {kind, bytesOf(address)};
-}
-
 void checkBlock(const KernelMetadata& kernel, const Extent& block) {
   uint64_t size = 1;
   for (const uint32_t length : block)
@@ -64,6 +58,12 @@ void checkBlock(const KernelMetadata& kernel, const Extent& block) {
   if (required != Extent{} && required != block)
     fail("kernel '{}' requires a block of {},{},{}", kernel.name, required[0], required[1],
          required[2]);
+}
+
+} // namespace
+
+Argument Argument::pointer(Kind kind, uint64_t address) {
+  return {kind, bytesOf(address)};
 }
 
 void checkSegments(const Subtarget& target, uint64_t ldsSize, uint64_t scratchSize) {

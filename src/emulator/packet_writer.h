@@ -7,8 +7,6 @@ namespace swell::emulator {
 
 constexpr uint32_t kMaximumGroupSize = 1024;
 
-/// Throws unless the kernel takes a block of that size.
-void checkBlock(const KernelMetadata& kernel, const Extent& block);
 /// Throws if the processor has not that much LDS for a group, or the emulator scratch for a lane.
 void checkSegments(const Subtarget& target, uint64_t ldsSize, uint64_t scratchSize);
 

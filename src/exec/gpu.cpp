@@ -1,0 +1,77 @@
+#include "exec/gpu.h"
+
+#include <algorithm>
+#include <cstdio>
+
+namespace swell::exec {
+
+void complain(std::string_view message) {
+  std::fputs(fmt::format("swell: error: {}\n", message).c_str(), stderr);
+}
+
+Gpu::Gpu(Options options) : options_(std::move(options)), target_(parseDevice(options_.mcpu)) {}
+
+emulator::Launch Gpu::launchOf(const emulator::Submission& submission, bool isCooperative) {
+  emulator::Launch launch;
+  launch.submission = submission;
+  launch.instructionLimit = options_.instructionLimit;
+  launch.checksReleases = !options_.allowsRaces;
+  launch.threads = options_.threads;
+  launch.isDeterministic = false;
+  launch.isCooperative = isCooperative;
+  launch.residentWaves = kComputeUnits * wavesPerComputeUnit();
+  launch.interrupt = [this](uint32_t) { signals.wakeAll(); };
+  // This kernel may be waiting for the one that faulted.
+  launch.progress = [this](const emulator::Statistics&) {
+    if (hasFaulted_)
+      fail("another kernel has faulted");
+  };
+  return launch;
+}
+
+bool Gpu::run(const emulator::DispatchPacket& packet, emulator::Submission submission,
+              bool isCooperative) {
+  if (hasFaulted_)
+    return false;
+  submission.waveSync = &waveSync_;
+  try {
+    const std::shared_ptr<void> regions = memory.hold();
+    const std::shared_ptr<LoadedKernel> loaded = loader.kernelAt(packet.descriptor);
+    emulator::run(loaded->object, loaded->kernel, launchOf(submission, isCooperative),
+                  loaded->program);
+    return true;
+  } catch (const std::bad_alloc&) {
+    fault("out of memory");
+  } catch (const std::exception& error) {
+    fault(error.what());
+  }
+  return false;
+}
+
+void Gpu::fault(std::string_view message) {
+  static std::mutex mutex;
+  // The message must be out before the program can learn of the fault and exit.
+  const std::scoped_lock lock(mutex);
+  if (!hasFaulted_)
+    complain(message);
+  hasFaulted_ = true;
+  signals.wakeAll();
+}
+
+void Gpu::after(std::span<Signal* const> dependencies, Signal* completion,
+                std::function<void()> work) {
+  const auto pending =
+      std::ranges::find_if(dependencies, [](const Signal* signal) { return signal->value != 0; });
+  if (pending == dependencies.end()) {
+    const uint64_t start = timestamp();
+    work();
+    return signals.complete(completion, start);
+  }
+  copies_.add(*pending, {},
+              [=, this, rest = std::vector(pending + 1, dependencies.end())](int64_t) {
+                after(rest, completion, work);
+                return false;
+              });
+}
+
+} // namespace swell::exec
