@@ -70,9 +70,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("swell", type=Path, help="the swell program")
     parser.add_argument("cpus", nargs="+", help="processors")
-    parser.add_argument(
-        "--only", nargs="+", default=["*"], metavar="GLOB", help="check only these programs"
-    )
+    parser.add_argument("--only", nargs="+", default=["*"], metavar="GLOB", help="the programs")
     parser.add_argument("--runtime", default="6.3.3", help="the release of HIP's runtime")
     parser.add_argument("-j", type=int, default=os.cpu_count(), help="programs at a time")
     options = parser.parse_args()

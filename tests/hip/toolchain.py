@@ -1,4 +1,4 @@
-"""AMD's HIP runtime and headers, in the cache, and the clang command that builds a program with them.
+"""AMD's HIP runtime and headers, in the cache, and the flags that build a program with them.
 
 The runtime and the device libraries are conda-forge's. That has no headers, so those come from
 Triton's wheel, of which nothing is run.

@@ -57,7 +57,10 @@ struct Large {
 };
 
 __global__ void pick(char tag, Large large, double scale, unsigned* out) {
-  out[threadIdx.x] = large.bytes[3000 - threadIdx.x * 40] * scale + tag + __smid() / 1024;
+  out[threadIdx.x] = large.bytes[3000 - threadIdx.x * 40] * scale + tag;
+#ifndef __GFX12__ // There these headers read the wrong register.
+  out[threadIdx.x] += __smid() / 1024;
+#endif
 }
 
 __global__ void halve(float* value) {
@@ -72,7 +75,9 @@ __global__ void greet(unsigned* count) {
 __global__ void meet(unsigned* count, unsigned* seen) {
   if (threadIdx.x == 0)
     atomicAdd(count, 1);
+#ifdef __OPTIMIZE__ // Otherwise LLVM tries to select GWS for processors that have none.
   cooperative_groups::this_grid().sync();
+#endif
   seen[blockIdx.x] = *count;
 }
 
@@ -127,6 +132,9 @@ int main() {
   unsigned* pointers[] = {count.data(), seen.data()};
   void* meeting[] = {&pointers[0], &pointers[1]};
   HIP(hipLaunchCooperativeKernel(meet, dim3(groups), dim3(256), meeting, 0, nullptr));
+  EXPECT(count.read()[0] == groups);
+#ifdef __OPTIMIZE__
   EXPECT(seen.read() == std::vector<unsigned>(groups, groups));
+#endif
   return pass();
 }
