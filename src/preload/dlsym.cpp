@@ -1,4 +1,4 @@
-// Preloading does not reach a program that opens HIP or HSA and asks that library for a function,
+// Preloading does not reach a program that opens one of AMD's libraries and asks it for a function,
 // so dlsym itself is wrapped.
 //
 // RTLD_NEXT and RTLD_DEFAULT depend on who calls, so other look-ups must go on by a tail call. This
@@ -36,7 +36,7 @@ void* findSymbol(void* library, const char* name) {
 extern "C" __attribute__((visibility("default"))) void* dlsym(void* library,
                                                               const char* name) noexcept {
   if (library != RTLD_NEXT && library != RTLD_DEFAULT &&
-      (startsWith(name, "hip") || startsWith(name, "hsa_")))
+      (startsWith(name, "hip") || startsWith(name, "hsa_") || startsWith(name, "amd_comgr_")))
     return substitute(library, name);
   return realLookup()(library, name);
 }

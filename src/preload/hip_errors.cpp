@@ -19,7 +19,7 @@ HipError callHip(std::atomic<void*>& function, const char* name, Arguments... ar
   if (refuseOrphan())
     return HipError::NotInitialized;
   if (function == nullptr)
-    function = findInHip(name);
+    function = findIn(Library::Hip, name);
   if (function == nullptr) {
     complain(fmt::format("{}: the program has no HIP runtime that defines this", name));
     return HipError::NotInitialized;

@@ -21,7 +21,7 @@ SWELL_EXPORT Status hsa_queue_create(Agent agent, uint32_t size, Queue::Type typ
     require(agent == Agent::Gpu, Status::InvalidQueueCreation);
     // HIP's handler aborts the program. Its waiting functions report the fault instead.
     Queue::ErrorHandler handler;
-    if (onError != nullptr && !isInHip(reinterpret_cast<void*>(onError)))
+    if (onError != nullptr && !isIn(Library::Hip, reinterpret_cast<void*>(onError)))
       handler = [=](Status status, QueueHeader* queue) { onError(status, queue, data); };
     *result = &(new Queue(gpu, std::max(size, Queue::kLeastPackets), type, handler))->header();
   });

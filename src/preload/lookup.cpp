@@ -7,48 +7,56 @@
 namespace swell::exec {
 namespace {
 
-bool namesHip(const char* path) {
+bool isPathOf(Library library, const char* path) {
   const std::string_view text = path != nullptr ? path : "";
-  return text.substr(text.rfind('/') + 1).starts_with("libamdhip64");
+  return text.substr(text.rfind('/') + 1)
+      .starts_with(library == Library::Hip ? "libamdhip64" : "libamd_comgr");
 }
 
 void* thisLibrary() {
-  static void* const library = [] {
+  static void* const handle = [] {
     Dl_info own{};
-    dladdr(reinterpret_cast<void*>(namesHip), &own);
+    dladdr(reinterpret_cast<void*>(isPathOf), &own);
     return dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   }();
-  return library;
+  return handle;
 }
 
 } // namespace
 
-void* findInHip(const char* name) {
-  std::string path;
+void* findIn(Library library, const char* name) {
+  struct Search {
+    Library library;
+    std::string path;
+  } search{library};
   dl_iterate_phdr(
-      [](dl_phdr_info* library, size_t, void* result) {
-        if (!namesHip(library->dlpi_name))
+      [](dl_phdr_info* loaded, size_t, void* data) {
+        auto& [wanted, path] = *static_cast<Search*>(data);
+        if (!isPathOf(wanted, loaded->dlpi_name))
           return 0;
-        *static_cast<std::string*>(result) = library->dlpi_name;
+        path = loaded->dlpi_name;
         return 1;
       },
-      &path);
+      &search);
   // The handle is never closed, as the caller keeps the address.
-  return findSymbol(path.empty() ? RTLD_NEXT : dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD), name);
+  return findSymbol(
+      search.path.empty() ? RTLD_NEXT : dlopen(search.path.c_str(), RTLD_LAZY | RTLD_NOLOAD), name);
 }
 
-bool isInHip(const void* address) {
-  Dl_info library{};
-  return dladdr(address, &library) != 0 && namesHip(library.dli_fname);
+bool isIn(Library library, const void* address) {
+  Dl_info owner{};
+  return dladdr(address, &owner) != 0 && isPathOf(library, owner.dli_fname);
 }
 
-void* substitute(void* library, const char* name) {
+void* substitute(void* handle, const char* name) {
   void* own = findSymbol(thisLibrary(), name);
   // This look-up comes last, because dlerror() must speak of it.
-  void* found = findSymbol(library, name);
+  void* found = findSymbol(handle, name);
   if (own == nullptr || found == nullptr)
     return found;
-  return std::string_view(name).starts_with("hsa_") || isInHip(found) ? own : found;
+  const bool standsIn = std::string_view(name).starts_with("hsa_") || isIn(Library::Hip, found) ||
+                        isIn(Library::Comgr, found);
+  return standsIn ? own : found;
 }
 
 } // namespace swell::exec
