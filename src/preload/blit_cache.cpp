@@ -55,6 +55,8 @@ std::vector<Datum> readDataSet(uint64_t set) {
       callComgr("amd_comgr_release_data", datum);
     }
   }
+  // comgr makes empty logs, and lets nobody else.
+  std::erase_if(data, [](const Datum& datum) { return std::get<2>(datum).empty(); });
   return data;
 }
 
@@ -63,8 +65,7 @@ void addToDataSet(uint64_t set, const std::vector<Datum>& data) {
     uint64_t datum = 0;
     callComgr("amd_comgr_create_data", kind, &datum);
     callComgr("amd_comgr_set_data_name", datum, name.c_str());
-    if (!contents.empty())
-      callComgr("amd_comgr_set_data", datum, contents.size(), contents.data());
+    callComgr("amd_comgr_set_data", datum, contents.size(), contents.data());
     callComgr("amd_comgr_data_set_add", set, datum);
     callComgr("amd_comgr_release_data", datum);
   }
