@@ -110,6 +110,12 @@ target_link_libraries(swell_mirtext PRIVATE ${YAML_LIBRARY})
 swell_folder(driver mirtext lower regbank select controlflow schedule regalloc finalize)
 target_link_libraries(swell_driver PRIVATE Threads::Threads)
 swell_folder(emulator elf)
+# Its loops over lanes vectorise only if they may be unrolled, and may compute both sides of a choice.
+target_compile_options(swell_emulator PRIVATE -fno-trapping-math -fno-math-errno)
+set(vectorised execute_cross_lane execute_flat execute_lds execute_matrix execute_vector float_operations
+    integer_operations lane_operation vector_operations wave wave_access)
+list(TRANSFORM vectorised REPLACE ".+" "src/emulator/\\0.cpp")
+set_source_files_properties(${vectorised} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 swell_folder(runtime emulator)
 target_link_libraries(swell_runtime PRIVATE nlohmann_json::nlohmann_json)
 swell_folder(exec emulator)

@@ -3,8 +3,6 @@
 
 #include "support/bits.h"
 
-#include <span>
-
 namespace swell::emulator {
 
 constexpr uint64_t joinDwords(uint32_t low, uint32_t high) {
@@ -42,12 +40,6 @@ constexpr uint32_t junkWord(uint32_t index) {
   constexpr uint32_t kGoldenRatio = 0x9e3779b1;
   constexpr uint32_t kAlwaysSet = 0x41010101;
   return ((index + 1) * kGoldenRatio) | kAlwaysSet;
-}
-
-inline void fillWithJunk(std::span<uint32_t> words, uint32_t seed) {
-  for (uint32_t& word : words) {
-    word = junkWord(seed++);
-  }
 }
 
 } // namespace swell::emulator

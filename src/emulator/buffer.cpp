@@ -106,33 +106,60 @@ uint64_t Buffer::elementSize() const {
   return generation_ >= Gfx9 ? 4 : uint64_t{2} << get(kElementSize);
 }
 
-bool Buffer::inRange(const BufferAddress& address, uint64_t index, uint64_t end) const {
+/// Where the offsets that are in range end.
+uint64_t Buffer::rangeEnd(const BufferAddress& address, uint64_t index) const {
   const uint64_t records = get(kRecords);
+  const auto allIf = [](bool holds) { return holds ? UINT64_MAX : 0; };
+  const auto bytesAfter = [&](uint64_t start) { return records - std::min(records, start); };
   // A descriptor with no format is unbound.
   if (formatCode() == 0 && get(kAddLane) == 0)
-    return false;
+    return 0;
   if (address.pointer)
-    return true;
-  const bool inBytes = end + address.scalarOffset <= records;
+    return UINT64_MAX;
+  const uint64_t inBytes = bytesAfter(address.scalarOffset);
   if (generation_ < Gfx10) {
     if (get(kAddLane) != 0 && !address.index)
-      return true;
+      return UINT64_MAX;
     // GFX8 counts the records of an unswizzled buffer in bytes, whatever its stride.
     if (generation_ == Gfx8 && elementSize() == 0)
-      return index * stride() + end + address.scalarOffset <= records;
-    return stride() != 0 && (address.index || generation_ < Gfx9) ? index < records : inBytes;
+      return bytesAfter(index * stride() + address.scalarOffset);
+    return stride() != 0 && (address.index || generation_ < Gfx9) ? allIf(index < records)
+                                                                  : inBytes;
   }
-  const bool inRecord = index < records && end <= stride();
+  const uint64_t inRecord = index < records ? stride() : 0;
   switch (get(kRangeCheck)) {
   case kStructured:
     return inRecord;
   case kIndexOnly:
-    return index < records;
+    return allIf(index < records);
   case kOnlyEmpty:
-    return records != 0;
+    return allIf(records != 0);
   default:
     return elementSize() != 0 && stride() != 0 ? inRecord : inBytes;
   }
+}
+
+[[gnu::flatten]] std::optional<WaveAddresses>
+Buffer::addresses(const Location& offsets, uint32_t offset, uint32_t scalarOffset) const {
+  const BufferAddress address{.scalarOffset = scalarOffset};
+  if (get(kBase) - kScratchBacking > UINT32_MAX) {
+    if (get(kAddLane) != 0 || elementSize() != 0)
+      return std::nullopt;
+    return WaveAddresses{Space::Global, offsets, get(kBase) + scalarOffset, offset,
+                         rangeEnd(address, 0)};
+  }
+  // As forScratch() has it, an offset counts a lane's own bytes.
+  const uint64_t start = get(kBase) + scalarOffset - kScratchBacking - wave_.scratchOffset;
+  const uint64_t row = uint64_t{4} * wave_.laneCount;
+  if (get(kAddLane) == 0 || elementSize() != 4 || stride() != 0 || start % row != 0 ||
+      kSmallestIndexStride << get(kIndexStride) != wave_.laneCount ||
+      rangeEnd(address, wave_.laneCount - 1) != UINT64_MAX || start > UINT32_MAX)
+    return std::nullopt;
+  return WaveAddresses{.space = Space::Scratch,
+                       .registers = offsets,
+                       .base = start / wave_.laneCount,
+                       .wrapping = offset,
+                       .mustBeAligned = true};
 }
 
 /// The backing holds a dword of each lane in turn. The emulator keeps each lane's bytes together,
@@ -154,7 +181,7 @@ std::optional<Place> Buffer::place(const BufferAddress& address, unsigned skippe
                                    unsigned size) const {
   const uint64_t index = uint32_t{address.index.value_or(0) + (get(kAddLane) != 0) * address.lane};
   const uint64_t offset = uint64_t{address.offset} + skipped;
-  if (!inRange(address, index, offset + size))
+  if (offset + size > rangeEnd(address, index))
     return std::nullopt;
   // ADDR64 takes only the base from the descriptor, and its sum wraps as the base's bits do.
   if (address.pointer)

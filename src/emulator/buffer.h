@@ -3,6 +3,7 @@
 
 #include "emulator/lane_access.h"
 #include "emulator/texel_format.h"
+#include "emulator/wave_access.h"
 
 namespace swell::emulator {
 
@@ -32,6 +33,9 @@ public:
   void requireBuffer() const;
   /// Where the `size` bytes that start `skipped` into an access are, unless they are out of range.
   std::optional<Place> place(const BufferAddress& address, unsigned skipped, unsigned size) const;
+  /// The same for a whole wave that gives no index, if that is simple.
+  std::optional<WaveAddresses> addresses(const Location& offsets, uint32_t offset,
+                                         uint32_t scalarOffset) const;
   /// The same for a scalar load, which uses only the base, the stride and the number of records.
   std::optional<Place> scalarPlace(uint64_t offset, unsigned size) const;
 
@@ -42,7 +46,7 @@ private:
   uint64_t get(Field field) const { return field.get(words_.data()); }
   uint64_t stride() const;
   uint64_t elementSize() const;
-  bool inRange(const BufferAddress& address, uint64_t index, uint64_t end) const;
+  uint64_t rangeEnd(const BufferAddress& address, uint64_t index) const;
   Place scratchPlace(uint64_t position, unsigned lane, unsigned size) const;
 
   const Wave& wave_;

@@ -186,7 +186,8 @@ void Dispatch::start(WorkGroup& group, uint64_t index, Device& device) const {
   fillWithJunk(group.lds, junkWord(~index - launch_.junkSeed));
   if (device.startsWithZeros)
     std::ranges::fill(group.lds, 0);
-  group.releases = {};
+  group.ldsReleases = {};
+  group.globalReleases = {};
   group.ldsLoads = {};
   group.waves.resize(divideRoundingUp(block[0] * block[1] * block[2], kernel_.descriptor.waveSize));
   for (unsigned wave = 0; wave < group.waves.size(); ++wave) {

@@ -77,7 +77,6 @@ unsigned widthOf(Element element) {
 }
 
 double valueOf(Element element, uint64_t bits, bool isSigned) {
-  constexpr unsigned kTruncatedBits = 13;
   const Layout& layout = layoutOf(element);
   bits &= lowBits(layout.width);
   if (isInteger(element))
@@ -91,7 +90,7 @@ double valueOf(Element element, uint64_t bits, bool isSigned) {
     return bfloatToFloat(bits);
   if (layout.width == 32)
     return std::bit_cast<float>(
-        static_cast<uint32_t>(element == Element::Single ? bits : bits & ~lowBits(kTruncatedBits)));
+        static_cast<uint32_t>(element == Element::Single ? bits : bits & kTruncatedSingleBits));
   const uint64_t magnitude = bits & (layout.sign() - 1);
   const auto exponent = static_cast<int>(magnitude >> layout.fractionBits);
   const uint64_t significand =

@@ -37,6 +37,9 @@ std::optional<Element> findElement(DataType type, const Subtarget& target);
 
 unsigned widthOf(Element element);
 
+/// Those of a float that a TruncatedSingle keeps.
+constexpr uint32_t kTruncatedSingleBits = 0xffffe000;
+
 /// Bits beyond the element's are ignored.
 double valueOf(Element element, uint64_t bits, bool isSigned = true);
 

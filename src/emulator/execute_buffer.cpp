@@ -58,6 +58,14 @@ void transferDwords(Wave& wave, const Step& step, const Buffer& buffer,
 
 void executeUntyped(Wave& wave, const Step& step) {
   const Buffer buffer = issueBuffer(wave, step);
+  if (const Variant variant = info(step.opcode).variant;
+      variant != Variant::Idxen && variant != Variant::Bothen && variant != Variant::Addr64 &&
+      wave.target().has(Feature::UnalignedBufferAccess)) {
+    const auto addresses = buffer.addresses(step.sources[kAddress], step.immediate,
+                                            wave.read(step.sources[kScalarOffset]));
+    if (addresses && transferWave(wave, step, *addresses))
+      return;
+  }
   forEachLane(wave.exec(), [&](unsigned lane) {
     const BufferAddress address = addressOf(wave, step, lane);
     if (step.transfer.atomic == Atomic::None)

@@ -1,5 +1,4 @@
-// Branches, calls, waits, barriers, messages and the hardware registers.
-#include "asm/wait_fields.h"
+// Branches, calls, barriers, messages and the hardware registers.
 #include "emulator/dispatch.h"
 #include "emulator/fault.h"
 #include "emulator/lane_access.h"
@@ -11,8 +10,6 @@ namespace swell::emulator {
 namespace {
 
 using enum Opcode;
-
-constexpr unsigned kCountMask = 63;
 
 constexpr Field kRegisterId{0, 6};
 constexpr Field kRegisterOffset{6, 5};
@@ -68,45 +65,13 @@ void call(Wave& wave, const Step& step) {
   branch<always, true>(wave, step);
 }
 
-void wait(Wave& wave, const Step& step) {
-  const waitcnt::Counts counts = waitcnt::unpack(step.immediate, wave.target().generation());
-  wave.counters.wait(Queue::Load, counts.vectorMemory);
-  wave.counters.wait(Queue::Lds, counts.ldsAndScalar);
-  wave.counters.wait(Queue::StoreData, counts.exports);
-  retireAccesses(wave);
-}
-
-template <Queue Which>
-void waitForOne(Wave& wave, const Step& step) {
-  // Before GFX12 a register's value is added to the count.
-  const uint64_t added = step.sources[0].isScalar() ? wave.read(step.sources[0]) : 0;
-  wave.counters.wait(Which, (added + step.immediate) & kCountMask);
-  retireAccesses(wave);
-}
-
-template <Queue Which>
-void waitWithLds(Wave& wave, const Step& step) {
-  wave.counters.wait(Which, waitcnt::kCombinedMemory.get(step.immediate));
-  wave.counters.wait(Queue::Lds, waitcnt::kCombinedLds.get(step.immediate));
-  retireAccesses(wave);
-}
-
-void waitForAll(Wave& wave, const Step&) {
-  for (size_t queue = 0; queue < kQueueCount; ++queue)
-    wave.counters.wait(static_cast<Queue>(queue), 0);
-  retireAccesses(wave);
-}
-
-/// GFX12 keeps the combined instruction, but there it waits for everything.
-void waitCombined(Wave& wave, const Step& step) {
-  wave.target().has(Feature::SplitCounters) ? waitForAll(wave, step) : wait(wave, step);
-}
-
 void arrive(Wave& wave) {
   ++wave.barriers;
   if (wave.group->waves.size() > 1) {
-    wave.group->releases.barrier(wave, wave.ldsStores);
-    wave.device->releases.barrier(wave, wave.globalStores);
+    wave.group->ldsReleases.barrier(wave, wave.ldsStores);
+    // The waves of one compute unit share a cache, which keeps their accesses in order.
+    if (wave.device->groupsSpanCaches)
+      wave.group->globalReleases.barrier(wave, wave.globalStores);
   }
 }
 
@@ -159,10 +124,12 @@ void runOffTheEnd(Wave&, const Step&) {
 }
 
 void sendMessage(Wave& wave, const Step& step) {
-  if (step.immediate == kInterrupt && wave.device->interrupt)
+  if (step.immediate == kInterrupt && wave.device->interrupt) {
+    wave.device->requireOrder();
     wave.device->interrupt(wave.scalars[kM0]);
-  else if (step.immediate != kReleaseVgprs)
+  } else if (step.immediate != kReleaseVgprs) {
     throw Fault("the message needs a host or a graphics pipeline, and the emulator has neither");
+  }
 }
 
 void requestValue(Wave& wave, const Step& step) {
@@ -274,18 +241,6 @@ constexpr Row kRows[] = {
     {S_SETPC_B64, jump},
     {S_SWAPPC_B64, jump},
     {S_CALL_B64, call},
-    {S_WAITCNT, waitCombined},
-    {S_WAITCNT_VMCNT, waitForOne<Queue::Load>},
-    {S_WAITCNT_VSCNT, waitForOne<Queue::Store>},
-    {S_WAITCNT_LGKMCNT, waitForOne<Queue::Lds>},
-    {S_WAIT_LOADCNT, waitForOne<Queue::Load>},
-    {S_WAIT_STORECNT, waitForOne<Queue::Store>},
-    {S_WAIT_SAMPLECNT, waitForOne<Queue::Sample>},
-    {S_WAIT_DSCNT, waitForOne<Queue::Lds>},
-    {S_WAIT_KMCNT, waitForOne<Queue::Scalar>},
-    {S_WAIT_LOADCNT_DSCNT, waitWithLds<Queue::Load>},
-    {S_WAIT_STORECNT_DSCNT, waitWithLds<Queue::Store>},
-    {S_WAIT_IDLE, waitForAll},
     {S_BARRIER, barrier},
     {S_BARRIER_SIGNAL_IMM, signalBarrier},
     {S_BARRIER_SIGNAL_ISFIRST_IMM, signalBarrierFirst},
@@ -355,10 +310,14 @@ void prepareControl(const DecodedInst& inst, Step& step) {
   step.unit = Unit::Control;
   step.immediate = inst.field(OperandRole::Simm16) | inst.field(OperandRole::Target) |
                    inst.field(OperandRole::Message) | inst.field(OperandRole::Count);
-  if (const Row* row = std::ranges::find(kRows, inst.opcode, &Row::opcode); row != std::end(kRows))
+  const Row* row = std::ranges::find(kRows, inst.opcode, &Row::opcode);
+  step.endsRun = row != std::end(kRows);
+  if (step.endsRun)
     step.execute = row->handler;
   else if (std::ranges::count(kWithoutEffect, inst.opcode) != 0)
     step.execute = executeNothing;
+  else
+    prepareWait(inst, step);
 }
 
 } // namespace swell::emulator

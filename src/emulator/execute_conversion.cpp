@@ -55,7 +55,8 @@ void convertLane(Wave& wave, const Step& step, unsigned lane) {
 void convert(Wave& wave, const Step& step) {
   if (step.dpp.kind == DataParallel::Kind::None)
     return forEachLane(wave.exec(), [&](unsigned lane) { convertLane(wave, step, lane); });
-  const PermutedSource permuted = permuteLanes(wave, step.dpp, step.sources[0]);
+  PermutedSource permuted;
+  permuteLanes(wave, step.dpp, step.sources[0], permuted);
   forEachLane(permuted.enabled, [&](unsigned lane) {
     Step own = step;
     own.sources[0] = Location::immediate(permuted.dwords[0][lane]);

@@ -83,8 +83,10 @@ using WaveDwords = std::array<uint32_t, kMaximumLanes>;
 
 WaveDwords snapshot(Wave& wave, const Location& location) {
   WaveDwords values{};
-  for (unsigned lane = 0; lane < wave.laneCount; ++lane)
-    values[lane] = wave.read(location, lane);
+  if (location.isVector())
+    std::copy_n(wave.vgpr(location.index), wave.laneCount, values.begin());
+  else
+    values.fill(wave.read(location));
   return values;
 }
 
@@ -219,20 +221,33 @@ constexpr Row kRows[] = {
 
 } // namespace
 
-PermutedSource permuteLanes(Wave& wave, const DataParallel& dpp, const Location& source) {
-  PermutedSource result;
-  for (unsigned lane = 0; lane < wave.laneCount; ++lane) {
-    const int from = sourceLane(dpp, static_cast<int>(lane), wave.target());
-    const bool valid = from != kNoLane && (dpp.fetchesInactive || hasLane(wave.exec(), from));
-    const uint64_t value = valid ? wave.read(source, from) : 0;
-    result.dwords[0][lane] = value;
-    result.dwords[1][lane] = value >> 32;
-    if ((valid || dpp.zeroFills) && hasLane(dpp.rowMask, lane / kRowLanes) &&
+void routeLanes(DataParallel& dpp, const Subtarget& target) {
+  for (unsigned lane = 0; lane < target.waveSize(); ++lane) {
+    dpp.lanes[lane] = static_cast<int8_t>(sourceLane(dpp, static_cast<int>(lane), target));
+    if (hasLane(dpp.rowMask, lane / kRowLanes) &&
         hasLane(dpp.bankMask, lane % kRowLanes / kBankLanes))
-      result.enabled |= uint64_t{1} << lane;
+      dpp.enabled |= uint64_t{1} << lane;
   }
-  result.enabled &= wave.exec();
-  return result;
+}
+
+void permuteLanes(Wave& wave, const DataParallel& dpp, const Location& source,
+                  PermutedSource& result) {
+  const unsigned laneCount = wave.laneCount;
+  const uint64_t readable = dpp.fetchesInactive ? UINT64_MAX : wave.exec();
+  uint64_t valid = 0;
+  for (unsigned dword = 0; dword < (source.dwords == 1 ? 1U : 2U); ++dword) {
+    const uint32_t* values = source.isVector() ? wave.vgpr(source.index + dword) : nullptr;
+    const uint32_t uniform = wave.read(source) >> (32 * dword);
+    for (unsigned lane = 0; lane < laneCount; ++lane) {
+      const unsigned from = static_cast<uint8_t>(dpp.lanes[lane]) & (laneCount - 1);
+      const uint64_t reads = (readable >> from) & (dpp.lanes[lane] != kNoLane ? 1 : 0);
+      result.dwords[dword][lane] = (values != nullptr ? values[from] : uniform) & -reads;
+      valid |= reads << lane;
+    }
+  }
+  if (source.dwords == 1)
+    result.dwords[1] = {};
+  result.enabled = (dpp.zeroFills ? UINT64_MAX : valid) & dpp.enabled & wave.exec();
 }
 
 void prepareCrossLane(const DecodedInst& inst, const Subtarget&, Step& step) {

@@ -50,8 +50,13 @@ Place placeOf(Wave& wave, const Step& step, unsigned lane, int32_t offset) {
 
 void executeSingle(Wave& wave, const Step& step) {
   issue(wave, step);
-  transferLanes(wave, step,
-                [&](unsigned lane) { return placeOf(wave, step, lane, step.immediate); });
+  if (wave.target().atLeast(Generation::Gfx9) &&
+      transferWave(wave, step,
+                   {Space::Lds, step.sources[kAddress], 0, static_cast<uint32_t>(step.immediate)}))
+    return;
+  forEachLane(wave.exec(), [&](unsigned lane) {
+    transferLane(wave, step, placeOf(wave, step, lane, step.immediate));
+  });
 }
 
 template <unsigned Width>
@@ -70,6 +75,15 @@ void executeByLane(Wave& wave, const Step& step) {
 
 void executeTwoAddresses(Wave& wave, const Step& step) {
   issue(wave, step);
+  const uint32_t lower = std::min(step.immediate, step.secondImmediate);
+  if (wave.target().atLeast(Generation::Gfx9) &&
+      transferWave(wave, step,
+                   {.space = Space::Lds,
+                    .registers = step.sources[kAddress],
+                    .wrapping = lower,
+                    .isPair = true,
+                    .pairOffsets = {step.immediate - lower, step.secondImmediate - lower}}))
+    return;
   const Transfer& transfer = step.transfer;
   forEachLane(wave.exec(), [&](unsigned lane) {
     // The result may overlap the sources, so nothing is written until both accesses are done.
@@ -98,11 +112,11 @@ void executeCounter(Wave& wave, const Step& step) {
   forEachLane(wave.exec(), [&](unsigned lane) { wave.vgpr(step.result.index)[lane] = old; });
 }
 
-unsigned addressedLane(Wave& wave, const Step& step, unsigned lane) {
-  return (wave.read(step.sources[kAddress], lane) + step.immediate) / 4;
+unsigned addressedLane(uint32_t address, uint32_t offset, unsigned /*lane*/) {
+  return (address + offset) / 4;
 }
 
-unsigned swizzledLane(Wave&, const Step& step, unsigned lane) {
+unsigned swizzledLane(uint32_t /*address*/, uint32_t pattern, unsigned lane) {
   constexpr uint32_t kFourierMode = 0xe000;
   constexpr uint32_t kRotateMode = 0xc000;
   constexpr uint32_t kQuadMode = 0x8000;
@@ -110,7 +124,6 @@ unsigned swizzledLane(Wave&, const Step& step, unsigned lane) {
   constexpr Field kOrMaskOrAmount{5, 5};
   constexpr Field kXorMask{10, 5};
   constexpr Field kRotatesRight{10, 1};
-  const auto pattern = static_cast<uint32_t>(step.immediate);
   const uint32_t mask = kAndMask.get(pattern);
   const uint32_t amount = kOrMaskOrAmount.get(pattern);
   if (pattern >= kFourierMode)
@@ -128,23 +141,30 @@ enum class Direction : uint8_t { Gather, Scatter };
 /// A lane that gets nothing, or reads an inactive lane, gets zero. A swizzle stays within 32 lanes,
 /// and on GFX10 and GFX11 so does a permute.
 template <auto OtherLane, Direction Way, MemorySource Data>
-void executePermute(Wave& wave, const Step& step) {
+[[gnu::flatten]] void executePermute(Wave& wave, const Step& step) {
   issue(wave, step);
   const uint32_t* data = wave.vgpr(step.sources[Data].index);
   const Generation generation = wave.target().generation();
   const bool halves =
       Data == kAddress || generation == Generation::Gfx10 || generation == Generation::Gfx11;
   const unsigned reach = halves ? kSwizzleMask : wave.laneCount - 1;
-  std::array<uint32_t, kMaximumLanes> values{};
-  forEachLane(wave.exec(), [&](unsigned lane) {
-    const unsigned other = (OtherLane(wave, step, lane) & reach) | (lane & ~reach);
+  const uint64_t exec = wave.exec();
+  const uint64_t readable = step.opcode == Opcode::DS_BPERMUTE_FI_B32 ? UINT64_MAX : exec;
+  const uint32_t* addresses = wave.vgpr(step.sources[kAddress].index);
+  const auto immediate = static_cast<uint32_t>(step.immediate);
+  std::array<LaneDwords, kMaximumLanes / kBlockLanes> values{};
+  const auto valueOf = [&](unsigned lane) -> uint32_t& {
+    return values[lane / kBlockLanes][lane % kBlockLanes];
+  };
+  forEachLane(exec, [&](unsigned lane) {
+    const unsigned other = (OtherLane(addresses[lane], immediate, lane) & reach) | (lane & ~reach);
     if (Way == Direction::Scatter)
-      values[other] = data[lane];
-    else if (hasLane(wave.exec(), other) || step.opcode == Opcode::DS_BPERMUTE_FI_B32)
-      values[lane] = data[other];
+      valueOf(other) = data[lane];
+    else
+      valueOf(lane) = data[other] & spread(hasLane(readable, other));
   });
-  forEachLane(wave.exec(),
-              [&](unsigned lane) { wave.vgpr(step.result.index)[lane] = values[lane]; });
+  for (unsigned first = 0; first < wave.laneCount; first += kBlockLanes)
+    writeDwords(wave.vgpr(step.result.index) + first, values[first / kBlockLanes], exec >> first);
 }
 
 Step::Handler handlerFor(Opcode opcode) {

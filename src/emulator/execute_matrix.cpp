@@ -1,9 +1,6 @@
-// D = A * B + C across a wave: WMMA and SWMMAC ("Wave Matrix Multiply Accumulate" in the RDNA3 and
-// RDNA4 manuals), and MFMA and SMFMAC ("General input and output layout" in CDNA's). The opcode
-// table gives the shape and the types; the families differ in which lane holds an element.
-#include "emulator/fault.h"
+// D = A * B + C across a wave. Each sum starts from C and takes its products in the order of k.
 #include "emulator/lane_loop.h"
-#include "emulator/step.h"
+#include "emulator/matrix_layout.h"
 #include "emulator/vector_operands.h"
 
 #include <cmath>
@@ -14,266 +11,259 @@ namespace {
 using Family = Matrix::Family;
 
 constexpr unsigned kScaleBlock = 32;
-constexpr unsigned kAddend = 2;
+/// So many rows are summed at once, to keep the host's multipliers busy.
+constexpr unsigned kRowsAtOnce = 4;
 
-/// Items are counted through one lane's registers, in units of the element's width.
-struct Slot {
-  unsigned lane;
-  unsigned item;
-};
-
+/// T is float for a product of floats, which is a chain of FMAs. Otherwise it is double.
+template <class T, unsigned Side, HostLevel Level>
 class MatrixProduct {
 public:
   MatrixProduct(Wave& wave, const Step& step)
-      : wave_(wave), step_(step), matrix_(step.matrix), side_(matrix_.side), depth_(matrix_.depth),
-        outputWidth_(widthOf(matrix_.output)),
-        blocks_(matrix_.family == Family::Cdna
-                    ? 32 * step.result.dwords / outputWidth_ * wave.laneCount / (side_ * side_)
-                    : 1) {}
+      : wave_(wave), step_(step), matrix_(step.matrix), layout_(*matrix_.layout),
+        outputWidth_(widthOf(matrix_.output)) {}
 
   void run() {
-    // RDNA3 has a copy of A and B in each row of lanes, and a result uses that of its own row.
-    const unsigned copies = matrix_.family == Family::Rdna3 ? wave_.laneCount / side_ : blocks_;
-    const std::vector<double> a = readFactors(0, copies);
-    const std::vector<double> b = readFactors(1, copies);
+    readFactors(0, a_);
+    readFactors(1, b_);
     // The result may overlap the addend, so nothing is written until all is read.
-    std::vector<double> sums(size_t{blocks_} * side_ * side_);
-    for (unsigned row = 0; row < blocks_ * side_; ++row) {
-      const Slot first = outputSlot(row / side_, row % side_);
-      const size_t copy = matrix_.family == Family::Rdna3 ? first.lane / side_ : row / side_;
-      double* sum = &sums[size_t{row} * side_];
-      for (unsigned column = 0; column < side_; ++column)
-        sum[column] = addend({first.lane + column, first.item});
-      for (size_t k = copy * depth_; k < (copy + 1) * depth_; ++k)
-        accumulate(sum, a[k * side_ + row % side_], &b[k * side_]);
-    }
-    for (unsigned row = 0; row < blocks_ * side_; ++row) {
-      const Slot first = outputSlot(row / side_, row % side_);
-      for (unsigned column = 0; column < side_; ++column)
-        writeItem(wave_, step_.result, first.lane + column, first.item, outputWidth_,
-                  bitsOfSum(sums[row * side_ + column]));
-    }
+    const size_t rows = layout_.rows.size();
+    for (size_t row = 0; row < rows; ++row)
+      readAddend(layout_.rows[row].slot, sums_[row]);
+    for (size_t row = 0; row < rows; row += kRowsAtOnce)
+      accumulate(row);
+    for (size_t row = 0; row < rows; ++row)
+      write(layout_.rows[row].slot, sums_[row]);
   }
 
 private:
-  /// RDNA4 gives the middle two quarters of a wave of 64 each other's share.
-  static unsigned interleaved(unsigned quarter) { return quarter / 2 + 2 * (quarter % 2); }
+  using Words = std::array<uint32_t, Side>;
+  using Row = std::array<T, Side>;
+  using Rows = std::array<Row, MatrixLayout::kMostElements / Side>;
 
-  /// Of element `k` of A's first row or B's first column, which has `length` as it is stored. The
-  /// others are in the lanes that follow.
-  Slot inputSlot(unsigned source, unsigned block, unsigned k, unsigned length) const {
-    const unsigned width = widthOf(matrix_.inputs[source]);
-    const unsigned dwords = step_.sources[source].dwords;
-    if (matrix_.family == Family::Rdna3)
-      return {block * side_, k};
-    const unsigned perLane = 32 * dwords / width;
-    if (matrix_.family == Family::Rdna4) {
-      const unsigned group = k / perLane;
-      return {side_ * (length / perLane == 4 ? interleaved(group) : group), k % perLane};
-    }
-    // Eight registers are laid out as two operands of four.
-    const unsigned parts = dwords == 8 ? 2 : 1;
-    const unsigned run = perLane / parts;
-    const unsigned group = k % (length / parts) / run;
-    return {side_ * (block + blocks_ * group), k % run + run * (k / (length / parts))};
+  /// One register of the lanes from `first`.
+  Words readWords(unsigned number, unsigned first, std::span<const uint8_t> permutation) const {
+    Words words;
+    const uint32_t* lanes = wave_.vgpr(number);
+    if (permutation.empty())
+      std::memcpy(words.data(), lanes + first, sizeof words);
+    else
+      for (unsigned index = 0; index < Side; ++index)
+        words[index] = lanes[permutation[first + index]];
+    return words;
   }
 
-  unsigned permuted(unsigned source, unsigned lane) const {
-    constexpr unsigned kRow = 16;
-    if (source == 0) {
-      const unsigned size = kMaximumLanes >> matrix_.broadcastLog2;
-      return (lane & (size - 1)) + size * matrix_.broadcastBlock;
+  /// `values` is the table of a narrow float format.
+  void read(const Location& location, MatrixSlot slot, Element element, unsigned width,
+            bool isSigned, Row& row, std::span<const uint8_t> permutation = {},
+            const float* values = nullptr) const {
+    const unsigned number = location.index + slot.item * width / 32;
+    const unsigned shift = slot.item * width % 32;
+    Words words = readWords(number, slot.lane, permutation);
+    for (uint32_t& word : words)
+      word >>= shift;
+    if (shift + width > 32) {
+      const Words next = readWords(number + 1, slot.lane, permutation);
+      if (element == Element::Double)
+        return fill(
+            row, [&](unsigned i) { return std::bit_cast<double>(joinDwords(words[i], next[i])); });
+      for (unsigned index = 0; index < Side; ++index)
+        words[index] |= next[index] << (32 - shift);
     }
-    switch (const unsigned pattern = matrix_.lanePattern) {
-    case 0:
-      return lane;
-    case 1:
-    case 2:
-      return lane % (2 * kRow) + 2 * kRow * (pattern - 1);
-    case 3:
-      return (lane + kRow) % kMaximumLanes;
-    default:
-      return lane % kRow + kRow * (pattern - 4);
-    }
+    const auto mask = static_cast<uint32_t>(lowBits(width));
+    const uint32_t sign = isSigned ? 1U << (width - 1) : 0;
+    const uint32_t kept = element == Element::TruncatedSingle ? kTruncatedSingleBits : UINT32_MAX;
+    if (element == Element::Half)
+      fill(row, [&](unsigned i) { return widenHalf<float>(words[i]); });
+    else if (isInteger(element))
+      fill(row,
+           [&](unsigned i) { return static_cast<int32_t>(((words[i] & mask) ^ sign) - sign); });
+    else if (values != nullptr)
+      fill(row, [&](unsigned i) { return values[words[i] & mask]; });
+    else
+      fill(row, [&](unsigned i) { return std::bit_cast<float>(words[i] << (32 - width) & kept); });
   }
 
-  /// Of a row's first column. The others are in the lanes that follow.
-  Slot outputSlot(unsigned block, unsigned row) const {
-    const unsigned groups = wave_.laneCount / side_;
-    if (matrix_.family == Family::Rdna3) {
-      const unsigned dword = row / groups;
-      return {row % groups * side_,
-              outputWidth_ == 16 ? 2 * dword + step_.sources[kAddend].high : dword};
-    }
-    if (matrix_.family == Family::Rdna4) {
-      const unsigned perLane = side_ / groups;
-      const unsigned group = groups == 4 ? interleaved(row / perLane) : row / perLane;
-      return {group * side_, row % perLane};
-    }
-    if (matrix_.output == Element::Double)
-      return {side_ * (block + blocks_ * (row % 4)), row / 4};
-    // Four rows of a column stay together, and such runs go round the groups of lanes.
-    const unsigned run = (block * side_ + row) / 4;
-    return {side_ * (run % groups), row % 4 + 4 * (run / groups)};
+  template <class Compute>
+  static void fill(Row& row, Compute compute) {
+#pragma GCC unroll 1
+    for (unsigned index = 0; index < Side; ++index)
+      row[index] = static_cast<T>(compute(index));
   }
 
-  /// For integers the neg modifier means signed. For floats, neg_hi negates the odd items.
-  double factor(unsigned source, Slot slot, unsigned width) const {
-    const Element element = matrix_.inputs[source];
-    const LaneModifiers modifiers = step_.modifiers;
-    const double value =
-        valueOf(element, readItem(wave_, step_.sources[source], slot.lane, slot.item, width),
-                matrix_.family == Family::Cdna || hasLane(modifiers.negate, source));
-    const bool negated =
-        hasLane(slot.item % 2 == 0 ? modifiers.negate : modifiers.absolute, source);
-    return negated && !isInteger(element) ? -value : value;
-  }
-
-  double scale(unsigned source, unsigned index, unsigned k) const {
+  [[gnu::noinline]] void scale(unsigned source, unsigned k, Row& row) const {
     const Location& location = step_.sources[kScales + source];
-    if (!location.exists())
-      return 1;
-    const int exponent =
-        location.isVector()
-            ? static_cast<int>(readItem(wave_, location, index + side_ * (k / kScaleBlock),
-                                        matrix_.scaleBytes[source], 8))
-            : SingleLayout::exponent(wave_.read(location));
-    return exponent == SingleLayout::kMaximumExponent
-               ? defaultNan<double>()
-               : std::ldexp(1.0, exponent - SingleLayout::kBias);
-  }
-
-  /// By copy, then by k, then by A's row or B's column. A sparse A stores two of each four
-  /// elements, and two bits in the same lane say where each goes.
-  std::vector<double> readFactors(unsigned source, unsigned copies) const {
-    std::vector<double> values(size_t{copies} * depth_ * side_);
-    const unsigned width = widthOf(matrix_.inputs[source]);
-    const bool sparse = source == 0 && step_.sources[kSparseIndices].exists();
-    const unsigned length = sparse ? depth_ / 2 : depth_;
-    for (unsigned copy = 0; copy < copies; ++copy) {
-      for (unsigned k = 0; k < length; ++k) {
-        const Slot first = inputSlot(source, copy, k, length);
-        for (unsigned index = 0; index < side_; ++index) {
-          const Slot slot{permuted(source, first.lane + index), first.item};
-          size_t position = k;
-          if (sparse) {
-            const unsigned perLane = 32 * step_.sources[0].dwords / width;
-            position = k / 2 * 4 + readItem(wave_, step_.sources[kSparseIndices], slot.lane,
-                                            (slot.item + perLane * matrix_.indexSet) % 16, 2);
-          }
-          values[(size_t{copy} * depth_ + position) * side_ + index] =
-              factor(source, slot, width) * scale(source, index, k);
-        }
-      }
+    for (unsigned index = 0; index < Side; ++index) {
+      const uint64_t exponent = location.isVector()
+                                    ? readItem(wave_, location, index + Side * (k / kScaleBlock),
+                                               matrix_.scaleBytes[source], 8)
+                                    : SingleLayout::exponent(wave_.read(location));
+      row[index] *=
+          exponent == SingleLayout::kMaximumExponent
+              ? defaultNan<double>()
+              : std::bit_cast<double>((exponent + DoubleLayout::kBias - SingleLayout::kBias)
+                                      << DoubleLayout::kFractionBits);
     }
-    return values;
   }
 
-  double addend(Slot slot) const {
+  /// A sparse A stores two of each four elements, and two bits in the same lane say where each
+  /// goes.
+  [[gnu::noinline]] void scatter(MatrixSlot slot, const Row& row, Row* four) const {
+    const unsigned perLane = 32 * step_.sources[0].dwords / widthOf(matrix_.inputs[0]);
+    for (unsigned index = 0; index < Side; ++index)
+      four[readItem(wave_, step_.sources[kSparseIndices], slot.lane + index,
+                    (slot.item + perLane * matrix_.indexSet) % 16, 2)][index] = row[index];
+  }
+
+  /// By copy, then by k, then by A's row or B's column. For integers the neg modifier means signed.
+  /// For floats, neg_hi negates the odd items.
+  void readFactors(unsigned source, Rows& rows) const {
+    const Element element = matrix_.inputs[source];
+    const unsigned width = widthOf(element);
+    const LaneModifiers modifiers = step_.modifiers;
+    const bool sparse = source == 0 && step_.sources[kSparseIndices].exists();
+    const bool isSigned = matrix_.family == Family::Cdna || hasLane(modifiers.negate, source);
+    const std::vector<MatrixSlot>& slots = layout_.inputs[source];
+    if (sparse)
+      std::fill_n(rows.begin(), 2 * slots.size(), Row{});
+    for (unsigned k = 0; k < slots.size(); ++k) {
+      Row spare;
+      Row& row = sparse ? spare : rows[k];
+      read(step_.sources[source], slots[k], element, width, isSigned, row,
+           layout_.permutations[source], layout_.values[source].data());
+      if (hasLane(slots[k].item % 2 == 0 ? modifiers.negate : modifiers.absolute, source) &&
+          !isInteger(element))
+        fill(row, [&](unsigned index) { return -row[index]; });
+      if (step_.sources[kScales + source].exists())
+        scale(source, k, row);
+      if (sparse)
+        scatter(slots[k], row, &rows[k / 2 * 4]);
+    }
+  }
+
+  void readAddend(MatrixSlot slot, Row& row) const {
     const Location& source = step_.sources[kAddend];
     // The table gives RDNA3's constant as a 32-bit one.
     const bool widened = matrix_.family == Family::Rdna3 && !isInteger(matrix_.output);
-    const double value =
-        source.isVector()
-            ? valueOf(matrix_.output, readItem(wave_, source, slot.lane, slot.item, outputWidth_))
-            : valueOf(widened ? Element::Single : matrix_.output, wave_.read(source));
-    const double magnitude = hasLane(step_.modifiers.absolute, kAddend) ? std::abs(value) : value;
-    return hasLane(step_.modifiers.negate, kAddend) ? -magnitude : magnitude;
-  }
-
-  /// Adds an element of A times a row of B to a row of sums.
-  void accumulate(double* sums, double a, const double* b) const {
-    const unsigned count = side_;
-    if (matrix_.inputs[0] == Element::Single)
-      for (unsigned column = 0; column < count; ++column)
-        sums[column] = std::fma(static_cast<float>(a), static_cast<float>(b[column]),
-                                static_cast<float>(sums[column]));
-    else if (matrix_.inputs[0] == Element::Double)
-      for (unsigned column = 0; column < count; ++column)
-        sums[column] = std::fma(a, b[column], sums[column]);
+    if (source.isVector())
+      read(source, slot, matrix_.output, outputWidth_, true, row);
     else
-      for (unsigned column = 0; column < count; ++column)
-        sums[column] += a * b[column];
+      row.fill(valueOf(widened ? Element::Single : matrix_.output, wave_.read(source)));
+    if (hasLane(step_.modifiers.absolute, kAddend))
+      fill(row, [&](unsigned index) { return std::abs(row[index]); });
+    if (hasLane(step_.modifiers.negate, kAddend))
+      fill(row, [&](unsigned index) { return -row[index]; });
   }
 
-  uint64_t bitsOfSum(double sum) const {
-    if (!isInteger(matrix_.output))
-      return bitsFor(matrix_.output, sum);
-    return step_.modifiers.clamp ? saturated<int32_t>(sum) : static_cast<int64_t>(sum);
+  void accumulate(size_t first) {
+    const unsigned depth = matrix_.depth;
+    // Products of narrower elements are exact, so a host with no FMA needs none for them.
+    const bool fuses = Level != HostLevel::Baseline || widthOf(matrix_.inputs[0]) == 8 * sizeof(T);
+    alignas(kHostVectorBytes) std::array<Row, kRowsAtOnce> sums;
+    std::array<size_t, kRowsAtOnce> starts{};
+    for (unsigned row = 0; row < kRowsAtOnce; ++row) {
+      sums[row] = sums_[first + row];
+      starts[row] = size_t{layout_.rows[first + row].copy} * depth;
+    }
+    for (unsigned k = 0; k < depth; ++k) {
+#pragma GCC unroll 4
+      for (unsigned row = 0; row < kRowsAtOnce; ++row) {
+        const T a = a_[starts[row] + k][first % Side + row];
+        const Row& b = b_[starts[row] + k];
+        Row& sum = sums[row];
+        fill(sum,
+             [&](unsigned i) { return fuses ? std::fma(a, b[i], sum[i]) : a * b[i] + sum[i]; });
+      }
+    }
+    uint32_t nans = 0;
+    for (const Row& row : sums)
+      for (unsigned column = 0; column < Side; ++column)
+        nans |= spread(std::isnan(row[column]));
+    for (unsigned row = 0; row < kRowsAtOnce; ++row) {
+      if (nans != 0)
+        settleNans(first + row, starts[row], sums[row]);
+      sums_[first + row] = sums[row];
+    }
+  }
+
+  /// Hosts disagree about which NaN wins. Here the first does.
+  [[gnu::noinline]] void settleNans(size_t row, size_t start, Row& sums) const {
+    for (unsigned column = 0; column < Side; ++column) {
+      T sum = sums_[row][column];
+      for (size_t k = start; k < start + matrix_.depth && std::isnan(sums[column]); ++k) {
+        const T a = a_[k][row % Side];
+        const T b = b_[k][column];
+        const T next = std::fma(a, b, sum);
+        if (std::isnan(next)) {
+          sums[column] = resultNan<T>(sum, a, b);
+          break;
+        }
+        sum = next;
+      }
+    }
+  }
+
+  void write(MatrixSlot slot, const Row& sums) const {
+    const Element element = matrix_.output;
+    const unsigned width = outputWidth_;
+    uint32_t* lanes = wave_.vgpr(step_.result.index + slot.item * width / 32) + slot.lane;
+    const auto store = [&](auto compute) {
+      Words words;
+#pragma GCC unroll 1
+      for (unsigned index = 0; index < Side; ++index)
+        words[index] = compute(sums[index], lanes[index]);
+      std::memcpy(lanes, words.data(), sizeof words);
+    };
+    if (element == Element::Single) {
+      store([](T sum, uint32_t) { return bitsOf(static_cast<float>(sum)); });
+    } else if (isInteger(element) && step_.modifiers.clamp) {
+      store([](double sum, uint32_t) { return saturated<int32_t>(sum); });
+    } else if (isInteger(element)) {
+      store([](double sum, uint32_t) { return static_cast<int64_t>(sum); });
+    } else if (element == Element::Half) {
+      store([shift = slot.item % 2 * 16](double sum, uint32_t old) {
+        const uint32_t half = narrowToHalf(sum, {});
+        const uint32_t nan = half & HalfLayout::kDefaultNan;
+        return (old & ~(0xffffU << shift)) | (std::isnan(sum) ? nan : half) << shift;
+      });
+    } else {
+      for (unsigned column = 0; column < Side; ++column)
+        writeItem(wave_, step_.result, slot.lane + column, slot.item, width,
+                  bitsFor(element, sums[column]));
+    }
   }
 
   Wave& wave_;
   const Step& step_;
   const Matrix& matrix_;
-  unsigned side_;
-  unsigned depth_;
+  const MatrixLayout& layout_;
   unsigned outputWidth_;
-  unsigned blocks_;
+  alignas(kHostVectorBytes) Rows a_;
+  alignas(kHostVectorBytes) Rows b_;
+  alignas(kHostVectorBytes) Rows sums_;
 };
 
-/// Which lanes are active makes no difference, except that RDNA skips the instruction with none.
-void multiplyMatrices(Wave& wave, const Step& step) {
-  if (wave.exec() != 0 || step.matrix.family == Family::Cdna)
-    MatrixProduct(wave, step).run();
-}
-
-/// Where the table has no types for A and B, the instruction's fields give them.
-Matrix matrixOf(const OpcodeFacts& facts, const Subtarget& target) {
-  Matrix matrix{.side = facts.side, .depth = facts.depth};
-  matrix.output = findElement(facts.types[0], target).value_or(matrix.output);
-  if (const auto first = findElement(facts.types[1], target))
-    matrix.inputs = {*first, findElement(facts.types[2], target).value_or(*first)};
-  return matrix;
-}
-
-/// CBSZ, ABID and BLGP mean four different things.
-void readControls(const DecodedInst& inst, Step& step) {
-  constexpr unsigned kLargestControl = 4;
-  Matrix& matrix = step.matrix;
-  const unsigned size = inst.field(OperandRole::Cbsz);
-  const unsigned block = inst.field(OperandRole::Abid);
-  const unsigned pattern = inst.field(OperandRole::Blgp);
-  if (step.sources[kSparseIndices].exists()) {
-    matrix.indexSet = size % 4 == 0 ? block : 0;
-  } else if (matrix.output == Element::Double) {
-    step.modifiers.negate = pattern;
-  } else if (!inst[OperandRole::Abid].isNone()) {
-    if (size > kLargestControl || block >> size != 0)
-      throw Fault("cbsz and abid select no block");
-    matrix.broadcastLog2 = size;
-    matrix.broadcastBlock = block;
-    matrix.lanePattern = pattern;
-  } else {
-    for (unsigned source = 0; source < 2; ++source) {
-      const unsigned format = source == 0 ? size : pattern;
-      matrix.inputs[source] = static_cast<Element>(static_cast<unsigned>(Element::Fp8) + format);
-      if (format > kLargestControl || widthOf(matrix.inputs[source]) != step.sources[source].dwords)
-        throw Fault("cbsz or blgp is not the format of its operand");
-    }
+template <class T, unsigned Side>
+struct Multiplier {
+  /// Which lanes are active makes no difference, except that RDNA skips the instruction with none.
+  template <HostLevel Level>
+  static void run(Wave& wave, const Step& step) {
+    if (wave.exec() != 0 || step.matrix.family == Family::Cdna)
+      MatrixProduct<T, Side, Level>(wave, step).run();
   }
+};
+
+template <class T>
+Step::Handler handlerOfSide(unsigned side) {
+  if (side == 4)
+    return kVersions<Multiplier<T, 4>>.best();
+  return side == 16 ? kVersions<Multiplier<T, 16>>.best() : kVersions<Multiplier<T, 32>>.best();
 }
 
 } // namespace
 
-void prepareMatrix(const DecodedInst& inst, const Subtarget& target, Step& step) {
-  Matrix& matrix = step.matrix = matrixOf(factsOf(inst.opcode), target);
-  matrix.family = has(inst.opcode, OpcodeFlag::Mfma)  ? Family::Cdna
-                  : target.atLeast(Generation::Gfx12) ? Family::Rdna4
-                                                      : Family::Rdna3;
-  matrix.indexSet = inst.field(OperandRole::IndexKey);
-  if (has(inst.opcode, Trait::Sparse)) {
-    step.sources[kSparseIndices] = step.sources[kAddend];
-    step.sources[kAddend] = step.result;
-  }
-  step.sources[kScales] = locate(inst, OperandRole::Scale0);
-  step.sources[kScales + 1] = locate(inst, OperandRole::Scale1);
-  matrix.scaleBytes = {static_cast<uint8_t>(inst.field(OperandRole::ScaleSelect0) / 4 % 4),
-                       static_cast<uint8_t>(inst.field(OperandRole::ScaleSelect1) / 4 % 4)};
-  if (!step.sources[0].isVector() || !step.sources[1].isVector())
-    throw Fault("an operand that must be a VGPR is not one");
-  if (matrix.family == Family::Cdna)
-    readControls(inst, step);
-  step.execute = multiplyMatrices;
+Step::Handler matrixHandler(const Matrix& matrix) {
+  return matrix.inputs[0] == Element::Single ? handlerOfSide<float>(matrix.side)
+                                             : handlerOfSide<double>(matrix.side);
 }
 
 } // namespace swell::emulator

@@ -60,7 +60,7 @@ void prepareFloat(const DecodedInst& inst, Step& step) {
   step.sources[0].high = inst.opcode == Opcode::S_CVT_HI_F32_F16;
   if (step.operation.result == LaneType::None)
     step.result = Location::scalar(kScc);
-  if (step.operation.run != nullptr)
+  if (step.operation.run)
     step.execute = executeOnScalars;
 }
 

@@ -1,11 +1,8 @@
 // Vector ALU instructions: fetches the operands as the encoding says (halves, DPP, SDWA, packed and
 // mixed sources), evaluates the operation on all lanes, and writes the active ones.
-#include "emulator/fault.h"
-#include "emulator/step.h"
-#include "emulator/vector_operands.h"
-#include "emulator/vector_operations.h"
+#include "emulator/execute_vector.h"
 
-#include <utility>
+#include "emulator/vector_operands.h"
 
 namespace swell::emulator {
 namespace {
@@ -27,6 +24,7 @@ public:
       : wave_(wave), step_(step), permuted_(permuted),
         active_(permuted != nullptr ? permuted->enabled >> firstLane
                                     : wave.scalars[kExec + firstLane / kBlockLanes]) {
+    block_.active = active_;
     block_.firstLane = firstLane;
     block_.mode = wave.mode;
     block_.reciprocalError = wave.device->reciprocalError;
@@ -53,10 +51,10 @@ public:
       if (i >= step_.sdwa.sources.size())
         continue;
       const Field field = fieldOf(step_.sdwa.sources[i]);
-      for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
-        const uint32_t part = field.get(source[lane]);
-        low_[i][lane] = hasLane(step_.sdwa.signExtends, i) ? signExtend(part, field.width) : part;
-      }
+      const auto mask = static_cast<uint32_t>(lowBits(field.width));
+      const uint32_t sign = hasLane(step_.sdwa.signExtends, i) ? 1U << (field.width - 1) : 0;
+      for (unsigned lane = 0; lane < kBlockLanes; ++lane)
+        low_[i][lane] = (((source[lane] >> field.first) & mask) ^ sign) - sign;
       block_.low[i] = low_[i].data();
     }
     evaluate(step_.operation, step_.modifiers, block_);
@@ -65,12 +63,13 @@ public:
     const Field field = fieldOf(step_.sdwa.result);
     const uint32_t* old = wave_.vgpr(step_.result.index) + block_.firstLane;
     const auto mask = static_cast<uint32_t>(lowBits(field.width) << field.first);
+    const unsigned unused = 32 - field.width;
+    const uint32_t written = step_.sdwa.unused == sdwa::kSignExtend ? UINT32_MAX : mask;
+    const uint32_t kept = step_.sdwa.unused == sdwa::kPreserve ? ~mask : 0;
     for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
       uint32_t& result = block_.resultLow[lane];
-      const auto extended = static_cast<uint32_t>(signExtend(result, field.width) << field.first);
-      result = step_.sdwa.unused == sdwa::kSignExtend ? extended : extended & mask;
-      if (step_.sdwa.unused == sdwa::kPreserve)
-        result |= old[lane] & ~mask;
+      const uint32_t extended = static_cast<int32_t>(result << unused) >> unused;
+      result = (extended << field.first & written) | (old[lane] & kept);
     }
   }
 
@@ -121,10 +120,10 @@ public:
     }
     const bool upper = step_.sources[2].high && is16Bit(step_.operation.sources[2]);
     block_.low[2] = upper ? upperHalves(fetch(2), low_[2]) : fetch(2);
-    constexpr uint8_t kAddend = 4;
+    constexpr uint8_t kAddendBit = 4;
     evaluate(step_.operation,
-             {.absolute = static_cast<uint8_t>(step_.modifiers.absolute & kAddend),
-              .negate = static_cast<uint8_t>(step_.modifiers.negate & kAddend),
+             {.absolute = static_cast<uint8_t>(step_.modifiers.absolute & kAddendBit),
+              .negate = static_cast<uint8_t>(step_.modifiers.negate & kAddendBit),
               .clamp = step_.modifiers.clamp},
              block_);
   }
@@ -135,11 +134,15 @@ public:
       const uint32_t* source = block_.low[i] = fetch(i);
       if (!hasLane(step_.selectHigh, i))
         continue;
+      const unsigned shift = step_.sources[i].high ? 16 : 0;
+      const uint32_t keptOfDenormal =
+          block_.mode.flushesInput(false) ? HalfLayout::kSign : UINT32_MAX;
       for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
-        uint16_t half = source[lane] >> (step_.sources[i].high ? 16 : 0);
-        if (block_.mode.flushesInput(false))
-          half = HalfLayout::flushed(half);
-        low_[i][lane] = bitsOf(static_cast<float>(halfToDouble(half)));
+        const uint32_t half = source[lane] >> shift;
+        const float value =
+            widenHalf<float>((half & HalfLayout::kInfinity) == 0 ? half & keptOfDenormal : half);
+        low_[i][lane] =
+            bitsOf(value) | (SingleLayout::isNan(bitsOf(value)) ? SingleLayout::kQuiet : 0);
       }
       block_.low[i] = low_[i].data();
     }
@@ -151,9 +154,10 @@ public:
       return;
     uint32_t* lanes = wave_.vgpr(step_.result.index) + block_.firstLane;
     if (is16Bit(type) && (!step_.clearsHighHalf || step_.result.high)) {
-      forEachLane(active_, [&](unsigned lane) {
-        writeHalf(lanes[lane], block_.resultLow[lane], step_.result.high);
-      });
+      const unsigned shift = step_.result.high ? 16 : 0;
+      for (uint32_t& result : block_.resultLow)
+        result <<= shift;
+      writeDwords(lanes, block_.resultLow, active_, 0xffffU << shift);
       return;
     }
     writeDwords(lanes, block_.resultLow, active_);
@@ -184,28 +188,172 @@ private:
   std::array<LaneDwords, kMaximumSources> high_;
 };
 
-/// `Written` is what the computation leaves, if that is not the operation's own result.
-template <void (Evaluation::*Compute)(), LaneType Written = LaneType::None>
-void execute(Wave& wave, const Step& step) {
-  std::optional<PermutedSource> permuted;
-  if (step.dpp.kind != DataParallel::Kind::None)
-    permuted = permuteLanes(wave, step.dpp, step.sources[step.dpp.source]);
-  const LaneType own = step.operation.result;
-  uint64_t mask = 0;
-  for (unsigned firstLane = 0; firstLane < wave.laneCount; firstLane += kBlockLanes) {
-    Evaluation evaluation(wave, step, firstLane, permuted ? &*permuted : nullptr);
-    if (evaluation.isIdle())
-      continue;
-    (evaluation.*Compute)();
-    evaluation.write(Written == LaneType::None || own == LaneType::None ? own : Written);
-    mask |= evaluation.mask();
-  }
+void writeMask(Wave& wave, const Step& step, uint64_t mask) {
   wave.write(step.maskResult, mask);
   if (step.writesExec)
     wave.write(Location::scalar(kExec, wave.laneCount / 32), mask);
 }
 
-/// Four sums, each of one window of the first source, in four dwords.
+/// `Written` is what the computation leaves, if that is not the operation's own result.
+template <void (Evaluation::*Compute)(), LaneType Written = LaneType::None>
+struct General {
+  static void runBlocks(Wave& wave, const Step& step, const PermutedSource* permuted) {
+    const LaneType own = step.operation.result;
+    uint64_t mask = 0;
+    for (unsigned firstLane = 0; firstLane < wave.laneCount; firstLane += kBlockLanes) {
+      Evaluation evaluation(wave, step, firstLane, permuted);
+      if (evaluation.isIdle())
+        continue;
+      (evaluation.*Compute)();
+      evaluation.write(Written == LaneType::None || own == LaneType::None ? own : Written);
+      mask |= evaluation.mask();
+    }
+    writeMask(wave, step, mask);
+  }
+
+  template <HostLevel>
+  static void run(Wave& wave, const Step& step) {
+    PermutedSource permuted;
+    const bool permutes = step.dpp.kind != DataParallel::Kind::None;
+    if (permutes)
+      permuteLanes(wave, step.dpp, step.sources[step.dpp.source], permuted);
+    runBlocks(wave, step, permutes ? &permuted : nullptr);
+  }
+};
+
+/// An instruction with no modifiers, whose operation reads and writes whole registers in place.
+template <HostLevel Level, unsigned Sources, bool Wide>
+void executeBare(Wave& wave, const Step& step) {
+  std::array<LaneDwords, Sources> low;
+  std::array<LaneDwords, Wide ? Sources : 0> high;
+  const unsigned laneCount = wave.laneCount;
+  const uint64_t maskIn = wave.read(step.maskSource);
+  const auto run = step.operation.run[Level];
+  LaneOperands operands;
+#pragma GCC unroll 3
+  for (unsigned i = 0; i < Sources; ++i) {
+    operands.low[i] = fetchDword(wave, step.sources[i], 0, 0, low[i]);
+    if (Wide && is64Bit(step.operation.sources[i]))
+      operands.high[i] = fetchDword(wave, step.sources[i], 1, 0, high[i]);
+    else if (Wide)
+      operands.high[i] = operands.low[i];
+  }
+  operands.toLow = wave.vgpr(step.result.isVector() ? step.result.index : 0);
+  if (Wide)
+    operands.toHigh = operands.toLow + laneCount;
+  operands.active = wave.scalars[kExec];
+  operands.maskIn = maskIn;
+  operands.firstLane = 0;
+  operands.mode = wave.mode;
+  operands.outcomes = step.operation.outcomes;
+  operands.clamp = false;
+  uint64_t mask = operands.active != 0 ? run(operands) & operands.active : 0;
+  if (laneCount > kBlockLanes && wave.scalars[kExec + 1] != 0) {
+#pragma GCC unroll 3
+    for (unsigned i = 0; i < Sources; ++i) {
+      const unsigned skipped = step.sources[i].isVector() ? kBlockLanes : 0;
+      operands.low[i] += skipped;
+      if (Wide)
+        operands.high[i] += skipped;
+    }
+    operands.toLow += kBlockLanes;
+    if (Wide)
+      operands.toHigh += kBlockLanes;
+    operands.active = wave.scalars[kExec + 1];
+    operands.maskIn = maskIn >> kBlockLanes;
+    operands.firstLane = kBlockLanes;
+    mask |= uint64_t{run(operands) & operands.active} << kBlockLanes;
+  }
+  writeMask(wave, step, mask);
+}
+
+using Plain = General<&Evaluation::computePlain>;
+
+[[gnu::noinline]] void executePlain(Wave& wave, const Step& step) {
+  kVersions<Plain>.best()(wave, step);
+}
+
+template <unsigned Sources, bool Wide>
+struct Bare {
+  template <HostLevel Level>
+  static void run(Wave& wave, const Step& step) {
+    if (step.operation.isBare(wave.mode)) [[likely]]
+      executeBare<Level, Sources, Wide>(wave, step);
+    else
+      executePlain(wave, step);
+  }
+};
+
+/// Whether the step needs nothing of Evaluation, in the default mode.
+bool canBeBare(const Step& step) {
+  const LaneOperation& operation = step.operation;
+  const LaneModifiers& modifiers = step.modifiers;
+  for (unsigned i = 0; i < operation.sourceCount; ++i)
+    if (step.sources[i].high && is16Bit(operation.sources[i]))
+      return false;
+  return (modifiers.absolute | modifiers.negate) == 0 && !modifiers.clamp &&
+         modifiers.scale == OutputScale::None && step.dpp.kind == DataParallel::Kind::None &&
+         (operation.flags & (kAlwaysFlushes | kReciprocal)) == 0 &&
+         (!is16Bit(operation.result) || (step.clearsHighHalf && !step.result.high));
+}
+
+Step::Handler bareHandler(const LaneOperation& operation) {
+  static constexpr std::array kNarrow{kVersions<Bare<1, false>>, kVersions<Bare<2, false>>,
+                                      kVersions<Bare<3, false>>};
+  static constexpr std::array kWide{kVersions<Bare<1, true>>, kVersions<Bare<2, true>>,
+                                    kVersions<Bare<3, true>>};
+  const bool isWide = is64Bit(operation.result) || std::ranges::any_of(operation.sources, is64Bit);
+  return (isWide ? kWide : kNarrow)[operation.sourceCount - 1].best();
+}
+
+/// Neither half's result is written until both are known.
+struct Dual {
+  template <HostLevel>
+  static void run(Wave& wave, const Step& step) {
+    std::array halves{Evaluation(wave, step, 0), Evaluation(wave, *step.partner, 0)};
+    for (unsigned half = 0; half < 2; ++half) {
+      if (has((half == 0 ? step : *step.partner).opcode, OpcodeFlag::Dot))
+        halves[half].computeDot();
+      else
+        halves[half].computePlain();
+    }
+    for (Evaluation& half : halves)
+      half.write(LaneType::Int32);
+  }
+};
+
+/// A pair whose halves can go one after the other.
+template <bool PartnerFirst>
+void executeInTurn(Wave& wave, const Step& step) {
+  if (PartnerFirst)
+    step.partner->execute(wave, *step.partner);
+  step.ownHalf(wave, step);
+  if (!PartnerFirst)
+    step.partner->execute(wave, *step.partner);
+}
+
+bool readsResultOf(const Step& reader, const Step& writer) {
+  return std::ranges::any_of(reader.sources, [&](const Location& source) {
+    return source.isVector() && source.index == writer.result.index;
+  });
+}
+
+} // namespace
+
+void executeOnScalars(Wave& wave, const Step& step) {
+  LaneBlock block;
+  block.mode = wave.mode;
+  block.reciprocalError = wave.device->reciprocalError;
+  std::array<LaneDwords, kMaximumSources> sources;
+  for (unsigned i = 0; i < step.operation.sourceCount; ++i) {
+    sources[i].fill(wave.read(step.sources[i]) >> (step.sources[i].high ? 16 : 0));
+    block.low[i] = sources[i].data();
+  }
+  evaluate(step.operation, step.modifiers, block);
+  wave.write(step.result,
+             step.operation.result == LaneType::None ? block.maskOut & 1 : block.resultLow[0]);
+}
+
 void executeWideQuadSum(Wave& wave, const Step& step) {
   constexpr unsigned kParts = 4;
   for (unsigned firstLane = 0; firstLane < wave.laneCount; firstLane += kBlockLanes) {
@@ -225,223 +373,31 @@ void executeWideQuadSum(Wave& wave, const Step& step) {
   }
 }
 
-bool isPair(OperandType type) {
-  return type == OperandType::V2F16 || type == OperandType::V2I16 || type == OperandType::V2BF16;
+Step::Handler vectorHandler(VectorForm form, const Step& step) {
+  switch (form) {
+  case VectorForm::SubDword:
+    return kVersions<General<&Evaluation::computeSubDword, LaneType::Int32>>.best();
+  case VectorForm::Mixed:
+    return kVersions<General<&Evaluation::computeMixed>>.best();
+  case VectorForm::PackedDwords:
+    return kVersions<General<&Evaluation::computePackedDwords, LaneType::Int64>>.best();
+  case VectorForm::Packed:
+    return kVersions<General<&Evaluation::computePacked, LaneType::Int32>>.best();
+  case VectorForm::Dot:
+    return kVersions<General<&Evaluation::computeDot>>.best();
+  default:
+    return canBeBare(step) ? bareHandler(step.operation) : kVersions<Plain>.best();
+  }
 }
 
-bool isPairOfDwords(OperandType type) {
-  return type == OperandType::V2F32 || type == OperandType::V2I32;
-}
-
-/// Only VOP3P has fields for the upper halves; other encodings read pairs as they stand.
-void addSource(const DecodedInst& inst, unsigned index, unsigned position, const Subtarget& target,
-               Step& step) {
-  const Operand operand = inst.operands[index];
-  const OperandType type = operandInfo(inst.opcode)[index].type;
-  const bool vop3p = info(inst.opcode).format == Format::Vop3p;
-  Location& source = step.sources[position] = locate(inst, index);
-  const auto bit = [&](OperandFlag flag) { return operand.has(flag) << position; };
-  step.modifiers.negate |= bit(OperandFlag::Neg);
-  step.selectHigh |= bit(OperandFlag::OpSelHi);
-  if (vop3p && (isPair(type) || isPairOfDwords(type)) && !has(inst.opcode, OpcodeFlag::Matrix))
-    step.negateHigh |= bit(OperandFlag::Abs);
+void prepareDual(Step& step) {
+  if (step.ownHalf == nullptr)
+    step.ownHalf = step.execute;
+  if (step.result.index == step.partner->result.index ||
+      (readsResultOf(*step.partner, step) && readsResultOf(step, *step.partner)))
+    step.execute = kVersions<Dual>.best();
   else
-    step.modifiers.absolute |= bit(OperandFlag::Abs);
-  step.sdwa.signExtends |= bit(OperandFlag::Sext);
-  if (isPairOfDwords(type))
-    source.constant &= UINT32_MAX;
-  if (!isPair(type))
-    return;
-  // Before GFX11 v_pk_fmac_f16 reads zero in the high half of an inline constant.
-  const bool copiesConstant = vop3p ? type == OperandType::V2BF16
-                                    : info(inst.opcode).base != Opcode::V_PK_FMAC_F16_e32 ||
-                                          target.atLeast(Generation::Gfx11);
-  if (hasLane(inst.inlineConstants, index) && copiesConstant)
-    source.constant = (source.constant & 0xffff) * 0x10001;
-  if (!vop3p) {
-    if (does(inst.opcode, Action::Convert))
-      return;
-    if (operand.has(OperandFlag::Abs))
-      throw Fault("the absolute value of a packed source is not implemented");
-    source.high = false;
-    step.selectHigh |= 1 << position;
-    step.negateHigh |= bit(OperandFlag::Neg);
-  }
-}
-
-void addOperands(const DecodedInst& inst, const Subtarget& target, Step& step) {
-  const unsigned waveSize = target.waveSize();
-  const OpcodeInfo& opcode = info(inst.opcode);
-  const auto slots = operandInfo(inst.opcode);
-  if (opcode.flags.has(OpcodeFlag::ReadsVcc))
-    step.maskSource = Location::scalar(kVcc, waveSize / 32);
-  if (opcode.flags.has(OpcodeFlag::WritesVcc))
-    step.maskResult = Location::scalar(kVcc, waveSize / 32);
-  step.writesExec = opcode.flags.has(OpcodeFlag::WritesExec);
-  unsigned position = 0;
-  for (unsigned index = 0; index < slots.size(); ++index) {
-    const OperandRole role = slots[index].role;
-    if (slots[index].operandClass == OperandClass::LaneMask)
-      (role == OperandRole::Sdst ? step.maskResult : step.maskSource) = locate(inst, index);
-    else if (role == OperandRole::Vdst)
-      step.result = locate(inst, index);
-    else if ((role >= OperandRole::Src0 && role <= OperandRole::Src2) ||
-             role == OperandRole::Literal)
-      addSource(inst, index, position++, target, step);
-    // The table is stricter than the hardware about the third source of DPP and WMMA.
-    const bool takesAny = role == OperandRole::Src2 &&
-                          (isDpp(opcode.variant) || opcode.flags.has(OpcodeFlag::Matrix));
-    if (slots[index].operandClass == OperandClass::Vgpr && !takesAny &&
-        !locate(inst, index).isVector())
-      throw Fault("an operand that must be a VGPR is not one");
-  }
-  if (step.maskSource.isVector())
-    throw Fault("a lane mask is in a VGPR");
-  step.modifiers.clamp = inst.flags.has(InstFlag::Clamp);
-  step.modifiers.scale = inst.flags.has(InstFlag::Multiply2)   ? OutputScale::Double
-                         : inst.flags.has(InstFlag::Multiply4) ? OutputScale::Quadruple
-                         : inst.flags.has(InstFlag::Divide2)   ? OutputScale::Half
-                                                               : OutputScale::None;
-}
-
-DataParallel dataParallelOf(const DecodedInst& inst) {
-  if (!inst[OperandRole::Dpp8Selectors].isNone())
-    return {.control = inst.field(OperandRole::Dpp8Selectors),
-            .kind = DataParallel::Kind::Eight,
-            .fetchesInactive = inst.field(OperandRole::DppFetchInactive) != 0};
-  return {.control = inst.field(OperandRole::DppControl),
-          .kind = DataParallel::Kind::Row,
-          .rowMask = static_cast<uint8_t>(inst.field(OperandRole::DppRowMask)),
-          .bankMask = static_cast<uint8_t>(inst.field(OperandRole::DppBankMask)),
-          .zeroFills = (inst.field(OperandRole::DppBoundControl) & 1) != 0,
-          .fetchesInactive = (inst.field(OperandRole::DppBoundControl) & 2) != 0};
-}
-
-SubDword subDwordOf(const DecodedInst& inst, uint8_t signExtends) {
-  const auto selection = [&](OperandRole role) -> uint8_t {
-    if (inst.field(role) > sdwa::kDword)
-      throw Fault("an SDWA selection is not valid");
-    return inst[role].isNone() ? sdwa::kDword : inst.field(role);
-  };
-  return {.isUsed = true,
-          .sources = {selection(OperandRole::SdwaSource0), selection(OperandRole::SdwaSource1)},
-          .signExtends = signExtends,
-          .result = selection(OperandRole::SdwaResult),
-          .unused = static_cast<uint8_t>(inst.field(OperandRole::SdwaUnused))};
-}
-
-/// Up to GFX8 every 16-bit result does. GFX9 spares the instructions that are new, or have op_sel,
-/// and its multiply-adds.
-bool clearsHighHalf(Opcode base, const Subtarget& target) {
-  if (target.generation() != Generation::Gfx9)
-    return !target.atLeast(Generation::Gfx9);
-  return has(base, Trait::Legacy) || (hasShortForm(base, target) && base != Opcode::V_MAC_F16_e64);
-}
-
-Step::Handler handlerFor(Opcode base, const Step& step) {
-  const OperandType type = operandInfo(base)[operandIndex(base, OperandRole::Src0)].type;
-  if (step.sdwa.isUsed)
-    return execute<&Evaluation::computeSubDword, LaneType::Int32>;
-  if (type == OperandType::Mixed)
-    return execute<&Evaluation::computeMixed>;
-  if (isPairOfDwords(type))
-    return execute<&Evaluation::computePackedDwords, LaneType::Int64>;
-  if (!isPair(type))
-    return execute<&Evaluation::computePlain>;
-  return is16Bit(step.operation.sources[0]) ? execute<&Evaluation::computePacked, LaneType::Int32>
-                                            : execute<&Evaluation::computeDot>;
-}
-
-/// What an instruction, or a generation, changes about an operation of the table.
-void adjustOperation(const DecodedInst& inst, const Subtarget& target, Step& step) {
-  using enum Opcode;
-  const Opcode base = info(inst.opcode).base;
-  step.result.high |= base == V_FMA_MIXHI_F16 || base == V_MAD_MIXHI_F16;
-  step.clearsHighHalf = is16Bit(step.operation.result) && clearsHighHalf(base, target);
-  step.operation.outcomes |= inst.field(OperandRole::TruthTable);
-  if (base == V_CVT_PKACCUM_U8_F32_e64)
-    step.sources[2] = step.result;
-  // RDNA3's and RDNA4's manuals list the float dot products among those that ignore clamp.
-  if (has(base, OpcodeFlag::Dot) && step.operation.usesFloats && target.atLeast(Generation::Gfx11))
-    step.modifiers.clamp = false;
-  // Before GFX9, minima and maxima pass denormals through.
-  if (!target.atLeast(Generation::Gfx9) && (step.operation.flags & kKeepsOutput) != 0)
-    step.operation.flags |= kKeepsInput;
-  // An erratum: on GFX6 this mask is not to be trusted, so it stays as it was.
-  if (base == V_DIV_SCALE_F64_e64 && target.generation() == Generation::Gfx6)
-    step.maskResult = {};
-}
-
-void prepareOperation(const DecodedInst& inst, const Subtarget& target, Step& step) {
-  addOperands(inst, target, step);
-  if (isDpp(info(inst.opcode).variant)) {
-    step.dpp = dataParallelOf(inst);
-    step.dpp.source = dppSource(inst.opcode, target) == OperandRole::Src1 ? 1 : 0;
-  }
-  if (info(inst.opcode).variant == Variant::Sdwa)
-    step.sdwa = subDwordOf(inst, step.sdwa.signExtends);
-  const Opcode base = info(inst.opcode).base;
-  if (has(base, OpcodeFlag::Matrix))
-    return prepareMatrix(inst, target, step);
-  if (factsOf(base).vectorTwin != Opcode::None) {
-    step.operation = findScalarFloatOperation(base);
-    step.execute = executeOnScalars;
-    return;
-  }
-  if (base == Opcode::V_MQSAD_U32_U8_e64) {
-    step.operation = findVectorOperation(Opcode::V_MSAD_U8_e64);
-    step.execute = executeWideQuadSum;
-    return;
-  }
-  if (base == Opcode::V_DOT4_I32_IU8 || base == Opcode::V_DOT8_I32_IU4) {
-    const uint8_t signs = std::exchange(step.modifiers.negate, 0);
-    step.operation =
-        mixedSignDot(base == Opcode::V_DOT4_I32_IU8 ? 8 : 4, hasLane(signs, 0), hasLane(signs, 1));
-  } else {
-    step.operation = findVectorOperation(base);
-  }
-  if (step.operation.run == nullptr)
-    return does(base, Action::Convert) ? prepareConversion(inst, target, step)
-                                       : prepareCrossLane(inst, target, step);
-  adjustOperation(inst, target, step);
-  step.execute = handlerFor(base, step);
-}
-
-} // namespace
-
-void executeOnScalars(Wave& wave, const Step& step) {
-  LaneBlock block;
-  block.mode = wave.mode;
-  block.reciprocalError = wave.device->reciprocalError;
-  std::array<LaneDwords, kMaximumSources> sources;
-  for (unsigned i = 0; i < step.operation.sourceCount; ++i) {
-    sources[i].fill(wave.read(step.sources[i]) >> (step.sources[i].high ? 16 : 0));
-    block.low[i] = sources[i].data();
-  }
-  evaluate(step.operation, step.modifiers, block);
-  wave.write(step.result,
-             step.operation.result == LaneType::None ? block.maskOut & 1 : block.resultLow[0]);
-}
-
-void executeDual(Wave& wave, const Step& step) {
-  const auto compute = [](Evaluation& evaluation, const Step& half) {
-    if (has(half.opcode, OpcodeFlag::Dot))
-      evaluation.computeDot();
-    else
-      evaluation.computePlain();
-  };
-  Evaluation x(wave, step, 0);
-  Evaluation y(wave, *step.partner, 0);
-  compute(x, step);
-  compute(y, *step.partner);
-  x.write(LaneType::Int32);
-  y.write(LaneType::Int32);
-}
-
-void prepareVector(const DecodedInst& inst, const Subtarget& target, Step& step) {
-  prepareOperation(inst, target, step);
-  if (step.execute != nullptr)
-    refuseUnmodelledModifiers(inst, step);
+    step.execute = readsResultOf(*step.partner, step) ? executeInTurn<true> : executeInTurn<false>;
 }
 
 } // namespace swell::emulator

@@ -7,28 +7,6 @@
 namespace swell::emulator::real {
 namespace {
 
-template <typename T>
-struct DivisionLimits;
-
-template <>
-struct DivisionLimits<float> {
-  static constexpr int kScale = 64;
-  static constexpr int kHugeQuotient = 96;
-  static constexpr int kTinyNumerator = 23;
-};
-
-template <>
-struct DivisionLimits<double> {
-  static constexpr int kScale = 128;
-  static constexpr int kHugeQuotient = 768;
-  static constexpr int kTinyNumerator = 53;
-};
-
-template <typename T>
-int exponentField(T value) {
-  return LayoutOf<T>::exponent(bitsOf(value));
-}
-
 /// The first 1,201 bits of the fraction of 2/pi, most significant first.
 constexpr std::array<uint64_t, 19> kTwoOverPi{
     0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,

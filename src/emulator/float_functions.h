@@ -123,7 +123,8 @@ double cosine(double turns);
 
 template <typename Tag>
 typename Tag::Value fraction(typename Tag::Value a) {
-  const auto difference = a - std::floor(a);
+  // When the host rounds down, a compiler's own floor may give -0 for 0.
+  const auto difference = a - std::copysign(std::floor(a), a);
   const auto belowOne = Tag::fromBits(Tag::Layout::kOne - 1);
   return difference > belowOne ? belowOne : difference;
 }
@@ -144,15 +145,22 @@ int32_t exponent(T a) {
 /// Minimum or maximum, with -0 below +0. A quiet NaN loses; in IEEE mode a signalling one wins.
 template <bool Maximum, typename T>
 T extreme(FloatMode mode, T a, T b) {
-  if (mode.ieee() && (isSignalling(a) || isSignalling(b))) {
-    return quieted(isSignalling(a) ? a : b);
+  using Layout = LayoutOf<T>;
+  using Bits = typename Layout::Bits;
+  const Bits x = bitsOf(a);
+  const Bits y = bitsOf(b);
+  const Bits ifEqual = Maximum ? x & y : x | y;
+  const Bits ifUnequal = (Maximum ? a > b : a < b) ? x : y;
+  const Bits ifOrdered = a == b ? ifEqual : ifUnequal;
+  const Bits bothNans = x | (Layout::kQuiet * mode.hasFixedNans);
+  const Bits secondNan = std::isnan(a) ? bothNans : x;
+  Bits result = std::isnan(b) ? secondNan : ifOrdered;
+  const Bits signals = Layout::kQuiet * mode.ieee();
+  for (const Bits source : {y, x}) {
+    const Bits ifNan = (~source & signals) != 0 ? source | Layout::kQuiet : result;
+    result = Layout::isNan(source) ? ifNan : result;
   }
-  if (std::isnan(a) || std::isnan(b)) {
-    const T kept = std::isnan(b) ? a : b;
-    return mode.hasFixedNans && std::isnan(kept) ? quieted(kept) : kept;
-  }
-  const bool less = a < b || (a == b && std::signbit(a));
-  return less != Maximum ? a : b;
+  return std::bit_cast<T>(result);
 }
 
 template <typename T>
@@ -185,24 +193,24 @@ T strictExtreme3(T a, T b, T c) {
 
 template <typename T>
 T median(Lane& lane, T a, T b, T c) {
-  if (std::isnan(a) || std::isnan(b) || std::isnan(c)) {
-    return extreme3<false, false>(lane, a, b, c);
-  }
+  const T smallest = extreme3<false, false>(lane, a, b, c);
   const T largest = extreme3<true, true>(lane, a, b, c);
-  if (largest == a) {
-    return maximum(lane, b, c);
-  }
-  return maximum(lane, a, largest == b ? c : b);
+  const T other = largest == b ? c : b;
+  const T middle = maximum(lane, largest == a ? b : a, largest == a ? c : other);
+  const T ofLastTwo = std::isunordered(b, c) ? smallest : middle;
+  return std::isnan(a) ? smallest : ofLastTwo;
 }
 
 template <typename T>
-bool compare(Lane& lane, T a, T b) {
-  return std::isunordered(a, b) ? (lane.outcomes & kUnordered) != 0 : integer::compare(lane, a, b);
+uint32_t compare(Lane& lane, T a, T b) {
+  const uint32_t ifUnordered = lane.outcomes / kUnordered % 2;
+  const uint32_t ifOrdered = integer::compare(lane, a, b);
+  return std::isunordered(a, b) ? ifUnordered : ifOrdered;
 }
 
 /// From bit 0: signalling NaN, quiet NaN, then from -infinity to +infinity.
 template <typename Layout>
-bool isInClass(typename Layout::Bits bits, uint32_t classes) {
+uint32_t isInClass(typename Layout::Bits bits, uint32_t classes) {
   constexpr unsigned kNegativeZero = 5;
   constexpr unsigned kPositiveZero = 6;
   const auto magnitude = Layout::magnitude(bits);
@@ -213,13 +221,24 @@ bool isInClass(typename Layout::Bits bits, uint32_t classes) {
   if (Layout::isNan(bits)) {
     index = (bits & Layout::kQuiet) != 0 ? 1 : 0;
   }
-  return ((classes >> index) & 1) != 0;
+  return (classes >> index) & 1;
 }
 
 /// Truncates and saturates; a NaN gives zero.
 template <typename T>
 T toInteger(double a) {
-  return std::isnan(a) ? 0 : saturated<T>(a);
+  constexpr double kLeast = std::numeric_limits<T>::min();
+  constexpr double kMost = std::numeric_limits<T>::max();
+  const double number = std::isnan(a) ? 0 : a;
+  const double raised = number < kLeast ? kLeast : number;
+  const double within = raised > kMost ? kMost : raised;
+  if constexpr (std::is_same_v<T, uint32_t>) {
+    // Before AVX-512 a vector converts only to signed integers.
+    constexpr double kMiddle = 0x1p31;
+    return static_cast<T>(static_cast<int32_t>(std::trunc(within) - kMiddle)) ^ 0x8000'0000;
+  } else {
+    return static_cast<T>(static_cast<int32_t>(within));
+  }
 }
 
 inline int32_t floorToInteger(double a) {
@@ -298,7 +317,7 @@ float cube(float x, float y, float z) {
 }
 
 inline float halfAt(uint32_t packed, unsigned shift) {
-  return static_cast<float>(halfToDouble(static_cast<uint16_t>(packed >> shift)));
+  return widenHalf<float>(packed >> shift);
 }
 
 inline float bfloatAt(uint32_t packed, unsigned shift) {
@@ -312,6 +331,12 @@ double dot2(uint32_t a, uint32_t b, double addend) {
          addend;
 }
 
+inline double dot2Halves(uint32_t a, uint32_t b, double addend) {
+  const double sum = dot2<halfAt>(a, b, addend);
+  const auto nan = resultNan<double>(addend);
+  return std::isnan(sum) ? nan : sum;
+}
+
 template <Element First, Element Second>
 double dot4(uint32_t a, uint32_t b, double addend) {
   for (unsigned shift = 0; shift < 32; shift += 8) {
@@ -322,6 +347,28 @@ double dot4(uint32_t a, uint32_t b, double addend) {
 
 /// Flushes denormals throughout.
 uint16_t dot2Bfloat(uint32_t a, uint32_t b, uint16_t addend);
+
+template <typename T>
+struct DivisionLimits;
+
+template <>
+struct DivisionLimits<float> {
+  static constexpr int kScale = 64;
+  static constexpr int kHugeQuotient = 96;
+  static constexpr int kTinyNumerator = 23;
+};
+
+template <>
+struct DivisionLimits<double> {
+  static constexpr int kScale = 128;
+  static constexpr int kHugeQuotient = 768;
+  static constexpr int kTinyNumerator = 53;
+};
+
+template <typename T>
+int exponentField(T value) {
+  return LayoutOf<T>::exponent(bitsOf(value));
+}
 
 /// The three helpers of a correctly rounded division: scale the operands into the range where
 /// Newton's steps are exact, undo that in the last step, and settle the special cases.

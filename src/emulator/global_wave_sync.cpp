@@ -20,6 +20,7 @@ constexpr uint64_t kMostWavesInGroup = 32;
 void executeWaveSync(Wave& wave, const Step& step) {
   if (wave.device->dispatch == nullptr)
     throw Fault("GWS needs the waves of a launch to run together");
+  wave.device->requireOrder();
   const unsigned lane = wave.exec() == 0 ? 0 : std::countr_zero(wave.exec());
   const unsigned resource =
       (kResourceBase.get(wave.scalars[kM0]) + step.immediate) % GlobalWaveSync::kResources;
@@ -86,6 +87,7 @@ bool prepareWaveSync(const DecodedInst& inst, Step& step) {
   case DS_GWS_SEMA_RELEASE_ALL:
     step.immediate = inst.field(OperandRole::Offset);
     step.execute = executeWaveSync;
+    step.endsRun = true;
     return true;
   default:
     return false;

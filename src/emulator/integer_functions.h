@@ -87,9 +87,8 @@ inline uint64_t shiftAddWide(uint64_t a, uint32_t b, uint64_t c) {
 inline uint32_t lookUpBits(Lane& lane, uint32_t a, uint32_t b, uint32_t c) {
   uint32_t result = 0;
   for (unsigned row = 0; row < 8; ++row) {
-    if (((lane.outcomes >> row) & 1) != 0) {
-      result |= ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
-    }
+    result |= -((lane.outcomes >> row) & 1) & ((row & 4) != 0 ? a : ~a) &
+              ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
   }
   return result;
 }
@@ -122,7 +121,7 @@ Wide multiplyHigh(Wide a, Wide b) {
 }
 
 inline int64_t withCarryOut(Lane& lane, int64_t exact) {
-  lane.maskOut = (exact >> 32) != 0;
+  lane.maskOut = static_cast<uint64_t>(exact) >> 32 & 1;
   return exact;
 }
 
@@ -139,21 +138,32 @@ inline int64_t subtractReversedWithBorrow(Lane& lane, int64_t a, int64_t b) {
 }
 
 /// The mask takes bit 64 of the 65-bit result, which for the signed form is its sign.
-inline Int128 multiplyAddWide(Lane& lane, Int128 a, Int128 b, Int128 c) {
-  const Int128 exact = (a * b) + c;
-  lane.maskOut = ((exact >> 64) & 1) != 0;
-  return exact;
+template <typename T>
+T multiplyAddWide(Lane& lane, T a, T b, T c) {
+  const auto product = static_cast<uint64_t>(a * b);
+  const auto addend = static_cast<uint64_t>(c);
+  const uint64_t sum = product + addend;
+  const uint64_t carries = (product & addend) | ((product | addend) & ~sum);
+  const uint64_t top = (std::is_signed_v<T> ? carries ^ product ^ addend : carries) >> 63;
+  lane.maskOut = top;
+  const uint64_t overflows = std::is_signed_v<T> ? top ^ sum >> 63 : top;
+  const uint64_t limit = std::is_signed_v<T> ? INT64_MAX + top : UINT64_MAX;
+  return sum ^ ((sum ^ limit) & -(overflows & lane.clamp));
 }
 
 template <typename T>
 T select(Lane& lane, T a, T b) {
-  return lane.maskIn ? b : a;
+  return a ^ ((a ^ b) & -lane.maskIn);
 }
 
 template <typename T>
-bool compare(Lane& lane, T a, T b) {
-  const unsigned outcome = (a < b ? kLess : 0) | (a == b ? kEqual : 0) | (a > b ? kGreater : 0);
-  return (lane.outcomes & outcome) != 0;
+uint32_t compare(Lane& lane, T a, T b) {
+  const auto holds = [&](uint32_t outcome) { return lane.outcomes / outcome % 2; };
+  const uint32_t ifLess = holds(kLess);
+  const uint32_t ifEqual = holds(kEqual);
+  const uint32_t ifGreater = holds(kGreater);
+  const uint32_t unlessLess = a == b ? ifEqual : ifGreater;
+  return a < b ? ifLess : unlessLess;
 }
 
 template <typename T>
@@ -223,7 +233,10 @@ T extractField(T value, uint32_t offset, uint32_t width) {
 
 template <typename T>
 T extractVectorField(T value, uint32_t offset, uint32_t width) {
-  return extractField(value, offset, width & 31);
+  const uint32_t unused = -width & 31;
+  const T field =
+      static_cast<T>(static_cast<uint32_t>(shiftRight(value, offset)) << unused) >> unused;
+  return unused == 0 ? 0 : field;
 }
 
 template <typename T>
@@ -236,7 +249,7 @@ inline uint32_t insertField(uint32_t mask, uint32_t a, uint32_t b) {
 }
 
 inline uint32_t alignBits(uint32_t high, uint32_t low, uint32_t amount) {
-  return static_cast<uint32_t>(joinDwords(low, high) >> (amount & 31));
+  return low >> (amount & 31) | high << 1 << (~amount & 31);
 }
 
 inline uint32_t alignBytes(uint32_t high, uint32_t low, uint32_t amount) {
@@ -245,11 +258,13 @@ inline uint32_t alignBytes(uint32_t high, uint32_t low, uint32_t amount) {
 
 template <typename T>
 T reverseBits(T value) {
-  T result = 0;
-  for (unsigned bit = 0; bit < kWidth<T>; ++bit) {
-    result = static_cast<T>(result << 1) | ((value >> bit) & 1);
+#pragma GCC unroll 6
+  for (unsigned level = 0; 1U << level < kWidth<T>; ++level) {
+    const unsigned width = 1U << level;
+    const T lower = ~T{0} / ((T{1} << width) + 1);
+    value = (value & lower) << width | ((value >> width) & lower);
   }
-  return result;
+  return value;
 }
 
 template <typename T>
@@ -280,16 +295,15 @@ uint32_t countLowerLanes(Lane& lane, uint32_t mask, uint32_t addend) {
 inline uint32_t permuteBytes(uint32_t high, uint32_t low, uint32_t selectors) {
   constexpr uint32_t kFirstSignSelector = 8;
   constexpr uint32_t kZeroSelector = 12;
-  const uint64_t data = joinDwords(low, high);
   uint32_t result = 0;
   for (unsigned shift = 0; shift < 32; shift += 8) {
     const uint32_t selector = (selectors >> shift) & 0xff;
-    uint32_t byte = selector == kZeroSelector ? 0 : 0xff;
-    if (selector < kFirstSignSelector) {
-      byte = (data >> (8 * selector)) & 0xff;
-    } else if (selector < kZeroSelector) {
-      byte *= (data >> ((16 * (selector - kFirstSignSelector)) + 15)) & 1;
-    }
+    // Selectors 8 to 11 spread the signs of bytes 1, 3, 5 and 7.
+    const uint32_t index = selector < kFirstSignSelector ? selector : 2 * selector + 1;
+    const uint32_t data = (((index & 4) != 0 ? high : low) >> (8 * (index & 3))) & 0xff;
+    const uint32_t selected = selector < kFirstSignSelector ? data : -(data >> 7) & 0xff;
+    const uint32_t constant = selector == kZeroSelector ? 0 : 0xff;
+    const uint32_t byte = selector < kZeroSelector ? selected : constant;
     result |= byte << shift;
   }
   return result;

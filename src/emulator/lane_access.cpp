@@ -2,8 +2,10 @@
 #include "emulator/lane_access.h"
 
 #include "emulator/fault.h"
+#include "emulator/footprint.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <fmt/core.h>
 
@@ -12,13 +14,11 @@ namespace {
 
 enum class Use : uint8_t { Load, Store };
 
-/// The bytes from `place` to the end of what holds it; empty if nothing does.
-std::span<uint8_t> bytesFrom(Wave& wave, const Place& place, Use use) {
+/// The bytes from `place` to the end of what holds it; empty if nothing does. The caller is about
+/// to use `wanted` of them.
+std::span<uint8_t> bytesFrom(Wave& wave, const Place& place, Use use, unsigned wanted) {
   if (place.space == Space::Global) {
-    if (wave.region == nullptr || !wave.region->holds(place.address, 1)) {
-      wave.region = wave.device->memory->find(place.address);
-    }
-    Region* region = wave.region;
+    const Region* region = wave.device->findRegion(place.address);
     if (region == nullptr) {
       return {};
     }
@@ -27,7 +27,12 @@ std::span<uint8_t> bytesFrom(Wave& wave, const Place& place, Use use) {
                               wave.device->memory->describe(place.address)),
                   place.lane);
     }
-    return std::span(region->bytes).subspan(place.address - region->address);
+    const uint64_t offset = place.address - region->address;
+    const auto bytes = region->bytes.subspan(offset);
+    if (wave.device->footprint != nullptr && region->protection == Protection::ReadWrite)
+      if (RegionFootprint* footprint = wave.device->footprint->follow(*region, use == Use::Store))
+        footprint->add(offset, std::min<size_t>(wanted, bytes.size()), use == Use::Store);
+    return bytes;
   }
   const bool lds = place.space == Space::Lds;
   const size_t size = lds ? wave.group->ldsSize : wave.scratchSize;
@@ -64,7 +69,7 @@ void copyBytewise(Wave& wave, const Place& place, uint8_t* result, const uint8_t
   // A compiler may widen a load up to its alignment, since that cannot reach another page.
   const bool mayOverhang = use == Use::Load && place.address % std::bit_ceil(size) == 0;
   for (unsigned offset = 0; offset < size; ++offset) {
-    const auto bytes = bytesFrom(wave, {place.space, place.address + offset, place.lane}, use);
+    const auto bytes = bytesFrom(wave, {place.space, place.address + offset, place.lane}, use, 1);
     if (bytes.empty() && (offset == 0 || !mayOverhang)) {
       outOfBounds(wave, place, size, use);
     }
@@ -86,7 +91,7 @@ void copy(void* to, const void* from, unsigned size) {
 }
 
 void store(Wave& wave, const Place& place, const void* data, unsigned size, bool isAtomic) {
-  const auto bytes = bytesFrom(wave, place, Use::Store);
+  const auto bytes = bytesFrom(wave, place, Use::Store, size);
   for (Monitor* monitor : wave.device->monitors)
     monitor->access(wave, {place, size, data, true, isAtomic,
                            bytes.size() < size || std::memcmp(bytes.data(), data, size) != 0});
@@ -97,44 +102,70 @@ void store(Wave& wave, const Place& place, const void* data, unsigned size, bool
   }
 }
 
+/// Whether other threads may access these bytes atomically meanwhile.
+bool isSharedWord(const Wave& wave, const Place& place, std::span<uint8_t> bytes, unsigned size) {
+  return wave.device->isShared && place.space == Space::Global && (size == 4 || size == 8) &&
+         bytes.size() >= size && reinterpret_cast<uintptr_t>(bytes.data()) % size == 0;
+}
+
+template <class Word>
+std::atomic_ref<Word> wordAt(std::span<uint8_t> bytes) {
+  return std::atomic_ref(*reinterpret_cast<Word*>(bytes.data()));
+}
+
+/// Returns the old value.
+template <class Word, class Update>
+uint64_t updateWord(std::span<uint8_t> bytes, Update update) {
+  Word old = wordAt<Word>(bytes).load(std::memory_order_relaxed);
+  while (!wordAt<Word>(bytes).compare_exchange_weak(old, update(old))) {
+  }
+  return old;
+}
+
+/// What follows from a load, besides its result.
+void noteLoad(Wave& wave, const Place& place, const void* result, unsigned size, bool coherent) {
+  for (Monitor* monitor : wave.device->monitors)
+    monitor->access(wave, {place, size, result, false, coherent});
+  WorkGroup& group = *wave.group;
+  const bool lds = place.space == Space::Lds;
+  if (lds && !group.ldsLoads.empty())
+    group.ldsLoads.checkRead(wave, place.lane, place.address, size);
+  if (coherent && place.space == Space::Global) {
+    wave.observedFlag = place.address;
+    group.polled = true;
+  }
+  if (coherent || !place.lane || place.space == Space::Scratch)
+    return;
+  for (unsigned offset = 0; offset < size; offset += sizeof(uint32_t)) {
+    const uint64_t address = flatAddress(place.space, place.address + offset);
+    (lds ? group.ldsReleases : group.globalReleases).checkLoad(wave, *place.lane, address);
+    if (!lds && wave.acquiredFlag != 0)
+      wave.device->releases.checkLoad(wave, *place.lane, address);
+  }
+}
+
 } // namespace
 
 void loadBytes(Wave& wave, const Place& place, void* result, unsigned size, bool coherent) {
-  const auto bytes = bytesFrom(wave, place, Use::Load);
-  if (bytes.size() >= size) {
+  const auto bytes = bytesFrom(wave, place, Use::Load, size);
+  if (coherent && isSharedWord(wave, place, bytes, size)) {
+    const uint64_t word =
+        size == 4 ? wordAt<uint32_t>(bytes).load() : wordAt<uint64_t>(bytes).load();
+    copy(result, &word, size);
+  } else if (bytes.size() >= size) {
     copy(result, bytes.data(), size);
   } else {
     copyBytewise(wave, place, static_cast<uint8_t*>(result), nullptr, size);
   }
-  for (Monitor* monitor : wave.device->monitors)
-    monitor->access(wave, {place, size, result, false, coherent});
-  const bool lds = place.space == Space::Lds;
-  if (lds && !wave.group->ldsLoads.empty())
-    wave.group->ldsLoads.checkRead(wave, place.lane, place.address, size);
-  if (coherent && place.space == Space::Global) {
-    wave.observedFlag = place.address;
-    wave.group->polled = true;
-  }
-  const ReleaseChecker& releases = lds ? wave.group->releases : wave.device->releases;
-  if (!releases.empty() && !coherent && place.lane && place.space != Space::Scratch) {
-    for (unsigned offset = 0; offset < size; offset += sizeof(uint32_t)) {
-      releases.checkLoad(wave, *place.lane, place.address + offset + (lds ? kSharedAperture : 0));
-    }
-  }
+  noteLoad(wave, place, result, size, coherent);
 }
 
 void storeBytes(Wave& wave, const Place& place, const void* data, unsigned size, bool followed) {
   store(wave, place, data, size, false);
-  if (!wave.device->checksReleases || !followed || !place.lane) {
-    return;
-  }
-  if (place.space == Space::Global) {
-    wave.globalStores.stores.push_back(
-        {place.address, wave.counters.issued(Queue::Store), wave.address});
-  } else if (place.space == Space::Lds && wave.group->waves.size() > 1) {
-    wave.ldsStores.stores.push_back(
-        {kSharedAperture + place.address, wave.counters.issued(Queue::Lds), wave.address});
-  }
+  StoresInFlight* stores = followedStores(wave, place.space);
+  if (stores != nullptr && followed && place.lane)
+    stores->addLane(flatAddress(place.space, place.address), size, storeTicket(wave, place.space),
+                    wave.address);
 }
 
 uint64_t updateAtomically(Wave& wave, const Place& place, Atomic atomic, unsigned size,
@@ -143,23 +174,31 @@ uint64_t updateAtomically(Wave& wave, const Place& place, Atomic atomic, unsigne
     throw Fault(fmt::format("{}-byte atomic at misaligned address {:#x}", size, place.address),
                 place.lane);
   }
+  if (place.space == Space::Global)
+    wave.device->requireOrder();
+  const auto update = [&](uint64_t old) {
+    return applyAtomic(atomic, {old, data, second, size, place.space == Space::Lds, wave.mode,
+                                !wave.target().has(Feature::Gfx940Insts) &&
+                                    !wave.target().atLeast(Generation::Gfx12)});
+  };
   uint64_t old = 0;
-  loadBytes(wave, place, &old, size, true);
-  const uint64_t value =
-      applyAtomic(atomic, {old, data, second, size, place.space == Space::Lds, wave.mode,
-                           !wave.target().has(Feature::Gfx940Insts) &&
-                               !wave.target().atLeast(Generation::Gfx12)});
-  store(wave, place, &value, size, true);
-  if (place.space == Space::Global) {
+  if (const auto bytes = bytesFrom(wave, place, Use::Store, size);
+      isSharedWord(wave, place, bytes, size)) {
+    old = size == 4 ? updateWord<uint32_t>(bytes, update) : updateWord<uint64_t>(bytes, update);
+    noteLoad(wave, place, &old, size, true);
+    const uint64_t value = wave.device->monitors.empty() ? 0 : update(old);
+    for (Monitor* monitor : wave.device->monitors)
+      monitor->access(wave,
+                      {place, size, &value, true, true, std::memcmp(&old, &value, size) != 0});
+  } else {
+    loadBytes(wave, place, &old, size, true);
+    const uint64_t value = update(old);
+    store(wave, place, &value, size, true);
+  }
+  if (place.space == Space::Global && !wave.globalStores.empty()) {
     wave.device->releases.atomic(wave, wave.globalStores, place.address);
   }
   return old;
-}
-
-void retireAccesses(Wave& wave) {
-  wave.device->releases.finish(wave, wave.globalStores, wave.counters.finished(Queue::Store));
-  wave.group->releases.finish(wave, wave.ldsStores, wave.counters.finished(Queue::Lds));
-  wave.group->ldsLoads.deliver(wave, wave.counters.finished(Queue::Load));
 }
 
 } // namespace swell::emulator

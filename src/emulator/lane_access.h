@@ -4,6 +4,7 @@
 #include "emulator/atomics.h"
 #include "emulator/wave.h"
 
+#include <atomic>
 #include <optional>
 
 namespace swell::emulator {
@@ -26,19 +27,22 @@ inline Place flatPlace(uint64_t base, unsigned lane, int32_t offset = 0) {
           lane};
 }
 
-/// The bytes at `place` if they are known to be in bounds with no search; otherwise null.
-inline const uint8_t* knownBytes(Wave& wave, const Place& place, unsigned size) {
-  if (place.space == Space::Global) {
-    const bool held = wave.region != nullptr && wave.region->holds(place.address, size);
-    return held ? wave.region->at(place.address) : nullptr;
-  }
-  const bool lds = place.space == Space::Lds;
-  const size_t limit = lds ? wave.group->ldsSize : wave.scratchSize;
-  if (place.address >= limit || size > limit - place.address)
+/// As the release check knows it.
+constexpr uint64_t flatAddress(Space space, uint64_t address) {
+  return space == Space::Lds ? kSharedAperture + address : address;
+}
+
+/// Where the release check keeps the wave's stores to a space; null if it has no need of them.
+inline StoresInFlight* followedStores(Wave& wave, Space space) {
+  if (!wave.device->checksReleases)
     return nullptr;
-  const auto* start =
-      reinterpret_cast<const uint8_t*>(lds ? wave.group->lds.data() : wave.scratch.data());
-  return start + (lds ? 0 : *place.lane * limit) + place.address;
+  if (space == Space::Global)
+    return &wave.globalStores;
+  return space == Space::Lds && wave.group->waves.size() > 1 ? &wave.ldsStores : nullptr;
+}
+
+inline uint64_t storeTicket(const Wave& wave, Space space) {
+  return wave.counters.issued(space == Space::Lds ? Queue::Lds : Queue::Store);
 }
 
 /// `coherent` marks a load that may be an atomic one, and so may race with a store.
@@ -53,8 +57,33 @@ void storeBytes(Wave& wave, const Place& place, const void* data, unsigned size,
 uint64_t updateAtomically(Wave& wave, const Place& place, Atomic atomic, unsigned size,
                           uint64_t data, uint64_t second);
 
+/// A fence of the host's, for work-groups that run on its threads.
+inline void orderAccesses(std::memory_order order) {
+#ifndef __SANITIZE_THREAD__
+  std::atomic_thread_fence(order);
+#else
+  // GCC refuses a fence under ThreadSanitizer, which does not follow them.
+  std::atomic_signal_fence(order);
+#endif
+}
+
 /// Forgets the stores that the wave's counters show to have finished, and delivers such loads to
 /// LDS.
-void retireAccesses(Wave& wave);
+inline void retireAccesses(Wave& wave) {
+  orderAccesses(std::memory_order_acq_rel);
+  const auto retire = [&](StoresInFlight& stores, Queue queue, ReleaseChecker& barriers) {
+    for (; !stores.empty() && stores.front().ticket <= wave.counters.finished(queue);
+         stores.pop()) {
+      if (stores.front().isPublished)
+        barriers.forget(wave, stores.front());
+      if (stores.front().precedesAtomic)
+        wave.device->releases.forget(wave, stores.front());
+    }
+  };
+  retire(wave.globalStores, Queue::Store, wave.group->globalReleases);
+  retire(wave.ldsStores, Queue::Lds, wave.group->ldsReleases);
+  if (!wave.group->ldsLoads.empty())
+    wave.group->ldsLoads.deliver(wave, wave.counters.finished(Queue::Load));
+}
 
 } // namespace swell::emulator

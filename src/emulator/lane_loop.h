@@ -6,22 +6,24 @@
 #include "emulator/lane_operation.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <type_traits>
 #include <utility>
 
 namespace swell::emulator {
 
-__extension__ using Int128 = __int128;
-
 /// What a lane function may know and set besides its operands; it takes this first if it needs it.
 struct Lane {
   unsigned index;
   FloatMode mode;
-  uint8_t outcomes;
-  bool maskIn;
-  bool maskOut;
+  uint32_t outcomes;
+  /// 0 or 1. A bool would not vectorise beside dwords.
+  uint32_t maskIn;
+  uint32_t maskOut;
   bool clamp;
+  /// A shortcut sets this to all ones if it does not hold for the lane.
+  uint32_t isUnusual = 0;
 };
 
 template <typename T, LaneType Type>
@@ -76,13 +78,8 @@ struct F16 {
   using Value = double;
   using Layout = HalfLayout;
   static constexpr LaneType kType = LaneType::Half;
-  static Value fromBits(uint64_t bits) { return halfToDouble(static_cast<uint16_t>(bits)); }
-  static uint64_t toBits(double value, FloatMode mode) {
-    const uint16_t bits = doubleToHalf(value, mode.rounding(false));
-    const bool overflowed = HalfLayout::magnitude(bits) == HalfLayout::kInfinity &&
-                            DoubleLayout::magnitude(bitsOf(value)) < DoubleLayout::kInfinity;
-    return overflowed && mode.saturatesHalves() ? bits - 1 : bits;
-  }
+  static Value fromBits(uint64_t bits) { return halfToDouble(bits); }
+  static uint64_t toBits(double value, FloatMode mode) { return narrowToHalf(value, mode); }
 };
 
 template <typename T, typename Wide>
@@ -93,30 +90,30 @@ T saturated(Wide value) {
 
 /// The NaN that arithmetic gives: the first one among its sources, quieted, or else the default.
 /// Hosts disagree about this, and a host compiler may swap operands.
-template <typename T, typename... Sources>
-T resultNan(Sources... sources) {
-  T result = defaultNan<T>();
-  [[maybe_unused]] const auto take = [&]<typename Source>(Source source) {
-    if constexpr (std::is_floating_point_v<Source>) {
-      if (LayoutOf<Source>::isNan(bitsOf(source))) {
-        result = quieted(static_cast<T>(source));
-        return true;
-      }
-    }
-    return false;
-  };
-  static_cast<void>((take(sources) || ...));
-  return result;
+template <typename T>
+T resultNan() {
+  return defaultNan<T>();
+}
+
+template <typename T, typename First, typename... Others>
+T resultNan([[maybe_unused]] First first, Others... others) {
+  const T later = resultNan<T>(others...);
+  if constexpr (std::is_floating_point_v<First>) {
+    const T quiet = quieted(static_cast<T>(first));
+    return std::isnan(first) ? quiet : later;
+  } else {
+    return later;
+  }
 }
 
 namespace detail {
 
 template <typename Tag>
-typename Tag::Value load(const LaneBlock& block, size_t source, unsigned lane) {
+typename Tag::Value load(const LaneOperands& operands, size_t source, unsigned lane) {
   if constexpr (is64Bit(Tag::kType)) {
-    return Tag::fromBits(joinDwords(block.low[source][lane], block.high[source][lane]));
+    return Tag::fromBits(joinDwords(operands.low[source][lane], operands.high[source][lane]));
   } else {
-    return Tag::fromBits(block.low[source][lane]);
+    return Tag::fromBits(operands.low[source][lane]);
   }
 }
 
@@ -133,76 +130,105 @@ uint64_t computeLane(Lane& lane, Values... values) {
   if constexpr (Result::kType == LaneType::None) {
     lane.maskOut = result;
   } else if constexpr (std::is_floating_point_v<Returned> && (Flags & kKeepsOutput) == 0) {
-    if (LayoutOf<Returned>::isNan(bitsOf(result))) {
-      result = resultNan<Returned>(values...);
-    }
+    const auto nan = resultNan<Returned>(values...);
+    result = std::isnan(result) ? nan : result;
   } else if constexpr (Saturate) {
     return Result::toBits(saturated<typename Result::Value>(result), lane.mode);
   }
   return Result::toBits(result, lane.mode);
 }
 
-template <auto Function, uint8_t Flags, typename Result, bool Saturate, typename... Sources,
-          size_t... Index>
-void loop(LaneBlock& block, std::index_sequence<Index...> /*sources*/) {
-  // Results go to locals first: the compiler then knows that they overlap no source.
-  LaneDwords low;
-  LaneDwords high;
-  uint32_t mask = 0;
-  for (unsigned index = 0; index < kBlockLanes; ++index) {
-    Lane lane{block.firstLane + index,
-              block.mode,
-              block.outcomes,
-              ((block.maskIn >> index) & 1) != 0,
-              false,
-              block.clamp};
-    const uint64_t bits =
-        computeLane<Function, Flags, Result, Saturate>(lane, load<Sources>(block, Index, index)...);
-    low[index] = static_cast<uint32_t>(bits);
-    high[index] = static_cast<uint32_t>(bits >> 32);
-    mask |= uint32_t{lane.maskOut} << index;
-  }
-  block.resultLow = low;
-  if constexpr (is64Bit(Result::kType)) {
-    block.resultHigh = high;
-  }
-  block.maskOut = mask;
-}
-
-template <auto Function, uint8_t Flags, typename Result, bool CanSaturate, typename... Sources>
-void run(LaneBlock& block) {
-  constexpr std::index_sequence_for<Sources...> kSources;
-  if constexpr (CanSaturate) {
-    if (block.clamp) {
-      loop<Function, Flags, Result, true, Sources...>(block, kSources);
-      return;
+/// If there is an `Otherwise`, the function is a shortcut for it.
+template <auto Function, uint8_t Flags, typename Result, bool CanSaturate, auto Otherwise,
+          typename... Sources>
+struct LaneLoop {
+  template <HostLevel Level, bool Saturate, size_t... Index>
+  static uint32_t loop(const LaneOperands& given, std::index_sequence<Index...> /*sources*/) {
+    // Results go to locals first: the compiler then knows that they overlap no source.
+    LaneDwords low;
+    LaneDwords high;
+    LaneDwords mask;
+    LaneDwords unusual;
+    for (unsigned index = 0; index < kBlockLanes; ++index) {
+      Lane lane{given.firstLane + index,
+                given.mode,
+                given.outcomes,
+                spreadLane(given.maskIn, index) & 1,
+                0,
+                given.clamp};
+      const uint64_t bits = computeLane<Function, Flags, Result, Saturate>(
+          lane, load<Sources>(given, Index, index)...);
+      low[index] = static_cast<uint32_t>(bits);
+      high[index] = static_cast<uint32_t>(bits >> 32);
+      mask[index] = -lane.maskOut;
+      unusual[index] = lane.isUnusual;
     }
+    const uint32_t active = given.active;
+    if constexpr (!std::is_null_pointer_v<decltype(Otherwise)>) {
+      if ((packLanes<Level>(unusual) & active) != 0)
+        return LaneLoop<Otherwise, Flags, Result, false, nullptr, Sources...>::runRarely(given);
+    }
+    if constexpr (is64Bit(Result::kType))
+      writeDwords(given.toHigh, high, active);
+    if constexpr (Result::kType != LaneType::None)
+      writeDwords(given.toLow, low, active);
+    if constexpr (Result::kType == LaneType::None || (Flags & kWritesMask) != 0)
+      return packLanes<Level>(mask);
+    return 0;
   }
-  loop<Function, Flags, Result, false, Sources...>(block, kSources);
+
+  /// Saturating, if it can. One version is enough.
+  [[gnu::noinline]] static uint32_t runRarely(const LaneOperands& given) {
+    return loop<HostLevel::Baseline, CanSaturate>(given, std::index_sequence_for<Sources...>());
+  }
+
+  template <HostLevel Level>
+  static uint32_t run(const LaneOperands& given) {
+    if constexpr (CanSaturate) {
+      if (given.clamp) [[unlikely]]
+        return runRarely(given);
+    }
+    return loop<Level, false>(given, std::index_sequence_for<Sources...>());
+  }
+};
+
+constexpr uint8_t modeFieldsOf(LaneType type) {
+  if (!isFloat(type))
+    return 0;
+  return type == LaneType::Single ? FloatMode::kSingleFields : FloatMode::kOtherFields;
 }
 
-template <auto Function, uint8_t Flags, typename Result, bool CanSaturate, typename... Sources>
+template <auto Function, uint8_t Flags, typename Result, bool CanSaturate, auto Otherwise,
+          typename... Sources>
 constexpr LaneOperation describe() {
-  return {.run = run<Function, Flags, Result, CanSaturate, Sources...>,
+  return {.run = kVersions<LaneLoop<Function, Flags, Result, CanSaturate, Otherwise, Sources...>>,
           .result = Result::kType,
           .sources = {Sources::kType...},
           .sourceCount = sizeof...(Sources),
           .flags = static_cast<uint8_t>(Flags | (CanSaturate ? kClampsItself : 0) |
                                         (Result::kType == LaneType::None ? kWritesMask : 0)),
-          .usesFloats = isFloat(Result::kType) || (isFloat(Sources::kType) || ...)};
+          .usesFloats = isFloat(Result::kType) || (isFloat(Sources::kType) || ...),
+          .modeFields = static_cast<uint8_t>(
+              (modeFieldsOf(Result::kType) | ... | modeFieldsOf(Sources::kType)))};
 }
 
 } // namespace detail
 
 template <auto Function, uint8_t Flags, typename Result, typename... Sources>
-constexpr LaneOperation kFlagged = detail::describe<Function, Flags, Result, false, Sources...>();
+constexpr LaneOperation kFlagged =
+    detail::describe<Function, Flags, Result, false, nullptr, Sources...>();
 
 template <auto Function, typename Result, typename... Sources>
 constexpr LaneOperation kPlain = kFlagged<Function, 0, Result, Sources...>;
 
+template <auto Shortcut, auto Function, uint8_t Flags, typename Result, typename... Sources>
+constexpr LaneOperation kWithShortcut =
+    detail::describe<Shortcut, Flags, Result, false, Function, Sources...>();
+
 /// The function returns its exact result in a wider type: the clamp bit saturates it, else it
 /// wraps.
 template <auto Function, uint8_t Flags, typename Result, typename... Sources>
-constexpr LaneOperation kSaturating = detail::describe<Function, Flags, Result, true, Sources...>();
+constexpr LaneOperation kSaturating =
+    detail::describe<Function, Flags, Result, true, nullptr, Sources...>();
 
 } // namespace swell::emulator

@@ -19,19 +19,27 @@ uint32_t signBit(LaneType type) {
   return is16Bit(type) ? HalfLayout::kSign : SingleLayout::kSign;
 }
 
-/// Flushes denormals in place; `high` is used only for doubles.
-void flush(LaneType type, LaneDwords& low, LaneDwords& high) {
-  for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
-    if (type == LaneType::Single) {
-      low[lane] = SingleLayout::flushed(low[lane]);
-    } else if (type == LaneType::Half) {
-      low[lane] = HalfLayout::flushed(static_cast<uint16_t>(low[lane]));
-    } else {
-      const uint64_t bits = DoubleLayout::flushed(joinDwords(low[lane], high[lane]));
+/// Replaces the bits of each float in place; `high` is used only for doubles.
+template <class Change>
+void changeFloats(LaneType type, LaneDwords& low, LaneDwords& high, Change change) {
+  if (type == LaneType::Single) {
+    for (uint32_t& word : low)
+      word = change(SingleLayout(), word);
+  } else if (type == LaneType::Half) {
+    for (uint32_t& word : low)
+      word = change(HalfLayout(), static_cast<uint16_t>(word));
+  } else {
+    for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
+      const uint64_t bits = change(DoubleLayout(), joinDwords(low[lane], high[lane]));
       low[lane] = static_cast<uint32_t>(bits);
       high[lane] = static_cast<uint32_t>(bits >> 32);
     }
   }
+}
+
+void flush(LaneType type, LaneDwords& low, LaneDwords& high) {
+  changeFloats(type, low, high,
+               []<class Layout>(Layout, auto bits) { return Layout::flushed(bits); });
 }
 
 void prepareSource(const LaneOperation& operation, LaneModifiers modifiers, unsigned index,
@@ -45,10 +53,10 @@ void prepareSource(const LaneOperation& operation, LaneModifiers modifiers, unsi
   if (type == LaneType::None || !(absolute || negate || flushes)) {
     return;
   }
-  std::copy_n(block.low[index], kBlockLanes, copy.low.data());
+  std::memcpy(copy.low.data(), block.low[index], sizeof copy.low);
   block.low[index] = copy.low.data();
   if (is64Bit(type)) {
-    std::copy_n(block.high[index], kBlockLanes, copy.high.data());
+    std::memcpy(copy.high.data(), block.high[index], sizeof copy.high);
     block.high[index] = copy.high.data();
   }
   const uint32_t kept = absolute ? ~signBit(type) : ~0U;
@@ -62,19 +70,10 @@ void prepareSource(const LaneOperation& operation, LaneModifiers modifiers, unsi
 }
 
 void clampResults(LaneType type, LaneBlock& block) {
-  for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
-    uint32_t& low = block.resultLow[lane];
-    if (type == LaneType::Single) {
-      low = clampedToUnit<SingleLayout>(low, block.mode);
-    } else if (type == LaneType::Half) {
-      low = clampedToUnit<HalfLayout>(static_cast<uint16_t>(low), block.mode);
-    } else {
-      uint32_t& high = block.resultHigh[lane];
-      const uint64_t bits = clampedToUnit<DoubleLayout>(joinDwords(low, high), block.mode);
-      low = static_cast<uint32_t>(bits);
-      high = static_cast<uint32_t>(bits >> 32);
-    }
-  }
+  changeFloats(type, block.resultLow, block.resultHigh,
+               [mode = block.mode]<class Layout>(Layout, auto bits) {
+                 return clampedToUnit<Layout>(bits, mode);
+               });
 }
 
 /// A scaled result that is denormal or zero becomes +0.
@@ -83,7 +82,7 @@ typename Layout::Bits zeroIfTiny(typename Layout::Bits bits) {
   return Layout::exponent(bits) == 0 ? 0 : bits;
 }
 
-void scaleResults(LaneType type, OutputScale scale, LaneBlock& block) {
+[[gnu::noinline]] void scaleResults(LaneType type, OutputScale scale, LaneBlock& block) {
   static constexpr std::array kFactors{1.0F, 2.0F, 4.0F, 0.5F};
   const float factor = kFactors[static_cast<size_t>(scale)];
   for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
@@ -104,7 +103,7 @@ void scaleResults(LaneType type, OutputScale scale, LaneBlock& block) {
 }
 
 /// Zeros, infinities and NaNs are exact, and so is every reciprocal of a half.
-void perturbResults(LaneType type, LaneBlock& block) {
+[[gnu::noinline]] void perturbResults(LaneType type, LaneBlock& block) {
   for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
     uint32_t& low = block.resultLow[lane];
     uint32_t& high = block.resultHigh[lane];
@@ -119,17 +118,22 @@ void perturbResults(LaneType type, LaneBlock& block) {
   }
 }
 
-} // namespace
+template <HostLevel Level>
+void runBare(const LaneOperation& operation, bool clamp, LaneBlock& block) {
+  block.maskOut = operation.run[Level]({block.low, block.high, block.resultLow.data(),
+                                        block.resultHigh.data(), block.active, block.maskIn,
+                                        block.firstLane, block.mode, operation.outcomes, clamp});
+}
 
-void evaluate(const LaneOperation& operation, LaneModifiers modifiers, LaneBlock& block) {
-  block.outcomes = operation.outcomes;
-  block.clamp = modifiers.clamp;
-  if (!operation.usesFloats && (modifiers.absolute | modifiers.negate) == 0) {
-    operation.run(block);
-    return;
-  }
+struct Evaluator {
+  template <HostLevel Level>
+  static void run(const LaneOperation& operation, LaneModifiers modifiers, LaneBlock& block);
+};
+
+template <HostLevel Level>
+void Evaluator::run(const LaneOperation& operation, LaneModifiers modifiers, LaneBlock& block) {
   std::array<SourceCopy, kMaximumSources> copies;
-  for (unsigned index = 0; index < kMaximumSources; ++index) {
+  for (unsigned index = 0; index < operation.sourceCount; ++index) {
     prepareSource(operation, modifiers, index, block, copies[index]);
   }
   const LaneType type = operation.result;
@@ -138,9 +142,9 @@ void evaluate(const LaneOperation& operation, LaneModifiers modifiers, LaneBlock
   if (isFloat(type) && rounding != Rounding::NearestEven &&
       (operation.flags & kIgnoresRounding) == 0) {
     const HostRounding scope(rounding);
-    operation.run(block);
+    runBare<Level>(operation, modifiers.clamp, block);
   } else {
-    operation.run(block);
+    runBare<Level>(operation, modifiers.clamp, block);
   }
   block.low = {};
   block.high = {};
@@ -160,6 +164,12 @@ void evaluate(const LaneOperation& operation, LaneModifiers modifiers, LaneBlock
   if (modifiers.clamp) {
     clampResults(type, block);
   }
+}
+
+} // namespace
+
+void evaluate(const LaneOperation& operation, LaneModifiers modifiers, LaneBlock& block) {
+  kVersions<Evaluator>.best()(operation, modifiers, block);
 }
 
 } // namespace swell::emulator

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "emulator/float_format.h"
+#include "emulator/host_vectors.h"
 #include "target/opcode_facts.h"
 
 #include <algorithm>
@@ -12,11 +13,7 @@
 
 namespace swell::emulator {
 
-constexpr unsigned kBlockLanes = 32;
 constexpr unsigned kMaximumSources = 3;
-
-/// One dword for each lane of a block.
-using LaneDwords = std::array<uint32_t, kBlockLanes>;
 
 enum class LaneType : uint8_t { None, Int16, Int32, Int64, Half, Single, Double };
 
@@ -30,21 +27,37 @@ constexpr bool is64Bit(LaneType type) {
   return type == LaneType::Int64 || type == LaneType::Double;
 }
 
-/// The operands and results of one evaluation. A 16-bit value is in the low half of its dword.
-struct LaneBlock {
-  std::array<const uint32_t*, kMaximumSources> low{};
+/// What the bare operation reads and writes. A 16-bit value is in the low half of its dword.
+struct LaneOperands {
+  std::array<const uint32_t*, kMaximumSources> low;
   /// The upper dwords of 64-bit sources.
-  std::array<const uint32_t*, kMaximumSources> high{};
+  std::array<const uint32_t*, kMaximumSources> high;
+  /// They may be sources too.
+  uint32_t* toLow;
+  uint32_t* toHigh;
+  /// A bit for each lane: whether its result is written.
+  uint32_t active;
+  /// A bit for each lane: the carry in, or the selector.
+  uint32_t maskIn;
+  uint32_t firstLane;
+  FloatMode mode;
+  uint8_t outcomes;
+  bool clamp;
+};
+
+/// The operands and results of one evaluation.
+struct LaneBlock {
   LaneDwords resultLow;
   LaneDwords resultHigh;
-  /// A bit for each lane: the carry in, or the selector.
+  std::array<const uint32_t*, kMaximumSources> low{};
+  std::array<const uint32_t*, kMaximumSources> high{};
+  /// The results of the other lanes are not needed.
+  uint32_t active = UINT32_MAX;
   uint32_t maskIn = 0;
   /// A bit for each lane: the carry out, or the comparison's result.
   uint32_t maskOut = 0;
   uint32_t firstLane = 0;
   FloatMode mode;
-  uint8_t outcomes = 0;
-  bool clamp = false;
   /// Units in the last place, added to the magnitude of a reciprocal.
   int8_t reciprocalError = 0;
 };
@@ -66,7 +79,8 @@ enum LaneFlag : uint8_t {
 };
 
 struct LaneOperation {
-  void (*run)(LaneBlock&) = nullptr;
+  /// Returns the mask out.
+  Versions<uint32_t(const LaneOperands&)> run;
   LaneType result = LaneType::None;
   std::array<LaneType, kMaximumSources> sources{};
   uint8_t sourceCount = 0;
@@ -74,6 +88,11 @@ struct LaneOperation {
   /// For a comparison; or the truth table of a BITOP3.
   uint8_t outcomes = 0;
   bool usesFloats = false;
+  /// The fields of MODE that call for more than `run`, unless they are as by default.
+  uint8_t modeFields = 0;
+
+  /// With no modifiers, is `run` all that evaluate() would do?
+  bool isBare(FloatMode mode) const { return ((mode.bits ^ FloatMode().bits) & modeFields) == 0; }
 };
 
 /// In the order of the OMOD field.
@@ -89,9 +108,11 @@ struct LaneModifiers {
 
 template <typename Layout>
 typename Layout::Bits clampedToUnit(typename Layout::Bits bits, FloatMode mode) {
-  if (Layout::isNan(bits))
-    return mode.clampsNanToZero() ? 0 : bits;
-  return (bits & Layout::kSign) != 0 ? 0 : std::min(bits, Layout::kOne);
+  using Bits = typename Layout::Bits;
+  const Bits ifNan = bits & (mode.clampsNanToZero() ? 0 : ~Bits{0});
+  const Bits ifPositive = bits < Layout::kOne ? bits : Layout::kOne;
+  const Bits ifNumber = bits >= Layout::kSign ? 0 : ifPositive;
+  return Layout::isNan(bits) ? ifNan : ifNumber;
 }
 
 /// One step of V_PRNG_B32's shift register.

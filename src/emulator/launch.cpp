@@ -1,173 +1,192 @@
-// The scheduler. Work-groups start in launch order, and their waves take turns. One group is
-// resident at a time, until all that are resident seem to be waiting for one that is not.
+// Spreads a launch over threads. It starts on the caller's, and others join if it goes on for long.
 #include "emulator/launch.h"
 
-#include "emulator/dispatch.h"
-#include "emulator/fault.h"
-#include "emulator/program.h"
+#include "emulator/footprint.h"
+#include "emulator/scheduler.h"
 
-#include <algorithm>
-#include <list>
+#include <cfenv>
+#include <condition_variable>
+#include <thread>
+#include <utility>
 
 namespace swell::emulator {
 namespace {
 
-/// No more groups start early once their scratch takes this much.
-constexpr size_t kMaximumResidentScratch = size_t{1} << 29;
-constexpr uint64_t kProgressInterval = 1 << 20;
+/// They take a few times as long as starting a thread does.
+constexpr uint64_t kInstructionsAlone = 1 << 15;
+constexpr std::chrono::milliseconds kProgressPeriod(10);
 
-void executeWatched(Wave& wave, const Step& step) {
-  for (Monitor* monitor : wave.device->monitors)
-    monitor->before(wave, step);
-  execute(wave, step);
-  for (Monitor* monitor : wave.device->monitors)
-    monitor->after(wave, step);
-}
-
-class Scheduler {
+/// The caller may have the host flush denormals, or round another way.
+class DefaultFloatEnvironment {
 public:
-  Scheduler(const CodeObject& object, const Kernel& kernel, const Launch& launch, Program& program)
-      : object_(object), kernel_(kernel), launch_(launch), dispatch_(object, kernel, launch),
-        program_(program), device_{.memory = &object.memory(),
-                                   .target = dispatch_.target(),
-                                   .checksReleases = launch.checksReleases,
-                                   .delaysLdsLoads = true,
-                                   .groupsSpanCaches = kernel.descriptor.spansComputeUnits,
-                                   .monitors = launch.monitors,
-                                   .dispatch = &dispatch_,
-                                   .interrupt = launch.interrupt} {}
+  DefaultFloatEnvironment() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
+
+private:
+  std::fenv_t saved_{};
+};
+
+class Launcher {
+public:
+  Launcher(const CodeObject& object, const Kernel& kernel, const Launch& launch, Program& program)
+      : launch_(launch), dispatch_(object, kernel, launch),
+        shared_{object, kernel, launch, dispatch_, program}, own_(shared_) {
+    if (launch.progress)
+      own_.progress = [this](const Statistics&) { reportProgress(); };
+  }
 
   Statistics run();
 
 private:
-  void admit();
-  bool runGroup(WorkGroup& group);
-  void runWave(Wave& wave);
-  [[noreturn]] void report(const Wave& wave, const Fault& fault) const;
+  uint64_t groupsLeft() const {
+    return dispatch_.groupCount() - std::min(shared_.nextGroup.load(), dispatch_.groupCount());
+  }
+  void reportProgress();
+  void help(size_t index, Footprint* footprint);
+  void runTogether(Speculation* speculation);
+  bool speculate(bool& notesAllReads);
 
-  const CodeObject& object_;
-  const Kernel& kernel_;
   const Launch& launch_;
   Dispatch dispatch_;
-  Program& program_;
-  Device device_;
-  /// Lists, because waves point to their group.
-  std::list<WorkGroup> resident_;
-  std::list<WorkGroup> finished_;
-  uint64_t started_ = 0;
-  Statistics statistics_;
-  uint64_t sinceFinish_ = 0;
-  uint64_t sinceProgress_ = 0;
+  SharedLaunch shared_;
+  Scheduler own_;
+  /// Of the helpers that have gone.
+  Statistics helped_;
+  Statistics reported_;
+  bool isCancelled_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable helperEnded_;
+  size_t helpersAtWork_ = 0;
+  std::vector<Statistics> helpers_;
+  std::exception_ptr failure_;
 };
 
-void Scheduler::report(const Wave& wave, const Fault& fault) const {
-  const auto instruction = [&](uint64_t address) {
-    return fmt::format("{}: {}", object_.describeCode(address), program_.text(address));
+void Launcher::reportProgress() {
+  Statistics sum = own_.state().statistics;
+  sum += helped_;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const Statistics& helper : helpers_)
+      sum += helper;
+  }
+  // Work that is undone is not seen to be.
+  if (sum.total() > reported_.total() && sum.groups >= reported_.groups)
+    reported_ = sum;
+  isCancelled_ = true;
+  launch_.progress(reported_);
+  isCancelled_ = false;
+}
+
+void Launcher::help(size_t index, Footprint* footprint) {
+  Scheduler scheduler(shared_);
+  scheduler.device().footprint = footprint;
+  scheduler.progress = [&](const Statistics& statistics) {
+    const std::lock_guard lock(mutex_);
+    helpers_[index] = statistics;
   };
-  const Extent& id = wave.group->id;
-  throw KernelFault(fmt::format("kernel '{}', work-group ({},{},{}), wave {}{}: {}\n  at {}{}",
-                                kernel_.metadata.name, id[0], id[1], id[2], wave.index,
-                                fault.lane ? fmt::format(", lane {}", *fault.lane) : "",
-                                fault.what(), instruction(wave.address),
-                                fault.earlier ? "\n  after " + instruction(*fault.earlier) : ""),
-                    object_.sourceOf(wave.address));
-}
-
-void Scheduler::runWave(Wave& wave) {
-  const uint64_t turn = std::min(launch_.turn, launch_.instructionLimit - sinceFinish_);
-  uint64_t executed = 0;
+  std::exception_ptr failure;
   try {
-    if (turn == 0) {
-      wave.address = wave.next;
-      throw Fault(fmt::format("no work-group finished in {} instructions; if the kernel does end, "
-                              "raise --max-instructions",
-                              launch_.instructionLimit));
-    }
-    for (; executed < turn && wave.status == WaveStatus::Running; ++executed) {
-      // After a wild jump, the fault names the instruction that jumped.
-      const uint64_t address = wave.next;
-      const Step* known = program_.find(address);
-      if (known != nullptr || program_.isCode(address))
-        wave.address = address;
-      const Step& step = known != nullptr ? *known : program_.load(address);
-      wave.next = address + step.size;
-      wave.counters.check(step.touched, step.result);
-      if (device_.monitors.empty()) [[likely]]
-        execute(wave, step);
-      else
-        executeWatched(wave, step);
-      ++statistics_.instructions[static_cast<size_t>(step.unit)];
-    }
-  } catch (const Fault& fault) {
-    report(wave, fault);
+    scheduler.run();
+  } catch (...) {
+    failure = std::current_exception();
   }
-  sinceFinish_ += executed;
-  sinceProgress_ += executed;
-  if (sinceProgress_ >= kProgressInterval && launch_.progress) {
-    sinceProgress_ = 0;
-    launch_.progress(statistics_);
-  }
+  const std::lock_guard lock(mutex_);
+  if (failure && !shared_.isAbandoned.exchange(true))
+    failure_ = failure;
+  helpers_[index] = scheduler.state().statistics;
+  --helpersAtWork_;
+  helperEnded_.notify_one();
 }
 
-/// Gives each wave a turn, and returns whether all have ended.
-bool Scheduler::runGroup(WorkGroup& group) {
-  bool running = false;
-  bool waiting = false;
-  for (Wave& wave : group.waves) {
-    if (wave.status == WaveStatus::Running)
-      runWave(wave);
-    if (wave.status == WaveStatus::Yielding)
-      wave.status = WaveStatus::Running;
-    running |= wave.status == WaveStatus::Running;
-    waiting |= wave.status == WaveStatus::AtBarrier;
-  }
-  // A barrier does not wait for waves that have ended.
-  uint64_t reached = UINT64_MAX;
-  for (const Wave& wave : group.waves)
-    if (wave.status != WaveStatus::Ended)
-      reached = std::min(reached, wave.barriers);
-  for (Wave& wave : group.waves) {
-    if (wave.status == WaveStatus::AtBarrier && wave.barriers <= reached) {
-      wave.status = WaveStatus::Running;
-      wave.barriersPassed = wave.barriers;
+/// Returns when every thread has stopped, and throws what stopped the first.
+void Launcher::runTogether(Speculation* speculation) {
+  helpers_.assign(std::min<uint64_t>(shared_.threads - 1, groupsLeft()), {});
+  helpersAtWork_ = helpers_.size();
+  std::vector<Footprint*> footprints;
+  for (size_t index = 0; index <= helpers_.size(); ++index)
+    footprints.push_back(speculation != nullptr ? &speculation->addThread() : nullptr);
+  own_.device().footprint = footprints.back();
+  std::vector<std::jthread> threads;
+  try {
+    for (size_t index = 0; index < helpers_.size(); ++index)
+      threads.emplace_back(&Launcher::help, this, index, footprints[index]);
+    own_.run();
+    for (bool hasEnded = !launch_.progress; !hasEnded;) {
+      std::unique_lock lock(mutex_);
+      hasEnded = helperEnded_.wait_for(lock, kProgressPeriod, [&] { return helpersAtWork_ == 0; });
+      lock.unlock();
+      if (!hasEnded)
+        reportProgress();
     }
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    if (!shared_.isAbandoned.exchange(true) || isCancelled_)
+      failure_ = std::current_exception();
   }
-  group.polled &= running;
-  return !running && !waiting;
+  threads.clear();
+  own_.device().footprint = nullptr;
+  shared_.isAbandoned = false;
+  if (failure_)
+    std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-void Scheduler::admit() {
-  if (finished_.empty())
-    finished_.emplace_back();
-  resident_.splice(resident_.end(), finished_, finished_.begin());
-  dispatch_.start(resident_.back(), started_++, device_);
-  for (Monitor* monitor : device_.monitors)
-    monitor->groupStarted(resident_.back());
-  statistics_.waves += resident_.back().waves.size();
+/// Runs some groups on all threads. If that may not give one thread's result, it goes back to where
+/// it was. Returns whether to go on with threads.
+bool Launcher::speculate(bool& notesAllReads) {
+  const Scheduler::State start = own_.state();
+  const uint64_t nextGroup = shared_.nextGroup;
+  Speculation speculation(notesAllReads);
+  bool triesAgain = false;
+  try {
+    runTogether(&speculation);
+    if (!speculation.hasConflict()) {
+      for (const Statistics& helper : std::exchange(helpers_, {}))
+        helped_ += helper;
+      return true;
+    }
+  } catch (const OrderMatters& reason) {
+    notesAllReads = triesAgain = reason.missedReads;
+  } catch (const KernelFault&) {
+    // One thread finds the first fault, if this was not itself the work of a race.
+    if (isCancelled_)
+      throw;
+  }
+  speculation.undo();
+  own_.restore(start);
+  shared_.nextGroup = nextGroup;
+  helpers_.clear();
+  return triesAgain;
 }
 
-Statistics Scheduler::run() {
-  while (statistics_.groups < dispatch_.groupCount()) {
-    const bool stuck = std::ranges::all_of(resident_, &WorkGroup::polled);
-    const size_t waves = resident_.empty() ? 0 : resident_.size() * resident_.front().waves.size();
-    const size_t scratch = waves == 0 ? 0 : waves * 4 * resident_.front().waves[0].scratch.size();
-    if (stuck && started_ < dispatch_.groupCount() &&
-        waves + dispatch_.wavesInGroup() <= launch_.residentWaves &&
-        scratch < kMaximumResidentScratch)
-      admit();
-    for (auto next = resident_.begin(); next != resident_.end();) {
-      const auto group = next++;
-      group->polled = false;
-      if (runGroup(*group)) {
-        for (Monitor* monitor : device_.monitors)
-          monitor->groupEnded(*group);
-        finished_.splice(finished_.end(), resident_, group);
-        ++statistics_.groups;
-        sinceFinish_ = 0;
-      }
+Statistics Launcher::run() {
+  if (launch_.threads != 1 && launch_.monitors.empty()) {
+    own_.run(kInstructionsAlone);
+    if (groupsLeft() != 0) {
+      const unsigned wanted =
+          launch_.threads != 0 ? launch_.threads : std::thread::hardware_concurrency();
+      shared_.threads =
+          std::max(std::min(wanted, launch_.residentWaves / dispatch_.wavesInGroup()), 1U);
     }
   }
-  return statistics_;
+  if (shared_.threads > 1 && !launch_.isDeterministic) {
+    runTogether(nullptr);
+  } else if (shared_.threads > 1 && !own_.device().neededOrder) {
+    for (bool notesAllReads = false; groupsLeft() != 0 && speculate(notesAllReads);) {
+    }
+  }
+  shared_.threads = 1;
+  own_.run();
+  Statistics sum = own_.state().statistics;
+  sum += helped_;
+  for (const Statistics& helper : helpers_)
+    sum += helper;
+  return sum;
 }
 
 } // namespace
@@ -180,7 +199,8 @@ Statistics run(const CodeObject& object, const Kernel& kernel, const Launch& lau
 Statistics run(const CodeObject& object, const Kernel& kernel, const Launch& launch,
                Program& program) {
   const auto held = object.memory().hold();
-  return Scheduler(object, kernel, launch, program).run();
+  const DefaultFloatEnvironment environment;
+  return Launcher(object, kernel, launch, program).run();
 }
 
 } // namespace swell::emulator

@@ -18,7 +18,7 @@ void LdsLoads::start(Wave& wave, unsigned lane, uint32_t address, unsigned size,
                      const std::array<uint32_t, 4>& data) {
   // A store out of bounds faults at once.
   const Place place{Space::Lds, address, lane};
-  if (!wave.device->delaysLdsLoads || knownBytes(wave, place, size) == nullptr)
+  if (!wave.device->delaysLdsLoads || uint64_t{address} + size > wave.group->ldsSize)
     return storeBytes(wave, place, data.data(), size, false);
   queues_.resize(wave.group->waves.size());
   awaited_.resize(wave.group->lds.size());
@@ -44,10 +44,9 @@ void LdsLoads::deliver(Wave& wave, uint64_t lastTicket) {
 
 void LdsLoads::checkRead(const Wave& wave, std::optional<unsigned> lane, uint64_t address,
                          unsigned size) const {
-  bool isAwaited = false;
-  for (uint64_t dword = address / 4; 4 * dword < address + size && dword < awaited_.size(); ++dword)
-    isAwaited |= awaited_[dword] != 0;
-  for (unsigned writer = 0; isAwaited && writer < queues_.size(); ++writer) {
+  if (!isAwaited(address, size))
+    return;
+  for (unsigned writer = 0; writer < queues_.size(); ++writer) {
     // A read of what another wave is loading is a race, which a launch may allow.
     if (writer != wave.index && !wave.device->checksReleases)
       continue;

@@ -32,6 +32,14 @@ public:
              const std::array<uint32_t, 4>& data);
   /// Writes the data of the wave's loads, up to the one with that ticket.
   void deliver(Wave& wave, uint64_t lastTicket);
+  /// If not, checkRead() would pass.
+  bool isAwaited(uint64_t address, unsigned size) const {
+    uint16_t count = 0;
+    for (uint64_t dword = address / 4; 4 * dword < address + size && dword < awaited_.size();
+         ++dword)
+      count |= awaited_[dword];
+    return count != 0;
+  }
   /// Faults if a load to one of these bytes has not arrived.
   void checkRead(const Wave& wave, std::optional<unsigned> lane, uint64_t address,
                  unsigned size) const;

@@ -14,7 +14,7 @@ namespace {
 
 void checkOutputModifiers(const DecodedInst& inst, const Step& step) {
   const LaneOperation& operation = step.operation;
-  const bool isLaneWise = operation.run != nullptr;
+  const bool isLaneWise(operation.run);
   const bool givesFloat = isLaneWise && isFloat(operation.result);
   if (step.modifiers.scale != OutputScale::None &&
       (!givesFloat || !has(inst.opcode, OpcodeFlag::HasOutputModifier)))
@@ -55,7 +55,7 @@ bool readsOpSel(const DecodedInst& inst, const OperandInfo& slot, const Step& st
     return !inst[IndexKey].isNone() || (slot.role == Src2 && row.flags.has(OpcodeFlag::HasOpSel));
   if (step.conversion.from != step.conversion.to)
     return conversionReadsOpSel(inst, slot.role, step.conversion);
-  if (step.operation.run == nullptr)
+  if (!step.operation.run)
     return slot.is16Bit() ||
            ((slot.role == Src0 || slot.role == Src1) && row.flags.has(OpcodeFlag::Convergent) &&
             row.flags.has(OpcodeFlag::HasOpSel));
@@ -96,7 +96,7 @@ void refuseUnmodelledModifiers(const DecodedInst& inst, const Step& step) {
     if (operand.flags.hasAny({OperandFlag::Neg, OperandFlag::Abs}) &&
         !readsSign(inst, operand, slot, step))
       refuse("this neg or abs", inst);
-    if (operand.has(OperandFlag::Sext) && step.operation.run == nullptr)
+    if (operand.has(OperandFlag::Sext) && !step.operation.run)
       refuse("this sext", inst);
   }
 }

@@ -11,6 +11,9 @@
 namespace swell::emulator {
 namespace {
 
+/// The end of a turn cuts a run short, and then the rest goes an instruction at a time.
+constexpr size_t kLongestRun = 64;
+
 static_assert(kVcc == reg::kVccLo && kM0 == reg::kM0 && kExec == reg::kExecLo);
 
 void checkVgprs(unsigned first, uint64_t count, const RegisterCounts& allocated) {
@@ -182,7 +185,7 @@ std::span<const uint8_t> Program::codeAt(uint64_t address) const {
   return std::span(region->bytes).subspan(address - region->address);
 }
 
-const Step& Program::load(uint64_t address) {
+const Step& Program::decodeStep(uint64_t address) {
   const auto code = codeAt(address);
   if (code.empty())
     throw Fault(fmt::format("the program counter went to {:#x}, which is misaligned or is not code",
@@ -193,22 +196,58 @@ const Step& Program::load(uint64_t address) {
                             "emulator knows",
                             target_.processor->name, target_.waveSize()));
   Step step = prepareStep(decoded->first, target_, allocated_);
+  step.address = address;
   step.size = decoded->size;
   if (decoded->second) {
     step.partner = &steps_.emplace_back(prepareStep(*decoded->second, target_, allocated_));
     step.touched.add(step.partner->touched);
-    step.execute = executeDual;
+    prepareDual(step);
     step.unit = Unit::Dual;
   }
-  steps_.push_back(step);
-  if (byDword_.empty()) {
+  RegisterSet watched = step.touched;
+  if (target_.generation() == Generation::Gfx6)
+    watched.add(step.result);
+  step.touchedSummary = watched.summary();
+  return steps_.emplace_back(step);
+}
+
+const Run& Program::load(uint64_t address) {
+  const std::lock_guard lock(mutex_);
+  if (const Run* known = find(address))
+    return *known;
+  std::vector<const Step*> all{&decodeStep(address)};
+  if (tableSize_ == 0) {
     const Region& segment = *memory_.find(address);
     start_ = segment.address / 4 * 4;
-    byDword_.resize(segment.bytes.size() / 4 + 1);
+    const size_t size = segment.bytes.size() / 4 + 1;
+    table_ = HostBytes::zeros(size * sizeof(void*));
+    tableSize_ = size;
   }
-  if (const uint64_t index = (address - start_) / 4; index < byDword_.size())
-    return *(byDword_[index] = &steps_.back());
-  throw Fault("code in a second executable segment is not implemented in the emulator");
+  const auto indexOf = [&](uint64_t place) { return (place - start_) / 4; };
+  if (indexOf(address) >= tableSize_)
+    throw Fault("code in a second executable segment is not implemented in the emulator");
+  const auto end = [&] { return all.back()->address + all.back()->size; };
+  try {
+    while (!all.back()->endsRun && all.size() < kLongestRun && indexOf(end()) < tableSize_ &&
+           find(end()) == nullptr)
+      all.push_back(&decodeStep(end()));
+  } catch (const Fault&) { // NOLINT(bugprone-empty-catch): it comes again if a wave gets there.
+  }
+  const auto doesWork = [](const Step* step) {
+    return step->execute != executeNothing || step->touchedSummary.meets(step->touchedSummary);
+  };
+  std::vector<const Step*>& list = lists_.emplace_back();
+  std::ranges::copy_if(all, std::back_inserter(list), doesWork);
+  // A wave may jump to any of them, so each starts a run.
+  Run run{.end = end()};
+  for (auto step = all.rbegin(); step != all.rend(); ++step) {
+    run.first = *step;
+    run.steps = std::span(list).last(run.steps.size() + (doesWork(*step) ? 1 : 0));
+    ++run.length;
+    ++run.counts[static_cast<size_t>(run.first->unit)];
+    entry(indexOf(run.first->address)).store(&runs_.emplace_back(run), std::memory_order_release);
+  }
+  return runs_.back();
 }
 
 std::string Program::text(uint64_t address) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string>
 
@@ -66,17 +67,55 @@ void forEachRegister(const Location& location, Visit visit) {
     visit(number);
 }
 
+/// The registers of a location, which must lie within the register file.
+struct RegisterRange {
+  uint16_t first = 0;
+  uint8_t count = 0;
+
+  RegisterRange() = default;
+  RegisterRange(const Location& location) // NOLINT(google-explicit-constructor)
+      : first(location.index + (location.isVector() ? kFirstVgpr : 0)), count(location.dwords) {}
+};
+
 class RegisterSet {
 public:
-  RegisterSet() = default;
-  explicit RegisterSet(const Location& location) { add(location); }
+  /// A set folded into two words. Sets that meet have summaries that meet.
+  struct Summary {
+    uint64_t scalars = 0;
+    uint64_t vectors = 0;
 
-  /// The location must lie within the register file.
-  void add(const Location& location) {
-    const unsigned first = location.index + (location.isVector() ? kFirstVgpr : 0);
-    for (unsigned number = first; number < first + location.dwords; ++number) {
-      words_[number / 64] |= uint64_t{1} << (number % 64);
+    void add(RegisterRange range) {
+      const uint64_t bits = std::rotl((uint64_t{1} << range.count) - 1, range.first % 64);
+      (range.first < kFlatScratch ? scalars : vectors) |= bits;
     }
+    bool meets(const Summary& other) const {
+      return ((scalars & other.scalars) | (vectors & other.vectors)) != 0;
+    }
+  };
+
+  RegisterSet() = default;
+  explicit RegisterSet(RegisterRange range) { add(range); }
+
+  /// Returns whether any was there already.
+  bool add(RegisterRange range) {
+    uint64_t common = 0;
+    forEachWord(range, [&](uint64_t& word, uint64_t bits) {
+      common |= word & bits;
+      word |= bits;
+    });
+    return common != 0;
+  }
+
+  void remove(RegisterRange range) {
+    forEachWord(range, [](uint64_t& word, uint64_t bits) { word &= ~bits; });
+  }
+
+  Summary summary() const {
+    Summary folded{words_[0] | words_[1], 0};
+#pragma GCC unroll 16
+    for (size_t word = 2; word < kWords; ++word)
+      folded.vectors |= words_[word];
+    return folded;
   }
 
   void add(const RegisterSet& other) {
@@ -96,7 +135,20 @@ public:
   bool contains(unsigned number) const { return ((words_[number / 64] >> (number % 64)) & 1) != 0; }
 
 private:
-  std::array<uint64_t, (kRegisterCount + 63) / 64> words_{};
+  static constexpr size_t kWords = (kRegisterCount + 63) / 64;
+
+  static_assert(kFlatScratch == 2 * 64, "no operand spans the two parts of a summary");
+
+  template <class Change>
+  void forEachWord(RegisterRange range, Change change) {
+    const uint64_t bits = (uint64_t{1} << range.count) - 1;
+    const unsigned shift = range.first % 64;
+    change(words_[range.first / 64], bits << shift);
+    if (shift + range.count > 64) [[unlikely]]
+      change(words_[range.first / 64 + 1], bits >> (64 - shift));
+  }
+
+  std::array<uint64_t, kWords> words_{};
 };
 
 } // namespace swell::emulator

@@ -3,57 +3,82 @@
 // with a plain load after passing the same barrier, or after acquiring the same atomic.
 #pragma once
 
-#include "emulator/wait_counters.h"
+#include "emulator/fifo.h"
+#include "emulator/host_vectors.h"
 
-#include <deque>
 #include <unordered_map>
 
 namespace swell::emulator {
 
 struct Wave;
 
-/// A store that a wave has issued and not waited for. LDS addresses are in the shared aperture.
+/// A store by a block of lanes that has not been waited for. LDS addresses are in the shared
+/// aperture.
 struct StoreInFlight {
-  uint64_t address;
+  std::array<uint32_t, kBlockLanes> offsets;
+  uint64_t base;
   uint64_t ticket;
   uint64_t instruction;
+  /// How many barriers the wave had reached, counting the first that left this in flight; or zero.
+  uint64_t barrier;
+  uint32_t lanes;
+  uint8_t bytes;
+  bool isPublished;
+  bool precedesAtomic;
 };
 
-/// One wave's stores in flight on one counter, oldest first.
-struct StoresInFlight {
-  std::deque<StoreInFlight> stores;
-  /// The newest that a barrier has seen, and the newest that an atomic has seen.
-  uint64_t atBarrier = 0;
-  uint64_t atAtomic = 0;
+/// One wave's stores in flight on one counter.
+class StoresInFlight : public Fifo<StoreInFlight> {
+public:
+  /// The caller fills in the offsets.
+  StoreInFlight& add(uint64_t base, uint32_t lanes, unsigned bytes, uint64_t ticket,
+                     uint64_t instruction) {
+    StoreInFlight& store = push();
+    store.base = base;
+    store.ticket = ticket;
+    store.instruction = instruction;
+    store.barrier = 0;
+    store.lanes = lanes;
+    store.bytes = bytes;
+    store.isPublished = store.precedesAtomic = false;
+    return store;
+  }
+
+  void addLane(uint64_t address, unsigned bytes, uint64_t ticket, uint64_t instruction);
 };
 
-/// The stores to one memory (a group's LDS, or global memory) that a release left in flight.
+/// The stores to one memory that one kind of release left in flight: a group's barriers, for its
+/// LDS and for global memory, or the device's atomics.
 class ReleaseChecker {
 public:
-  bool empty() const { return unreleased_.empty(); }
+  /// If not, no load of these addresses needs checkLoad().
+  bool covers(uint64_t first, uint64_t end) const { return first < end_ && first_ < end; }
 
   void barrier(const Wave& wave, StoresInFlight& stores);
   void atomic(const Wave& wave, StoresInFlight& stores, uint64_t flag);
 
-  /// Drops the stores that have finished. Any later release covers them.
-  void finish(const Wave& wave, StoresInFlight& stores, uint64_t lastTicket);
+  /// The store has finished. Any later release covers it.
+  void forget(const Wave& wave, const StoreInFlight& store);
 
-  void checkLoad(const Wave& wave, unsigned lane, uint64_t address) const;
+  void checkLoad(const Wave& wave, unsigned lane, uint64_t address);
 
 private:
   struct Unreleased {
     uint64_t group = 0;
     unsigned wave = 0;
     uint64_t instruction = 0;
-    /// How many barriers the writer had reached, counting the one that left the store in flight.
     uint64_t barrier = UINT64_MAX;
     /// The address of the atomic that left it in flight.
     uint64_t flag = 0;
   };
 
-  template <typename Mark>
-  void publish(const Wave& wave, const StoresInFlight& stores, uint64_t& seen, Mark mark);
+  void cover(const StoreInFlight& store);
+  void publish(const StoreInFlight& store, const Unreleased& entry);
 
+  uint64_t first_ = UINT64_MAX;
+  uint64_t end_ = 0;
+  /// Stores that a barrier has left in flight enter the table only when a load comes near them.
+  bool isBehind_ = false;
   std::unordered_map<uint64_t, Unreleased> unreleased_;
 };
 

@@ -16,6 +16,13 @@ struct Statistics {
   uint64_t waves = 0;
   std::array<uint64_t, kUnitCount> instructions{};
 
+  Statistics& operator+=(const Statistics& other) {
+    groups += other.groups;
+    waves += other.waves;
+    for (size_t unit = 0; unit < kUnitCount; ++unit)
+      instructions[unit] += other.instructions[unit];
+    return *this;
+  }
   uint64_t total() const {
     return std::accumulate(instructions.begin(), instructions.end(), uint64_t{0});
   }

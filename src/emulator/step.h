@@ -11,6 +11,8 @@
 #include "emulator/scalar_operations.h"
 #include "emulator/statistics.h"
 
+#include <memory>
+
 namespace swell::emulator {
 
 struct Wave;
@@ -28,6 +30,9 @@ struct DataParallel {
   /// Whether a lane with no source reads zero; if not, it is switched off.
   bool zeroFills = true;
   bool fetchesInactive = false;
+  /// The lane that each lane reads, or -1; and those that the masks leave on.
+  std::array<int8_t, kMaximumLanes> lanes{};
+  uint64_t enabled = 0;
 };
 
 /// The parts of its registers that an SDWA instruction reads and writes, as `sdwa` names them.
@@ -53,6 +58,8 @@ struct Conversion {
   bool isStochastic = false;
 };
 
+struct MatrixLayout;
+
 /// The result is square, and `depth` is the length of a row of A.
 struct Matrix {
   enum class Family : uint8_t { Rdna3, Rdna4, Cdna };
@@ -68,10 +75,11 @@ struct Matrix {
   uint8_t lanePattern = 0;
   uint8_t indexSet = 0;
   std::array<uint8_t, 2> scaleBytes{};
+  std::shared_ptr<const MatrixLayout> layout;
 };
 
-/// The positions in Step::sources of what a matrix instruction has besides A, B and C.
-enum MatrixSource : uint8_t { kSparseIndices = 3, kScales = 4 };
+/// The positions in Step::sources of what a matrix instruction has besides A and B.
+enum MatrixSource : uint8_t { kAddend = 2, kSparseIndices = 3, kScales = 4 };
 
 /// What a memory instruction moves for each lane.
 struct Transfer {
@@ -84,6 +92,8 @@ struct Transfer {
   bool coherent = false;
   /// The data goes to LDS, at the address in M0.
   bool toLds = false;
+  /// A load or a store, which a whole wave can do at once.
+  bool isPlain = false;
   Part part = Part::Whole;
   Atomic atomic = Atomic::None;
   /// For a formatted access: the channels moved, a bit for each.
@@ -97,18 +107,25 @@ struct Step {
   using Handler = void (*)(Wave&, const Step&);
 
   Handler execute = nullptr;
+  uint64_t address = 0;
+  /// Of `touched`.
+  RegisterSet::Summary touchedSummary;
   Opcode opcode = Opcode::None;
   uint8_t size = 0;
   Unit unit = Unit::Control;
-  /// The registers whose loads must have arrived. A load's own result is checked when it is issued.
-  RegisterSet touched;
-  Location result;
-  std::array<Location, 6> sources;
+  /// It may jump, stop its wave, or change how the next instruction is executed.
+  bool endsRun = false;
+  /// Whether the mask goes to EXEC, as well as to any `maskResult`.
+  bool writesExec = false;
+  Transfer transfer;
   /// An offset or other immediate field, and a second one.
   int32_t immediate = 0;
   int32_t secondImmediate = 0;
-
   ScalarFunction scalar = nullptr;
+  Location result;
+  std::array<Location, 6> sources;
+  Location maskSource;
+  Location maskResult;
 
   LaneOperation operation;
   LaneModifiers modifiers;
@@ -119,18 +136,16 @@ struct Step {
   SubDword sdwa;
   /// Whether a 16-bit result clears the other half of its register.
   bool clearsHighHalf = false;
-  /// Whether the mask goes to EXEC, as well as to any `maskResult`.
-  bool writesExec = false;
-  Location maskSource;
-  Location maskResult;
   /// The other half of a VOPD pair.
   const Step* partner = nullptr;
+  Handler ownHalf = nullptr;
 
   Conversion conversion;
   Matrix matrix;
-  Transfer transfer;
   /// For an image instruction: the VGPRs of the coordinates, then that of the texel offset.
   std::array<uint8_t, 5> coordinates{};
+  /// The registers whose loads must have arrived. A load's own result is checked when it is issued.
+  RegisterSet touched;
 };
 
 /// Where an operand is; nowhere if the opcode lacks it, or it is the null register. Faults on a
@@ -143,6 +158,7 @@ Location locateRegister(Operand operand);
 // one that is not implemented.
 void prepareScalar(const DecodedInst& inst, Step& step);
 void prepareControl(const DecodedInst& inst, Step& step);
+void prepareWait(const DecodedInst& inst, Step& step);
 void prepareVector(const DecodedInst& inst, const Subtarget& target, Step& step);
 void prepareCrossLane(const DecodedInst& inst, const Subtarget& target, Step& step);
 void prepareConversion(const DecodedInst& inst, const Subtarget& target, Step& step);
@@ -162,7 +178,8 @@ void refuseUnmodelledModifiers(const DecodedInst& inst, const Step& step);
 void executeIndexed(Wave& wave, const Step& step);
 /// Computes a vector operation once, on scalar sources, for a scalar result.
 void executeOnScalars(Wave& wave, const Step& step);
-void executeDual(Wave& wave, const Step& step);
+/// Makes a step, and its partner, a VOPD pair.
+void prepareDual(Step& step);
 void executeNothing(Wave& wave, const Step& step);
 
 /// The fields of M0 for a move with two indices.

@@ -25,14 +25,6 @@ bool isCoherent(unsigned policy, const Subtarget& target) {
   return (policy & (cache::kGlc | cache::kScc)) != 0;
 }
 
-/// With error correction on, a load cannot keep the other half of its register. Code for either
-/// setting may rely on neither.
-void writeLoadedHalf(const Wave& wave, uint32_t& dword, uint32_t value, bool high) {
-  if (wave.target().has(Feature::SramEcc))
-    dword = wave.target().sramEcc == Setting::On ? 0 : junkWord(value);
-  writeHalf(dword, value, high);
-}
-
 /// Each lane's data follows the last's: a dword, or 16 bytes for the wider loads.
 void writeToLds(Wave& wave, const Step& step, unsigned lane, const LaneData& data) {
   constexpr uint32_t kBaseInM0 = 0x3ffff;
@@ -72,16 +64,28 @@ void prepareTransfer(const DecodedInst& inst, const Subtarget& target, Step& ste
   step.sources[kBase] =
       locate(inst, inst[OperandRole::Sbase].isNone() ? OperandRole::Saddr : OperandRole::Sbase);
   step.sources[kScalarOffset] = locate(inst, OperandRole::Soffset);
+  const Transfer& transfer = step.transfer;
+  const Location& data = transfer.stores ? step.sources[kData] : step.result;
+  step.transfer.isPlain =
+      transfer.atomic == Atomic::None && transfer.bytes != 0 &&
+      transfer.bytes <= sizeof(LaneData) && !(transfer.stores && step.result.exists()) &&
+      (transfer.toLds || (data.isVector() && 4 * data.dwords >= transfer.bytes)) &&
+      (step.sources[kAddress].isVector() || !step.sources[kAddress].exists());
 }
 
-void issueVectorMemory(Wave& wave, const Step& step) {
-  const bool loads = step.result.exists() || step.transfer.toLds;
-  wave.counters.issue(loads ? Queue::Load : Queue::Store, step.result, wave.address);
-  wave.counters.holdData(step.sources[kData], wave.address);
-  retireAccesses(wave);
+void loadToLds(Wave& wave, const Step& step, unsigned firstLane, uint32_t lanes,
+               std::span<const LaneDwords> data) {
+  forEachLane(lanes, [&](unsigned lane) {
+    LaneData own{};
+    for (size_t dword = 0; dword < data.size(); ++dword)
+      own[dword] = data[dword][lane];
+    writeToLds(wave, step, firstLane + lane, own);
+  });
 }
 
 void controlCache(Wave& wave, const Step& step) {
+  if (wave.device->isShared)
+    orderAccesses(std::memory_order_seq_cst);
   // An acquire ends by invalidating the caches.
   if (has(step.opcode, Trait::Invalidates))
     wave.acquiredFlag = wave.observedFlag;
@@ -142,7 +146,7 @@ void writeData(Wave& wave, const Step& step, unsigned lane, const LaneData& data
   if (transfer.part == Transfer::Part::Whole)
     *result = value;
   else
-    writeLoadedHalf(wave, *result, value, transfer.part == Transfer::Part::HighHalf);
+    *result = HalfLoad(wave, transfer).merge(*result, value);
 }
 
 void transferLane(Wave& wave, const Step& step, const Place& place) {

@@ -5,8 +5,7 @@
 #include "emulator/lane_access.h"
 #include "emulator/step.h"
 #include "emulator/texel_format.h"
-
-#include <cstring>
+#include "emulator/wave_access.h"
 
 namespace swell::emulator {
 
@@ -14,7 +13,12 @@ namespace swell::emulator {
 void prepareTransfer(const DecodedInst& inst, const Subtarget& target, Step& step);
 
 /// Issues the instruction as a load if it brings data back, and otherwise as a store.
-void issueVectorMemory(Wave& wave, const Step& step);
+inline void issueVectorMemory(Wave& wave, const Step& step) {
+  const bool loads = step.result.exists() || step.transfer.toLds;
+  wave.counters.issue(loads ? Queue::Load : Queue::Store, step.result, wave.address);
+  wave.counters.holdData(step.sources[kData], wave.address);
+  retireAccesses(wave);
+}
 
 /// Invalidates or writes back a cache.
 void controlCache(Wave& wave, const Step& step);
@@ -40,25 +44,36 @@ void writeData(Wave& wave, const Step& step, unsigned lane, const LaneData& data
 /// The whole load, store or atomic for the lane of `place`.
 void transferLane(Wave& wave, const Step& step, const Place& place);
 
-/// The same for every active lane. Plain loads of dwords, the most common access, take a short cut.
+/// The same for every active lane: all at once if they can, and otherwise one by one.
 template <class PlaceOf>
-void transferLanes(Wave& wave, const Step& step, PlaceOf placeOf) {
-  const Transfer transfer = step.transfer;
-  const bool plain = !transfer.stores && !transfer.coherent && !transfer.toLds &&
-                     transfer.bytes >= 4 && wave.device->releases.empty() &&
-                     wave.group->releases.empty() && wave.group->ldsLoads.empty() &&
-                     wave.device->monitors.empty();
-  const size_t laneCount = wave.laneCount;
-  uint32_t* const result = wave.vgpr(step.result.index);
-  forEachLane(wave.exec(), [&](unsigned lane) {
-    const Place place = placeOf(lane);
-    const uint8_t* bytes = plain ? knownBytes(wave, place, transfer.bytes) : nullptr;
-    if (bytes == nullptr)
-      return transferLane(wave, step, placeOf(lane));
-    for (size_t dword = 0; 4 * dword < transfer.bytes; ++dword)
-      std::memcpy(&result[dword * laneCount + lane], bytes + 4 * dword, 4);
-  });
+void transferLanes(Wave& wave, const Step& step, const WaveAddresses& addresses, PlaceOf placeOf) {
+  if (!transferWave(wave, step, addresses))
+    forEachLane(wave.exec(), [&](unsigned lane) { transferLane(wave, step, placeOf(lane)); });
 }
+
+/// Starts the loads to LDS of a block of lanes, whose data this is, dword by dword.
+void loadToLds(Wave& wave, const Step& step, unsigned firstLane, uint32_t lanes,
+               std::span<const LaneDwords> data);
+
+/// A load to half of a register. With error correction on, it cannot keep the other half. Code for
+/// either setting may rely on neither.
+class HalfLoad {
+public:
+  HalfLoad(const Wave& wave, const Transfer& transfer)
+      : shift_(transfer.part == Transfer::Part::HighHalf ? 16 : 0),
+        kept_(spread(!wave.target().has(Feature::SramEcc))),
+        junk_(~kept_ & spread(wave.target().sramEcc != Setting::On)) {}
+
+  uint32_t merge(uint32_t old, uint32_t value) const {
+    const uint32_t other = (old & kept_) | (junkWord(value) & junk_);
+    return (other & ~(0xffffU << shift_)) | (value & 0xffff) << shift_;
+  }
+
+private:
+  unsigned shift_;
+  uint32_t kept_;
+  uint32_t junk_;
+};
 
 /// The channels of a formatted access lie in consecutive VGPRs, or with D16 in consecutive halves.
 Texel readChannels(Wave& wave, const Step& step, unsigned lane, const TexelFormat& format);

@@ -15,21 +15,18 @@ inline const uint32_t* fetchDword(Wave& wave, const Location& location, unsigned
                                   unsigned firstLane, LaneDwords& spare) {
   if (location.isVector())
     return wave.vgpr(location.index + dword) + firstLane;
-  spare.fill(static_cast<uint32_t>(wave.read(location) >> (32 * dword)));
+  const auto value = static_cast<uint32_t>(wave.read(location) >> (32 * dword));
+  for (uint32_t& lane : spare)
+    lane = value;
   return spare.data();
 }
 
 inline const uint32_t* upperHalves(const uint32_t* dwords, LaneDwords& spare) {
+  LaneDwords halves;
   for (unsigned lane = 0; lane < kBlockLanes; ++lane)
-    spare[lane] = dwords[lane] >> 16;
+    halves[lane] = dwords[lane] >> 16;
+  spare = halves;
   return spare.data();
-}
-
-inline void writeDwords(uint32_t* lanes, const LaneDwords& values, uint32_t active) {
-  if (active == UINT32_MAX)
-    std::memcpy(lanes, values.data(), sizeof values);
-  else
-    forEachLane(active, [&](unsigned lane) { lanes[lane] = values[lane]; });
 }
 
 /// The other half of the register keeps its value.
@@ -60,12 +57,15 @@ inline void writeItem(Wave& wave, const Location& location, unsigned lane, unsig
 
 /// A source after DPP has moved it between lanes, and the lanes that are still on.
 struct PermutedSource {
-  std::array<std::array<uint32_t, kMaximumLanes>, 2> dwords{};
+  alignas(kHostVectorBytes) std::array<std::array<uint32_t, kMaximumLanes>, 2> dwords;
   uint64_t enabled = 0;
 };
 
 struct DataParallel;
 
-PermutedSource permuteLanes(Wave& wave, const DataParallel& dpp, const Location& source);
+/// Works out `lanes` and `enabled`. Faults if the processor has no such control.
+void routeLanes(DataParallel& dpp, const Subtarget& target);
+void permuteLanes(Wave& wave, const DataParallel& dpp, const Location& source,
+                  PermutedSource& result);
 
 } // namespace swell::emulator

@@ -52,7 +52,7 @@ LaneOperation findVectorOperation(Opcode base) {
   if (does(base, Action::Compare) || does(base, Action::Classify))
     return findCompare(factsOf(base));
   const LaneOperation operation = findIntegerOperation(base);
-  return operation.run != nullptr ? operation : findFloatOperation(base);
+  return operation.run ? operation : findFloatOperation(base);
 }
 
 LaneOperation findScalarFloatOperation(Opcode base) {

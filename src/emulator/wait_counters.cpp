@@ -24,99 +24,147 @@ constexpr std::array<std::string_view, kQueueCount> kSplitNames{"loadcnt", "samp
 
 } // namespace
 
-size_t WaitCounters::counterOf(Queue queue) const {
-  if (generation_ < Gfx12) {
-    if (queue == Queue::Sample || (queue == Queue::Store && generation_ < Gfx10))
-      queue = Queue::Load;
-    else if (queue == Queue::Scalar)
-      queue = Queue::Lds;
+void WaitCounters::reset(Generation generation) {
+  generation_ = generation;
+  const waitcnt::Counts largest = waitcnt::largest(generation);
+  for (size_t index = 0; index < kQueueCount; ++index) {
+    auto queue = static_cast<Queue>(index);
+    Counter& counter = counters_[index];
+    counter.issued = counter.finished = counter.emptied = 0;
+    counter.limit = queue == Queue::StoreData ? largest.exports
+                    : queue >= Queue::Lds     ? largest.ldsAndScalar
+                                              : largest.vectorMemory;
+    counter.ordered.clear();
+    counter.unordered.clear();
+    if (generation < Gfx12) {
+      if (queue == Queue::Sample || (queue == Queue::Store && generation < Gfx10))
+        queue = Queue::Load;
+      else if (queue == Queue::Scalar)
+        queue = Queue::Lds;
+    }
+    counterIndices_[index] = static_cast<uint8_t>(queue);
   }
-  return static_cast<size_t>(queue);
+  recount();
 }
 
 std::string_view WaitCounters::counterName(Queue queue) const {
-  return (generation_ < Gfx12 ? kNames : kSplitNames)[counterOf(queue)];
+  return (generation_ < Gfx12 ? kNames : kSplitNames)[indexOf(queue)];
 }
 
-/// A wave stalls sooner than let a counter pass this, which finishes its oldest operation.
-unsigned WaitCounters::limitOf(Queue queue) const {
-  const waitcnt::Counts largest = waitcnt::largest(generation_);
-  if (queue == Queue::StoreData)
-    return largest.exports;
-  return queue >= Queue::Lds ? largest.ldsAndScalar : largest.vectorMemory;
+template <class Visit>
+void WaitCounters::forEachPending(Visit visit) const {
+  for (const Counter& counter : counters_)
+    for (const Fifo<Pending>* operations : {&counter.ordered, &counter.unordered})
+      std::ranges::for_each(operations->items(), visit);
 }
 
-void WaitCounters::issue(Queue queue, const Location& result, uint64_t address) {
-  // GFX12's vector memory counts in order, but may write its registers in any.
-  const bool writesInOrder = queue == Queue::Lds || (queue != Queue::Scalar && generation_ < Gfx12);
-  if (const RegisterSet registers(result); pending_.meets(registers))
-    checkQueues(registers, writesInOrder ? &queue : nullptr);
+[[gnu::flatten]] void WaitCounters::issue(Queue queue, const Location& result, uint64_t address) {
+  if (result.exists() && pending_.add(result)) [[unlikely]]
+    checkOvertaking(queue, result);
   record(queue, result, address, queue != Queue::Scalar);
 }
 
+[[gnu::noinline]] void WaitCounters::checkOvertaking(Queue queue, const Location& result) {
+  // GFX12's vector memory counts in order, but may write its registers in any.
+  const bool writesInOrder = queue == Queue::Lds || (queue != Queue::Scalar && generation_ < Gfx12);
+  reportLatest(RegisterSet(result), [&](const Pending& other) {
+    return other.queue != Queue::StoreData &&
+           (!writesInOrder || other.queue != queue || other.ticket == kUnordered);
+  });
+  overlaps_ = true;
+}
+
 void WaitCounters::issueFlat(Queue queue, const Location& result, uint64_t address) {
-  check(RegisterSet(result));
+  if (result.exists()) {
+    if (pending_.add(result))
+      check(RegisterSet(result));
+    overlaps_ = true;
+  }
   // Before GFX10, the counter of the memory that it does not reach falls early.
   record(Queue::Lds, result, address, generation_ >= Gfx10);
   record(queue, result, address, generation_ >= Gfx10);
 }
 
-void WaitCounters::holdData(const Location& data, uint64_t address) {
-  if (generation_ == Gfx6 && data.exists())
-    record(Queue::StoreData, data, address, true);
-}
-
+/// A load's result must be in `pending_` already.
 void WaitCounters::record(Queue queue, const Location& result, uint64_t address, bool inOrder) {
-  const uint64_t ticket = inOrder ? ++issued_[counterOf(queue)] : kUnordered;
+  Counter& counter = counters_[indexOf(queue)];
+  const uint64_t ticket = inOrder ? ++counter.issued : kUnordered;
   if (result.exists()) {
-    operations_.push_back({RegisterSet(result), ticket, address, queue});
-    if (queue != Queue::StoreData)
-      pending_.add(result);
-    anyPending_ = true;
+    const RegisterRange registers(result);
+    Pending& operation = (inOrder ? counter.ordered : counter.unordered).push();
+    operation.ticket = ticket;
+    operation.address = address;
+    operation.order = ++recorded_;
+    operation.registers = registers;
+    operation.queue = queue;
+    summary_.add(registers);
+    overlaps_ |= queue == Queue::StoreData;
   }
-  if (issued(queue) - finished(queue) > limitOf(queue))
-    wait(queue, limitOf(queue));
+  if (counter.issued - counter.finished > counter.limit)
+    finish(queue, counter.limit);
 }
 
-void WaitCounters::wait(Queue queue, unsigned count) {
-  const size_t counter = counterOf(queue);
-  uint64_t& finished = finished_[counter];
-  emptied_[counter] += count == 0 ? 1 : 0;
-  if (issued(queue) - finished > count)
-    finished = issued(queue) - count;
-  const size_t arrived = std::erase_if(operations_, [&](const Pending& operation) {
+void WaitCounters::finish(Queue queue, unsigned count) {
+  Counter& counter = counters_[indexOf(queue)];
+  counter.finished = counter.issued - count;
+  bool arrived = false;
+  const auto retire = [&](Fifo<Pending>& operations, uint64_t lastTicket) {
+    for (; !operations.empty() && operations.front().ticket <= lastTicket; operations.pop()) {
+      pending_.remove(operations.front().registers);
+      arrived = true;
+    }
+  };
+  retire(counter.ordered, counter.finished);
+  if (count == 0) {
+    ++counter.emptied;
+    retire(counter.unordered, kUnordered);
     // A store that has finished has read its data.
-    if (operation.queue == Queue::StoreData && queue == Queue::Load && count == 0)
-      return true;
-    return counterOf(operation.queue) == counter && (count == 0 || operation.ticket <= finished);
-  });
-  if (arrived == 0)
-    return;
+    if (queue == Queue::Load)
+      retire(counters_[indexOf(Queue::StoreData)].ordered, kUnordered);
+  }
+  if (arrived && overlaps_) [[unlikely]]
+    recount();
+  else if (arrived)
+    summary_ = pending_.summary();
+}
+
+[[gnu::noinline]] void WaitCounters::recount() {
   pending_ = {};
-  for (const Pending& operation : operations_)
-    if (operation.queue != Queue::StoreData)
-      pending_.add(operation.registers);
-  anyPending_ = !operations_.empty();
+  summary_ = {};
+  overlaps_ = false;
+  forEachPending([&](const Pending& operation) {
+    overlaps_ |= operation.queue == Queue::StoreData || pending_.add(operation.registers);
+    summary_.add(operation.registers);
+  });
 }
 
-void WaitCounters::checkQueues(const RegisterSet& registers, const Queue* inOrder) const {
-  for (auto other = operations_.rbegin(); other != operations_.rend(); ++other)
-    if (other->queue != Queue::StoreData && other->registers.meets(registers) &&
-        (inOrder == nullptr || other->queue != *inOrder || other->ticket == kUnordered))
-      report(*other, registers);
+void WaitCounters::check(const RegisterSet& registers, const Location& result) const {
+  if (pending_.meets(registers))
+    reportLatest(registers, [](const Pending& other) { return other.queue != Queue::StoreData; });
+  if (generation_ == Gfx6)
+    reportLatest(RegisterSet(result),
+                 [](const Pending& other) { return other.queue == Queue::StoreData; });
 }
 
-void WaitCounters::checkOverwrite(const Location& result) const {
-  const RegisterSet registers(result);
-  for (auto other = operations_.rbegin(); other != operations_.rend(); ++other)
-    if (other->queue == Queue::StoreData && other->registers.meets(registers))
-      report(*other, registers);
-}
-
-void WaitCounters::report(const Pending& operation, const RegisterSet& registers) const {
+template <class Test>
+void WaitCounters::reportLatest(const RegisterSet& registers, Test isCulprit) const {
+  const Pending* latest = nullptr;
   unsigned number = 0;
-  while (!registers.contains(number) || !operation.registers.contains(number))
-    ++number;
+  forEachPending([&](const Pending& other) {
+    if (!isCulprit(other) || (latest != nullptr && latest->order > other.order))
+      return;
+    for (unsigned index = other.registers.count; index-- != 0;) {
+      if (registers.contains(other.registers.first + index)) {
+        latest = &other;
+        number = other.registers.first + index;
+      }
+    }
+  });
+  if (latest != nullptr)
+    report(*latest, number);
+}
+
+void WaitCounters::report(const Pending& operation, unsigned number) const {
   const uint64_t count =
       operation.ticket == kUnordered ? 0 : issued(operation.queue) - operation.ticket;
   const std::string_view name = counterName(operation.queue);

@@ -2,24 +2,59 @@
 #include "emulator/wave.h"
 
 #include "emulator/fault.h"
+#include "emulator/footprint.h"
 
 #include <algorithm>
 
 namespace swell::emulator {
+namespace {
+
+struct JunkFiller {
+  template <HostLevel>
+  static void run(std::span<uint32_t> words, uint32_t seed) {
+    for (uint32_t& word : words)
+      word = junkWord(seed++);
+  }
+};
+
+} // namespace
+
+void fillWithJunk(std::span<uint32_t> words, uint32_t seed) {
+  kVersions<JunkFiller>.best()(words, seed);
+}
+
+Region* Device::findOtherRegion(uint64_t address) {
+  Region* region = memory->find(address);
+  if (region != nullptr) {
+    std::shift_right(recentRegions.begin(), recentRegions.end(), 1);
+    recentRegions[0] = region;
+  }
+  return region;
+}
+
+void Device::requireOrder() {
+  neededOrder = true;
+  if (footprint != nullptr)
+    throw OrderMatters();
+}
 
 void Wave::reset(const RegisterCounts& counts, uint32_t scratchBytes, uint32_t seed) {
   status = WaveStatus::Running;
   laneCount = target().waveSize();
   allocated = counts;
-  counters = WaitCounters(target().generation());
-  globalStores = {};
-  ldsStores = {};
-  barriers = barriersPassed = observedFlag = acquiredFlag = 0;
+  counters.reset(target().generation());
+  globalStores.clear();
+  ldsStores.clear();
+  clock = barriers = barriersPassed = observedFlag = acquiredFlag = 0;
   scratchSize = scratchBytes;
   vgprs.resize(size_t{counts.agprs != 0 ? kFirstAgpr + counts.agprs : counts.vgprs} * laneCount);
   scratch.resize(size_t{scratchBytes} / 4 * laneCount);
   fillWithJunk(scalars, seed);
-  fillWithJunk(vgprs, seed + scalars.size());
+  // Those between the last VGPR and the first AGPR cannot be reached.
+  const std::span<uint32_t> vectors(vgprs);
+  const size_t firstAgpr = std::min(size_t{kFirstAgpr} * laneCount, vectors.size());
+  fillWithJunk(vectors.first(size_t{counts.vgprs} * laneCount), seed + scalars.size());
+  fillWithJunk(vectors.subspan(firstAgpr), seed + scalars.size() + firstAgpr);
   fillWithJunk(scratch, ~seed);
   scalars[kScc] = (seed >> 4) & 1;
   if (device->startsWithZeros)

@@ -15,10 +15,13 @@
 namespace swell::emulator {
 
 class Dispatch;
+class Footprint;
 
+/// Each thread of a launch has its own.
 struct Device {
   Memory* memory = nullptr;
   Subtarget target;
+  /// For atomics.
   ReleaseChecker releases;
   bool checksReleases = true;
   /// Off for code that has no waits yet.
@@ -31,6 +34,24 @@ struct Device {
   bool startsWithZeros = false;
   const Dispatch* dispatch = nullptr;
   std::function<void(uint32_t)> interrupt;
+  /// Other threads may use global memory meanwhile, with atomics.
+  bool isShared = false;
+  /// Set while work-groups run out of order, in the hope that it makes no difference.
+  Footprint* footprint = nullptr;
+  bool neededOrder = false;
+  std::array<Region*, 8> recentRegions{};
+
+  /// As Memory::find.
+  Region* findRegion(uint64_t address) {
+    for (Region* region : recentRegions)
+      if (region != nullptr && address - region->address < region->bytes.size())
+        return region;
+    return findOtherRegion(address);
+  }
+  Region* findOtherRegion(uint64_t address);
+
+  /// What comes next may depend on the order of work-groups, or cannot be undone.
+  void requireOrder();
 };
 
 struct WorkGroup;
@@ -47,7 +68,7 @@ struct Wave {
   FloatMode mode;
   std::array<uint32_t, kFirstVgpr> scalars{};
   /// Register by register, lane by lane.
-  std::vector<uint32_t> vgprs;
+  AlignedDwords vgprs;
   /// Lane by lane, `scratchSize` bytes each.
   std::vector<uint32_t> scratch;
   uint32_t scratchSize = 0;
@@ -58,8 +79,6 @@ struct Wave {
   Device* device = nullptr;
   WorkGroup* group = nullptr;
   unsigned index = 0;
-  /// The last region of global memory used.
-  Region* region = nullptr;
   /// Stands in for time: it grows by one each time it is read.
   uint64_t clock = 0;
 
@@ -122,11 +141,15 @@ struct WorkGroup {
   std::vector<Wave> waves;
   std::vector<uint32_t> lds;
   uint32_t ldsSize = 0;
-  ReleaseChecker releases;
+  /// For barriers.
+  ReleaseChecker ldsReleases;
+  ReleaseChecker globalReleases;
   LdsLoads ldsLoads;
   /// Set by instructions with which a wave might be waiting for another group.
   bool polled = false;
 };
+
+void fillWithJunk(std::span<uint32_t> words, uint32_t seed);
 
 /// Calls `visit` with the number of each lane in the mask, from the lowest.
 template <typename Visit>

@@ -118,7 +118,7 @@ Call callOf(Activation& activation, const Inst& inst) {
 
 bool executeAsLaneOperation(Activation& activation, const Inst& inst) {
   const auto [operation, sources] = callOf(activation, inst);
-  if (operation.run == nullptr)
+  if (!operation.run)
     return false;
   const emulator::Wave& wave = activation.wave;
   const bool hasFlag = sources.size() > operation.sourceCount;

@@ -171,7 +171,7 @@ void execute(Activation& activation, const MachineStep& machine) {
   emulator::execute(wave, machine.step);
   // Every load has arrived: waits are for `swell run` to check.
   if (machine.step.unit > emulator::Unit::Dual)
-    wave.counters = emulator::WaitCounters(wave.target().generation());
+    wave.counters.reset(wave.target().generation());
   const uint32_t* next = saved.data();
   for (const StagedOperand& staged : machine.staged) {
     const Storage borrowed = storageAt(wave, staged.location);
@@ -197,7 +197,7 @@ void executeMachine(Activation& activation, InstId id, InstId partner) {
   MachineStep& machine = stepOf(id);
   if (partner) {
     machine.step.partner = &stepOf(partner).step;
-    machine.step.execute = emulator::executeDual;
+    emulator::prepareDual(machine.step);
   }
   execute(activation, machine);
 }

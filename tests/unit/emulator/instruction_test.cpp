@@ -142,7 +142,7 @@ void runRandomInstructions(const Subtarget& target) {
   forRandomInstructions(target, 40'000, [&](const Decoded& decoded) {
     Wave wave{.laneCount = waveSize,
               .allocated = {.vgprs = kVgprs},
-              .vgprs = initial,
+              .vgprs = {initial.begin(), initial.end()},
               .device = &device,
               .group = &group};
     fillWithJunk(wave.scalars, completed);

@@ -1,0 +1,306 @@
+#include "emulator/wave_access.h"
+
+#include "emulator/footprint.h"
+#include "emulator/transfer.h"
+
+namespace swell::emulator {
+namespace {
+
+/// Lanes reach this far on either side of the first, so that their offsets are dwords.
+constexpr uint64_t kReach = uint64_t{1} << 30;
+constexpr LaneDwords kZeros{};
+
+template <HostLevel Level>
+class WaveTransfer {
+public:
+  WaveTransfer(Wave& wave, const Step& step, const WaveAddresses& addresses)
+      : wave_(wave), step_(step), addresses_(addresses), bytes_(step.transfer.bytes),
+        extent_(bytes_ + std::max(addresses.pairOffsets[0], addresses.pairOffsets[1])),
+        blockCount_(wave.laneCount / kBlockLanes) {}
+
+  bool run() {
+    for (unsigned index = 0; index < blockCount_; ++index)
+      if (!findAddresses(index))
+        return false;
+    if (host_ != nullptr && !admit())
+      return false;
+    switch (bytes_) {
+    case 1:
+      return move<uint8_t, 1>();
+    case 2:
+      return move<uint16_t, 1>();
+    case 4:
+      return move<uint32_t, 1>();
+    case 8:
+      return move<uint32_t, 2>();
+    case 12:
+      return move<uint32_t, 3>();
+    default:
+      return move<uint32_t, 4>();
+    }
+  }
+
+private:
+  struct Block {
+    /// From `host_`. A lane that accesses nothing has zero.
+    LaneDwords offsets;
+    uint32_t active;
+    /// Those of the active lanes that are in a buffer's range.
+    uint32_t accessing;
+    /// Every lane accesses, and each starts where the one before it ends.
+    bool isDense;
+  };
+
+  /// Finds the memory that an address is in.
+  bool openWindow(uint64_t address) {
+    uint64_t size = 0;
+    if (addresses_.space == Space::Lds) {
+      host_ = reinterpret_cast<uint8_t*>(wave_.group->lds.data());
+      size = wave_.group->ldsSize;
+    } else if (addresses_.space == Space::Scratch) {
+      host_ = reinterpret_cast<uint8_t*>(wave_.scratch.data());
+      size = wave_.scratchSize;
+    } else if ((region_ = wave_.device->findRegion(address)) != nullptr) {
+      const uint64_t offset = address - region_->address;
+      const uint64_t skipped = offset - std::min(offset, kReach);
+      start_ = region_->address + skipped;
+      host_ = region_->bytes.data() + skipped;
+      size = std::min(region_->bytes.size() - skipped, 2 * kReach);
+    }
+    lastOffset_ = size - extent_;
+    return size >= extent_;
+  }
+
+  bool findAddresses(unsigned index) {
+    Block& block = blocks_[index];
+    const unsigned firstLane = index * kBlockLanes;
+    block.accessing = block.active = wave_.scalars[kExec + index];
+    block.isDense = false;
+    const Location& registers = addresses_.registers;
+    const uint32_t* low = kZeros.data();
+    const uint32_t* high = kZeros.data();
+    if (registers.isVector()) {
+      low = wave_.vgpr(registers.index) + firstLane;
+      if (registers.dwords > 1)
+        high = low + wave_.laneCount;
+    }
+    const uint32_t wrapping = addresses_.wrapping;
+    LaneDwords flags;
+    if (addresses_.rangeEnd != UINT64_MAX && !dropOutOfRange(low, block))
+      return false;
+    if (block.accessing == 0)
+      return true;
+    const unsigned leader = std::countr_zero(block.accessing);
+    if (host_ == nullptr &&
+        !openWindow(addresses_.base + joinDwords(low[leader] + wrapping, high[leader])))
+      return false;
+    const uint64_t added = addresses_.base - start_;
+    const auto addedLow = static_cast<uint32_t>(added);
+    const auto addedHigh = static_cast<uint32_t>(added >> 32);
+    const uint32_t last = lastOffset_;
+    const uint32_t accessing = block.accessing;
+    const uint32_t first = low[0] + wrapping + addedLow;
+    const uint32_t laneSize = addresses_.space == Space::Scratch ? wave_.scratchSize : 0;
+    const uint32_t misaligned = addresses_.mustBeAligned ? std::min(bytes_, 4U) - 1 : 0;
+    LaneDwords offsets;
+    LaneDwords gaps;
+    for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
+      const uint32_t offset = low[lane] + wrapping + addedLow;
+      const uint32_t upper = high[lane] + addedHigh - spread(offset < addedLow);
+      flags[lane] = spread((upper | (offset & misaligned)) != 0) | spread(offset > last);
+      offsets[lane] = (offset + (firstLane + lane) * laneSize) & spreadLane(accessing, lane);
+      gaps[lane] = spread(offset != first + lane * bytes_);
+    }
+    block.offsets = offsets;
+    block.isDense = (packLanes<Level>(gaps) | ~accessing | laneSize) == 0;
+    return (packLanes<Level>(flags) & accessing) == 0;
+  }
+
+  /// Fails if the range ends within a lane's access.
+  bool dropOutOfRange(const uint32_t* low, Block& block) const {
+    const auto lanesWithRoom = [&](uint64_t size) {
+      const uint32_t last = std::min<uint64_t>(addresses_.rangeEnd - size, UINT32_MAX);
+      LaneDwords flags;
+      for (unsigned lane = 0; lane < kBlockLanes; ++lane)
+        flags[lane] = spread(low[lane] + addresses_.wrapping <= last);
+      return addresses_.rangeEnd >= size ? packLanes<Level>(flags) & block.active : 0;
+    };
+    block.accessing = lanesWithRoom(bytes_);
+    return block.accessing == block.active ||
+           block.accessing == lanesWithRoom(std::min(bytes_, 4U));
+  }
+
+  /// Whether no check needs to see the lanes.
+  bool admit() {
+    const WorkGroup& group = *wave_.group;
+    const bool stores = step_.transfer.stores;
+    if (addresses_.space == Space::Scratch)
+      return true;
+    if (addresses_.space == Space::Lds)
+      return stores || (!group.ldsReleases.covers(0, UINT64_MAX) && !awaitsLdsLoad());
+    const uint64_t end = start_ + lastOffset_ + extent_;
+    if (stores ? region_->protection != Protection::ReadWrite
+               : group.globalReleases.covers(start_, end) ||
+                     (wave_.acquiredFlag != 0 && wave_.device->releases.covers(start_, end)))
+      return false;
+    if (wave_.device->footprint != nullptr && region_->protection == Protection::ReadWrite)
+      leaveFootprint();
+    if (step_.transfer.coherent && !stores)
+      observeFlag();
+    return true;
+  }
+
+  bool awaitsLdsLoad() const {
+    const LdsLoads& loads = wave_.group->ldsLoads;
+    bool awaits = false;
+    for (unsigned index = 0; index < blockCount_ && !loads.empty(); ++index)
+      forEachLane(blocks_[index].accessing, [&](unsigned lane) {
+        const uint32_t offset = blocks_[index].offsets[lane];
+        awaits |=
+            loads.isAwaited(offset + addresses_.pairOffsets[0], bytes_) ||
+            (addresses_.isPair && loads.isAwaited(offset + addresses_.pairOffsets[1], bytes_));
+      });
+    return awaits;
+  }
+
+  void observeFlag() {
+    const Block& block = blocks_[blockCount_ > 1 && blocks_[1].accessing != 0 ? 1 : 0];
+    wave_.observedFlag = start_ + block.offsets[std::bit_width(block.accessing) - 1];
+    wave_.group->polled = true;
+  }
+
+  void leaveFootprint() const {
+    const bool stores = step_.transfer.stores;
+    RegionFootprint* footprint = wave_.device->footprint->follow(*region_, stores);
+    const uint64_t skipped = start_ - region_->address;
+    for (unsigned index = 0; index < blockCount_ && footprint != nullptr; ++index) {
+      const Block& block = blocks_[index];
+      if (block.isDense)
+        footprint->add(skipped + block.offsets[0], kBlockLanes * bytes_, stores);
+      else
+        footprint->addLanes(skipped, block.offsets, block.accessing, bytes_, stores);
+    }
+  }
+
+  template <class Unit, unsigned Count>
+  bool move() {
+    for (unsigned index = 0; index < blockCount_; ++index) {
+      const Block& block = blocks_[index];
+      if (block.active == 0)
+        continue;
+      if (step_.transfer.stores) {
+        store<Unit, Count>(block, index * kBlockLanes);
+        continue;
+      }
+      for (unsigned part = 0; part < (addresses_.isPair ? 2U : 1U); ++part)
+        load<Unit, Count>(block, index * kBlockLanes, part);
+    }
+    return true;
+  }
+
+  template <class Unit, unsigned Count>
+  void load(const Block& block, unsigned firstLane, unsigned part) {
+    constexpr size_t kBytes = sizeof(Unit) * Count;
+    alignas(kHostVectorBytes) std::array<Unit, kBlockLanes * Count> units;
+    if (block.accessing == 0) {
+      units = {};
+    } else if (const uint8_t* from = host_ + addresses_.pairOffsets[part]; block.isDense) {
+      std::memcpy(units.data(), from + block.offsets[0], sizeof units);
+    } else {
+      for (unsigned lane = 0; lane < kBlockLanes; ++lane)
+        std::memcpy(&units[lane * Count], from + block.offsets[lane], kBytes);
+    }
+    std::array<LaneDwords, Count> values;
+    const uint32_t accessing = block.accessing;
+    for (unsigned lane = 0; lane < kBlockLanes; ++lane)
+      for (unsigned dword = 0; dword < Count; ++dword)
+        values[dword][lane] = units[lane * Count + dword] & spreadLane(accessing, lane);
+    if constexpr (kBytes < 4) {
+      const uint32_t sign = step_.transfer.isSigned ? 1U << (8 * kBytes - 1) : 0;
+      for (uint32_t& value : values[0])
+        value = (value ^ sign) - sign;
+    }
+    if (step_.transfer.toLds)
+      return loadToLds(wave_, step_, firstLane, block.active, values);
+    uint32_t* result = wave_.vgpr(step_.result.index + part * Count) + firstLane;
+    if (kBytes < 4 && step_.transfer.part != Transfer::Part::Whole) {
+      const HalfLoad half(wave_, step_.transfer);
+      for (unsigned lane = 0; lane < kBlockLanes; ++lane)
+        values[0][lane] = half.merge(result[lane], values[0][lane]);
+    }
+    for (unsigned dword = 0; dword < Count; ++dword)
+      writeDwords(result + size_t{dword} * wave_.laneCount, values[dword], block.active);
+  }
+
+  template <class Unit, unsigned Count>
+  void store(const Block& block, unsigned firstLane) {
+    constexpr size_t kBytes = sizeof(Unit) * Count;
+    if (block.accessing == 0)
+      return;
+    const unsigned parts = addresses_.isPair ? 2 : 1;
+    const unsigned shift = step_.transfer.part == Transfer::Part::HighHalf ? 16 : 0;
+    const size_t laneCount = wave_.laneCount;
+    alignas(kHostVectorBytes) std::array<std::array<Unit, kBlockLanes * Count>, 2> units;
+    for (unsigned part = 0; part < parts; ++part) {
+      const uint32_t* data = wave_.vgpr(step_.sources[kData + part].index) + firstLane;
+      for (unsigned lane = 0; lane < kBlockLanes; ++lane)
+        for (unsigned dword = 0; dword < Count; ++dword)
+          units[part][lane * Count + dword] = data[dword * laneCount + lane] >> shift;
+    }
+    uint8_t* const to = host_;
+    if (addresses_.isPair) {
+      const std::array<uint32_t, 2> added = addresses_.pairOffsets;
+      forEachLane(block.accessing, [&](unsigned lane) {
+        for (unsigned part = 0; part < 2; ++part)
+          std::memcpy(to + block.offsets[lane] + added[part], &units[part][lane * Count], kBytes);
+      });
+    } else if (block.isDense) {
+      std::memcpy(to + block.offsets[0], units[0].data(), sizeof units[0]);
+    } else {
+      forEachLane(block.accessing, [&](unsigned lane) {
+        std::memcpy(to + block.offsets[lane], &units[0][lane * Count], kBytes);
+      });
+    }
+    if (StoresInFlight* stores = followedStores(wave_, addresses_.space))
+      for (unsigned part = 0; part < parts; ++part)
+        stores
+            ->add(flatAddress(addresses_.space, start_ + addresses_.pairOffsets[part]),
+                  block.accessing, kBytes, storeTicket(wave_, addresses_.space), wave_.address)
+            .offsets = block.offsets;
+  }
+
+  Wave& wave_;
+  const Step& step_;
+  const WaveAddresses& addresses_;
+  const uint32_t bytes_;
+  const uint32_t extent_;
+  const unsigned blockCount_;
+  /// The window of memory that the lanes reach: its address, its bytes, and where in it the last
+  /// access may start.
+  uint64_t start_ = 0;
+  uint8_t* host_ = nullptr;
+  uint32_t lastOffset_ = 0;
+  Region* region_ = nullptr;
+  std::array<Block, kMaximumLanes / kBlockLanes> blocks_;
+};
+
+struct Transferrer {
+  template <HostLevel Level>
+  static bool run(Wave& wave, const Step& step, const WaveAddresses& addresses) {
+    return WaveTransfer<Level>(wave, step, addresses).run();
+  }
+};
+
+} // namespace
+
+bool transferWave(Wave& wave, const Step& step, const WaveAddresses& addresses) {
+  const Device& device = *wave.device;
+  // What another thread may be writing is read a lane at a time, atomically.
+  if (!step.transfer.isPlain || !device.monitors.empty() ||
+      (step.transfer.coherent && device.isShared && addresses.space == Space::Global &&
+       step.transfer.bytes <= 8))
+    return false;
+  return kVersions<Transferrer>.best()(wave, step, addresses);
+}
+
+} // namespace swell::emulator
