@@ -36,7 +36,12 @@ _Argument: TypeAlias = tuple[
 ]
 _Parameter: TypeAlias = tuple[bytes, bytes, bytes, int, int]
 
-class _Runner:
+class Object:
+    def data(self) -> bytes: ...
+    def assembly(self) -> bytes | None: ...
+    def report(self) -> bytes | None: ...
+    def processor(self) -> str: ...
+    def kernels(self) -> list[tuple[bytes, list[_Parameter], _Extent, bool, dict[str, int]]]: ...
     def run(
         self,
         kernel: bytes,
@@ -50,17 +55,23 @@ class _Runner:
         jobs: int,
         flags: int,
         write: Callable[[bool, bytes], None],
-        /,
     ) -> tuple[int, ...]: ...
 
-class Object(_Runner):
-    def data(self) -> bytes: ...
-    def assembly(self) -> bytes | None: ...
-    def report(self) -> bytes | None: ...
-    def processor(self) -> str: ...
-    def kernels(self) -> list[tuple[bytes, list[_Parameter], _Extent, bool, dict[str, int]]]: ...
-
-class Module(_Runner):
+class Module:
+    def run(
+        self,
+        kernel: bytes,
+        grid: _Extent,
+        block: _Extent,
+        arguments: Sequence[_Argument],
+        reachable: Sequence[_Argument],
+        lds: int,
+        stack: int,
+        max_instructions: int,
+        jobs: int,
+        flags: int,
+        write: Callable[[bool, bytes], None],
+    ) -> tuple[int, ...]: ...
     def variable(self, name: bytes) -> NDArray[np.uint8]: ...
 
 class Device:

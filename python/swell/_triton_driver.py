@@ -16,6 +16,7 @@ import triton.testing
 from triton.backends.amd.driver import ty_to_cpp
 from triton.backends.compiler import GPUTarget
 from triton.backends.driver import DriverBase
+from triton.compiler import CompiledKernel
 from triton.runtime.autotuner import Autotuner, Heuristics
 from triton.runtime.jit import JITFunction
 from triton.tools.tensor_descriptor import TensorDescriptor
@@ -114,7 +115,7 @@ class Arguments:
         self.values: list[NativeArgument] = []
         self.allocations: list[Allocation] = []
         self.bare_pointers: list[int] = []
-        self.wide_integers: list[int] = []
+        self.integers: list[int] = []
 
     def add(self, kind: str, value: Any, parameter: Parameter) -> None:  # noqa: ANN401
         if kind[0] == "*":
@@ -133,14 +134,13 @@ class Arguments:
         else:
             bits = operator.index(value) % (1 << 8 * parameter.size)
             encoded = bits.to_bytes(parameter.size, "little")
-            if parameter.size == 8:
-                self.wide_integers.append(bits)
+            self.integers.append(bits)
         self.values.append((_native.ARGUMENT_VALUE, encoded, 0, None))
 
     def reachable(self, makes_pointers: bool) -> list[NativeArgument]:
         allocations = self.allocations
         if makes_pointers or self.bare_pointers:
-            addresses = self.wide_integers if makes_pointers else self.bare_pointers
+            addresses = self.integers if makes_pointers else self.bare_pointers
             allocations = allocations + follow_pointers(addresses, allocations)
         return [
             (buffer_kind(each), each.start, each.end - each.start, None) for each in allocations
@@ -364,8 +364,18 @@ def bench_without_graph(
 originals: list[tuple[object, str, object]] = []
 
 
+@functools.cache
+def outlive_the_driver() -> None:
+    """Triton has whichever driver is then active unload a kernel, and there may be none."""
+    if unload := getattr(CompiledKernel, "__del__", None):
+        CompiledKernel.__del__ = lambda kernel, emulated=Function: (
+            None if isinstance(getattr(kernel, "module", None), emulated) else unload(kernel)
+        )
+
+
 def activate(driver: EmulatedDriver) -> None:
     deactivate()
+    outlive_the_driver()
     replacements = [
         (triton.runtime.driver, "_active", driver),
         *((kind, "run", taking_arrays(kind.run)) for kind in (JITFunction, Autotuner, Heuristics)),

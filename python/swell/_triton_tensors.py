@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-# No process has memory below the first or above the second.
-LOWEST_ADDRESS = 1 << 16
+# No array is below the first or above the second.
+LOWEST_ADDRESS = 1 << 22
 HIGHEST_ADDRESS = 1 << 57
 
 

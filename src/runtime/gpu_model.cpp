@@ -55,8 +55,9 @@ uint64_t modelNanoseconds(const emulator::Kernel& kernel, const Subtarget& targe
   const auto ofUnit = [&](uint64_t sum) { return ofWave(sum * groupsOnUnit * wavesInGroup); };
   const Cost cost = profiler.total();
   const uint64_t issue = profiler.timer().cycles()[static_cast<size_t>(emulator::Cause::Issue)];
+  const uint64_t latency = cost.cycles + cost.bankConflicts + cost.segments;
   const double cycles = std::max(
-      {ofWave((cost.cycles + cost.bankConflicts) * divideRoundingUp(wavesThroughSimd, wavesOnSimd)),
+      {ofWave(latency * divideRoundingUp(wavesThroughSimd, wavesOnSimd)),
        ofWave(issue * wavesThroughSimd), ofUnit(cost.ldsCycles), ofUnit(cost.segments)});
   const double fromMemory =
       static_cast<double>(profiler.distinctSegments() * kSegmentBytes) / gpu.gigabytesPerSecond;

@@ -310,7 +310,7 @@ def test_the_stubs_match_the_module() -> None:
                     names.append(name)
                     check(statement.body, getattr(scope, name))
                 case ast.FunctionDef(name=name):
-                    names.append(name)
+                    names += [] if name == "__init__" else [name]
                     given = re.findall(r"(\w+): ", getattr(scope, name).__doc__)
                     assert given == [each.arg for each in statement.args.args if each.annotation]
         assert sorted(names) == sorted(name for name in vars(scope) if not name.startswith("_"))

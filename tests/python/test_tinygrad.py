@@ -1,5 +1,6 @@
 """The real tinygrad compiles with swell. Its settings are read once, so each test is a process."""
 
+import json
 import os
 import subprocess
 import sys
@@ -33,3 +34,12 @@ a = Tensor.empty(64, 64, dtype="half")
 """
     output = run_without_llvm(["-c", script], DEV="NULL:AMDLLVM:gfx1100", DEBUG="7", CCACHE="0")
     assert "v_wmma_f32_16x16x16_f16" in output
+
+
+def test_a_model_trains_to_the_losses_of_the_cpu_device() -> None:
+    script = str(Path(__file__).with_name("tinygrad_training.py"))
+    expected = json.loads(run_without_llvm([script], DEV="CPU", CC="clang-22"))
+    assert expected[-1] < 0.7 * expected[0]
+    for cpu in "gfx942", "gfx1100":
+        losses = json.loads(run_without_llvm([script, cpu], DEV="").splitlines()[-1])
+        assert losses == pytest.approx(expected, rel=1e-4)

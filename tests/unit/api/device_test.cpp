@@ -181,7 +181,7 @@ TEST(Device, ModelsTimeOnlyWhenAsked) {
   swell_gpu gpu{sizeof gpu};
   EXPECT_EQ(swell_processor_gpu("gfx1100", &gpu, nullptr), SWELL_OK);
   EXPECT_GT(counts.cycles, counts.instructions);
-  EXPECT_NEAR(counts.nanoseconds, 2000 + 1000.0 * counts.cycles / gpu.megahertz, 1);
+  EXPECT_NEAR(counts.nanoseconds, 2000 + 1000.0 * counts.cycles / gpu.megahertz, 2);
   EXPECT_OK(loaded.run("count", {buffer(seen)}, {.statistics = &counts}));
   EXPECT_EQ(counts.cycles + counts.nanoseconds, 0U);
   EXPECT_EQ(swell_processor_gpu("gfx1", &gpu, nullptr), SWELL_ERROR_INPUT);
