@@ -328,14 +328,17 @@ NB_MODULE(_native, module) {
     owner.def("run", function, "kernel"_a, "grid"_a, "block"_a, "arguments"_a, "reachable"_a,
               "lds"_a, "stack"_a, "max_instructions"_a, "jobs"_a, "flags"_a, "write"_a);
   };
-  defineRun(nb::class_<Object>(module, "Object")
-      .def("data", dataOf)
-      .def("assembly", textOf<swell_object_assembly>)
-      .def("report", textOf<swell_object_report>)
-      .def("processor",
-           [](const Object& object) { return swell_object_processor(object.handle.get()); })
-      .def("kernels", kernelsOf), run<Object, swell_run>);
-  defineRun(nb::class_<Module>(module, "Module").def("variable", variableOf, "name"_a), run<Module, swell_module_run>);
+  defineRun(
+      nb::class_<Object>(module, "Object")
+          .def("data", dataOf)
+          .def("assembly", textOf<swell_object_assembly>)
+          .def("report", textOf<swell_object_report>)
+          .def("processor",
+               [](const Object& object) { return swell_object_processor(object.handle.get()); })
+          .def("kernels", kernelsOf),
+      run<Object, swell_run>);
+  defineRun(nb::class_<Module>(module, "Module").def("variable", variableOf, "name"_a),
+            run<Module, swell_module_run>);
   nb::class_<Device>(module, "Device")
       .def(nb::init<uint32_t>(), "flags"_a)
       .def("load", &Device::load, "object"_a)

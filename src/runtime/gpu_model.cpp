@@ -56,9 +56,9 @@ uint64_t modelNanoseconds(const emulator::Kernel& kernel, const Subtarget& targe
   const Cost cost = profiler.total();
   const uint64_t issue = profiler.timer().cycles()[static_cast<size_t>(emulator::Cause::Issue)];
   const uint64_t latency = cost.cycles + cost.bankConflicts + cost.segments;
-  const double cycles = std::max(
-      {ofWave(latency * divideRoundingUp(wavesThroughSimd, wavesOnSimd)),
-       ofWave(issue * wavesThroughSimd), ofUnit(cost.ldsCycles), ofUnit(cost.segments)});
+  const double cycles =
+      std::max({ofWave(latency * divideRoundingUp(wavesThroughSimd, wavesOnSimd)),
+                ofWave(issue * wavesThroughSimd), ofUnit(cost.ldsCycles), ofUnit(cost.segments)});
   const double fromMemory =
       static_cast<double>(profiler.distinctSegments() * kSegmentBytes) / gpu.gigabytesPerSecond;
   return std::llround(kLaunchNanoseconds + std::max(cycles * 1000 / gpu.megahertz, fromMemory));
