@@ -3,7 +3,10 @@
 import gc
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import compress, filterfalse
+from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,18 +88,19 @@ def live_tensors() -> Iterator[Any]:
         while frame is not None:
             holders.append(dict(frame.f_locals))
             frame = frame.f_back
-    torch = sys.modules.get("torch")
-    kinds = (np.ndarray, torch.Tensor) if torch else (np.ndarray,)
+    kinds = (np.ndarray, getattr(sys.modules.get("torch"), "Tensor", np.ndarray))
     while holders:
         held = gc.get_referents(*holders)
-        wanted = {kind for kind in set(map(type, held)) if issubclass(kind, kinds)}
-        yield from (each for each in held if type(each) in wanted)
-        holders = [each for each in held if type(each) in (dict, tuple) and not gc.is_tracked(each)]
+        types = list(map(type, held))
+        wanted = {kind for kind in set(types) if issubclass(kind, kinds)}
+        yield from compress(held, map(wanted.__contains__, types))
+        containers = compress(held, map({dict, tuple}.__contains__, types))
+        holders = list(filterfalse(gc.is_tracked, containers))
 
 
-def live_allocations() -> list[Allocation]:
+def allocations_of(tensors: Iterable[Any]) -> list[Allocation]:
     allocations = []
-    for tensor in {id(each): each for each in live_tensors()}.values():
+    for tensor in {id(each): each for each in tensors}.values():
         if isinstance(tensor, np.ndarray):
             if not tensor.dtype.hasobject:
                 allocations.append(array_allocation(tensor))
@@ -108,28 +112,47 @@ def live_allocations() -> list[Allocation]:
     return allocations
 
 
+def outside(addresses: NDArray[np.uint64], allocations: list[Allocation]) -> NDArray[np.uint64]:
+    for each in allocations:
+        addresses = addresses[(addresses < each.start) | (addresses >= each.end)]
+    return addresses
+
+
+def holding(addresses: NDArray[np.uint64], allocations: list[Allocation]) -> list[Allocation]:
+    ordered = np.sort(addresses)
+    starts = ordered.searchsorted(np.array([each.start for each in allocations], np.uint64))
+    ends = ordered.searchsorted(np.array([each.end for each in allocations], np.uint64))
+    return list(compress(allocations, starts < ends))
+
+
+def mapped_memory() -> list[Allocation]:
+    lines = Path("/proc/self/maps").read_bytes().splitlines()
+    bounds = (line.partition(b" ")[0].split(b"-") for line in lines)
+    return [Allocation(int(start, 16), int(end, 16), False, None) for start, end in bounds]
+
+
+# What pointers have led to before, by identity. It saves a search of all of Python's objects.
+pointed_to: WeakValueDictionary[int, Any] = WeakValueDictionary()
+
+
 def follow_pointers(addresses: Iterable[int], known: list[Allocation]) -> list[Allocation]:
     """The other arrays and tensors to which those addresses, or any in `known`, lead.
 
     Nothing else is added, so an access out of bounds still faults.
     """
     found: list[Allocation] = []
-    candidates: list[Allocation] | None = None
-    pending = np.array([each for each in addresses if each >= LOWEST_ADDRESS], np.uint64)
-    fresh = known
-    while fresh or pending.size:
-        pending = np.concatenate([pending, *(stored_addresses(each.owner) for each in fresh)])
-        for each in known + found:
-            pending = pending[(pending < each.start) | (pending >= each.end)]
-        if not pending.size:
-            break
-        candidates = live_allocations() if candidates is None else candidates
-        pending.sort()
-        starts = pending.searchsorted(np.array([each.start for each in candidates], np.uint64))
-        ends = pending.searchsorted(np.array([each.end for each in candidates], np.uint64))
-        fresh = [candidates[index] for index in np.flatnonzero(starts < ends)]
+    everything: list[Allocation] | None = None
+    given = np.array([each for each in addresses if each >= LOWEST_ADDRESS], np.uint64)
+    pending = np.concatenate([given, *(stored_addresses(each.owner) for each in known)])
+    while (pending := outside(pending, known + found)).size:
+        fresh = holding(pending, allocations_of(pointed_to.values()))
+        rest = outside(pending, fresh)
+        if rest.size and holding(rest, mapped_memory()):
+            everything = everything or allocations_of(live_tensors())
+            fresh += holding(rest, everything)
         found += fresh
-        pending = pending[:0]
+        pending = np.concatenate([pending[:0], *(stored_addresses(each.owner) for each in fresh)])
+    pointed_to.update({id(each.owner): each.owner for each in found})
     return found
 
 

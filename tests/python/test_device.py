@@ -6,7 +6,7 @@ import subprocess
 import sys
 import sysconfig
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 import numpy as np
 import pytest
@@ -174,7 +174,7 @@ def test_an_array_may_be_larger_than_four_gibibytes(code: swell.CodeObject) -> N
 
 @pytest.mark.parametrize(("dtype", "order"), [(">i4", "C"), ("<i4", "F"), (">i4", "F")])
 def test_the_kernel_sees_c_order_and_little_endian(
-    code: swell.CodeObject, dtype: str, order: Any
+    code: swell.CodeObject, dtype: str, order: Literal["C", "F"]
 ) -> None:
     array = np.array([[10, 20, 30], [40, 50, 60]], dtype, order=order)
     with pytest.raises(swell.KernelFault):

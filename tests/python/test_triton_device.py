@@ -30,10 +30,12 @@ def device() -> Iterator[swell.Device]:
     swell.triton.uninstall()
 
 
-def copied(x: Any, bias: NDArray[Any] | None = None) -> NDArray[np.float32]:
+def copied(x: NDArray[Any], bias: NDArray[Any] | None = None) -> NDArray[np.float32]:
     out = np.zeros(x.shape, np.float32)
-    steps = x.stride() if hasattr(x, "stride") else swell.triton.tensor(x).stride()
-    kernels.copy[(x.shape[0],)](out, x, *x.shape, *steps, bias=bias, BLOCK=8)
+    strided = x if hasattr(x, "stride") else swell.triton.tensor(x)
+    kernels.copy[(x.shape[0],)](
+        out, x, *x.shape, strided.stride(0), strided.stride(1), bias=bias, BLOCK=8
+    )
     return out
 
 
