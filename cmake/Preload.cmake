@@ -3,8 +3,8 @@
 include(GNUInstallDirs)
 set(SWELL_PRELOAD_FOLDER ${CMAKE_INSTALL_LIBDIR}/swell)
 
-set_target_properties(swell_support swell_target swell_mir swell_asm swell_elf swell_emulator swell_exec
-                      PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(swell_support swell_target swell_mir swell_asm swell_elf swell_emulator
+                      swell_runtime swell_exec PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 file(GLOB preload_sources CONFIGURE_DEPENDS src/preload/*.cpp)
 add_library(swell_preload SHARED ${preload_sources})

@@ -53,6 +53,8 @@ endforeach()
 # An instrumented library cannot be loaded into other programs.
 if(NOT SWELL_SANITIZERS)
   add_test(NAME exec.command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hip/check_command $<TARGET_FILE:swell>)
+  add_test(NAME exec.profile COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hip/check_profile $<TARGET_FILE:swell>
+           $<TARGET_FILE:preload_test>)
 endif()
 
 if(SWELL_LIBRARIES)

@@ -1,7 +1,9 @@
 // `swell exec`: becomes a program, with the library that stands in for AMD's HSA runtime preloaded.
 #include "cli/commands.h"
 #include "exec/options.h"
+#include "runtime/profile.h"
 #include "support/error.h"
+#include "support/file.h"
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -14,6 +16,7 @@ namespace {
 
 struct ExecRequest {
   exec::Options options;
+  std::string profile;
   std::vector<std::string> command;
 };
 
@@ -33,12 +36,27 @@ void appendToVariable(const char* name, const std::string& item) {
   setenv(name, (old != nullptr && *old != 0 ? fmt::format("{}:{}", old, item) : item).c_str(), 1);
 }
 
+/// Each process adds to the file, so it starts as an empty profile.
+void startProfile(const std::string& path) {
+  if (path.empty()) {
+    unsetenv(exec::kProfileVariable);
+    return;
+  }
+  std::error_code unknown;
+  if (path == "-" ||
+      (std::filesystem::exists(path, unknown) && !std::filesystem::is_regular_file(path, unknown)))
+    fail("the profile '{}' must be a plain file, since each process adds to it", path);
+  writeFile(path, runtime::Profile().toJson());
+  setenv(exec::kProfileVariable, std::filesystem::absolute(path).c_str(), 1);
+}
+
 [[noreturn]] void becomeProgram(ExecRequest& request) {
   request.options.mcpu = exec::targetIdOf(exec::parseDevice(request.options.mcpu));
   const std::filesystem::path library = findHsaLibrary();
   if (library.string().find_first_of(" :") != std::string::npos)
     fail("LD_PRELOAD cannot name '{}', because of a space or a colon in it", library.string());
   setenv(exec::kOptionsVariable, exec::formatOptions(request.options).c_str(), 1);
+  startProfile(request.profile);
   appendToVariable("LD_PRELOAD", library);
   // For a program that opens HSA by name, where AMD's is not installed.
   appendToVariable("LD_LIBRARY_PATH", library.parent_path());
@@ -69,6 +87,10 @@ void addExecCommand(CLI::App& app) {
       ->check(CLI::PositiveNumber);
   command.add_flag("--allow-races", options.allowsRaces,
                    "Do not check for stores in flight at a release");
+  command
+      .add_option("--profile", request->profile,
+                  "Write what each kernel and source line cost over all launches, as JSON")
+      ->option_text("FILE");
   command.add_option("command", request->command, "The program and its arguments")->required();
   command.positionals_at_end();
   command.callback([request] { becomeProgram(*request); });

@@ -40,10 +40,6 @@ bool runsOn(const Subtarget& code, const Subtarget& device) {
 
 } // namespace
 
-LoadedKernel::LoadedKernel(const emulator::CodeObject& owner, std::string_view name)
-    : object(owner), kernel(demangledKernel(owner, name)),
-      program(owner.memory(), owner.targetOf(kernel), kernel.descriptor.registers) {}
-
 LoadedObject::LoadedObject(std::span<const uint8_t> file, emulator::Memory& memory,
                            const emulator::Loading& loading)
     : object_(file, memory, loading) {
@@ -67,7 +63,7 @@ LoadedKernel* LoadedObject::kernelAt(uint64_t descriptor) {
   const std::scoped_lock lock(mutex_);
   auto& [metadata, kernel] = entry->second;
   if (!kernel)
-    kernel = std::make_unique<LoadedKernel>(object_, metadata->name);
+    kernel = std::make_unique<LoadedKernel>(object_, demangledKernel(object_, metadata->name));
   return kernel.get();
 }
 

@@ -2,21 +2,14 @@
 #pragma once
 
 #include "emulator/code_object.h"
-#include "emulator/program.h"
+#include "runtime/loaded_kernel.h"
 
 #include <mutex>
 #include <unordered_map>
 
 namespace swell::exec {
 
-/// A kernel with its decoded instructions, which serve every launch of it.
-struct LoadedKernel {
-  LoadedKernel(const emulator::CodeObject& owner, std::string_view name);
-
-  const emulator::CodeObject& object;
-  emulator::Kernel kernel;
-  emulator::Program program;
-};
+using runtime::LoadedKernel;
 
 /// A code object, which stays in device memory for as long as this lives.
 class LoadedObject {

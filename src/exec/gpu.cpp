@@ -1,5 +1,7 @@
 #include "exec/gpu.h"
 
+#include "runtime/profiler.h"
+
 #include <algorithm>
 #include <cstdio>
 
@@ -9,7 +11,9 @@ void complain(std::string_view message) {
   std::fputs(fmt::format("swell: error: {}\n", message).c_str(), stderr);
 }
 
-Gpu::Gpu(Options options) : options_(std::move(options)), target_(parseDevice(options_.mcpu)) {}
+Gpu::Gpu(Options options, std::string profilePath)
+    : options_(std::move(options)), target_(parseDevice(options_.mcpu)),
+      profile(std::move(profilePath)) {}
 
 emulator::Launch Gpu::launchOf(const emulator::Submission& submission, bool isCooperative) {
   emulator::Launch launch;
@@ -37,8 +41,14 @@ bool Gpu::run(const emulator::DispatchPacket& packet, emulator::Submission submi
   try {
     const std::shared_ptr<void> regions = memory.hold();
     const std::shared_ptr<LoadedKernel> loaded = loader.kernelAt(packet.descriptor);
-    emulator::run(loaded->object, loaded->kernel, launchOf(submission, isCooperative),
-                  loaded->program);
+    emulator::Launch launch = launchOf(submission, isCooperative);
+    runtime::Profiler profiler;
+    const bool isProfiled = profile.wants(loaded->kernel);
+    if (isProfiled)
+      launch.monitors.push_back(&profiler);
+    emulator::run(loaded->object, loaded->kernel, launch, loaded->program);
+    if (isProfiled)
+      profile.add(loaded->object, loaded->kernel, profiler);
     return true;
   } catch (const std::bad_alloc&) {
     fault("out of memory");
@@ -54,6 +64,8 @@ void Gpu::fault(std::string_view message) {
   const std::scoped_lock lock(mutex);
   if (!hasFaulted_)
     complain(message);
+  // The program may well abort.
+  profile.flush();
   hasFaulted_ = true;
   signals.wakeAll();
 }

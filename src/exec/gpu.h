@@ -7,8 +7,10 @@
 #include "exec/executable.h"
 #include "exec/managed_memory.h"
 #include "exec/options.h"
+#include "exec/shared_profile.h"
 #include "exec/virtual_memory.h"
 #include "exec/watcher.h"
+#include "runtime/gpu_model.h"
 
 namespace swell::exec {
 
@@ -24,10 +26,10 @@ public:
   /// As a small real GPU has. Programs size their grids by it, and more would only slow them.
   static constexpr unsigned kComputeUnits = 32;
 
-  explicit Gpu(Options options);
+  Gpu(Options options, std::string profilePath);
 
   const Subtarget& target() const { return target_; }
-  unsigned simdsPerComputeUnit() const { return target_.atLeast(Generation::Gfx10) ? 2 : 4; }
+  unsigned simdsPerComputeUnit() const { return runtime::simdsInUnit(target_); }
   unsigned wavesPerComputeUnit() const {
     return simdsPerComputeUnit() * target_.processor->maxWaves;
   }
@@ -54,6 +56,7 @@ public:
   ManagedMemory managedMemory{memory};
   VirtualMemory virtualMemory{memory};
   Loader loader{memory, target_};
+  SharedProfile profile;
   /// The program's handlers may block, so copies have a thread of their own.
   Watcher handlers{signals, "swell-handlers"};
 

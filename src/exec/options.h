@@ -9,6 +9,8 @@ namespace swell::exec {
 
 /// It holds words of the form NAME=VALUE, with spaces between.
 constexpr const char* kOptionsVariable = "SWELL_EXEC";
+/// The absolute path of the profile, if there is to be one.
+constexpr const char* kProfileVariable = "SWELL_EXEC_PROFILE";
 
 struct Options {
   /// A processor, and any settings of a target ID.

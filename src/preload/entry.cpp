@@ -24,6 +24,12 @@ void becomeOrphan() {
       nullptr);
 }
 
+/// It runs after the program's exit handlers, which may launch kernels.
+[[gnu::destructor]] void flushProfile() {
+  if (Gpu* gpu = theGpu; gpu != nullptr && !wasForked)
+    gpu->profile.flush();
+}
+
 const char* meaningOf(Status status) {
   using enum Status;
   constexpr std::pair<Status, const char*> kMeanings[] = {
@@ -92,7 +98,9 @@ SWELL_EXPORT Status hsa_init() {
     const std::scoped_lock lock(mutex);
     if (theGpu == nullptr) {
       const char* options = std::getenv(kOptionsVariable);
-      theGpu = new Gpu(parseOptions(options != nullptr ? options : ""));
+      const char* profile = std::getenv(kProfileVariable);
+      theGpu = new Gpu(parseOptions(options != nullptr ? options : ""),
+                       profile != nullptr ? profile : "");
       pthread_atfork(nullptr, nullptr, becomeOrphan);
     }
     return Status::Success;

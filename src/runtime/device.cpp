@@ -6,10 +6,6 @@
 
 namespace swell::runtime {
 
-LoadedKernel::LoadedKernel(const emulator::CodeObject& owner, std::string_view name)
-    : object(owner), kernel(owner.kernel(name)),
-      program(owner.memory(), owner.targetOf(kernel), kernel.descriptor.registers) {}
-
 Module::~Module() {
   object_.unload();
 }
@@ -18,7 +14,7 @@ LoadedKernel& Module::kernel(std::string_view name) {
   const auto known = kernels_.find(name);
   return known != kernels_.end()
              ? known->second
-             : kernels_.try_emplace(std::string(name), object_, name).first->second;
+             : kernels_.try_emplace(std::string(name), object_, object_.kernel(name)).first->second;
 }
 
 std::span<uint8_t> Module::variable(std::string_view name) const {

@@ -4,22 +4,13 @@
 #pragma once
 
 #include "emulator/launch.h"
-#include "emulator/program.h"
 #include "runtime/host_calls.h"
+#include "runtime/loaded_kernel.h"
 #include "runtime/printf_buffer.h"
 
 #include <optional>
 
 namespace swell::runtime {
-
-/// A kernel, with what its earlier launches have decoded.
-struct LoadedKernel {
-  LoadedKernel(const emulator::CodeObject& owner, std::string_view name);
-
-  const emulator::CodeObject& object;
-  const emulator::Kernel kernel;
-  emulator::Program program;
-};
 
 /// A code object on a device, which must outlive it.
 class Module {

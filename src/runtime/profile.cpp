@@ -9,7 +9,7 @@
 namespace swell::runtime {
 namespace {
 
-uint64_t hashCode(const emulator::CodeObject& object, const std::string& name, uint64_t start) {
+uint32_t hashCode(const emulator::CodeObject& object, const std::string& name, uint64_t start) {
   const emulator::Region* region = object.memory().find(start);
   const auto symbol = std::ranges::find(object.symbols(), name, &ElfSymbol::name);
   if (region == nullptr || symbol == object.symbols().end() || !region->holds(start, symbol->size))
@@ -37,27 +37,45 @@ std::vector<ProfiledLine> KernelProfile::lines() const {
   return list;
 }
 
+KernelProfile& Profile::entryFor(const std::string& name, std::string_view processor,
+                                 uint32_t codeHash) {
+  for (KernelProfile& known : kernels)
+    if (known.codeHash == codeHash && known.name == name && known.processor == processor)
+      return known;
+  return kernels.emplace_back(KernelProfile{name, std::string(processor), codeHash});
+}
+
+void Profile::merge(Profile other) {
+  for (KernelProfile& more : other.kernels) {
+    KernelProfile& known = entryFor(more.name, more.processor, more.codeHash);
+    known.launches += more.launches;
+    known.groups += more.groups;
+    known.waves += more.waves;
+    known.nanoseconds += more.nanoseconds;
+    // That leaves behind the instructions which both have.
+    known.code.merge(more.code);
+    for (const auto& [offset, instruction] : more.code)
+      known.code[offset].cost += instruction.cost;
+  }
+}
+
 void Profile::add(const emulator::CodeObject& object, const emulator::Kernel& kernel,
                   const Profiler& profiler) {
   const emulator::KernelDescriptor& descriptor = kernel.descriptor;
-  const std::string& name = kernel.metadata.name;
+  // `swell exec` demangles the name, and the report knows a kernel by its symbol.
+  const std::string name = kernel.metadata.symbol.substr(0, kernel.metadata.symbol.rfind(".kd"));
   const Subtarget target = object.targetOf(kernel);
   const uint64_t start =
       descriptor.entry - (descriptor.preloadLength != 0 ? emulator::kPreloadHeaderSize : 0);
-  const uint64_t hash = hashCode(object, name, start);
-  auto known = std::ranges::find_if(kernels, [&](const KernelProfile& each) {
-    return each.codeHash == hash && each.name == name && each.processor == target.processor->name;
-  });
-  if (known == kernels.end())
-    known = kernels.insert(known, {name, std::string(target.processor->name), hash});
-  ++known->launches;
-  known->groups += profiler.groups();
-  known->waves += profiler.waves();
-  known->nanoseconds += modelNanoseconds(kernel, target, profiler);
+  KernelProfile& known = entryFor(name, target.processor->name, hashCode(object, name, start));
+  ++known.launches;
+  known.groups += profiler.groups();
+  known.waves += profiler.waves();
+  known.nanoseconds += modelNanoseconds(kernel, target, profiler);
 
   std::vector<uint64_t> fresh;
   for (const auto& [address, cost] : profiler.costs()) {
-    const auto [entry, isNew] = known->code.try_emplace(static_cast<int64_t>(address - start));
+    const auto [entry, isNew] = known.code.try_emplace(static_cast<int64_t>(address - start));
     entry->second.cost += cost;
     if (isNew)
       fresh.push_back(address - object.base());
@@ -69,7 +87,7 @@ void Profile::add(const emulator::CodeObject& object, const emulator::Kernel& ke
   std::vector<SourcePlace> places = object.lines().findAll(fresh);
   for (size_t index = 0; index < fresh.size(); ++index) {
     const uint64_t address = object.base() + fresh[index];
-    ProfiledInstruction& instruction = known->code[static_cast<int64_t>(address - start)];
+    ProfiledInstruction& instruction = known.code[static_cast<int64_t>(address - start)];
     instruction.text = program.text(address);
     instruction.place = std::move(places[index]);
   }

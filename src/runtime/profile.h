@@ -27,7 +27,7 @@ struct KernelProfile {
   std::string name;
   std::string processor;
   /// Tells apart kernels of one name, such as those that an autotuner tries.
-  uint64_t codeHash = 0;
+  uint32_t codeHash = 0;
   uint64_t launches = 0;
   uint64_t groups = 0;
   uint64_t waves = 0;
@@ -47,10 +47,14 @@ struct Profile {
   /// Adds the launch that `profiler` watched.
   void add(const emulator::CodeObject& object, const emulator::Kernel& kernel,
            const Profiler& profiler);
+  void merge(Profile other);
 
   std::string toJson() const;
   /// Throws Error if the text is no profile.
   static Profile fromJson(std::string_view text);
+
+private:
+  KernelProfile& entryFor(const std::string& name, std::string_view processor, uint32_t codeHash);
 };
 
 } // namespace swell::runtime

@@ -46,11 +46,12 @@ std::string kernelAsJson(const KernelProfile& kernel) {
                                jsonString(each.text), jsonString(each.place.file), each.place.line,
                                costMembers(each.cost)));
   return fmt::format(R"({{"name": {}, "processor": {}, "launches": {}, "work_groups": {}, )"
-                     R"("waves": {}, "nanoseconds": {}{},)"
+                     R"("waves": {}, "nanoseconds": {}, "code_hash": {}{},)"
                      "\n   \"lines\": {},\n   \"code\": {}}}",
                      jsonString(kernel.name), jsonString(kernel.processor), kernel.launches,
-                     kernel.groups, kernel.waves, kernel.nanoseconds, costMembers(kernel.total()),
-                     listOfLines(lines, "    "), listOfLines(code, "    "));
+                     kernel.groups, kernel.waves, kernel.nanoseconds, kernel.codeHash,
+                     costMembers(kernel.total()), listOfLines(lines, "    "),
+                     listOfLines(code, "    "));
 }
 
 uint64_t countIn(const ProfileJson& object, std::string_view key) {
@@ -71,6 +72,7 @@ const ProfileJson::array_t& listIn(const ProfileJson& object, const char* key) {
 KernelProfile kernelFromJson(const ProfileJson& json) {
   KernelProfile kernel{.name = textIn(json, "name"),
                        .processor = textIn(json, "processor"),
+                       .codeHash = static_cast<uint32_t>(countIn(json, "code_hash")),
                        .launches = countIn(json, "launches"),
                        .groups = countIn(json, "work_groups"),
                        .waves = countIn(json, "waves"),
