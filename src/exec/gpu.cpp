@@ -1,5 +1,6 @@
 #include "exec/gpu.h"
 
+#include "exec/blits.h"
 #include "runtime/profiler.h"
 
 #include <algorithm>
@@ -46,6 +47,8 @@ bool Gpu::run(const emulator::DispatchPacket& packet, emulator::Submission submi
     const bool isProfiled = profile.wants(loaded->kernel);
     if (isProfiled)
       launch.monitors.push_back(&profiler);
+    if (launch.monitors.empty() && runBlit(loaded->kernel.metadata, packet, memory))
+      return true;
     emulator::run(loaded->object, loaded->kernel, launch, loaded->program);
     if (isProfiled)
       profile.add(loaded->object, loaded->kernel, profiler);
