@@ -5,6 +5,7 @@ swell.triton.install()  # or install(emulate="gfx942"), to run kernels with no G
 """
 
 import dataclasses
+import functools
 import inspect
 import operator
 import os
@@ -220,6 +221,9 @@ def uninstall() -> None:
     use_backend(HIPBackend)
 
 
+load_once = functools.lru_cache(load)
+
+
 def launch(kernel: CompiledKernel, *arguments: Argument, grid: int | Sequence[int]) -> Statistics:
     """Runs what `triton.compile` gave on the emulator. Leave out the `constexpr` arguments."""
     types = [kind for kind in getattr(kernel.src, "signature", {}).values() if kind != "constexpr"]
@@ -236,7 +240,7 @@ def launch(kernel: CompiledKernel, *arguments: Argument, grid: int | Sequence[in
     metadata = kernel.metadata
     # The last two arguments point to global scratch and to the profiler's, which are unused.
     return (
-        load(kernel.asm["hsaco"])
+        load_once(kernel.asm["hsaco"])
         .kernels[metadata.name]
         .launch(
             *values,

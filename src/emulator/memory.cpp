@@ -51,9 +51,12 @@ Region Memory::reserve(uint64_t size) {
 Region& Memory::allocate(std::string name, std::vector<uint8_t> bytes, Protection protection) {
   if (addresses_ == Addresses::Own)
     return adopt(std::move(name), std::move(bytes), protection);
-  HostBytes pages = HostBytes::zeros(bytes.size());
-  std::ranges::copy(bytes, pages.begin());
-  return adopt(std::move(name), std::move(pages), protection);
+  // The slack aligns it, and keeps the next allocation from adjoining it.
+  const HostBytes space(std::vector<uint8_t>(bytes.size() + (2 * kAllocationAlignment)));
+  const auto start = reinterpret_cast<uintptr_t>(space.data());
+  HostBytes aligned = space.part(alignUp(start + 1, kAllocationAlignment) - start, bytes.size());
+  std::ranges::copy(bytes, aligned.begin());
+  return adopt(std::move(name), std::move(aligned), protection);
 }
 
 Region& Memory::adopt(std::string name, HostBytes bytes, Protection protection) {

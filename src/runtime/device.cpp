@@ -1,10 +1,24 @@
 #include "runtime/device.h"
 
+#include "support/bits.h"
 #include "support/error.h"
 
 #include <algorithm>
 
 namespace swell::runtime {
+namespace {
+
+/// It stops counting at 2^32.
+uint64_t wavesAtMost(const emulator::Launch& launch, uint32_t waveSize) {
+  const auto times = [](uint64_t product, const emulator::Extent& extent) {
+    for (const uint32_t size : extent)
+      product = std::min<uint64_t>(product * size, UINT32_MAX);
+    return product;
+  };
+  return times(divideRoundingUp(times(1, launch.block), waveSize), launch.grid);
+}
+
+} // namespace
 
 Module::~Module() {
   object_.unload();
@@ -53,15 +67,17 @@ emulator::Statistics Device::launch(LoadedKernel& kernel, emulator::Launch launc
     print(stream, text);
   };
   launch.services = servicesFor(metadata);
-  if (launch.services.hostcallBuffer != 0)
+  if (launch.services.hostcallBuffer != 0) {
+    hostCalls_->prepare(wavesAtMost(launch, metadata.waveSize));
     launch.interrupt = [&](uint32_t) { hostCalls_->serve(noteAndPrint); };
+  }
   const auto drain = [&] {
     return launch.services.printfBuffer == 0 ||
            printfBuffer_->drain(*metadata.printfFormats, noteAndPrint);
   };
   const auto abandon = [&] {
     if (launch.services.hostcallBuffer != 0)
-      hostCalls_->reset();
+      hostCalls_->abandon();
     drain();
   };
 

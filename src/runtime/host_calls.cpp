@@ -6,6 +6,7 @@
 #include "emulator/fault.h"
 #include "emulator/wave.h"
 
+#include <algorithm>
 #include <fmt/core.h>
 #include <utility>
 
@@ -60,15 +61,18 @@ struct HostCalls::Buffer {
 HostCalls::HostCalls(emulator::Memory& memory, DeviceHeap& heap)
     : region_(memory.adopt("the buffer for host calls", emulator::HostBytes::zeros(sizeof(Buffer)),
                            emulator::Protection::ReadWrite)),
-      heap_(heap) {
-  reset();
-}
+      heap_(heap) {}
 
 HostCalls::Buffer& HostCalls::buffer() const {
   return *reinterpret_cast<Buffer*>(region_.bytes.data());
 }
 
-void HostCalls::reset() {
+void HostCalls::prepare(uint64_t waves) {
+  // Linking them all would be most of the cost of a small launch.
+  const uint64_t wanted = std::min(waves, kPacketCount);
+  if (wanted <= packets_)
+    return;
+  packets_ = wanted;
   Buffer& shared = buffer();
   shared.headersAddress = address() + offsetof(Buffer, headers);
   shared.payloadsAddress = address() + offsetof(Buffer, payloads);
@@ -76,11 +80,10 @@ void HostCalls::reset() {
   shared.indexMask = kPacketCount - 1;
   shared.doorbell = {.kind = kUserSignal, .mailboxAddress = address() + offsetof(Buffer, mailbox)};
   shared.readyStack = 0;
-  shared.freeStack = 1;
-  // The link to packet 0, which is the last, has a tag so as not to be zero.
-  shared.headers[0] = {};
-  for (uint64_t index = 1; index < kPacketCount; ++index)
-    shared.headers[index] = {.next = index + 1};
+  // Every link has a tag, so that the one to packet 0 is not zero.
+  shared.freeStack = kPacketCount;
+  for (uint64_t index = 0; index < packets_; ++index)
+    shared.headers[index] = {.next = index + 1 < packets_ ? kPacketCount + index + 1 : 0};
   messages_.clear();
 }
 

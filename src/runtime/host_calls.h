@@ -20,8 +20,10 @@ public:
   /// Answers the calls that are waiting. Throws a Fault at one that is wrong.
   void serve(const Printer& print);
 
+  /// Call it before a launch of that many waves.
+  void prepare(uint64_t waves);
   /// Forgets the calls that a launch left unfinished.
-  void reset();
+  void abandon() { packets_ = 0; }
 
 private:
   struct Buffer;
@@ -34,6 +36,8 @@ private:
 
   emulator::Region& region_;
   DeviceHeap& heap_;
+  /// How many are on the free stack between launches.
+  uint64_t packets_ = 0;
   /// The calls of printf that have begun, by their IDs.
   std::unordered_map<uint64_t, std::vector<uint64_t>> messages_;
   uint64_t nextMessage_ = 0;
