@@ -2,8 +2,11 @@
 #include "unit/api/api.h"
 #include "unit/preload/hsa.h"
 
+#include <algorithm>
 #include <dlfcn.h>
 #include <numeric>
+#include <ranges>
+#include <span>
 
 namespace swell::test {
 namespace {
@@ -154,6 +157,23 @@ TEST(Hsa, ServesManyThreads) {
   threads.clear();
   EXPECT_EQ(*total, kThreads * kRounds * kLaunches * kItems);
   EXPECT_EQ(hsa_amd_memory_pool_free(total), 0);
+}
+
+/// Only a long launch spreads over threads.
+TEST(Hsa, RunsLongLaunchesSideBySide) {
+  constexpr uint32_t kItems = 1 << 17;
+  const TestExecutable code(compile(kAddIndex).bytes());
+  const Work first(kItems);
+  const Work second(kItems);
+  second.arguments[1] = first.total;
+  const TestSignal done(2);
+  std::array<TestQueue, 2> queues;
+  queues[0].launch(code.descriptor("add"), kItems, 64, first.arguments, done);
+  queues[1].launch(code.descriptor("add"), kItems, 64, second.arguments, done);
+  done.wait();
+  EXPECT_EQ(*first.total, 2 * kItems);
+  for (const Work* work : {&first, &second})
+    EXPECT_TRUE(std::ranges::equal(std::span(work->values, kItems), std::views::iota(0U, kItems)));
 }
 
 /// The look-up starts after the caller, and so finds the library's function only if the caller
