@@ -4,6 +4,7 @@ import ctypes
 import functools
 import itertools
 import operator
+import sys
 import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 import triton
 import triton.testing
+from triton.backends.amd.compiler import HIPBackend
 from triton.backends.amd.driver import ty_to_cpp
 from triton.backends.compiler import GPUTarget
 from triton.backends.driver import DriverBase
@@ -348,6 +350,17 @@ def describing_arrays(check: Callable[[Any], None]) -> Callable[[Any], None]:
     return post_init
 
 
+def without_torch(is_within_2gb: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    """Triton 3.6 imports PyTorch there, even for a tensor that knows its own range."""
+
+    def answer(tensor: Any) -> bool:  # noqa: ANN401
+        if hasattr(tensor, "ptr_range"):
+            return bool(tensor.ptr_range() < 2**31)
+        return "torch" in sys.modules and is_within_2gb(tensor)
+
+    return answer
+
+
 def bench_without_graph(
     fn: Callable[[], object],
     rep: int = 20,
@@ -386,6 +399,7 @@ def activate(driver: EmulatedDriver) -> None:
             staticmethod(taking_arrays(TensorDescriptor.from_tensor)),
         ),
         (TensorDescriptor, "__post_init__", describing_arrays(TensorDescriptor.__post_init__)),
+        (HIPBackend, "is_within_2gb", staticmethod(without_torch(HIPBackend.is_within_2gb))),
         (triton.testing, "do_bench_cudagraph", bench_without_graph),
     ]
     for owner, name, replacement in replacements:
