@@ -139,8 +139,10 @@ bool selectSystemIntrinsic(Emitter& isel, const Inst& inst) {
     constexpr Register kHolder = reg::kTtmp0 + 8;
     constexpr unsigned kFirstBit = 25;
     constexpr unsigned kBits = 5;
+    // A COPY costs nothing, but where there are calls the allocator takes it for a call's result.
+    const Opcode move = isel.function.info.hasCalls() ? S_MOV_B32 : COPY;
     Value holder =
-        isel.builder.emit(COPY, {isel.newValue(1, Bank::Sgpr)}, {physical(kHolder)}).result();
+        isel.builder.emit(move, {isel.newValue(1, Bank::Sgpr)}, {physical(kHolder)}).result();
     isel.define(inst.result(), extractBits(isel, holder, kFirstBit, kBits, false));
     return true;
   }
