@@ -1,7 +1,7 @@
 # libswell.a and libswell.so, which define the C API and no other global symbol.
 
-# Both come from one partly linked object, with libyaml and fmt inside it. Its other symbols are
-# made local, so that they cannot clash with a program's own; that needs the groups of inline
+# Both come from one partly linked object, with the libraries that swell uses inside it. Its other
+# symbols are made local, so that they cannot clash with a program's own; that needs the groups of inline
 # functions dissolved first.
 set(merged ${PROJECT_BINARY_DIR}/libswell.o)
 set(parts ${SWELL_FOLDERS})
@@ -12,7 +12,7 @@ add_custom_command(
   OUTPUT ${merged}
   COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib -fno-lto -Wl,--force-group-allocation -o ${merged}
           -Wl,--whole-archive $<TARGET_FILE:swell_api> -Wl,--no-whole-archive
-          -Wl,--start-group ${archives} ${YAML_LIBRARY} -Wl,--end-group
+          -Wl,--start-group ${archives} ${YAML_LIBRARY} ${ZLIB_LIBRARY} ${ZSTD_LIBRARY} -Wl,--end-group
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=swell_*
           --remove-section=.gnu.lto_* --remove-section=.gnu.debuglto_* ${merged}
   DEPENDS ${parts}

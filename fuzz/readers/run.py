@@ -14,12 +14,14 @@ from collections.abc import Callable, Iterator
 from io import BytesIO
 from pathlib import Path
 
+import fat_binaries
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 LIT = ROOT / "tests/lit"
 # A reader's time grows with its input, and small inputs reach nearly all of it.
 MAX_BYTES = {"ir": 2500, "bitcode": 4000, "mir": 3500, "assembly": 300, "elf": 8000, "npy": 300}
+MAX_BYTES |= {"assembler": 3000, "fat_binary": 12000}
 PROCESSORS = ["gfx600", "gfx803", "gfx900", "gfx950", "gfx1030", "gfx1100", "gfx1200"]
 STAGES = ["irtranslator", "regbankselect", "instruction-select", "branch-relaxation"]
 
@@ -84,6 +86,22 @@ def assembly_seeds() -> Iterator[bytes]:
             yield line.replace("; ", "\n").encode()
 
 
+def assembler_seeds() -> Iterator[bytes]:
+    yield from (b"; gfx1100\n" + seed for seed in assembly_seeds())
+    for path in sorted((LIT / "assembler").glob("*.s")):
+        for part in re.sub(r"(?m)^// [A-Z].*\n", "", path.read_text()).split("//--- "):
+            yield part.partition("\n")[2].encode()
+    for index, seed in enumerate(small_modules(2)):
+        yield output_of(["swell", "llc", f"-mcpu={PROCESSORS[index % len(PROCESSORS)]}"], seed)
+
+
+def fat_binary_seeds() -> Iterator[bytes]:
+    for index, code in enumerate(elf_seeds()):
+        yield code
+        if index < 2 * len(PROCESSORS):
+            yield from fat_binaries.wrappings(code)
+
+
 def elf_seeds() -> Iterator[bytes]:
     source = ["clang-22", "--target=amdgcn-amd-amdhsa", "-nogpulib", "-x", "cl", "-O1", "-o-", "-"]
     kernel = b"global int *global p; kernel void k(global int *a, int b) { *a = b; p = a; }"
@@ -110,14 +128,18 @@ SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
     "bitcode": bitcode_seeds,
     "mir": mir_seeds,
     "assembly": assembly_seeds,
+    "assembler": assembler_seeds,
     "elf": elf_seeds,
+    "fat_binary": fat_binary_seeds,
     "npy": npy_seeds,
 }
 # The string literals of these sources are the words of the reader's language.
 VOCABULARY = {
     "ir": ["read/*.def", "read/text/*.def", "read/text/parse*.cpp", "read/intrinsic_table.cpp"],
     "mir": ["mirtext/*read*.cpp", "mirtext/*syntax.cpp"],
-    "assembly": ["asm/assembly_[lmps]*.cpp"],
+    "assembly": ["asm/assembly_*.cpp", "asm/*_parser.cpp", "asm/symbolic_operands.cpp"],
+    "assembler": ["asm/assembly_reader.cpp", "asm/macros.cpp", "elf/assembler/*.cpp", "elf/*.def"],
+    "fat_binary": ["elf/bundles.*", "elf/fat_binary.cpp"],
     "elf": ["elf/metadata_reader.cpp"],
     "npy": ["cli/npy.cpp"],
 }

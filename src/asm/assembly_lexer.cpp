@@ -1,342 +1,153 @@
-// Names, registers and constant expressions in assembly text.
 #include "asm/assembly_lexer.h"
 
-#include "asm/assembly_syntax.h"
-
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 namespace swell {
 namespace {
 
-constexpr unsigned kMaxDepth = 64;
-constexpr unsigned kMaxTuple = 32;
-
-struct NamedValue {
-  std::string_view name;
-  unsigned value;
-};
-
-constexpr NamedValue kHardwareRegisters[] = {
-    {"HW_REG_MODE", 1},
-    {"HW_REG_STATUS", 2},
-    {"HW_REG_TRAPSTS", 3},
-    {"HW_REG_GPR_ALLOC", 5},
-    {"HW_REG_LDS_ALLOC", 6},
-    {"HW_REG_IB_STS", 7},
-    {"HW_REG_SH_MEM_BASES", 15},
-    {"HW_REG_FLAT_SCR_LO", 20},
-    {"HW_REG_FLAT_SCR_HI", 21},
-    {"HW_REG_HW_ID1", 23},
-    {"HW_REG_HW_ID2", 24},
-    {"HW_REG_SHADER_CYCLES", 29},
-    {"HW_REG_HW_ID", 4},
-    {"HW_REG_XCC_ID", 20},
-    {"HW_REG_SCRATCH_BASE_LO", 20},
-    {"HW_REG_SCRATCH_BASE_HI", 21},
-    {"HW_REG_SHADER_CYCLES_LO", 29},
-    {"HW_REG_SHADER_CYCLES_HI", 30},
-    {"HW_REG_WAVE_MODE", 1},
-    {"HW_REG_WAVE_STATUS", 2},
-    {"HW_REG_WAVE_HW_ID1", 23},
-    {"HW_REG_WAVE_HW_ID2", 24},
-};
-
-constexpr NamedValue kMessages[] = {
-    {"MSG_INTERRUPT", 1},       {"MSG_DEALLOC_VGPRS", 3}, {"MSG_RTN_GET_DOORBELL", 128},
-    {"MSG_RTN_GET_DDID", 129},  {"MSG_RTN_GET_TMA", 130}, {"MSG_RTN_GET_REALTIME", 131},
-    {"MSG_RTN_SAVE_WAVE", 132}, {"MSG_RTN_GET_TBA", 133},
-};
-
-struct RegisterFile {
-  std::string_view prefix;
-  Register first;
-  unsigned count;
-};
-constexpr RegisterFile kRegisterFiles[] = {{"v", reg::kVgpr0, reg::kAgpr0 - reg::kVgpr0},
-                                           {"acc", reg::kAgpr0, reg::kCount - reg::kAgpr0},
-                                           {"a", reg::kAgpr0, reg::kCount - reg::kAgpr0},
-                                           {"s", reg::kSgpr0, reg::kVccLo},
-                                           {"ttmp", reg::kTtmp0, reg::kNull - reg::kTtmp0}};
-
-struct Operator {
-  std::string_view text;
-  unsigned precedence;
-};
-constexpr Operator kOperators[] = {{"+", 0}, {"-", 0}, {"|", 1}, {"&", 1},  {"^", 1},
-                                   {"*", 2}, {"/", 2}, {"%", 2}, {"<<", 2}, {">>", 2}};
-constexpr unsigned kPrecedenceLevels = 3;
-
-int64_t apply(char symbol, uint64_t a, uint64_t b) {
-  if ((symbol == '/' || symbol == '%') && (b == 0 || b == ~uint64_t{0}))
-    return b == 0 ? (fail("division by zero"), 0) : symbol == '/' ? 0 - a : 0;
-  switch (symbol) {
-  case '+':
-    return a + b;
-  case '-':
-    return a - b;
-  case '|':
-    return a | b;
-  case '&':
-    return a & b;
-  case '^':
-    return a ^ b;
-  case '*':
-    return a * b;
-  case '/':
-    return static_cast<int64_t>(a) / static_cast<int64_t>(b);
-  case '%':
-    return static_cast<int64_t>(a) % static_cast<int64_t>(b);
-  case '<':
-    return b < 64 ? a << b : 0;
-  default:
-    return b < 64 ? a >> b : 0;
-  }
+constexpr bool isCapital(char c) {
+  return c >= 'A' && c <= 'Z';
 }
 
-template <class Number, class... Base>
-bool parseWhole(std::string_view text, Number& value, Base... base) {
-  auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
-  return error == std::errc() && end == text.data() + text.size();
-}
-
-unsigned namedOrNumber(AssemblyLexer& lexer, std::span<const NamedValue> names, unsigned most) {
-  auto found = std::ranges::find(names, lexer.peekName(), &NamedValue::name);
-  if (found == names.end())
-    return lexer.bounded(most);
-  lexer.name();
-  return found->value;
+constexpr char lowered(char c) {
+  return isCapital(c) ? static_cast<char>(c - 'A' + 'a') : c;
 }
 
 } // namespace
 
-bool AssemblyLexer::atEnd() {
-  rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r"), rest_.size()));
-  return rest_.empty();
+std::string_view inLowerCase(std::string_view text, std::string& storage) {
+  if (std::ranges::none_of(text, isCapital))
+    return text;
+  storage.resize(text.size());
+  std::ranges::transform(text, storage.begin(), lowered);
+  return storage;
 }
 
-bool AssemblyLexer::startsWith(std::string_view text) {
-  return !atEnd() && rest_.starts_with(text);
+size_t quotedLength(std::string_view text) {
+  if (text[0] == '\'') {
+    size_t close = text.substr(1).starts_with('\\') ? 3 : 2;
+    return close < text.size() && text[close] == '\'' ? close + 1 : 1;
+  }
+  for (size_t i = 1; i < text.size() && text[i] != '\n'; i += text[i] == '\\' ? 2 : 1)
+    if (text[i] == '"')
+      return i + 1;
+  return 1;
 }
 
-bool AssemblyLexer::accept(std::string_view text) {
-  bool found = startsWith(text);
-  rest_.remove_prefix(found ? text.size() : 0);
-  return found;
-}
-
-void AssemblyLexer::expect(std::string_view text) {
-  if (!accept(text))
-    unexpected(fmt::format("'{}'", text));
-}
-
-void AssemblyLexer::unexpected(std::string_view wanted) {
+void AssemblyLexer::unexpected(std::string_view wanted) const {
+  constexpr size_t kMostShown = 40;
   if (atEnd())
     fail("expected {} at the end", wanted);
-  fail("expected {} at '{}'", wanted, rest_);
+  fail("expected {} at '{}'", wanted, AssemblyLexer(rest().substr(0, kMostShown)).text());
 }
 
-std::string_view AssemblyLexer::peekName() {
-  atEnd();
-  auto end = std::ranges::find_if_not(
-      rest_, [](unsigned char c) { return std::isalnum(c) || c == '_' || c == '.' || c == '$'; });
-  return rest_.substr(0, end - rest_.begin());
+std::string_view AssemblyLexer::symbolName(std::string& storage) {
+  if (peek() != '"') {
+    if (peekName().empty() || isDecimalDigit(peek()))
+      unexpected("a name");
+    return name();
+  }
+  storage = string();
+  if (storage.empty() || storage.find('\0') != std::string::npos)
+    fail("a name cannot be empty, nor hold a zero byte");
+  return storage;
 }
 
-std::string_view AssemblyLexer::name() {
-  std::string_view found = peekName();
-  rest_.remove_prefix(found.size());
-  return found;
+/// What follows a backslash.
+char AssemblyLexer::escapedCharacter() {
+  constexpr std::string_view kLetters = "bfnrt\"\\'";
+  constexpr std::string_view kMeanings = "\b\f\n\r\t\"\\'";
+  if (size_t found = kLetters.find(peek()); found != std::string_view::npos)
+    return ++next_, kMeanings[found];
+  bool isHexadecimal = lowered(peek()) == 'x';
+  const char* last = isHexadecimal ? end_ : next_ + std::min<size_t>(rest().size(), 3);
+  uint64_t value = 0;
+  auto [end, error] = std::from_chars(next_ + isHexadecimal, last, value, isHexadecimal ? 16 : 8);
+  if (error != std::errc() || (!isHexadecimal && value > UINT8_MAX))
+    unexpected("an escape such as \\n, \\101 or \\x41");
+  next_ = end;
+  return static_cast<char>(value);
 }
 
-bool AssemblyLexer::acceptCall(std::string_view word) {
-  AssemblyLexer ahead = *this;
-  if (ahead.name() != word || !ahead.accept("("))
-    return false;
-  *this = ahead;
-  return true;
+std::string AssemblyLexer::string() {
+  if (peek() != '"')
+    unexpected("a string in quotes");
+  if (quotedLength(rest()) == 1)
+    fail("a string never ends");
+  std::string value;
+  for (++next_; *next_ != '"';) {
+    char c = *next_++;
+    value += c == '\\' ? escapedCharacter() : c;
+  }
+  skip(1);
+  return value;
 }
 
-std::optional<Operand> AssemblyLexer::physicalRegister() {
+std::string_view AssemblyLexer::text() {
+  const char* first = next_;
+  const char* last = next_;
+  for (bool closes = true; !atEnd();) {
+    size_t length = (peek() == '"' && closes) || peek() == '\'' ? quotedLength(rest()) : 1;
+    closes &= peek() != '"' || length > 1;
+    last = next_ + length;
+    skip(length);
+  }
+  return {first, last};
+}
+
+uint64_t AssemblyLexer::integer() {
+  if (peek() == '\'' && quotedLength(rest()) > 1) {
+    const char* close = next_ + quotedLength(rest()) - 1;
+    next_ += 2;
+    char c = next_[-1] == '\\' ? escapedCharacter() : next_[-1];
+    skip(close + 1 - next_);
+    return static_cast<unsigned char>(c);
+  }
   std::string_view word = peekName();
-  for (const NamedRegister& named : namedRegisters())
-    if (word == named.name)
-      return name(), physical(named.first, std::max<unsigned>(named.dwords, 1));
-  bool isHigh = word.ends_with(".h");
-  if (word.starts_with('v') && (isHigh || word.ends_with(".l")))
-    word.remove_suffix(2);
-  for (const RegisterFile& file : kRegisterFiles) {
-    if (!word.starts_with(file.prefix))
-      continue;
-    unsigned first = 0;
-    unsigned last = 0;
-    if (word == file.prefix && rest_.substr(word.size()).starts_with('[')) {
-      rest_.remove_prefix(word.size() + 1);
-      first = bounded(file.count - 1);
-      last = accept(":") ? bounded(file.count - 1) : first;
-      expect("]");
-    } else if (parseWhole(word.substr(file.prefix.size()), first)) {
-      name();
-      last = first;
-    } else {
-      continue;
-    }
-    if (last < first || last >= file.count || last - first >= kMaxTuple)
-      fail("there is no register {}[{}:{}]", file.prefix, first, last);
-    Operand operand = physical(file.first + first, last - first + 1);
-    return isHigh ? operand.with(OperandFlag::OpSel) : operand;
-  }
-  return std::nullopt;
-}
-
-std::optional<double> AssemblyLexer::floatingPoint() {
-  atEnd();
-  double value = 0;
-  auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
-  std::string_view text = rest_.substr(0, end - rest_.data());
-  if (error != std::errc() || text.find_first_of(".eE") == std::string_view::npos)
-    return std::nullopt;
-  rest_.remove_prefix(text.size());
-  return value;
-}
-
-int64_t AssemblyLexer::expression() {
-  return binary(0);
-}
-
-int64_t AssemblyLexer::binary(unsigned precedence) {
-  if (precedence == kPrecedenceLevels)
-    return primary();
-  int64_t value = binary(precedence + 1);
-  while (true) {
-    const Operator* found = std::ranges::find_if(kOperators, [&](const Operator& candidate) {
-      return candidate.precedence == precedence && accept(candidate.text);
-    });
-    if (found == std::end(kOperators))
-      return value;
-    value = apply(found->text[0], value, binary(precedence + 1));
-  }
-}
-
-int64_t AssemblyLexer::primary() {
-  if (++depth_ > kMaxDepth)
-    fail("an expression is nested too deeply");
-  int64_t value = 0;
-  auto closed = [&](int64_t inside) { return expect(")"), inside; };
-  if (accept("-"))
-    value = apply('-', 0, primary());
-  else if (accept("~"))
-    value = ~primary();
-  else if (accept("(") || acceptCall("lit"))
-    value = closed(expression());
-  else if (acceptCall("hwreg"))
-    value = closed(hardwareRegister());
-  else if (acceptCall("sendmsg"))
-    value = closed(message());
-  else if (acceptCall("gpr_idx"))
-    value = closed(indexedOperands());
-  else if (acceptCall("swizzle"))
-    value = closed(swizzle());
-  else
-    value = number();
-  --depth_;
-  return value;
-}
-
-int64_t AssemblyLexer::number() {
-  std::string_view digits = peekName();
+  std::string_view digits = word;
+  // C's suffixes mean nothing here.
+  while (digits.size() > 1 && (lowered(digits.back()) == 'l' || lowered(digits.back()) == 'u'))
+    digits.remove_suffix(1);
   int base = 10;
   if (digits.size() > 1 && digits[0] == '0') {
-    int letter = std::tolower(static_cast<unsigned char>(digits[1]));
-    base = letter == 'x' ? 16 : letter == 'b' ? 2 : 8;
+    base = lowered(digits[1]) == 'x' ? 16 : lowered(digits[1]) == 'b' ? 2 : 8;
     digits.remove_prefix(base == 8 ? 1 : 2);
   }
   uint64_t value = 0;
-  if (!parseWhole(digits, value, base))
-    unexpected("a register or a number");
-  name();
-  return static_cast<int64_t>(value);
-}
-
-unsigned AssemblyLexer::bounded(unsigned most) {
-  int64_t value = expression();
-  if (value < 0 || value > most)
-    fail("{} is not from 0 to {}", value, most);
+  auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  if (error == std::errc::result_out_of_range)
+    fail("a number does not fit 64 bits");
+  if (error != std::errc() || end != digits.data() + digits.size())
+    unexpected("a number");
+  skip(word.size());
   return value;
 }
 
-int64_t AssemblyLexer::hardwareRegister() {
-  unsigned id = namedOrNumber(*this, kHardwareRegisters, 63);
-  unsigned offset = 0;
-  unsigned width = 32;
-  if (accept(",")) {
-    offset = bounded(31);
-    expect(",");
-    width = bounded(32);
-  }
-  if (width == 0)
-    fail("a field of a hardware register has at least one bit");
-  return id | offset << 6 | (width - 1) << 11;
-}
-
-int64_t AssemblyLexer::message() {
-  return namedOrNumber(*this, kMessages, 255);
-}
-
-int64_t AssemblyLexer::indexedOperands() {
-  constexpr NamedValue kOperands[] = {{"SRC0", 1}, {"SRC1", 2}, {"SRC2", 4}, {"DST", 8}};
-  unsigned mask = 0;
-  for (bool more = !startsWith(")"); more; more = accept(","))
-    mask |= namedOrNumber(*this, kOperands, 15);
-  return mask;
-}
-
-/// A lane reads lane `((its own & keep) | set) ^ invert`, within a group of 32.
-static int64_t maskSwizzle(unsigned keep, unsigned set, unsigned invert) {
-  return keep | set << 5 | invert << 10;
-}
-
-int64_t AssemblyLexer::laneMaskSwizzle() {
-  constexpr size_t kBits = 5;
-  expect("\"");
-  std::string_view pattern = name();
-  expect("\"");
-  if (pattern.size() != kBits || pattern.find_first_not_of("01pi") != std::string_view::npos)
-    fail("a swizzle mask is five of 0, 1, p and i");
-  auto bitsOf = [&](std::string_view letters) {
-    unsigned bits = 0;
-    for (char c : pattern)
-      bits = bits << 1 | (letters.find(c) != std::string_view::npos ? 1 : 0);
-    return bits;
+std::optional<double> AssemblyLexer::floatingPoint() {
+  AssemblyLexer ahead = *this;
+  bool isNegative = ahead.accept('-');
+  bool isHexadecimal = ahead.peek() == '0' && lowered(ahead.peek(1)) == 'x';
+  size_t first = isHexadecimal ? 2 : 0;
+  size_t mark = first;
+  auto isDigit = [&](char c) {
+    return isDecimalDigit(c) || (isHexadecimal && lowered(c) >= 'a' && lowered(c) <= 'f');
   };
-  return maskSwizzle(bitsOf("pi"), bitsOf("1"), bitsOf("i"));
-}
-
-int64_t AssemblyLexer::swizzle() {
-  constexpr unsigned kQuadMode = 0x8000;
-  constexpr unsigned kLanes = 32;
-  std::string_view mode = name();
-  if (mode == "QUAD_PERM") {
-    unsigned value = kQuadMode;
-    for (unsigned lane = 0; lane < 4; ++lane) {
-      expect(",");
-      value |= bounded(3) << 2 * lane;
-    }
-    return value;
-  }
-  expect(",");
-  if (mode == "BITMASK_PERM")
-    return laneMaskSwizzle();
-  unsigned group = bounded(mode == "SWAP" ? kLanes / 2 : kLanes);
-  if (!std::has_single_bit(group))
-    fail("a swizzle's group size is a power of two");
-  if (mode == "SWAP" || mode == "REVERSE")
-    return maskSwizzle(kLanes - 1, 0, mode == "SWAP" ? group : group - 1);
-  if (mode != "BROADCAST")
-    fail("unknown swizzle '{}'", mode);
-  expect(",");
-  return maskSwizzle(kLanes - group, bounded(group - 1), 0);
+  while (isDigit(ahead.peek(mark)))
+    ++mark;
+  bool hasPoint = ahead.peek(mark) == '.' && (mark > first || isDigit(ahead.peek(mark + 1)));
+  if (!hasPoint && (mark == first || lowered(ahead.peek(mark)) != (isHexadecimal ? 'p' : 'e')))
+    return std::nullopt;
+  double value = 0;
+  auto [end, error] =
+      std::from_chars(ahead.next_ + first, end_, value,
+                      isHexadecimal ? std::chars_format::hex : std::chars_format::general);
+  if (error != std::errc())
+    fail("a number is beyond the range of a double");
+  if (end != end_ && isAssemblyNameCharacter(*end))
+    return std::nullopt;
+  skip(end - next_);
+  return isNegative ? -value : value;
 }
 
 } // namespace swell

@@ -1,53 +1,106 @@
 // Tries each variant of a mnemonic, shortest first, and takes the first that the encoder accepts.
 #include "asm/assembly_matcher.h"
 
-#include "asm/assembly_syntax.h"
-#include "asm/encoder.h"
+#include "asm/layouts.h"
+#include "asm/symbolic_operands.h"
 #include "target/inline_constants.h"
 #include "target/opcode_facts.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace swell {
 namespace {
 
-constexpr uint64_t kMaxModifiers = 64;
 constexpr unsigned kAllRowsOrBanks = 0xf;
 
-Operand integerOperand(int64_t value, OperandType type) {
+/// An operand holds only the high half, which is all but for 1 / (2 pi).
+Operand wideConstant(uint64_t bits) {
+  if (static_cast<uint32_t>(bits) != 0)
+    return inlineSource(encodeConstant(bits, OperandType::F64));
+  return {OperandKind::HighImmediate, static_cast<uint32_t>(bits >> 32)};
+}
+
+Operand integerOperand(int64_t value, OperandType type, bool isLiteral = false) {
+  bool isWide = type == OperandType::I64 || type == OperandType::F64;
+  if (isWide && !isLiteral && isInlineConstant(value, type) && !fitsSigned(value, 32))
+    return wideConstant(value);
   unsigned width = OperandInfo{.type = type}.is16Bit() ? 16 : 32;
   if (!fitsSigned(value, width) && static_cast<uint64_t>(value) > lowBits(width))
     fail("{} does not fit {} bits", value, width);
-  bool isWide = type == OperandType::I64 || type == OperandType::F64;
-  if (!isWide || isInlineConstant(value, type))
+  if (!isWide || (!isLiteral && isInlineConstant(value, type)))
     return imm(value);
   if (type == OperandType::F64)
     return {OperandKind::HighImmediate, static_cast<uint32_t>(value)};
   return imm(value).with(kRawLiteral);
 }
 
+/// Rounds to the nearest float of that format, or to the even one. Empty if that overflows, or if
+/// it loses bits below the normal range.
+std::optional<uint32_t> narrowed(double value, int exponentBits, int fractionBits) {
+  int bias = (1 << (exponentBits - 1)) - 1;
+  int exponent = std::max(value == 0 ? -bias : std::ilogb(value), 1 - bias);
+  double exact = std::ldexp(std::abs(value), fractionBits - exponent);
+  auto significand = static_cast<uint64_t>(std::nearbyint(exact));
+  uint64_t bits = (static_cast<uint64_t>(exponent + bias - 1) << fractionBits) + significand;
+  if (bits >> fractionBits >= lowBits(exponentBits) ||
+      (bits >> fractionBits == 0 && static_cast<double>(significand) != exact))
+    return std::nullopt;
+  return bits | uint32_t{std::signbit(value)} << (exponentBits + fractionBits);
+}
+
 Operand floatOperand(double value, OperandType type) {
   using enum OperandType;
-  auto single = std::bit_cast<uint32_t>(static_cast<float>(value));
-  if (type == F16 || type == V2F16)
-    return imm(std::bit_cast<uint16_t>(static_cast<_Float16>(value)));
-  if (type == BF16 || type == V2BF16)
-    return imm(single >> 16);
-  if (type == I32 || type == F32 || type == V2I16 || type == V2I32 || type == V2F32)
-    return imm(single);
   auto bits = std::bit_cast<uint64_t>(value);
-  if ((type != F64 && type != I64) || static_cast<uint32_t>(bits) != 0)
+  if (type == F64 || type == I64) {
+    if (!isInlineConstant(bits, type) && static_cast<uint32_t>(bits) != 0)
+      fail("a literal has only the high half of a double, which cannot hold {}", value);
+    return wideConstant(bits);
+  }
+  // The bfloat constant for 1 / (2 pi) is cut short, and not rounded.
+  constexpr unsigned kInverseTwoPi = source::kInverseTwoPi - source::kFirstFloat;
+  std::optional<uint32_t> single = narrowed(value, 8, 23);
+  std::optional<uint32_t> narrow = single;
+  if (type == BF16 || type == V2BF16)
+    narrow = single == inlineFloatBits(kInverseTwoPi, F32) ? inlineFloatBits(kInverseTwoPi, BF16)
+                                                           : narrowed(value, 8, 7);
+  else if (type == F16 || type == V2F16)
+    narrow = narrowed(value, 5, 10);
+  // A 16-bit integer reads the low half of a float constant.
+  if (type == I16 && single && isInlineConstant(*single, F32))
+    return *single == 0 ? imm(0) : inlineSource(encodeConstant(*single, F32));
+  if (!narrow || type == Bits || type == I16)
     fail("this operand cannot hold {}", value);
-  return {OperandKind::HighImmediate, static_cast<uint32_t>(bits >> 32)};
+  return imm(*narrow);
+}
+
+/// Where the encoding has no neg and abs, they can still be applied to a constant.
+void foldSign(WrittenOperand& written, OperandType type) {
+  unsigned width = type == OperandType::F64 ? 64 : OperandInfo{.type = type}.is16Bit() ? 16 : 32;
+  uint64_t sign = uint64_t{1} << (width - 1);
+  if (written.modifiers.has(OperandFlag::Abs)) {
+    written.real = std::abs(written.real);
+    written.integer &= sign - 1;
+  }
+  if (written.modifiers.has(OperandFlag::Neg)) {
+    written.real = -written.real;
+    written.integer = (written.integer ^ sign) & lowBits(width);
+  }
+  written.modifiers = {};
 }
 
 /// Binds what was written to one opcode.
 class Binder {
 public:
-  Binder(const WrittenInstruction& written, Opcode opcode, const Subtarget& target)
-      : written_(written), row_(info(opcode)), expected_(operandInfo(opcode)), target_(target) {
-    result.opcode = opcode;
+  /// A quiet one passes over the commonest misfits, to save the cost of an exception.
+  Binder(const WrittenInstruction& written, const InstructionForm& form, const Subtarget& target,
+         bool isQuiet, AssemblyStatement& result)
+      : result(result), written_(written), form_(form), row_(info(form.opcode)),
+        expected_(operandInfo(form.opcode)), target_(target), isQuiet_(isQuiet) {
+    result.opcode = form.opcode;
+    result.flags = {};
+    result.operands.clear();
     result.operands.resize(expected_.size(), imm(0));
   }
 
@@ -57,7 +110,7 @@ public:
       return false;
     if (row_.flags.has(OpcodeFlag::Valu))
       bindVectorModifiers();
-    if (!bindOperands() || std::cmp_not_equal(std::popcount(used_), written_.modifiers.size()))
+    if (!bindOperands() || used_ != lowBits(written_.modifiers.size()))
       return false;
     for (size_t i = 0; i < expected_.size(); ++i) {
       bool isSum = expected_[i].role == OperandRole::Src2;
@@ -71,15 +124,22 @@ public:
     return true;
   }
 
-  AssemblyStatement result;
+  AssemblyStatement& result;
 
 private:
   const WrittenModifier* take(std::string_view name) {
-    auto found = std::ranges::find(written_.modifiers, name, &WrittenModifier::name);
-    if (found == written_.modifiers.end())
-      return nullptr;
-    used_ |= uint64_t{1} << (found - written_.modifiers.begin());
-    return &*found;
+    for (unsigned i = 0; i < written_.modifiers.size(); ++i) {
+      if (written_.modifiers[i].name == name) {
+        used_ |= 1u << i;
+        return &written_.modifiers[i];
+      }
+    }
+    return nullptr;
+  }
+
+  bool takeFlag(std::string_view name) {
+    const WrittenModifier* modifier = take(name);
+    return modifier && modifier->value != 0;
   }
 
   Operand* operandFor(OperandRole role) {
@@ -89,20 +149,22 @@ private:
 
   bool bindVariant() {
     bool both = row_.variant == Variant::Bothen;
-    if ((both || row_.variant == Variant::Offen) && !take("offen"))
+    if ((both || row_.variant == Variant::Offen) && !takeFlag("offen"))
       return false;
-    if ((both || row_.variant == Variant::Idxen) && !take("idxen"))
+    if ((both || row_.variant == Variant::Idxen) && !takeFlag("idxen"))
       return false;
-    if ((row_.variant == Variant::Addr64 && !take("addr64")) ||
-        (saysLds(result.opcode, target_) && !take("lds")))
+    if ((row_.variant == Variant::Addr64 && !takeFlag("addr64")) ||
+        (form_.saysLds && !takeFlag("lds")))
       return false;
     if (row_.flags.has(OpcodeFlag::AlwaysGds))
-      take("gds");
+      if (const WrittenModifier* gds = take("gds"); gds && gds->value == 0)
+        return false;
+    if (!isDpp(row_.variant))
+      return true;
     if (Operand* selectors = operandFor(OperandRole::Dpp8Selectors))
       return bindLanes(*selectors, "dpp8", 3);
-    if (Operand* control = operandFor(OperandRole::DppControl))
-      return bindLanes(*control, "quad_perm", 2) || bindDppPattern(*control);
-    return true;
+    Operand& control = *operandFor(OperandRole::DppControl);
+    return bindLanes(control, "quad_perm", 2) || bindDppPattern(control);
   }
 
   bool bindLanes(Operand& operand, std::string_view name, unsigned bitsEach) {
@@ -110,7 +172,7 @@ private:
     if (!lanes)
       return false;
     unsigned count = 1u << bitsEach;
-    if (lanes->list.size() != count || std::ranges::max(lanes->list) >= count)
+    if (lanes->count != count || std::ranges::max(lanes->list) >= count)
       fail("{} takes {} lanes, each below {}", name, count, count);
     for (unsigned i = 0; i < count; ++i)
       operand.payload |= lanes->list[i] << i * bitsEach;
@@ -136,9 +198,10 @@ private:
   }
 
   bool bindFields() {
-    for (const NamedField& field : namedFields())
-      if (isWritten(field, result.opcode, target_))
-        bindField(field, *operandFor(field.role));
+    if (form_.fields.empty())
+      return true;
+    for (const InstructionForm::Field& field : form_.fields)
+      bindField(*field.named, take(field.name), result.operands[field.index]);
     const Operand* policy = operandFor(OperandRole::CachePolicy);
     if (const WrittenModifier* hint =
             policy && target_.atLeast(Generation::Gfx12) ? take("th") : nullptr)
@@ -147,11 +210,12 @@ private:
     return !policy || policy->payload == effectiveCachePolicy(result.opcode, policy->payload);
   }
 
-  void bindField(const NamedField& field, Operand& operand) {
+  void bindField(const NamedField& field, const WrittenModifier* modifier, Operand& operand) {
     using enum OperandRole;
-    const WrittenModifier* modifier = take(field.name.substr(0, field.name.find(':')));
+    if (modifier && modifier->count != 0)
+      fail("{} takes no list", modifier->name);
     if (field.name == "da")
-      operand = imm(modifier ? kArrayDimension : kPlainDimension);
+      operand = imm(modifier && modifier->value != 0 ? kArrayDimension : kPlainDimension);
     else if (!modifier)
       bindDefault(field, operand);
     else if (field.name == "th")
@@ -166,21 +230,37 @@ private:
       operand = integerOperand(modifier->value, OperandType::I32);
   }
 
-  void bindDefault(const NamedField& field, Operand& operand) const {
+  /// `dfmt:` and `nfmt:`, the old way to give a format.
+  unsigned takeSplitFormat() {
+    const WrittenModifier* data = take("dfmt");
+    const WrittenModifier* number = take("nfmt");
+    if ((data && (data->value & ~15) != 0) || (number && (number->value & ~7) != 0))
+      fail("dfmt is from 0 to 15, and nfmt from 0 to 7");
+    return joinBufferFormat(data ? data->value : kDefaultBufferFormat, number ? number->value : 0,
+                            target_);
+  }
+
+  void bindDefault(const NamedField& field, Operand& operand) {
     using enum OperandRole;
     if (field.role == DppRowMask || field.role == DppBankMask)
       operand = imm(kAllRowsOrBanks);
     else if (field.role >= SdwaResult && field.role <= SdwaSource1)
       operand = imm(field.role == SdwaUnused ? sdwa::kPreserve : sdwa::kDword);
+    else if (field.role == BufferFormat)
+      operand = imm(takeSplitFormat());
     else if (field.isRequired)
       fail("it needs '{}:'", field.name);
   }
 
   void bindBits(std::string_view name, OperandFlag flag, bool usual) {
     const WrittenModifier* modifier = take(name);
-    SmallVector<int, 4> positions = opSelOperands(result.opcode);
-    for (size_t i = 0; i < std::max(positions.size(), modifier ? modifier->list.size() : 0); ++i) {
-      bool isSet = modifier ? i < modifier->list.size() && modifier->list[i] != 0 : usual;
+    if (!modifier && !usual)
+      return;
+    std::span<const int> positions = form_.selected;
+    if (modifier && (modifier->count == 0 || std::ranges::max(modifier->list) > 1))
+      fail("{} takes a list of 0 and 1", name);
+    for (size_t i = 0; i < std::max(positions.size(), modifier ? modifier->count : 0); ++i) {
+      bool isSet = modifier ? i < modifier->count && modifier->list[i] != 0 : usual;
       if (isSet && (i >= positions.size() || positions[i] < 0))
         fail("{} has too many entries", name);
       if (isSet)
@@ -192,9 +272,9 @@ private:
   unsigned takeBits(std::string_view name) {
     const WrittenModifier* modifier = take(name);
     unsigned bits = 0;
-    if (modifier && modifier->list.size() > 3)
+    if (modifier && modifier->count > 3)
       fail("{} has too many entries", name);
-    for (size_t i = 0; modifier && i < modifier->list.size(); ++i)
+    for (size_t i = 0; modifier && i < modifier->count; ++i)
       bits |= modifier->list[i] != 0 ? 1u << i : 0;
     return bits;
   }
@@ -212,6 +292,8 @@ private:
 
   void bindVectorModifiers() {
     bool isPacked = row_.flags.has(OpcodeFlag::HasNegLoHi);
+    if (written_.modifiers.empty() && !isPacked)
+      return;
     if (row_.flags.has(OpcodeFlag::Mfma))
       return bindMatrixModifiers();
     if (row_.format >= Format::Vop3)
@@ -222,7 +304,9 @@ private:
       bindBits("neg_lo", OperandFlag::Neg, false);
       bindBits("neg_hi", OperandFlag::Abs, false);
     }
-    result.flags.set(InstFlag::Clamp, take("clamp") != nullptr);
+    if (isQuiet_ && row_.variant == Variant::E32)
+      return;
+    result.flags.set(InstFlag::Clamp, takeFlag("clamp"));
     if (const WrittenModifier* factor = take("mul")) {
       if (factor->value != 1 && factor->value != 2 && factor->value != 4)
         fail("mul takes 1, 2 or 4");
@@ -236,13 +320,19 @@ private:
   }
 
   bool bindOperands() {
-    SmallVector<SyntaxSlot> slots = syntaxSlots(result.opcode);
+    std::span<const SyntaxSlot> slots = form_.slots;
+    SmallVector<SyntaxSlot> fewer;
     if (written_.operands.size() < slots.size()) {
-      // VCC may go unsaid, and so may a zero at the end of s_endpgm or a scalar load.
-      auto isVcc = [](SyntaxSlot slot) { return slot.kind == SyntaxSlot::Vcc; };
-      slots.erase(std::remove_if(slots.begin(), slots.end(), isVcc), slots.end());
-      if (result.opcode == Opcode::S_ENDPGM || (row_.variant == Variant::Imm && !slots.empty()))
-        slots.pop_back();
+      // VCC may go unsaid, and so may a zero at the end of s_endpgm or a scalar load. Not so GCN's
+      // carries: the same name has none on a later generation.
+      bool hasCarry = row_.format == Format::Vop2 && row_.flags.has(OpcodeFlag::WritesVcc) &&
+                      !target_.atLeast(Generation::Gfx10);
+      for (SyntaxSlot slot : slots)
+        if (slot.kind != SyntaxSlot::Vcc || hasCarry)
+          fewer.push_back(slot);
+      if (result.opcode == Opcode::S_ENDPGM || (row_.variant == Variant::Imm && !fewer.empty()))
+        fewer.pop_back();
+      slots = fewer;
     }
     if (written_.operands.size() != slots.size())
       return false;
@@ -252,136 +342,157 @@ private:
     return true;
   }
 
+  /// Of kind None unless the text has a register, or a list of them.
+  std::span<const Operand> registersOf(const WrittenOperand& written) const {
+    if (written.kind == WrittenOperand::List)
+      return std::span(written_.listed).subspan(written.firstListed, written.listedCount);
+    return {&written.physical, 1};
+  }
+
+  Operand registerOf(const WrittenOperand& written) const {
+    return written.kind == WrittenOperand::List ? joinRegisters(registersOf(written))
+                                                : written.physical;
+  }
+
+  bool bindAddresses(const WrittenOperand& written) {
+    std::span<const Operand> addresses = registersOf(written);
+    if (maxImageAddresses(result.opcode, target_) == 1)
+      result.operands.push_back(registerOf(written));
+    else
+      result.operands.append(addresses);
+    return addresses[0].isRegister() && written.modifiers.empty();
+  }
+
   bool bindSlot(SyntaxSlot slot, const WrittenOperand& written) {
     switch (slot.kind) {
     case SyntaxSlot::Off:
-      return written.kind == WrittenOperand::Off;
+      // From GFX11, no scalar address is the register `null`.
+      return written.kind == WrittenOperand::Off ||
+             (&written == &written_.operands.back() && written.physical == physical(reg::kNull) &&
+              target_.atLeast(Generation::Gfx11));
     case SyntaxSlot::Vcc:
-      return written.registers.size() == 1 && written.modifiers.empty() &&
-             written.registers[0] == physical(reg::kVccLo, target_.laneMaskDwords());
+      return written.modifiers.empty() &&
+             registerOf(written) == physical(reg::kVccLo, target_.laneMaskDwords());
     case SyntaxSlot::M0:
-      return written.registers.size() == 1 && written.registers[0] == physical(reg::kM0);
+      return written.modifiers.empty() && registerOf(written) == physical(reg::kM0);
     case SyntaxSlot::ImageAddresses:
-      result.operands.append(written.registers);
-      return written.modifiers.empty();
+      return bindAddresses(written);
     case SyntaxSlot::Stored:
       break;
     }
-    if (written.kind == WrittenOperand::Off || written.registers.size() > 1)
+    const OperandInfo& expected = expected_[slot.index];
+    if (written.kind == WrittenOperand::Off || (isQuiet_ && !mayFit(written, expected)))
       return false;
-    if (row_.flags.has(OpcodeFlag::HasNegLoHi) && !written.modifiers.empty())
-      fail("a packed instruction takes neg_lo and neg_hi, not - and |...|");
-    if (written.modifiers.has(OperandFlag::Sext) && row_.variant != Variant::Sdwa)
-      return false;
-    // A barrier's number is a constant, and M0 there is another opcode.
-    if (has(result.opcode, Trait::ConstantSource) && slot.index >= row_.defCount &&
-        written.kind == WrittenOperand::Registers)
-      return false;
+    if (!written.modifiers.empty()) {
+      if (row_.flags.has(OpcodeFlag::HasNegLoHi))
+        fail("a packed instruction takes neg_lo and neg_hi, not - and |...|");
+      if (written.modifiers.has(OperandFlag::Sext) && row_.variant != Variant::Sdwa)
+        return false;
+    }
     Operand& operand = result.operands[slot.index];
-    OperandType type = constantType(operand, expected_[slot.index]);
-    Operand::Modifiers modifiers = operand.flags | written.modifiers;
-    if (written.kind == WrittenOperand::Registers)
-      operand = written.registers[0];
-    else if (written.kind == WrittenOperand::Label)
-      operand = BlockId(0);
-    else if (written.kind == WrittenOperand::Float)
-      operand = floatOperand(written.real, type);
-    else
-      operand = integerOperand(written.integer, type);
-    operand.flags |= modifiers;
-    return true;
+    if (written.kind > WrittenOperand::List) {
+      operand = constantFor(written, constantType(operand, expected), expected).with(operand.flags);
+      return true;
+    }
+    operand = registerOf(written).with(operand.flags | written.modifiers);
+    if (expected.dwords > 2 && operand.payload == reg::kNull && slot.index >= row_.defCount &&
+        !row_.flags.has(OpcodeFlag::Valu))
+      fail("a descriptor cannot be null");
+    // A barrier's number is a constant, and M0 there is another opcode.
+    return row_.format != Format::Sop1 || slot.index < row_.defCount ||
+           !has(result.opcode, Trait::ConstantSource);
+  }
+
+  bool mayFit(const WrittenOperand& written, const OperandInfo& expected) const {
+    using enum OperandClass;
+    if (isScalarBesideDpp(result.opcode, expected, target_))
+      return true;
+    if (written.kind > WrittenOperand::List)
+      return (expected.operandClass != Vgpr || expected.tied) && expected.operandClass != Sgpr;
+    Register first = registersOf(written)[0].reg();
+    return expected.operandClass != Field &&
+           (expected.operandClass != Vgpr || reg::isVector(first)) &&
+           (written.modifiers.empty() || row_.variant != Variant::E32);
+  }
+
+  Operand constantFor(WrittenOperand written, OperandType type, const OperandInfo& expected) const {
+    bool isField =
+        expected.operandClass == OperandClass::Field && expected.role != OperandRole::Literal;
+    if (written.kind == WrittenOperand::Unresolved && !(isField && written.isKnown)) {
+      if (isField)
+        fail("this operand must be a number that is known by this line");
+      return (expected.operandClass == OperandClass::Label ? Operand(BlockId(written.node))
+                                                           : Operand(SymbolId(written.node)))
+          .with(written.modifiers);
+    }
+    if (isField && row_.variant == Variant::ImmCi && written.integer < 0)
+      fail("{} does not fit a field of 32 bits, unsigned", written.integer);
+    bool isFloat = type == OperandType::F16 || type == OperandType::F32 ||
+                   type == OperandType::BF16 ||
+                   (type == OperandType::F64 && written.kind == WrittenOperand::Float);
+    Operand plain = written.kind == WrittenOperand::Float
+                        ? floatOperand(written.real, type)
+                        : integerOperand(written.integer, type, written.isLiteral);
+    if (written.isLiteral && plain.isRegister() && type != OperandType::I16)
+      fail("a literal cannot hold {}", written.real);
+    if (isFloat && row_.variant == Variant::E32 && !written.modifiers.empty()) {
+      foldSign(written, type);
+      return constantFor(written, type, expected);
+    }
+    // LLVM takes a scalar comparison's halves for integers, and this keeps its bytes.
+    written.isLiteral |= row_.format == Format::Sopc && type == OperandType::F16 &&
+                         written.kind == WrittenOperand::Integer &&
+                         encodeConstant(written.integer, type) >= source::kFirstFloat;
+    if (written.isLiteral && plain.isRegister() && type == OperandType::I16)
+      return forcedLiteral(floatOperand(written.real, OperandType::F32)).with(written.modifiers);
+    if (written.isLiteral && expected.operandClass != OperandClass::Field && plain.isConstant() &&
+        isInlineConstant(constantBits(plain), type, target_)) {
+      if (plain.kind == OperandKind::HighImmediate && type != OperandType::F64)
+        fail("a literal cannot hold {} for an integer of 64 bits", written.real);
+      plain = forcedLiteral({plain.kind, literalBits(plain, type)});
+    }
+    return plain.with(written.modifiers);
   }
 
   const WrittenInstruction& written_;
+  const InstructionForm& form_;
   const OpcodeInfo& row_;
   std::span<const OperandInfo> expected_;
   const Subtarget& target_;
-  uint64_t used_ = 0; ///< A bit for each modifier.
+  bool isQuiet_;
+  uint32_t used_ = 0; ///< A bit for each modifier.
 };
-
-bool stripSuffix(std::string_view& text, std::string_view suffix) {
-  bool found = text.ends_with(suffix);
-  text.remove_suffix(found ? suffix.size() : 0);
-  return found;
-}
-
-/// Some instructions share their mnemonic with those that follow them in the table.
-SmallVector<Opcode> availableVariants(Opcode base, const Subtarget& target) {
-  SmallVector<Opcode> found;
-  for (auto i = static_cast<unsigned>(base); i < kOpcodeCount; ++i) {
-    auto opcode = static_cast<Opcode>(i);
-    if (mnemonic(opcode) != mnemonic(base))
-      break;
-    if (isAvailable(opcode, target))
-      found.push_back(opcode);
-  }
-  return found;
-}
-
-SmallVector<Opcode> candidates(const WrittenInstruction& written, const Subtarget& target) {
-  std::string_view mnemonic = written.mnemonic;
-  bool wantsSdwa = stripSuffix(mnemonic, "_sdwa");
-  bool wantsDpp = !wantsSdwa && stripSuffix(mnemonic, "_dpp");
-  bool wantsLong = stripSuffix(mnemonic, "_e64");
-  bool wantsShort = !wantsLong && stripSuffix(mnemonic, "_e32");
-  Opcode base = findMnemonic(mnemonic, target);
-  if (base != Opcode::None && isVectorMemory(info(base).format) &&
-      std::ranges::count(written.modifiers, "lds", &WrittenModifier::name) != 0) {
-    Opcode toLds =
-        findOpcode(target, info(base).format, opcodeNumber(base, target) | kExtendedNumber);
-    base = toLds == Opcode::None ? base : toLds;
-  }
-  // The 32-bit encodings come first, and SDWA, which has a default for every field, last.
-  auto rank = [](Opcode opcode) {
-    return info(opcode).variant == Variant::Sdwa ? 2 : info(opcode).format >= Format::Vop3 ? 1 : 0;
-  };
-  SmallVector<Opcode> all = availableVariants(base, target);
-  SmallVector<Opcode> found;
-  for (int wanted = wantsSdwa ? 2 : 0; wanted <= (wantsLong || wantsShort ? 1 : 2); ++wanted)
-    for (Opcode opcode : all)
-      if (rank(opcode) == wanted && !(wanted == 1 ? wantsShort : wantsLong) &&
-          (!wantsDpp || isDpp(info(opcode).variant)))
-        found.push_back(opcode);
-  return found;
-}
-
-/// The opcode table leaves out what compute kernels do not use, so the processor may have more.
-[[noreturn]] void refuseMnemonic(std::string_view written, const Subtarget& target) {
-  std::string_view stem = written;
-  for (std::string_view suffix : {"_sdwa", "_dpp", "_e64", "_e32"})
-    stripSuffix(stem, suffix);
-  Opcode opcode = findMnemonicAnywhere(stem, target);
-  if (opcode == Opcode::None)
-    fail("swell knows no instruction '{}', on any processor", written);
-  if (findMnemonic(stem, target) != Opcode::None)
-    fail("swell knows '{}' on {}, but not in this encoding", stem, target.processor->name);
-  throw Error(whyUnavailable(opcode, fmt::format("instruction '{}'", written), target));
-}
 
 } // namespace
 
-AssemblyStatement matchInstruction(const WrittenInstruction& written, const Subtarget& target) {
-  SmallVector<Opcode> opcodes = candidates(written, target);
-  if (opcodes.empty())
-    refuseMnemonic(written.mnemonic, target);
-  std::string reason = "no form of the instruction takes these operands and modifiers";
-  if (written.modifiers.size() > kMaxModifiers)
-    throw Error(reason);
-  bool hasReason = false;
-  for (Opcode opcode : opcodes) {
-    try {
-      Binder binder(written, opcode, target);
-      if (!binder.bind())
-        continue;
-      encode(binder.result.view(), target);
-      return std::move(binder.result);
-    } catch (const Error& error) {
-      Variant variant = info(opcode).variant;
-      if (!std::exchange(hasReason, true) || (variant != Variant::Sdwa && variant != Variant::Sgpr))
-        reason = error.what();
+Operand joinRegisters(std::span<const Operand> registers) {
+  Operand joined = registers[0];
+  for (Operand next : registers.subspan(1)) {
+    bool isSameFile = next.reg() != reg::kVccLo && next.reg() != reg::kAgpr0;
+    if (next != physical(joined.reg() + joined.dwords) || !isSameFile || joined.dwords == 32)
+      fail("each register of a list must follow the one before");
+    ++joined.dwords;
+  }
+  return joined;
+}
+
+Encoding matchInstruction(const Mnemonic& mnemonic, const WrittenInstruction& written,
+                          const Subtarget& target, AssemblyStatement& result) {
+  std::optional<std::string> reason;
+  for (bool isQuiet : {true, false}) {
+    reason.reset();
+    for (const InstructionForm& form : mnemonic.forms) {
+      try {
+        if (Binder(written, form, target, isQuiet, result).bind())
+          return mnemonic.isDual ? Encoding() : encode(result.view(), target);
+      } catch (const Error& error) {
+        Variant variant = info(form.opcode).variant;
+        if (!reason || (variant != Variant::Sdwa && variant != Variant::Sgpr))
+          reason = error.what();
+      }
     }
   }
-  throw Error(reason);
+  throw Error(reason.value_or("no form of the instruction takes these operands and modifiers"));
 }
 
 } // namespace swell

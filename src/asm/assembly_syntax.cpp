@@ -1,6 +1,7 @@
 // The order of operands in assembly text, and the names of registers and fields.
 #include "asm/assembly_syntax.h"
 
+#include "asm/layouts.h"
 #include "target/opcode_facts.h"
 
 #include <algorithm>
@@ -77,6 +78,20 @@ constexpr NamedRegister kNamedRegisters[] = {
     {"src_private_limit", reg::kPrivateLimit, 0},
     {"src_scc", reg::kScc, 0},
     {"scc", reg::kScc, 0},
+    {"shared_base", reg::kSharedBase, 0},
+    {"shared_limit", reg::kSharedLimit, 0},
+    {"private_base", reg::kPrivateBase, 0},
+    {"private_limit", reg::kPrivateLimit, 0},
+    {"tba", reg::kTbaLo, 2},
+    {"tba_lo", reg::kTbaLo, 1},
+    {"tba_hi", reg::kTbaLo + 1, 1},
+    {"tma", reg::kTmaLo, 2},
+    {"tma_lo", reg::kTmaLo, 1},
+    {"tma_hi", reg::kTmaLo + 1, 1},
+    {"src_pops_exiting_wave_id", reg::kPopsExitingWaveId, 0},
+    {"pops_exiting_wave_id", reg::kPopsExitingWaveId, 0},
+    {"src_lds_direct", reg::kLdsDirect, 0},
+    {"lds_direct", reg::kLdsDirect, 0},
 };
 
 constexpr DppPattern kDppPatterns[] = {

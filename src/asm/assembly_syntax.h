@@ -104,6 +104,15 @@ inline bool namesM0(Opcode opcode) {
          row.operandCount == row.defCount;
 }
 
+/// With DPP in the 64-bit encoding, the third source can be an SGPR or an inline constant, and from
+/// GFX11.5 so can the second. The table says VGPR, which is all that the compiler uses.
+inline bool isScalarBesideDpp(Opcode opcode, const OperandInfo& operand, const Subtarget& target) {
+  return isDpp(info(opcode).variant) && info(opcode).format == Format::Vop3 && !operand.tied &&
+         (operand.role == OperandRole::Src2 ||
+          (operand.role == OperandRole::Src1 &&
+           target.processor->instructionSet >= InstructionSet::Gfx1150));
+}
+
 inline bool isLaneAccessInVop2(Opcode opcode, const Subtarget& target) {
   return (opcode == Opcode::V_READLANE_B32 || opcode == Opcode::V_WRITELANE_B32) &&
          !target.atLeast(Generation::Gfx8);

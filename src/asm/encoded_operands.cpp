@@ -166,12 +166,15 @@ uint32_t EncodedOperands::readRegister(Operand operand, const OperandInfo& expec
   if (reg::isVector(first))
     return readVectorRegister(operand, expected);
   bool isOldSdwa = row.variant == Variant::Sdwa && !target.has(Feature::SdwaScalar);
-  if (expected.operandClass == OperandClass::Vgpr || expected.operandClass == OperandClass::Agpr ||
-      (isOldSdwa && isSource(expected.role)) ||
+  if ((expected.operandClass == OperandClass::Vgpr &&
+       !isScalarBesideDpp(inst.opcode, expected, target)) ||
+      expected.operandClass == OperandClass::Agpr || (isOldSdwa && isSource(expected.role)) ||
       (inst.opcode == Opcode::V_ACCVGPR_WRITE_B32_e64 && !target.has(Feature::Gfx90aInsts)))
     refuseOperand("a VGPR");
-  if (isOnlySource && !isSource(expected.role))
+  if (isOnlySource && !isSource(expected.role) && !isBufferOffset(expected))
     refuseOperand("an SGPR");
+  if (reg::isOnlyInText(first) && isOnlySource && first != reg::kPopsExitingWaveId) [[unlikely]]
+    return readUnbussedSource(first, expected);
   Register field = first;
   if (unsigned end = first + (hasAnySize ? 1 : operand.dwords); end > kSgprsOfEveryGeneration) {
     field = hardwareNumber(first, target);
@@ -186,15 +189,42 @@ uint32_t EncodedOperands::readRegister(Operand operand, const OperandInfo& expec
   bool isFree =
       first == reg::kM0 && inst.opcode == Opcode::V_WRITELANE_B32 && expected.role == Src1;
   if (isSource(expected.role) && !isFree)
-    reads.addRegister(first, dwords);
+    reads.addRegister(first, first == reg::kScc ? 1 : dwords);
   return field;
+}
+
+/// Until GFX12 its field is as wide as a scalar source's.
+bool EncodedOperands::isBufferOffset(const OperandInfo& expected) const {
+  return expected.role == Soffset && row.format != Format::Smem &&
+         !target.atLeast(Generation::Gfx12);
+}
+
+/// LDS_DIRECT, or an inline constant that is given by its number.
+uint32_t EncodedOperands::readUnbussedSource(Register number, const OperandInfo& expected) {
+  if (number != reg::kLdsDirect) {
+    if (expected.operandClass == OperandClass::Sgpr ||
+        expected.operandClass == OperandClass::LaneMask ||
+        (row.variant == Variant::Sdwa && !target.has(Feature::SdwaScalar)))
+      refuseOperand("a physical register");
+    if (number == source::kInverseTwoPi && !target.has(Feature::InverseTwoPiConstant))
+      refuseOperand("a constant that a 32-bit literal can give");
+    return number;
+  }
+  if (hardwareNumber(number, target) == reg::kNone || target.has(Feature::Gfx90aInsts))
+    refuseOperand(fmt::format("a register that {} has", target.processor->name));
+  if (expected.role != Src0 || !takesVgpr(expected) || expected.dwords != 1 ||
+      row.variant == Variant::Sdwa || inst.is(OpcodeFlag::ReversedSubtraction) ||
+      inst.is(OpcodeFlag::ReversedShift))
+    refuseOperand("other than lds_direct");
+  return number;
 }
 
 uint32_t EncodedOperands::readConstant(Operand operand, const OperandInfo& expected) {
   bool isMatrixSum = inst.is(OpcodeFlag::Matrix) && expected.tied;
   bool takesConstants = expected.operandClass == OperandClass::ScalarSource ||
                         expected.operandClass == OperandClass::VectorSource ||
-                        (isMatrixSum && !needsAgpr(inst.opcode, expected, target));
+                        (isMatrixSum && !needsAgpr(inst.opcode, expected, target)) ||
+                        isScalarBesideDpp(inst.opcode, expected, target);
   if (!takesConstants || !(operand.isConstant() || operand.isSymbol() || operand.isBlock()))
     refuseOperand("a physical register");
   // V_PK_FMAC_F16 alone repeats a constant in both halves.

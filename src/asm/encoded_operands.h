@@ -65,6 +65,8 @@ private:
   uint32_t readLabel(Operand operand);
   uint32_t readVectorRegister(Operand operand, const OperandInfo& expected);
   uint32_t readRegister(Operand operand, const OperandInfo& expected);
+  bool isBufferOffset(const OperandInfo& expected) const;
+  uint32_t readUnbussedSource(Register number, const OperandInfo& expected);
   uint32_t readConstant(Operand operand, const OperandInfo& expected);
   uint32_t useLiteral(Operand operand, OperandType type);
   uint32_t readModifiers(Operand operand, const OperandInfo& expected);

@@ -36,6 +36,11 @@ unsigned constantBusLimit(Opcode opcode, const Subtarget& target);
 /// it.
 constexpr OperandFlag kRawLiteral = OperandFlag::Sext;
 
+/// An inline constant that an Operand has no bits for, as if it were a register of that number.
+constexpr Operand inlineSource(unsigned field) {
+  return physical(field);
+}
+
 inline uint64_t constantBits(Operand constant) {
   if (constant.has(kRawLiteral))
     return constant.payload;

@@ -3,6 +3,7 @@
 
 #include "asm/assembly_syntax.h"
 #include "asm/encoder.h"
+#include "asm/expression.h"
 #include "asm/wait_fields.h"
 #include "mir/module.h"
 #include "target/inline_constants.h"
@@ -18,8 +19,6 @@ namespace {
 
 constexpr std::string_view kFloatNames[] = {"0.5",  "-0.5", "1.0",  "-1.0",      "2.0",
                                             "-2.0", "4.0",  "-4.0", "0.15915494"};
-constexpr std::string_view kRelocationSuffixes[] = {
-    "", "@abs32@lo", "@abs32@hi", "@rel32@lo", "@rel32@hi", "@gotpcrel32@lo", "@gotpcrel32@hi"};
 
 template <class... Args>
 void append(std::string& out, fmt::format_string<Args...> format, Args&&... args) {
@@ -28,10 +27,11 @@ void append(std::string& out, fmt::format_string<Args...> format, Args&&... args
 
 class Printer {
 public:
-  Printer(std::string& out, const Inst& inst, const Subtarget& target, const Function* function,
+  Printer(std::string& out, const Inst& inst, const Subtarget& target, OperandNames names,
           bool spellsHalves = false)
       : out_(out), inst_(inst), row_(info(inst.opcode)), operands_(operandInfo(inst.opcode)),
-        target_(target), function_(function), spellsHalves_(spellsHalves) {}
+        target_(target), function_(names.function), text_(names.text), spellsHalves_(spellsHalves) {
+  }
 
   void print() {
     out_ += mnemonic(inst_.opcode, target_);
@@ -172,6 +172,8 @@ private:
       printRegister(out_, operand.reg(), operand.dwords);
       if (namesHalf(operand, expected))
         out_ += operand.has(OperandFlag::OpSel) ? ".h" : ".l";
+    } else if (!text_.empty() && (operand.isBlock() || operand.isSymbol())) {
+      out_ += text_;
     } else if (operand.isBlock()) {
       printBlockLabel(out_, *function_, operand.block());
       out_ += expected.role == OperandRole::Target ? "" : "-.";
@@ -354,6 +356,7 @@ private:
   std::span<const OperandInfo> operands_;
   const Subtarget& target_;
   const Function* function_;
+  std::string_view text_;
   bool spellsHalves_;
 };
 
@@ -374,7 +377,7 @@ bool hasNoGfx12Text(const Inst& inst) {
 } // namespace
 
 void printInstruction(std::string& out, const Inst& inst, const Subtarget& target,
-                      const Function* function) {
+                      OperandNames names) {
   bool needsWords = target.atLeast(Generation::Gfx12) && hasNoGfx12Text(inst);
   if (needsWords) {
     Encoding encoding = encode(inst, target);
@@ -382,15 +385,14 @@ void printInstruction(std::string& out, const Inst& inst, const Subtarget& targe
       append(out, "{} {:#010x}", i == 0 ? ".long" : ",", encoding.words[i]);
     out += " ; ";
   }
-  Printer(out, inst, target, function, needsWords || target.generation() == Generation::Gfx11)
-      .print();
+  Printer(out, inst, target, names, needsWords || target.generation() == Generation::Gfx11).print();
 }
 
 void printDual(std::string& out, const Inst& x, const Inst& y, const Subtarget& target,
-               const Function* function) {
-  Printer(out, x, target, function).printHalfOfDual();
+               OperandNames names) {
+  Printer(out, x, target, names).printHalfOfDual();
   out += " :: ";
-  Printer(out, y, target, function).printHalfOfDual();
+  Printer(out, y, target, names).printHalfOfDual();
 }
 
 void printRegister(std::string& out, Register first, unsigned dwords) {
@@ -434,9 +436,17 @@ void printSymbolName(std::string& out, std::string_view name) {
   out += '"';
 }
 
+std::string stringLiteral(std::string_view text) {
+  std::string literal = "\"";
+  for (unsigned char c : text)
+    literal += c < ' ' || c > '~' || c == '"' || c == '\\' ? fmt::format("\\{:03o}", c)
+                                                           : std::string(1, static_cast<char>(c));
+  return literal + '"';
+}
+
 void printSymbol(std::string& out, const Module& module, const Symbol& symbol) {
   printSymbolName(out, symbolName(module.globals[symbol.global]));
-  out += kRelocationSuffixes[static_cast<unsigned>(symbol.relocation)];
+  out += kSpecifierNames[static_cast<unsigned>(symbol.relocation)];
   if (symbol.offset != 0)
     append(out, "{:+}", symbol.offset);
 }

@@ -5,17 +5,25 @@
 
 namespace swell {
 
-/// Appends an instruction on physical registers. `function` names its symbols and blocks; without
-/// one, a branch target must be an immediate, as in the encoding.
+/// What names an instruction's symbols and blocks: their function, or one text for any of them.
+struct OperandNames {
+  const Function* function = nullptr;
+  std::string_view text;
+};
+
+/// Appends an instruction on physical registers. With no names, a branch target must be an
+/// immediate, as in the encoding.
 void printInstruction(std::string& out, const Inst& inst, const Subtarget& target,
-                      const Function* function = nullptr);
+                      OperandNames names = {});
 /// The same for a VOPD pair of 32-bit opcodes.
 void printDual(std::string& out, const Inst& x, const Inst& y, const Subtarget& target,
-               const Function* function = nullptr);
+               OperandNames names = {});
 
 void printRegister(std::string& out, Register first, unsigned dwords);
 /// Quoted where an assembler would need that.
 void printSymbolName(std::string& out, std::string_view name);
+/// In quotes, with escapes.
+std::string stringLiteral(std::string_view text);
 void printSymbol(std::string& out, const Module& module, const Symbol& symbol);
 void printBlockLabel(std::string& out, const Function& function, BlockId block);
 

@@ -217,6 +217,9 @@ constexpr RegisterRun kRegisterRuns[] = {
     {reg::kSharedBase, 4, {kNo, kNo, kNo, 235, 235, 235, 235}},
     {reg::kVccZ, 2, {251, 251, 251, 251, 251, kNo, kNo}},
     {reg::kScc, 1, {253, 253, 253, 253, 253, 253, 253}},
+    {reg::kTbaLo, 4, {108, 108, 108, kNo, kNo, kNo, kNo}},
+    {reg::kPopsExitingWaveId, 1, {kNo, kNo, kNo, 239, 239, kNo, kNo}},
+    {reg::kLdsDirect, 1, {254, 254, 254, 254, 254, kNo, kNo}},
 };
 
 } // namespace
@@ -260,7 +263,7 @@ Register hardwareNumber(Register r, const Subtarget& target) {
 Register registerWithNumber(unsigned number, const Subtarget& target) {
   for (const RegisterRun& run : kRegisterRuns) {
     Register first = run.numbers[static_cast<unsigned>(target.generation())];
-    if (number >= first && number < unsigned{first} + run.count)
+    if (number >= first && number < unsigned{first} + run.count && !reg::isOnlyInText(run.first))
       return run.first + number - first;
   }
   return kNo;

@@ -88,6 +88,19 @@ constexpr unsigned kNoScalarAddress = 0x7f;
 /// In the number of a GFX12 buffer instruction: it has a format of its own.
 constexpr unsigned kTypedBufferNumber = 0x80;
 
+/// Sources that only assembly text names. The compiler, the decoder and the emulator know none.
+namespace reg {
+constexpr Register kTbaLo = 224;
+constexpr Register kTmaLo = 226;
+constexpr Register kPopsExitingWaveId = 239;
+constexpr Register kLdsDirect = 254;
+
+constexpr bool isOnlyInText(Register r) {
+  return (r >= kTbaLo && r < kFlatScratchLo) || (r >= kPopsExitingWaveId && r < kVccZ) ||
+         r == kLdsDirect;
+}
+} // namespace reg
+
 constexpr unsigned kSgprsOfEveryGeneration = 102;
 /// The number of a scalar register in an instruction, or reg::kNone if the processor lacks it.
 Register hardwareNumber(Register r, const Subtarget& target);

@@ -1,6 +1,7 @@
 // `swell check`: reports missing waits, uncovered hazards and illegal operands in a code object.
 #include "check/check.h"
 #include "cli/commands.h"
+#include "cli/files.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/words.h"
@@ -14,13 +15,17 @@ struct CheckInvocation {
   std::vector<std::string> files;
   std::vector<std::string> ignored;
   bool isStrict = false;
+  ObjectChoice choice{.takesRelocatable = true};
   check::CheckOptions options;
 };
 
 /// Returns how many findings there were.
-size_t checkFile(const std::string& path, const CheckInvocation& invocation) {
-  const check::CodeFile file(readFile(path));
-  const check::CheckReport report = check::checkCode(file, invocation.options);
+size_t checkObject(const FoundObject& object, const CheckInvocation& invocation) {
+  const std::string& path = object.name;
+  const check::CodeFile file(object.bytes);
+  check::CheckOptions options = invocation.options;
+  options.functions = object.functions;
+  const check::CheckReport report = check::checkCode(file, options);
   size_t count = 0;
   for (const check::Finding& finding : report.findings) {
     const std::string_view rule = check::kRuleNames[static_cast<size_t>(finding.rule)];
@@ -41,15 +46,25 @@ size_t checkFile(const std::string& path, const CheckInvocation& invocation) {
 
 void checkFiles(const CheckInvocation& invocation) {
   bool passes = true;
-  for (const std::string& path : invocation.files) {
+  // A file that cannot be read stops no other.
+  const auto attempt = [&](const std::string& name, const auto& step) {
+    std::string message;
     try {
-      passes &= checkFile(path, invocation) == 0;
+      return step();
+    } catch (const InputError& error) {
+      message = error.message;
     } catch (const Error& error) {
-      std::fflush(stdout);
-      fmt::print(stderr, "{}", describe(error, path, {}));
-      passes = false;
+      message = describe(error, name, {});
     }
-  }
+    std::fflush(stdout);
+    fmt::print(stderr, "{}", message);
+    passes = false;
+  };
+  for (const std::string& path : invocation.files)
+    attempt(path, [&] {
+      for (const FoundObject& object : openObjects(path, readFile(path), invocation.choice))
+        attempt(object.name, [&] { passes &= checkObject(object, invocation) == 0; });
+    });
   if (!passes)
     throw InputError{};
 }
@@ -60,13 +75,17 @@ void addCheckCommand(CLI::App& app) {
   const auto invocation = std::make_shared<CheckInvocation>();
   CLI::App& command =
       *app.add_subcommand("check", "Find missing waits and uncovered hazards in a code object");
-  command.add_option("files", invocation->files, "Code objects, relocatable or loadable")
+  command
+      .add_option("files", invocation->files,
+                  "Code objects, assembly, or files that hold code objects")
       ->required();
   command
-      .add_option("--function", invocation->options.functions,
+      .add_option("--function,--kernel", invocation->choice.functions,
                   "Check only this and what it calls; it may be repeated")
       ->option_text("NAME")
       ->allow_extra_args(false);
+  command.add_option("--mcpu", invocation->choice.cpu, "Only the code for this processor")
+      ->option_text("NAME");
   command.add_option("--ignore", invocation->ignored, "Rules to leave out, with commas between")
       ->delimiter(',')
       ->allow_extra_args(false)

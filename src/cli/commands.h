@@ -20,9 +20,11 @@ struct InputError {
   std::string message;
 };
 
+void addAssembleCommand(CLI::App& app);
 void addCheckCommand(CLI::App& app);
 void addCompileCommand(CLI::App& app);
 void addDiffCommand(CLI::App& app);
+void addDisassembleCommand(CLI::App& app);
 void addEvalCommand(CLI::App& app);
 void addExecCommand(CLI::App& app);
 void addLlcCommand(CLI::App& app);

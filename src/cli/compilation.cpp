@@ -19,7 +19,7 @@ std::string explain(const Error& error, std::string_view path, std::string_view 
       {".hip", kHip},
       {".cpp", kHip},
       {".cu", kHip},
-      {".s", "this looks like assembly, and swell reads LLVM IR; llvm-mc assembles it"}};
+      {".s", "this looks like assembly, and swell reads LLVM IR; 'swell as' assembles it"}};
   if (isCodeObject(contents))
     return describe(Error("this is an ELF object, and swell compiles LLVM IR; 'swell run' and "
                           "'swell check' take code objects"),

@@ -4,6 +4,7 @@
 #include "diff/diff.h"
 #include "driver/compile.h"
 #include "mir/function.h"
+#include "support/demangle.h"
 #include "support/file.h"
 
 #include <CLI/CLI.hpp>
@@ -56,17 +57,48 @@ Freedoms parseFreedoms(std::span<const std::string> names) {
   return freedoms;
 }
 
-bool hasKernel(const Build& build, const std::string& name) {
-  return std::ranges::count(build.object().kernels(), name, &KernelMetadata::name) != 0;
+/// One of the two files. A program or a library has a code object for each of its sources.
+using Side = std::vector<std::unique_ptr<Build>>;
+
+/// A kernel, and the build of each side that has it, if any does.
+struct KernelPair {
+  std::string name;
+  std::array<Build*, 2> builds{};
+};
+
+/// Where several of a side's objects have a kernel of one name, they are paired in order.
+std::vector<KernelPair> pairKernels(const std::array<Side, 2>& sides) {
+  std::vector<KernelPair> pairs;
+  std::map<std::pair<std::string_view, size_t>, size_t> positions;
+  for (size_t side = 0; side < sides.size(); ++side) {
+    std::map<std::string_view, size_t> counts;
+    for (const auto& build : sides[side]) {
+      for (const KernelMetadata& kernel : build->object().kernels()) {
+        const auto [entry, isNew] =
+            positions.try_emplace({kernel.name, counts[kernel.name]++}, pairs.size());
+        if (isNew)
+          pairs.push_back({kernel.name});
+        pairs[entry->second].builds[side] = build.get();
+      }
+    }
+  }
+  return pairs;
 }
 
-std::vector<std::string> kernelNames(const Build& first, const Build& second) {
-  std::vector<std::string> names;
-  for (const Build* build : {&first, &second})
-    for (const KernelMetadata& kernel : build->object().kernels())
-      if (build == &first || !hasKernel(first, kernel.name))
-        names.push_back(kernel.name);
-  return names;
+std::vector<KernelPair> chooseKernels(const std::vector<KernelPair>& pairs,
+                                      const std::vector<std::string>& names,
+                                      const Build& reference) {
+  std::vector<KernelPair> chosen;
+  for (const std::string& name : names) {
+    const size_t before = chosen.size();
+    std::ranges::copy_if(pairs, std::back_inserter(chosen), [&](const KernelPair& pair) {
+      return pair.builds[0] && namesSymbol(name, pair.name);
+    });
+    // This throws, with the names that there are.
+    if (chosen.size() == before)
+      reference.object().kernel(name);
+  }
+  return names.empty() ? pairs : chosen;
 }
 
 double percent(size_t part, size_t whole) {
@@ -124,25 +156,33 @@ ReadOptions optionsLike(const Build& build, const std::string& cpu) {
 }
 
 /// A build that is given as IR is compiled to match the other.
-std::array<std::unique_ptr<Build>, 2> loadBuilds(const DiffOptions& options, Source& source) {
+std::array<Side, 2> loadBuilds(const DiffOptions& options, Source& source) {
   const std::array contents{readFile(options.files[0]), readFile(options.files[1])};
-  std::array<std::unique_ptr<Build>, 2> builds;
+  std::array<std::vector<FoundObject>, 2> objects;
+  for (size_t side = 0; side < objects.size(); ++side)
+    if (holdsCodeObjects(options.files[side], contents[side]))
+      objects[side] = openObjects(options.files[side], contents[side], {.cpu = options.cpu});
+  std::array<Side, 2> builds;
   ReadOptions read{.cpu = options.cpu};
   for (size_t side = 0; side < builds.size(); ++side) {
-    if (!isCodeObject(contents[side]))
-      continue;
+    std::string name = options.files[side];
     try {
-      builds[side] = std::make_unique<Build>(contents[side]);
+      keepOneProcessor(objects[side], objects[1 - side]);
+      for (const FoundObject& object : objects[side]) {
+        name = object.name;
+        builds[side].push_back(std::make_unique<Build>(object.bytes));
+        read = optionsLike(*builds[side].front(), options.cpu);
+      }
     } catch (const Error& error) {
-      throw InputError{describe(error, options.files[side], {})};
+      throw InputError{describe(error, name, {})};
     }
-    read = optionsLike(*builds[side], options.cpu);
   }
   for (size_t side = 0; side < builds.size(); ++side) {
-    if (builds[side])
+    if (!builds[side].empty())
       continue;
     const std::string& path = options.files[side];
-    builds[side] = std::make_unique<Build>(compileSource(path, contents[side], {.read = read}));
+    builds[side].push_back(
+        std::make_unique<Build>(compileSource(path, contents[side], {.read = read})));
     source = {path, contents[side]};
   }
   if (!options.ir.empty())
@@ -152,7 +192,9 @@ std::array<std::unique_ptr<Build>, 2> loadBuilds(const DiffOptions& options, Sou
 
 void runDiff(const DiffOptions& options) {
   Source source;
-  const auto [reference, candidate] = loadBuilds(options, source);
+  const std::array<Side, 2> sides = loadBuilds(options, source);
+  const Build* reference = sides[0].front().get();
+  const Build* candidate = sides[1].front().get();
   ReadOptions read = optionsLike(*reference, "");
   auto latitudes =
       source.path.empty() ? std::map<std::string, Latitude>() : readLatitudes(source, read);
@@ -172,21 +214,18 @@ void runDiff(const DiffOptions& options) {
     fail("the builds are for {} and {}, which are of different generations",
          reference->object().target().processor->name,
          candidate->object().target().processor->name);
-  for (const std::string& name : options.kernels)
-    reference->object().kernel(name);
   std::map<Verdict, size_t> verdicts;
   auto statistics = nlohmann::ordered_json::array();
   size_t ran = 0;
   size_t instructions = 0;
-  for (const std::string& name :
-       options.kernels.empty() ? kernelNames(*reference, *candidate) : options.kernels) {
-    Report report{Verdict::Different,
-                  fmt::format("  only {} has it\n", hasKernel(*reference, name) ? "A" : "B")};
+  for (const auto& [name, builds] :
+       chooseKernels(pairKernels(sides), options.kernels, *reference)) {
+    Report report{Verdict::Different, fmt::format("  only {} has it\n", builds[0] ? "A" : "B")};
     latitudes[name].freedoms |= parseFreedoms(options.allowed);
-    if (hasKernel(*reference, name) && hasKernel(*candidate, name))
-      report = compareKernel(name, *reference, *candidate, latitudes[name], search, plainBuild,
+    if (builds[0] && builds[1])
+      report = compareKernel(name, *builds[0], *builds[1], latitudes[name], search, plainBuild,
                              !options.statisticsFile.empty());
-    print(name, report);
+    print(demangled(name), report);
     statistics.push_back(statisticsOf(name, report));
     ++verdicts[report.verdict];
     ran += report.ran;
@@ -207,7 +246,10 @@ void addDiffCommand(CLI::App& app) {
   const auto options = std::make_shared<DiffOptions>();
   CLI::App& command =
       *app.add_subcommand("diff", "Run two builds of the same kernels, and compare");
-  command.add_option("A", options->files[0], "The build that you trust: a code object, or LLVM IR")
+  command
+      .add_option(
+          "A", options->files[0],
+          "The build that you trust: a code object or a file that holds some, assembly, or LLVM IR")
       ->required();
   command.add_option("B", options->files[1], "The build to test, likewise")->required();
   command.add_option("--ir", options->ir, "The builds' IR, whose flags say how floats may differ")
@@ -220,7 +262,7 @@ void addDiffCommand(CLI::App& app) {
       ->check(CLI::IsMember(names));
   command.add_option("--kernel", options->kernels, "Compare only this kernel; it may be repeated")
       ->allow_extra_args(false);
-  command.add_option("--mcpu", options->cpu, "For IR, the processor; by default the other build's");
+  command.add_option("--mcpu", options->cpu, "The processor; by default the other build's");
   addExtentOption(command, "--block", options->block,
                   "The work-items in a group; by default several sizes");
   command

@@ -1,6 +1,8 @@
 #include "cli/files.h"
 
-#include "elf/elf_reader.h"
+#include "asm/assembly_reader.h"
+#include "cli/commands.h"
+#include "elf/fat_binary.h"
 #include "support/error.h"
 
 #include <filesystem>
@@ -12,7 +14,30 @@ std::string inputName(std::string_view path) {
 }
 
 bool isCodeObject(std::string_view contents) {
-  return looksLikeElf({reinterpret_cast<const uint8_t*>(contents.data()), contents.size()});
+  return looksLikeBinary(contents);
+}
+
+std::vector<FoundObject> openObjects(const std::string& path, std::string_view contents,
+                                     const ObjectChoice& choice) {
+  try {
+    std::string log;
+    std::vector<FoundObject> objects = findCodeObjects(inputName(path), contents, choice, log);
+    fmt::print(stderr, "{}", log);
+    return objects;
+  } catch (const AssemblyError& error) {
+    throw InputError{error.report()};
+  } catch (const Error& error) {
+    throw InputError{describe(error, inputName(path), {})};
+  }
+}
+
+FoundObject openObject(const std::string& path, std::string_view contents,
+                       const ObjectChoice& choice) {
+  try {
+    return onlyObject(openObjects(path, contents, choice));
+  } catch (const Error& error) {
+    throw InputError{describe(error, inputName(path), {})};
+  }
 }
 
 void createFolder(const std::string& path) {

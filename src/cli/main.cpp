@@ -15,17 +15,20 @@ struct Command {
   bool hasLlvmFlags = false;
 };
 
-constexpr Command kCommands[] = {{"compile", addCompileCommand, true}, {"llc", addLlcCommand, true},
-                                 {"report", addReportCommand, true},   {"run", addRunCommand, true},
-                                 {"check", addCheckCommand},           {"diff", addDiffCommand},
-                                 {"eval", addEvalCommand, true},       {"exec", addExecCommand},
-                                 {"targets", addTargetsCommand}};
+constexpr Command kCommands[] = {
+    {"compile", addCompileCommand, true}, {"llc", addLlcCommand, true},
+    {"report", addReportCommand, true},   {"run", addRunCommand, true},
+    {"as", addAssembleCommand, true},     {"dis", addDisassembleCommand, true},
+    {"check", addCheckCommand, true},     {"diff", addDiffCommand, true},
+    {"eval", addEvalCommand, true},       {"exec", addExecCommand},
+    {"targets", addTargetsCommand}};
 
 /// LLVM's long options have one dash, and CLI11's have two.
 void addSecondDashes(std::vector<std::string>& arguments) {
   for (size_t i = 1; i < arguments.size(); ++i) {
     std::string& argument = arguments[i];
-    bool isValue = arguments[i - 1] == "--mattr" || arguments[i - 1] == "-o";
+    bool isValue =
+        arguments[i - 1] == "--mattr" || arguments[i - 1] == "-o" || argument.starts_with("-I");
     if (!isValue && argument.size() > 2 && argument[0] == '-' && argument[1] != '-' &&
         !std::isdigit(static_cast<unsigned char>(argument[2])))
       argument.insert(0, "-");

@@ -131,20 +131,27 @@ void writeArrays(const std::string& directory, ArrayArguments arrays) {
     std::move(array).write(fmt::format("{}/arg{}.npy", directory, index));
 }
 
-/// The bytes of the loadable code object to run.
-std::string codeObjectOf(const RunOptions& options) {
-  std::string contents = readFile(options.file);
-  if (isCodeObject(contents))
-    return contents;
-  return compileSource(options.file, contents, {.read = {.cpu = options.cpu}});
+/// The loadable code object to run, and in `kernel` the name that its metadata has.
+std::string codeObjectOf(const RunOptions& options, std::string& kernel) {
+  const std::string contents = readFile(options.file);
+  kernel = options.kernel;
+  if (!holdsCodeObjects(options.file, contents))
+    return compileSource(options.file, contents, {.read = {.cpu = options.cpu}});
+  ObjectChoice choice{.cpu = options.cpu};
+  if (!holdsOneObject(contents))
+    choice.functions = {options.kernel};
+  FoundObject object = openObject(options.file, contents, choice);
+  kernel = object.functions.empty() ? kernel : object.functions[0];
+  return std::move(object.bytes);
 }
 
 void runKernel(const RunOptions& options) {
-  const std::string file = codeObjectOf(options);
+  std::string name;
+  const std::string file = codeObjectOf(options, name);
   runtime::Device device(Addresses::Own);
   runtime::Module module({reinterpret_cast<const uint8_t*>(file.data()), file.size()},
                          device.memory());
-  runtime::LoadedKernel& loaded = module.kernel(options.kernel);
+  runtime::LoadedKernel& loaded = module.kernel(kernelNamed(module.object().kernels(), name));
   runtime::ArgumentBinder binder(module.object(), runtime::Placement::InPlace);
   ArrayArguments arrays = addArguments(binder, options.arguments, loaded.kernel.metadata);
 
@@ -196,9 +203,10 @@ void addRunCommand(CLI::App& app) {
   const auto options = std::make_shared<RunOptions>();
   Launch& launch = options->launch;
   CLI::App& command = *app.add_subcommand("run", "Run a kernel on the CPU");
-  command.add_option("file", options->file, "A code object from any compiler, or LLVM IR");
-  command.add_option("--mcpu", options->cpu, "For IR, the processor; by default its target-cpu");
-  command.add_option("--kernel", options->kernel, "The kernel's name")->required();
+  command.add_option("file", options->file,
+                     "A code object or a file that holds some, assembly, or LLVM IR");
+  command.add_option("--mcpu", options->cpu, "The processor, if the file names none or several");
+  command.add_option("--kernel", options->kernel, "The kernel's name, mangled or not")->required();
   addExtentOption(command, "--grid", options->grid, "Work-groups in the grid")->required();
   addExtentOption(command, "--block", options->block, "Work-items in a group")->required();
   command

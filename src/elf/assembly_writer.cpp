@@ -25,9 +25,11 @@ public:
                     std::span<const EmittedKernel> kernels) {
     bool isHsa = module_.target.os == Os::Hsa;
     if (isHsa) {
-      line("\t.amdgcn_target \"{}\"", targetId(module_));
+      line("\t.amdgcn_target \"{}\"", targetId(module_.target));
       line("\t.amdhsa_code_object_version {}", module_.codeObjectVersion);
     }
+    if (!module_.assembly.empty())
+      line("\t.text\n{}", module_.assembly);
     if (const LineTable* table = lineTableOf(functions))
       for (size_t i = 0; i < table->files.size(); ++i)
         line("\t.file {} {} {}", i + 1, stringLiteral(table->files[i].directory),
@@ -73,14 +75,6 @@ private:
     std::string text;
     printSymbolName(text, name);
     return text;
-  }
-
-  static std::string stringLiteral(std::string_view text) {
-    std::string literal = "\"";
-    for (unsigned char c : text)
-      literal += c < ' ' || c > '~' || c == '"' || c == '\\' ? fmt::format("\\{:03o}", c)
-                                                             : std::string(1, static_cast<char>(c));
-    return literal + '"';
   }
 
   void writeDebugSections(std::span<const DebugSection> sections) {

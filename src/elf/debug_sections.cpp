@@ -2,6 +2,7 @@
 
 #include "elf/dwarf.h"
 #include "elf/elf_builder.h"
+#include "elf/leb128.h"
 #include "mir/module.h"
 
 namespace swell {
@@ -26,11 +27,7 @@ public:
   }
   void string(std::string_view text) { (section_.bytes += text) += '\0'; }
   /// Signed LEB128, whose bytes for a number that is not negative also read as unsigned.
-  void number(int64_t value) {
-    for (; !fitsSigned(value, 7); value >>= 7)
-      fixed<uint8_t>(value | 0x80);
-    fixed<uint8_t>(value & 0x7f);
-  }
+  void number(int64_t value) { section_.bytes += leb128(value, true); }
   void address(GlobalId function, uint64_t addend) {
     section_.references.push_back({size(), function, 0, addend});
     fixed<uint64_t>(0);

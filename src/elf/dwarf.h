@@ -37,10 +37,23 @@ enum LineOpcode : uint8_t {
   kAdvanceLine = 3,
   kSetFile = 4,
   kSetColumn = 5,
+  kNegateStatement = 6,
+  kSetBasicBlock = 7,
   kAdvanceAddressByConstant = 8,
   kAdvanceAddressFixed = 9,
+  kSetPrologueEnd = 10,
+  kSetEpilogueBegin = 11,
+  kSetIsa = 12,
 };
 
-enum ExtendedOpcode : uint8_t { kEndSequence = 1, kSetAddress = 2 };
+enum ExtendedOpcode : uint8_t { kEndSequence = 1, kSetAddress = 2, kSetDiscriminator = 4 };
+
+/// What a column of a table of files holds.
+enum Content : uint16_t {
+  kPathContent = 1,
+  kDirectoryContent = 2,
+  kChecksumContent = 5,
+  kSourceContent = 0x2001
+};
 
 } // namespace swell::dwarf

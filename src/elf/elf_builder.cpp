@@ -48,7 +48,17 @@ Elf64_Shdr headerOf(const ObjectSection& section) {
     header.sh_flags |= SHF_WRITE;
     break;
   }
+  header.sh_type = section.type != 0 ? section.type : header.sh_type;
+  header.sh_flags |= section.flags;
+  header.sh_entsize = section.entrySize;
   return header;
+}
+
+uint32_t specialSectionOf(const ObjectSymbol& symbol) {
+  constexpr uint32_t kLdsSection = 0xff00; // SHN_AMDGPU_LDS
+  // From kUndefined down.
+  constexpr uint32_t kIndices[] = {SHN_UNDEF, SHN_ABS, SHN_COMMON, kLdsSection};
+  return kIndices[ObjectSymbol::kUndefined - symbol.section];
 }
 
 Elf64_Shdr tableHeader(uint32_t type, uint64_t entrySize, uint32_t link, uint32_t info) {

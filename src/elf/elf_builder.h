@@ -40,6 +40,9 @@ Elf64_Sym symbolEntry(const ObjectSymbol& symbol, StringTable& names, uint32_t s
 /// The type, flags, size and alignment of a section's header.
 Elf64_Shdr headerOf(const ObjectSection& section);
 
+/// The SHN_* of a symbol that is in no section.
+uint32_t specialSectionOf(const ObjectSymbol& symbol);
+
 /// The header of a table whose entries have `entrySize` bytes, or of a string table for zero.
 Elf64_Shdr tableHeader(uint32_t type, uint64_t entrySize, uint32_t link = 0, uint32_t info = 0);
 

@@ -12,6 +12,7 @@ namespace {
 using Bytes = std::span<const uint8_t>;
 
 constexpr unsigned kOldKernelType = 10;
+constexpr uint32_t kMachineMask = 0xff;
 constexpr uint64_t kNoteAlignment = 4;
 
 [[noreturn]] void damaged(std::string_view what) {
@@ -158,7 +159,10 @@ std::vector<ElfSymbol> readSymbols(Bytes table, uint64_t count, Bytes strings) {
                        .weak = ELF64_ST_BIND(symbol.st_info) == STB_WEAK,
                        .exported = ELF64_ST_BIND(symbol.st_info) != STB_LOCAL,
                        .function = ELF64_ST_TYPE(symbol.st_info) == STT_FUNC,
-                       .oldKernel = ELF64_ST_TYPE(symbol.st_info) == kOldKernelType});
+                       .oldKernel = ELF64_ST_TYPE(symbol.st_info) == kOldKernelType,
+                       .common = symbol.st_shndx == SHN_COMMON,
+                       .type = static_cast<uint8_t>(ELF64_ST_TYPE(symbol.st_info)),
+                       .visibility = static_cast<uint8_t>(ELF64_ST_VISIBILITY(symbol.st_other))});
   }
   return symbols;
 }
@@ -191,9 +195,17 @@ void readDynamicTables(const DynamicTags& tags, LoadableElf& elf) {
   }
 }
 
+/// A file with too many for its header keeps the number in the first section header.
+uint64_t sectionCount(Bytes bytes, const Elf64_Ehdr& header) {
+  if (header.e_shnum != 0 || header.e_shoff == 0) {
+    return header.e_shnum;
+  }
+  return static_cast<uint32_t>(read<Elf64_Shdr>(bytes, header.e_shoff, "a section header").sh_size);
+}
+
 Elf64_Shdr sectionHeader(Bytes bytes, const Elf64_Ehdr& header, uint64_t index) {
-  const Bytes table =
-      slice(bytes, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), "the section header table");
+  const Bytes table = slice(bytes, header.e_shoff, sectionCount(bytes, header) * sizeof(Elf64_Shdr),
+                            "the section header table");
   return read<Elf64_Shdr>(table, index * sizeof(Elf64_Shdr), "a section header");
 }
 
@@ -221,9 +233,46 @@ bool looksLikeElf(Bytes bytes) {
   return bytes.size() >= SELFMAG && std::memcmp(bytes.data(), ELFMAG, SELFMAG) == 0;
 }
 
+bool isForAmdGpu(Bytes elf) {
+  return looksLikeElf(elf) && elf.size() >= offsetof(Elf64_Ehdr, e_version) &&
+         read<uint16_t>(elf, offsetof(Elf64_Ehdr, e_machine), "the ELF header") == EM_AMDGPU;
+}
+
+const Processor* findProcessorOf(const ElfHeader& header) {
+  const auto found =
+      std::ranges::find(processors(), header.flags & kMachineMask, &Processor::elfMachine);
+  return found == processors().end() ? nullptr : &*found;
+}
+
+Subtarget targetOfHeader(const ElfHeader& header) {
+  const Processor* processor = findProcessorOf(header);
+  if (processor == nullptr) {
+    fail("the code object is for an unknown processor (EF_AMDGPU_MACH {:#x})",
+         header.flags & kMachineMask);
+  }
+  const auto os = std::min<size_t>(std::ranges::find(kOsAbis, header.osAbi) - kOsAbis,
+                                   static_cast<size_t>(Os::None));
+  Subtarget target(*processor, static_cast<Os>(os));
+  // From version 4, HSA has two bits for each setting. The rest have one, for "on or any".
+  const bool hasTwoBits = target.os == Os::Hsa && header.abiVersion + kFirstCodeObjectVersion >= 4;
+  const auto apply = [&](Setting& setting, Feature feature, unsigned position) {
+    if (setting == Setting::Unsupported) {
+      return;
+    }
+    setting = hasTwoBits ? static_cast<Setting>(header.flags >> (8 + 2 * position) & 3)
+              : (header.flags >> (8 + position) & 1) != 0 ? Setting::Any
+                                                          : Setting::Off;
+    target.features.set(feature, setting == Setting::Any || setting == Setting::On);
+  };
+  apply(target.xnack, Feature::Xnack, 0);
+  apply(target.sramEcc, Feature::SramEcc, 1);
+  return target;
+}
+
 ElfHeader readElfHeader(Bytes bytes) {
   const Elf64_Ehdr header = readHeader(bytes);
-  return {header.e_flags, header.e_ident[EI_ABIVERSION], header.e_type == ET_REL};
+  return {header.e_flags, header.e_ident[EI_ABIVERSION], header.e_type == ET_REL,
+          header.e_ident[EI_OSABI]};
 }
 
 LoadableElf readLoadableElf(Bytes bytes) {
@@ -264,19 +313,45 @@ LoadableElf readLoadableElf(Bytes bytes) {
 }
 
 std::vector<ElfSection> readSections(Bytes bytes) {
-  const Elf64_Ehdr header = readHeader(bytes);
+  if (const Elf64_Ehdr header = readHeader(bytes); sectionCount(bytes, header) != header.e_shnum) {
+    fail("the code object has more than {} sections", SHN_LORESERVE);
+  }
+  return readHostSections(bytes);
+}
+
+std::vector<ElfSection> readHostSections(Bytes bytes) {
+  const auto header = read<Elf64_Ehdr>(bytes, 0, "the ELF header");
+  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB) {
+    fail("the ELF file is not for an AMD GPU, nor for a 64-bit little-endian host");
+  }
   std::vector<ElfSection> sections;
-  for (unsigned index = 0; index < header.e_shnum; ++index) {
+  for (uint64_t index = 0; index < sectionCount(bytes, header); ++index) {
     const Elf64_Shdr section = sectionHeader(bytes, header, index);
-    const Bytes names = contentsOf(bytes, sectionHeader(bytes, header, header.e_shstrndx));
+    const uint32_t nameTable = header.e_shstrndx == SHN_XINDEX
+                                   ? sectionHeader(bytes, header, 0).sh_link
+                                   : header.e_shstrndx;
+    const Bytes names = contentsOf(bytes, sectionHeader(bytes, header, nameTable));
     sections.push_back(
         {.name = names.empty() ? "" : stringAt(names, section.sh_name, "a section's name"),
          .contents = contentsOf(bytes, section),
          .loaded = section.sh_type == SHT_PROGBITS && (section.sh_flags & SHF_ALLOC) != 0,
          .executable = (section.sh_flags & SHF_EXECINSTR) != 0,
-         .compressed = (section.sh_flags & SHF_COMPRESSED) != 0});
+         .compressed = (section.sh_flags & SHF_COMPRESSED) != 0,
+         .type = section.sh_type,
+         .info = section.sh_info,
+         .flags = section.sh_flags,
+         .address = section.sh_addr,
+         .size = section.sh_size,
+         .alignment = section.sh_addralign,
+         .entrySize = section.sh_entsize});
   }
   return sections;
+}
+
+std::vector<Bytes> readMetadataNotes(Bytes notes) {
+  LoadableElf elf;
+  readNotes(notes, elf);
+  return std::move(elf.metadata);
 }
 
 LinkableElf readLinkableElf(Bytes bytes) {

@@ -173,7 +173,7 @@ private:
     append(encode(inst, function_.target), inst.opcode);
     if (printing_) {
       result.text += '\t';
-      printInstruction(result.text, inst, function_.target, &function_);
+      printInstruction(result.text, inst, function_.target, {&function_});
       result.text += '\n';
     }
   }
@@ -182,7 +182,7 @@ private:
     append(encodeDual(x, y, function_.target), x.opcode);
     if (printing_) {
       result.text += '\t';
-      printDual(result.text, x, y, function_.target, &function_);
+      printDual(result.text, x, y, function_.target, {&function_});
       result.text += '\n';
     }
   }

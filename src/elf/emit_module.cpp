@@ -2,6 +2,7 @@
 #include "elf/emit.h"
 
 #include "asm/instruction_printer.h"
+#include "elf/assembler/assemble.h"
 #include "elf/assembly_writer.h"
 #include "elf/debug_sections.h"
 #include "elf/elf_builder.h"
@@ -14,51 +15,43 @@ namespace swell {
 namespace {
 
 constexpr uint32_t kNoSymbol = UINT32_MAX;
-/// What an object may hold besides zeroed data. Code reaches data with 64-bit offsets, so this
-/// guards only the compiler's own memory.
-constexpr uint64_t kMaxSectionBytes = uint64_t{1} << 31;
 
-// By Relocation.
-constexpr RelocationType kRelocationTypes[] = {
-    RelocationType::Absolute32,       RelocationType::Absolute32Low,
-    RelocationType::Absolute32High,   RelocationType::Relative32Low,
-    RelocationType::Relative32High,   RelocationType::GotRelative32Low,
-    RelocationType::GotRelative32High};
-
-// By Os.
-constexpr uint8_t kOsAbis[] = {64, 65, 66, 0};
-
-uint32_t elfFlags(const Subtarget& target) {
-  constexpr uint32_t kGenericVersion = 1 << 24;
-  uint32_t flags = target.processor->elfMachine;
-  // Only HSA tells "any" from "on". Setting has the values of its two fields.
-  if (target.os != Os::Hsa)
-    return flags | uint32_t{target.has(Feature::Xnack)} << 8 |
-           uint32_t{target.has(Feature::SramEcc)} << 9;
-  return flags | static_cast<uint32_t>(target.xnack) << 8 |
-         static_cast<uint32_t>(target.sramEcc) << 10 |
-         (target.has(Feature::GenericTarget) ? kGenericVersion : 0);
-}
-
-class ObjectAssembler {
+class ModuleEmitter {
 public:
-  explicit ObjectAssembler(const Module& module)
+  explicit ModuleEmitter(const Module& module)
       : module_(module), choices_(chooseSections(module)),
         symbolOf_(module.globals.size(), kNoSymbol) {}
 
   ObjectFile assemble(std::span<const EmittedFunction> functions,
-                      std::span<const EmittedKernel> kernels) {
-    bool isHsa = module_.target.os == Os::Hsa;
-    object_.flags = elfFlags(module_.target);
-    object_.osAbi = kOsAbis[static_cast<unsigned>(module_.target.os)];
-    object_.abiVersion =
-        isHsa ? module_.codeObjectVersion - 2 : 0; // ELFABIVERSION_AMDGPU_HSA_V2 is 0.
-    for (GlobalId id : undefinedReferences(module_, functions))
+                      std::span<const EmittedKernel> kernels, OutputKind kind) {
+    streamer_.setTarget(module_.target, module_.codeObjectVersion);
+    auto emit = [&] { emitModule(functions, kernels); };
+    if (module_.assembly.empty())
+      emit();
+    else
+      assembleAround(module_, kind, streamer_, emit);
+    if (kind == OutputKind::Loadable)
+      requireDefinitions();
+    return std::move(object_);
+  }
+
+private:
+  struct Place {
+    uint32_t section = ObjectSymbol::kUndefined;
+    uint64_t offset = 0;
+    uint64_t size = 0;
+  };
+
+  void emitModule(std::span<const EmittedFunction> functions,
+                  std::span<const EmittedKernel> kernels) {
+    undefined_ = undefinedReferences(module_, functions);
+    for (GlobalId id : undefined_)
       addSymbol(id, STT_NOTYPE, {});
     for (const EmittedFunction& function : functions)
       addFunction(function);
-    for (ObjectSection& section : object_.sections)
-      endCode(section);
+    for (uint32_t section = 0; section < object_.sections.size(); ++section)
+      if (object_.sections[section].kind == SectionKind::Text)
+        endCode(section);
     for (const EmittedKernel& kernel : kernels) {
       if (symbolOf_[kernel.symbol] == kNoSymbol)
         addAlias(kernel.symbol);
@@ -71,56 +64,42 @@ public:
       if (module_.globals[id].kind == GlobalKind::Alias && symbolOf_[id] == kNoSymbol)
         addAlias(id);
     addRelocations(functions);
-    if (isHsa) {
-      std::string note = metadataNote(module_, kernels);
-      place({".note", SectionKind::Note}, 2, note, note.size());
-    }
+    if (module_.target.os == Os::Hsa)
+      streamer_.addNote(kNoteOwner, kMetadataNote, metadataNote(module_, kernels));
     addDebugSections(debugSections(module_, functions));
-    return std::move(object_);
   }
 
-private:
-  struct Place {
-    uint32_t section = ObjectSymbol::kUndefined;
-    uint64_t offset = 0;
-    uint64_t size = 0;
-  };
-
-  static void padCode(ObjectSection& section, uint64_t size, uint32_t word) {
-    while (section.bytes.size() < size)
-      section.bytes += bytesOf(word);
-    section.size = size;
+  /// As `ld.lld --no-undefined` does, this leaves only weak symbols for the loader to find.
+  void requireDefinitions() const {
+    for (GlobalId id : undefined_)
+      if (const Global& global = module_.globals[id];
+          !object_.symbols[symbolOf_[id]].isDefined() &&
+          (global.linkage != Linkage::ExternalWeak || !global.isPreemptible()))
+        fail(global.location,
+             "'{}' is used but not defined; define it, give a library that does with "
+             "--link-library, or compile with -c and link later",
+             global.name);
   }
 
   /// Appends `size` bytes, which start with `bytes` and go on with zeros.
   Place place(SectionChoice choice, unsigned alignLog2, std::string_view bytes, uint64_t size) {
-    auto found = std::ranges::find(object_.sections, choice.name, &ObjectSection::name);
-    uint32_t index = found - object_.sections.begin();
-    if (found == object_.sections.end())
-      object_.sections.push_back({std::string(choice.name), choice.kind});
-    ObjectSection& section = object_.sections[index];
-    uint64_t alignment = uint64_t{1} << alignLog2;
-    uint64_t offset = alignUp(section.size, alignment);
-    section.alignment = std::max(section.alignment, alignment);
-    bool isStored = choice.kind != SectionKind::Zeroed;
-    if (alignment >= kMaxSectionBytes || (isStored && offset + size > kMaxSectionBytes))
-      fail("section '{}' would take more than 2 GiB", choice.name);
-    if (choice.kind == SectionKind::Text)
-      padCode(section, offset, kNopWord);
-    if (isStored) {
-      section.bytes.resize(offset);
-      section.bytes += bytes;
-      section.bytes.resize(offset + size);
-    }
-    section.size = offset + size;
-    return {index, offset, size};
+    streamer_.switchTo({std::string(choice.name), choice.kind});
+    if (streamer_.section().kind != choice.kind)
+      fail("module-level assembly gives section '{}' other permissions than the module needs",
+           choice.name);
+    streamer_.align(uint64_t{1} << alignLog2);
+    Place where{streamer_.current(), streamer_.offset(), size};
+    bytes = bytes.substr(0, size);
+    streamer_.append(bytes);
+    streamer_.fill(size - bytes.size());
+    return where;
   }
 
-  void endCode(ObjectSection& section) const {
+  void endCode(uint32_t section) {
     CodeEnd end = codeEnd(module_.target);
-    uint64_t line = uint64_t{1} << end.lineLog2;
-    section.alignment = std::max(section.alignment, line);
-    padCode(section, alignUp(section.size, line) + end.count * sizeof(uint32_t), end.word);
+    streamer_.switchTo(section);
+    streamer_.align(uint64_t{1} << end.lineLog2, bytesOf(end.word));
+    streamer_.fill(end.count * sizeof(uint32_t), bytesOf(end.word));
   }
 
   void addSymbol(GlobalId id, uint8_t type, Place where) {
@@ -132,8 +111,7 @@ private:
       binding = STB_LOCAL;
       visibility = STV_DEFAULT;
     }
-    symbolOf_[id] = object_.symbols.size();
-    object_.symbols.push_back(
+    symbolOf_[id] = streamer_.addSymbol(
         {symbolName(global), where.section, where.offset, where.size, type, binding, visibility});
   }
 
@@ -149,16 +127,15 @@ private:
     Place where = place({".rodata", SectionKind::ReadOnly}, kDescriptorAlignLog2,
                         bytesOf(descriptor), sizeof descriptor);
     uint32_t code = symbolOf_[kernel.symbol];
-    object_.sections[where.section].relocations.push_back({where.offset + kDescriptorEntryOffset,
-                                                           code, RelocationType::Relative64,
-                                                           kDescriptorEntryOffset});
+    streamer_.relocate(where.section, {where.offset + kDescriptorEntryOffset, code,
+                                       RelocationType::Relative64, kDescriptorEntryOffset});
     // The descriptor's distance to the code is fixed when linking, so nothing may preempt the code.
     ObjectSymbol& entry = object_.symbols[code];
     ObjectSymbol symbol{entry.name + ".kd", where.section, where.offset,    where.size,
                         STT_OBJECT,         entry.binding, entry.visibility};
     if (entry.visibility == STV_DEFAULT)
       entry.visibility = STV_PROTECTED;
-    object_.symbols.push_back(std::move(symbol));
+    streamer_.addSymbol(std::move(symbol));
   }
 
   void addVariable(GlobalId id) {
@@ -180,15 +157,14 @@ private:
       fail(module_.globals[owner].location, "'{}' refers to '{}', which has no address",
            module_.globals[owner].name, module_.globals[target].name);
     const ObjectSymbol& symbol = object_.symbols[symbolOf_[owner]];
-    object_.sections[symbol.section].relocations.push_back(
-        {symbol.offset + offset, symbolOf_[target], type, addend});
+    streamer_.relocate(symbol.section, {symbol.offset + offset, symbolOf_[target], type, addend});
   }
 
   void addRelocations(std::span<const EmittedFunction> functions) {
     for (const EmittedFunction& function : functions)
       for (const auto& [offset, symbol] : function.references)
         relocate(function.global, offset,
-                 kRelocationTypes[static_cast<unsigned>(symbol.relocation)], symbol.global,
+                 kRelocationOfSpecifier[static_cast<unsigned>(symbol.relocation)], symbol.global,
                  symbol.offset);
     for (GlobalId id : module_.globals.ids()) {
       if (choices_[id].name.empty())
@@ -203,63 +179,53 @@ private:
   }
 
   /// References are to sections' own symbols, since another object can take a function's name.
-  void addDebugSections(std::vector<DebugSection> sections) {
+  void addDebugSections(const std::vector<DebugSection>& sections) {
     if (sections.empty())
       return;
-    uint32_t firstSection = object_.sections.size();
-    uint32_t firstSymbol = object_.symbols.size();
-    for (uint32_t i = 0; i < firstSection + sections.size(); ++i)
-      object_.symbols.push_back({"", i, 0, 0, STT_SECTION, STB_LOCAL});
-    for (DebugSection& section : sections) {
-      std::vector<ObjectRelocation> relocations;
-      for (auto [offset, function, target, addend] : section.references) {
+    std::vector<uint32_t> indices;
+    for (const DebugSection& section : sections) {
+      if (!streamer_.switchTo({std::string(section.name), SectionKind::Debug}))
+        fail("both the module and its assembly have a section '{}'", section.name);
+      streamer_.append(section.bytes);
+      indices.push_back(streamer_.current());
+    }
+    for (uint32_t section = 0; section < object_.sections.size(); ++section)
+      streamer_.sectionSymbol(section);
+    for (size_t i = 0; i < sections.size(); ++i) {
+      for (auto [offset, function, target, addend] : sections[i].references) {
         if (!function) {
-          relocations.push_back(
-              {offset, firstSymbol + firstSection + target, RelocationType::Absolute32});
+          streamer_.relocate(indices[i], {offset, streamer_.sectionSymbol(indices[target]),
+                                          RelocationType::Absolute32});
           continue;
         }
         const ObjectSymbol& code = object_.symbols[symbolOf_[function]];
-        relocations.push_back({offset, firstSymbol + code.section, RelocationType::Absolute64,
-                               static_cast<int64_t>(code.offset + addend)});
+        streamer_.relocate(indices[i], {offset, streamer_.sectionSymbol(code.section),
+                                        RelocationType::Absolute64,
+                                        static_cast<int64_t>(code.offset + addend)});
       }
-      object_.sections.push_back({std::string(section.name), SectionKind::Debug, 1,
-                                  section.bytes.size(), std::move(section.bytes),
-                                  std::move(relocations)});
     }
   }
 
   const Module& module_;
   IndexedVector<GlobalId, SectionChoice> choices_;
   IndexedVector<GlobalId, uint32_t> symbolOf_;
-  ObjectFile object_;
+  std::vector<GlobalId> undefined_;
+  Streamer streamer_;
+  ObjectFile& object_ = streamer_.object;
 };
-
-/// As `ld.lld --no-undefined` does, this leaves only weak symbols for the loader to find.
-void requireDefinitions(const Module& module, std::span<const EmittedFunction> functions) {
-  for (GlobalId id : undefinedReferences(module, functions))
-    if (const Global& global = module.globals[id];
-        global.linkage != Linkage::ExternalWeak || !global.isPreemptible())
-      fail(global.location,
-           "'{}' is used but not defined; define it, give a library that does with "
-           "--link-library, or compile with -c and link later",
-           global.name);
-}
 
 } // namespace
 
 std::string writeModule(const Module& module, std::span<const EmittedFunction> functions,
                         OutputKind kind) {
   bool isHsa = module.target.os == Os::Hsa;
-  if (isHsa && module.target.has(Feature::GenericTarget) && module.codeObjectVersion < 6)
-    fail("{} needs code object version 6", module.target.processor->name);
+  checkCodeObjectVersion(module.target, module.codeObjectVersion);
   // Only HSA has kernel descriptors and metadata.
   std::vector<EmittedKernel> kernels =
       isHsa ? findKernels(module, functions) : std::vector<EmittedKernel>();
   if (kind == OutputKind::Assembly)
     return writeAssembly(module, functions, kernels);
-  if (kind == OutputKind::Loadable)
-    requireDefinitions(module, functions);
-  ObjectFile object = ObjectAssembler(module).assemble(functions, kernels);
+  ObjectFile object = ModuleEmitter(module).assemble(functions, kernels, kind);
   return kind == OutputKind::Relocatable ? writeRelocatable(object) : writeLoadable(object);
 }
 

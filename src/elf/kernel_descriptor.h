@@ -1,6 +1,7 @@
 // The 64 bytes from which the hardware launches a kernel, and the directives that give them.
 #pragma once
 
+#include "elf/descriptor_fields.h"
 #include "elf/resource_usage.h"
 
 namespace swell {
@@ -17,10 +18,6 @@ struct KernelResources {
   bool hasDynamicStack = false;
 };
 KernelResources kernelResources(const EmittedFunction& kernel, const ResourceUsage& usage);
-
-constexpr unsigned kDescriptorAlignLog2 = 6;
-constexpr unsigned kDescriptorEntryOffset = 16; ///< Holds the code's distance from the descriptor.
-using KernelDescriptor = std::array<uint32_t, 16>;
 
 KernelDescriptor encodeDescriptor(const EmittedFunction& kernel, const KernelResources& resources);
 /// The lines between `.amdhsa_kernel` and `.end_amdhsa_kernel`.

@@ -23,10 +23,6 @@ bool isPreemptible(const ObjectSymbol& symbol) {
   return symbol.binding != STB_LOCAL && symbol.visibility == STV_DEFAULT;
 }
 
-bool usesGot(RelocationType type) {
-  return type == RelocationType::GotRelative32Low || type == RelocationType::GotRelative32High;
-}
-
 Elf64_Phdr segment(uint32_t type, uint32_t flags, const Elf64_Shdr& first, uint64_t alignment) {
   const uint64_t fileSize = first.sh_type == SHT_NOBITS ? 0 : first.sh_size;
   return {type,          flags,    first.sh_offset, first.sh_addr,
@@ -43,10 +39,11 @@ public:
     orderDynamicSymbols();
     planDynamicRelocations();
     layOut();
+    placeUnloadedSections();
     writeDynamicSymbols();
     relocate();
     elf_.write(dynamic_, 0, bytesOf(dynamicTags()));
-    writeDebugSections();
+    relocateUnloadedSections();
     writeSymbolTable();
     return elf_.finish(object_, segments());
   }
@@ -164,6 +161,7 @@ private:
     loads_.push_back({PT_LOAD, PF_R, 0, 0, 0, 0, 0, kPageSize});
     note_ = elf_.nextIndex();
     placeAll(SectionKind::Note);
+    lastNote_ = elf_.nextIndex() - 1;
     symbols_ = place(".dynsym", tableHeader(SHT_DYNSYM, sizeof(Elf64_Sym), 0, 1),
                      bytesOf(dynamicSymbols_).size());
     Elf64_Shdr gnuHeader = tableHeader(SHT_GNU_HASH, 0, symbols_);
@@ -206,11 +204,11 @@ private:
   uint64_t addressOf(uint32_t section) { return elf_.header(section).sh_addr; }
 
   uint32_t sectionOf(const ObjectSymbol& symbol) {
-    return symbol.isDefined() ? sectionIndex_[symbol.section] : SHN_UNDEF;
+    return symbol.isInSection() ? sectionIndex_[symbol.section] : specialSectionOf(symbol);
   }
 
   uint64_t addressOf(const ObjectSymbol& symbol) {
-    return addressOf(sectionOf(symbol)) + symbol.offset;
+    return (symbol.isInSection() ? addressOf(sectionOf(symbol)) : 0) + symbol.offset;
   }
 
   void writeDynamicSymbols() {
@@ -246,6 +244,18 @@ private:
     case RelocationType::Relative64:
       elf_.write(section, relocation.offset, bytes);
       break;
+    case RelocationType::Branch16: {
+      const int64_t words = static_cast<int64_t>(distance) / 4 - 1;
+      if (!fitsSigned(words, 16) || distance % 4 != 0)
+        fail("a branch to '{}' is out of range", symbol.name);
+      elf_.write(section, relocation.offset, bytesOf(static_cast<int16_t>(words)));
+      break;
+    }
+    case RelocationType::Relative32:
+    case RelocationType::GotRelative32:
+      if (!fitsSigned(static_cast<int64_t>(distance), 32))
+        fail("the distance to '{}' does not fit 32 bits", symbol.name);
+      [[fallthrough]];
     case RelocationType::Relative32Low:
     case RelocationType::GotRelative32Low:
       elf_.write(section, relocation.offset, bytes.substr(0, sizeof(uint32_t)));
@@ -306,16 +316,26 @@ private:
     return tags;
   }
 
-  /// They are not loaded, so their addresses are the file's. Each starts at 0, which is what a
-  /// reference to one already holds.
-  void writeDebugSections() {
-    for (const ObjectSection& section : object_.sections) {
-      if (section.kind != SectionKind::Debug)
+  void placeUnloadedSections() {
+    for (size_t i = 0; i < object_.sections.size(); ++i)
+      if (const ObjectSection& section = object_.sections[i];
+          section.kind == SectionKind::Debug && section.name != ".note.GNU-stack")
+        sectionIndex_[i] = elf_.append(section.name, headerOf(section), section.bytes);
+  }
+
+  /// They hold the file's addresses, and each of them starts at 0.
+  void relocateUnloadedSections() {
+    for (size_t i = 0; i < object_.sections.size(); ++i) {
+      if (object_.sections[i].kind != SectionKind::Debug || sectionIndex_[i] == 0)
         continue;
-      const uint32_t index = elf_.append(section.name, headerOf(section), section.bytes);
-      for (const auto& [offset, symbol, type, addend] : section.relocations)
-        if (type == RelocationType::Absolute64)
-          elf_.write(index, offset, bytesOf(addressOf(object_.symbols[symbol]) + addend));
+      for (const auto& [offset, symbol, type, addend] : object_.sections[i].relocations) {
+        if (type != RelocationType::Absolute64 && type != RelocationType::Absolute32)
+          fail("section '{}' is not loaded, so it can hold only plain addresses",
+               object_.sections[i].name);
+        const uint64_t address = addressOf(object_.symbols[symbol]) + addend;
+        elf_.write(sectionIndex_[i], offset,
+                   bytesOf(address).substr(0, type == RelocationType::Absolute64 ? 8 : 4));
+      }
     }
   }
 
@@ -348,8 +368,11 @@ private:
     relro_.p_align = 1;
     all.push_back(relro_);
     all.push_back({PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 0, 0, 0});
-    if (has(SectionKind::Note))
-      all.push_back(segment(PT_NOTE, PF_R, elf_.header(note_), 4));
+    if (has(SectionKind::Note)) {
+      Elf64_Shdr notes = elf_.header(note_);
+      notes.sh_size = addressOf(lastNote_) + elf_.header(lastNote_).sh_size - notes.sh_addr;
+      all.push_back(segment(PT_NOTE, PF_R, notes, 4));
+    }
     return all;
   }
 
@@ -373,6 +396,7 @@ private:
 
   // Indices of the sections that the linker makes.
   uint32_t note_ = 0;
+  uint32_t lastNote_ = 0;
   uint32_t symbols_ = 0;
   uint32_t gnuHash_ = 0;
   uint32_t systemVHash_ = 0;

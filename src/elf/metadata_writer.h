@@ -21,10 +21,7 @@ std::vector<EmittedKernel> findKernels(const Module& module,
 /// What a reader of the metadata would learn. An argument with no OpenCL type has its IR type.
 KernelMetadata metadataOf(const Module& module, const EmittedKernel& kernel);
 
-/// "amdgcn-amd-amdhsa--gfx1100" or the like.
-std::string targetId(const Module& module);
-
-/// The contents of `.note`.
+/// The MessagePack of the note.
 std::string metadataNote(const Module& module, std::span<const EmittedKernel> kernels);
 std::string metadataYaml(const Module& module, std::span<const EmittedKernel> kernels);
 

@@ -2,12 +2,10 @@
 #pragma once
 
 #include "elf/emit.h"
-#include "elf/object_file.h"
+#include "elf/streamer.h"
 #include "mir/module.h"
 
 namespace swell {
-
-constexpr uint32_t kNopWord = 0xbf800000;
 
 /// Instruction prefetch runs past the last instruction, so whole cache lines of filler follow it.
 struct CodeEnd {

@@ -88,7 +88,8 @@ private:
     const Inst& inst = function_[id];
     const InlineAssembly& source = function_.module.inlineAssembly[inst[inst.defCount].payload];
     try {
-      return parseAssembly(substitute(source.text, inst, id), function_.target);
+      return parseAssembly(substitute(source.text, inst, id), function_.target,
+                           function_.module.assembly);
     } catch (const Error& error) {
       fail(inst.location, "in inline assembly: {}", error.what());
     }
@@ -117,7 +118,8 @@ private:
       }
       Inst view = statements[i].view();
       // A sequence stays as its author ordered it. One instruction moves as any other does.
-      view.flags.set(InstFlag::SideEffects, statements.size() > 1);
+      if (statements.size() > 1)
+        view.flags.set(InstFlag::SideEffects);
       Inst& inst = builder_.emit(view.opcode, view.defs(), view.uses(), view.flags);
       if (inst.operandCount == 0 || !inst[0].isBlock())
         continue;

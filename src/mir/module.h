@@ -93,6 +93,8 @@ struct Module {
   bool isWholeProgram = false;
   IndexedVector<GlobalId, Global> globals;
   std::vector<InlineAssembly> inlineAssembly;
+  std::string assembly; ///< All the inputs' `module asm`, with a line break after each line.
+  SourceLocation assemblyLocation;
   unsigned calleeAgprs = 0; ///< What callers must leave for their callees' assembly.
   std::vector<std::string> unlistedIntrinsics; ///< Their names, by the operand's variant.
   /// SCRATCH_RSRC_DWORD0 and 1, which a driver sets where no input describes scratch memory.

@@ -69,7 +69,8 @@ public:
   explicit InterfacePrinter(const Linker& linker) : linker_(linker), module_(linker.module) {}
 
   std::string print() {
-    std::string globals;
+    std::string globals =
+        module_.assembly.empty() ? "" : fmt::format("module asm {}\n", inQuotes(module_.assembly));
     std::string retained;
     size_t retainedCount = 0;
     for (GlobalId id : module_.globals.ids()) {

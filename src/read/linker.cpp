@@ -123,8 +123,10 @@ void Linker::openUnits() {
     unit.input = units_.size() - 1;
     unit.start.offset = base;
     base += input.locationCount();
-    if (unit.assembly)
-      fail(unit.assembly, "module-level assembly is not supported");
+    if (module.assembly.empty())
+      module.assemblyLocation = unit.assemblyLocation;
+    if (module.assembly += unit.assembly; !unit.assembly.empty() && !unit.assembly.ends_with('\n'))
+      module.assembly += '\n';
     for (uint32_t i = 0; i < unit.symbols.size(); ++i)
       share({&unit, i});
   }

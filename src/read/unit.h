@@ -158,7 +158,8 @@ public:
   IndexedVector<MetadataId, Node> nodes;
   std::optional<std::string> triple;
   SourceLocation tripleLocation;
-  SourceLocation assembly; ///< Where it has module-level assembly, if it does.
+  std::string assembly; ///< At the level of the module.
+  SourceLocation assemblyLocation;
 
   // The linker sets these.
   bool isLibrary = false;

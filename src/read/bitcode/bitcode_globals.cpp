@@ -92,7 +92,8 @@ BitcodeUnit::BitcodeUnit(std::string_view bytes, uint32_t base, Linker& linker)
     triple = file_.textOf(file_.triple);
   tripleLocation = {base};
   if (file_.assembly.count > 0)
-    assembly = {base};
+    assembly = file_.textOf(file_.assembly);
+  assemblyLocation = {base};
   std::string layout = '-' + file_.textOf(file_.dataLayout);
   checkDataLayout(layout, {});
   if (size_t at = layout.find("-A"); at != std::string::npos) {

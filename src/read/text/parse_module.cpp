@@ -66,8 +66,10 @@ void Parser::indexEntity() {
   case Token::ModuleAsm:
     next();
     expect(Token::Asm, "'asm'");
-    if (!parseString().empty() && !assembly)
-      assembly = where;
+    if (assembly.empty())
+      assemblyLocation = where;
+    if (assembly += parseString(); !assembly.empty() && !assembly.ends_with('\n'))
+      assembly += '\n';
     return;
   case Token::UseListOrder:
     return skipUseListOrder();

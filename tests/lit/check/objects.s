@@ -10,10 +10,10 @@
 // RUN: swell check %t.o --function k --ignore wait,register | FileCheck %s --check-prefix=IGNORED
 // IGNORED: 0 findings in {{[0-9]+}} instructions of 2 functions
 // RUN: not swell check %t.o --function none 2>&1 | FileCheck %s --check-prefix=NONE
-// NONE: error: there is no function 'none'
+// NONE: error: there is no kernel or function 'none'; the kernels are 'k'
 // RUN: head -c 200 %t.o > %t.short
-// RUN: not swell check %s %t.short 2>&1 | FileCheck %s --check-prefix=BAD
-// BAD: objects.s: error: the file is not an ELF code object
+// RUN: not swell check %S/Inputs/damage_objects.py %t.short 2>&1 | FileCheck %s --check-prefix=BAD
+// BAD: damage_objects.py: error: the file is not an ELF code object
 // BAD: short: error: the code object is damaged
 // RUN: %python %S/Inputs/damage_objects.py %t.damaged %t.o %t.so
 

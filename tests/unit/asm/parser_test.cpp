@@ -120,7 +120,7 @@ TEST(Parser, SaysWhatIsWrong) {
            {"s_branch elsewhere", "label in the same"},
            {"s_branch 4", "label in the same"},
            {"a:\na:", "defined twice"},
-           {".long 0", "directives are not supported"},
+           {".long 0", "can be in module-level assembly"},
            {"/* open", "never ends"},
            {deep, "nested too deeply"},
        }) {

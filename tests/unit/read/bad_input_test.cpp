@@ -40,7 +40,6 @@ TEST(BadInput, Syntax) {
   expectError("@x = global ^fp128 zeroinitializer", "a type that swell supports");
   expectError("@x = global i8 0 ^#name", "the number of a group");
   expectError("define ^x86_stdcallcc void @f() { ret void }", "calling convention");
-  expectError("^module asm \"s_nop 0\"", "module-level assembly");
   expectError("^target triple = \"x86_64-linux-gnu\"", "amdgcn");
 }
 
