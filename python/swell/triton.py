@@ -53,6 +53,7 @@ class StrictBackend(HIPBackend):
     """Triton's AMD back end with its last two stages replaced. Triton makes one for each kernel."""
 
     llvm_optimizer = False
+    is_emulated = False
     _code: CodeObject | None = None
 
     def runs_llvm_optimizer(self) -> bool:
@@ -66,7 +67,9 @@ class StrictBackend(HIPBackend):
     def hash(self) -> str:
         # Triton's cache must not give LLVM's code for swell's, nor the reverse.
         optimizer = "llvm" if self.runs_llvm_optimizer() else "own"
-        return f"{super().hash()}-swell-{build_key()}-{optimizer}-optimizer"
+        # Nor may the autotuner's cache give modelled times to a real GPU.
+        gpu = "emulated" if self.is_emulated else "real"
+        return f"{super().hash()}-swell-{build_key()}-{optimizer}-optimizer-{gpu}"
 
     def make_llir(self, src: ir.module, metadata: dict[str, Any], options: HIPOptions) -> str:
         # Such a kernel may reach tensors that are not its arguments.
@@ -212,8 +215,11 @@ def install(
         _triton_driver.activate(_triton_driver.EmulatedDriver(emulate, device or Device()))
     elif device is not None:
         raise ValueError("a device needs `emulate`, the name of its processor")
+    else:
+        _triton_driver.deactivate()
     base = Backend if fallback else StrictBackend
-    use_backend(type(base.__name__, (base,), {"llvm_optimizer": llvm_optimizer}))
+    settings = {"llvm_optimizer": llvm_optimizer, "is_emulated": emulate is not None}
+    use_backend(type(base.__name__, (base,), settings))
 
 
 def uninstall() -> None:

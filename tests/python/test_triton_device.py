@@ -18,6 +18,7 @@ import triton.language as tl
 import triton.testing
 import triton_device_kernels as kernels
 from numpy.typing import NDArray
+from triton.compiler import make_backend
 from triton.runtime.jit import JITFunction
 from triton.tools.tensor_descriptor import TensorDescriptor
 
@@ -163,6 +164,14 @@ def test_a_compiled_kernel_and_the_device_s_properties() -> None:
     compiled[(1, 1, 1)](out, x, 1, 4, 4, 1, None, 8)
     assert out.all() and compiled.n_regs > 0
     assert triton.runtime.driver.active.utils.get_device_properties(0)["max_shared_mem"] == 65536
+
+
+def test_a_real_gpu_does_not_share_the_cache() -> None:
+    target = triton.runtime.driver.active.get_current_target()
+    emulated = make_backend(target).hash()
+    swell.triton.install(fallback=False)
+    assert make_backend(target).hash() != emulated
+    assert triton.runtime.driver._active is None
 
 
 def test_uninstall_and_bad_settings() -> None:
