@@ -72,8 +72,9 @@ class StrictBackend(HIPBackend):
         return f"{super().hash()}-swell-{build_key()}-{optimizer}-optimizer-{gpu}"
 
     def make_llir(self, src: ir.module, metadata: dict[str, Any], options: HIPOptions) -> str:
-        # Such a kernel may reach tensors that are not its arguments.
-        metadata["makes_pointers"] = "tt.int_to_ptr" in str(src)
+        if self.is_emulated:
+            # Such a kernel may reach tensors that are not its arguments.
+            metadata["makes_pointers"] = "tt.int_to_ptr" in str(src)
         stage = HIPBackend.make_llir
         if not self.runs_llvm_optimizer():
             # Triton's own code runs, so all that it does round the optimiser is kept. It gets a
