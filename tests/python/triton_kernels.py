@@ -23,9 +23,9 @@ def vector_add(total, left, right, count, WIDTH: tl.constexpr):
 
 @triton.jit
 def has_a_directive(values, WIDTH: tl.constexpr):
-    """swell refuses directives in inline assembly."""
+    """swell refuses data in inline assembly. This word is `s_nop 0`."""
     at = values + tl.arange(0, WIDTH)
-    text: tl.constexpr = ".if 1\nv_add_nc_u32 $0, 1, $1\n.endif"
+    text: tl.constexpr = ".long 0xbf800000\nv_add_nc_u32 $0, 1, $1"
     tl.store(at, tl.inline_asm_elementwise(text, "=v,v", [tl.load(at)], tl.int32, True, 1))
 
 
