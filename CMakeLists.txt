@@ -107,6 +107,7 @@ swell_folder(regalloc analysis)
 swell_folder(asm mir)
 swell_folder(elf asm)
 target_link_libraries(swell_elf PRIVATE ${YAML_LIBRARY} ${ZLIB_LIBRARY} ${ZSTD_LIBRARY})
+target_compile_definitions(swell_elf PRIVATE SWELL_VERSION="${PROJECT_VERSION}")
 swell_folder(finalize analysis elf)
 swell_folder(mirtext read abi regbank asm)
 target_link_libraries(swell_mirtext PRIVATE ${YAML_LIBRARY})
@@ -148,7 +149,9 @@ if(SWELL_STATIC)
   add_custom_command(TARGET swell POST_BUILD COMMAND ${CMAKE_COMMAND} -E rename swell swell-unstripped
                      COMMAND ${CMAKE_STRIP} -o swell swell-unstripped)
 endif()
-add_custom_command(TARGET swell POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink swell swell-llc)
+foreach(name swell-llc swell-cc)
+  add_custom_command(TARGET swell POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink swell ${name})
+endforeach()
 
 set_source_files_properties(src/cli/heap.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -29,3 +29,11 @@ file(RELATIVE_PATH preload_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL
 target_compile_definitions(swell PRIVATE SWELL_PRELOAD_FROM_BIN="${preload_from_bin}")
 target_link_libraries(swell PRIVATE swell_exec)
 add_dependencies(swell swell_preload)
+
+# `swell cc` has clang find swell in the same folder, as its linker.
+file(RELATIVE_PATH program_from_preload ${CMAKE_INSTALL_FULL_LIBDIR}/swell ${CMAKE_INSTALL_FULL_BINDIR}/swell)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/preload ${PROJECT_BINARY_DIR}/installed-linkers)
+foreach(name lld ld.lld)
+  file(CREATE_LINK ../swell ${PROJECT_BINARY_DIR}/preload/${name} SYMBOLIC)
+  file(CREATE_LINK ${program_from_preload} ${PROJECT_BINARY_DIR}/installed-linkers/${name} SYMBOLIC)
+endforeach()

@@ -98,6 +98,14 @@ void describeVersion5(Function& kernel, uint32_t first, bool usesDynamicLds) {
 
 } // namespace
 
+Flags<HiddenArgument> hiddenArgumentsAt(uint64_t offset, uint64_t size) {
+  Flags<HiddenArgument> found;
+  for (const Slot& slot : kSlots)
+    if (slot.waiver && (offset - slot.offset < slot.size || slot.offset - offset < size))
+      found.set(*slot.waiver);
+  return found;
+}
+
 uint32_t hiddenArgumentOffset(const Function& kernel) {
   return kernel.info.kernargBytes - hiddenBytes(kernel);
 }

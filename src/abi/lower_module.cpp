@@ -42,7 +42,7 @@ void runOn(const Global& global, void (*step)(Function&)) {
 
 } // namespace
 
-void lowerModule(Module& module) {
+void lowerModule(Module& module, bool waivesServices) {
   for (Global& global : module.globals) {
     if (global.function) {
       unifyReturns(*global.function);
@@ -64,6 +64,8 @@ void lowerModule(Module& module) {
       identifyMemoryObjects(*global.function);
   IndexedVector<GlobalId, uint8_t> usesDynamicLds = layOutLds(module, *graph);
   deriveInputs(module, *graph);
+  if (waivesServices)
+    waiveUnusedServices(module, *graph);
   for (GlobalId id : module.globals.ids()) {
     if (Function* function = module.globals[id].function.get()) {
       if (function->info.isKernel())

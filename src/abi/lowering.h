@@ -18,6 +18,11 @@ IndexedVector<GlobalId, uint8_t> layOutLds(Module& module, CallGraph& graph);
 /// Sets each function's `inputs` to those that it or its callees read.
 void deriveInputs(Module& module, const CallGraph& graph);
 
+/// Those that can be waived and lie in that part of the hidden arguments, from version 5.
+Flags<HiddenArgument> hiddenArgumentsAt(uint64_t offset, uint64_t size);
+/// Waives the host-call buffer and the heap of kernels that never read them. Inputs come first.
+void waiveUnusedServices(Module& module, const CallGraph& graph);
+
 /// Appends a kernel's hidden arguments to its metadata.
 void addHiddenArguments(Function& kernel, bool usesDynamicLds);
 /// The offset of the first, in a kernel that has them.

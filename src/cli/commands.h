@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ struct InputError {
 };
 
 void addAssembleCommand(CLI::App& app);
+void addCcCommand(CLI::App& app);
 void addCheckCommand(CLI::App& app);
 void addCompileCommand(CLI::App& app);
 void addDiffCommand(CLI::App& app);
@@ -31,6 +33,11 @@ void addLlcCommand(CLI::App& app);
 void addReportCommand(CLI::App& app);
 void addRunCommand(CLI::App& app);
 void addTargetsCommand(CLI::App& app);
+
+/// Ends a command with another program's words, and has `action` run with them just as they were
+/// typed.
+void addProgramOption(CLI::App& command, const char* description,
+                      std::function<void(std::vector<std::string>)> action);
 
 /// An option that takes one to three sizes, with commas between.
 CLI::Option* addExtentOption(CLI::App& command, const char* name, std::vector<uint32_t>& extent,

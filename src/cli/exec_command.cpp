@@ -1,4 +1,5 @@
 // `swell exec`: becomes a program, with the library that stands in for AMD's HSA runtime preloaded.
+#include "cli/child_process.h"
 #include "cli/commands.h"
 #include "exec/options.h"
 #include "runtime/profile.h"
@@ -6,10 +7,7 @@
 #include "support/file.h"
 
 #include <CLI/CLI.hpp>
-#include <csignal>
-#include <cstring>
 #include <filesystem>
-#include <unistd.h>
 
 namespace swell {
 namespace {
@@ -17,19 +15,7 @@ namespace {
 struct ExecRequest {
   exec::Options options;
   std::string profile;
-  std::vector<std::string> command;
 };
-
-/// It is beside the program in a build tree, and with the libraries once installed.
-std::filesystem::path findHsaLibrary() {
-  const std::filesystem::path folder =
-      std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  for (const char* place : {"preload", SWELL_PRELOAD_FROM_BIN})
-    if (auto path = (folder / place / "libhsa-runtime64.so").lexically_normal(); exists(path))
-      return path;
-  fail("swell's libhsa-runtime64.so is not in {}",
-       (folder / SWELL_PRELOAD_FROM_BIN).lexically_normal().string());
-}
 
 void appendToVariable(const char* name, const std::string& item) {
   const char* old = std::getenv(name);
@@ -50,9 +36,9 @@ void startProfile(const std::string& path) {
   setenv(exec::kProfileVariable, std::filesystem::absolute(path).c_str(), 1);
 }
 
-[[noreturn]] void becomeProgram(ExecRequest& request) {
+[[noreturn]] void runOnEmulatedGpu(ExecRequest& request, Words command) {
   request.options.mcpu = exec::targetIdOf(exec::parseDevice(request.options.mcpu));
-  const std::filesystem::path library = findHsaLibrary();
+  const std::filesystem::path library = findPrivateFile("libhsa-runtime64.so");
   if (library.string().find_first_of(" :") != std::string::npos)
     fail("LD_PRELOAD cannot name '{}', because of a space or a colon in it", library.string());
   setenv(exec::kOptionsVariable, exec::formatOptions(request.options).c_str(), 1);
@@ -60,14 +46,7 @@ void startProfile(const std::string& path) {
   appendToVariable("LD_PRELOAD", library);
   // For a program that opens HSA by name, where AMD's is not installed.
   appendToVariable("LD_LIBRARY_PATH", library.parent_path());
-  std::signal(SIGXFSZ, SIG_DFL);
-
-  std::vector<char*> arguments;
-  for (std::string& argument : request.command)
-    arguments.push_back(argument.data());
-  arguments.push_back(nullptr);
-  execvp(arguments[0], arguments.data());
-  fail("cannot run '{}': {}", request.command[0], std::strerror(errno));
+  becomeProgram(std::move(command));
 }
 
 } // namespace
@@ -91,9 +70,8 @@ void addExecCommand(CLI::App& app) {
       .add_option("--profile", request->profile,
                   "Write what each kernel and source line cost over all launches, as JSON")
       ->option_text("FILE");
-  command.add_option("command", request->command, "The program and its arguments")->required();
-  command.positionals_at_end();
-  command.callback([request] { becomeProgram(*request); });
+  addProgramOption(command, "The program and its arguments",
+                   [request](Words words) { runOnEmulatedGpu(*request, std::move(words)); });
 }
 
 } // namespace swell

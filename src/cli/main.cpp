@@ -1,4 +1,5 @@
 // The `swell` program. Exit status: 0 done, 1 the input is wrong, 2 wrong usage.
+#include "cli/cc_command.h"
 #include "cli/commands.h"
 #include "support/error.h"
 
@@ -9,19 +10,26 @@ namespace {
 
 using namespace swell;
 
+std::span<char*> typedWords;
+
 struct Command {
   std::string_view name;
   void (*add)(CLI::App&);
   bool hasLlvmFlags = false;
 };
 
-constexpr Command kCommands[] = {
-    {"compile", addCompileCommand, true}, {"llc", addLlcCommand, true},
-    {"report", addReportCommand, true},   {"run", addRunCommand, true},
-    {"as", addAssembleCommand, true},     {"dis", addDisassembleCommand, true},
-    {"check", addCheckCommand, true},     {"diff", addDiffCommand, true},
-    {"eval", addEvalCommand, true},       {"exec", addExecCommand},
-    {"targets", addTargetsCommand}};
+constexpr Command kCommands[] = {{"compile", addCompileCommand, true},
+                                 {"llc", addLlcCommand, true},
+                                 {"report", addReportCommand, true},
+                                 {"run", addRunCommand, true},
+                                 {"as", addAssembleCommand, true},
+                                 {"dis", addDisassembleCommand, true},
+                                 {"check", addCheckCommand, true},
+                                 {"diff", addDiffCommand, true},
+                                 {"eval", addEvalCommand, true},
+                                 {"exec", addExecCommand},
+                                 {"cc", addCcCommand},
+                                 {"targets", addTargetsCommand}};
 
 /// LLVM's long options have one dash, and CLI11's have two.
 void addSecondDashes(std::vector<std::string>& arguments) {
@@ -38,6 +46,12 @@ void addSecondDashes(std::vector<std::string>& arguments) {
 int run(std::string_view program, std::vector<std::string> arguments) {
   if (program.ends_with("swell-llc"))
     arguments.insert(arguments.begin(), "llc");
+  if (program.ends_with("swell-cc"))
+    arguments.insert(arguments.begin(), "cc");
+  if (const auto name = program.substr(program.rfind('/') + 1); name == "lld" || name == "ld.lld") {
+    actAsLinker(name, arguments);
+    return 0;
+  }
   if (!arguments.empty() && arguments[0] == "help") {
     arguments.erase(arguments.begin());
     arguments.emplace_back("--help");
@@ -77,7 +91,23 @@ int run(std::string_view program, std::vector<std::string> arguments) {
 
 } // namespace
 
+void swell::addProgramOption(CLI::App& command, const char* description,
+                             std::function<void(std::vector<std::string>)> action) {
+  const CLI::Option* option = command.add_option("command")
+                                  ->description(description)
+                                  ->required()
+                                  ->expected(1, -1)
+                                  ->allow_extra_args();
+  command.positionals_at_end();
+  // CLI11 would take "[a,b]" for a list, so it only counts the words.
+  command.callback([&command, option, action = std::move(action)] {
+    const auto words = typedWords.last(std::ranges::count(command.parse_order(), option));
+    action({words.begin(), words.end()});
+  });
+}
+
 int main(int argc, char** argv) {
+  typedWords = {argv, argv + argc};
   // A write past `ulimit -f` then fails, as on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   try {

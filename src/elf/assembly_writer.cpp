@@ -190,7 +190,8 @@ private:
 
 std::string writeAssembly(const Module& module, std::span<const EmittedFunction> functions,
                           std::span<const EmittedKernel> kernels) {
-  return AssemblyWriter(module).write(functions, kernels);
+  return AssemblyWriter(module).write(functions, kernels) + "\t.ident\t\"swell " SWELL_VERSION
+                                                            "\"\n";
 }
 
 } // namespace swell

@@ -30,6 +30,7 @@ public:
       emit();
     else
       assembleAround(module_, kind, streamer_, emit);
+    streamer_.identify("swell " SWELL_VERSION);
     if (kind == OutputKind::Loadable)
       requireDefinitions();
     return std::move(object_);

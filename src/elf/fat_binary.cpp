@@ -88,7 +88,15 @@ void readFatBinary(std::string_view bytes, UnpackingBudget& budget,
   };
   if (bytes.starts_with(kThinArchiveMagic))
     fail("a thin archive holds only the names of its members; give swell those files");
-  bytes.starts_with(kArchiveMagic) ? forEachMember(bytes, readMember) : readMember("", bytes);
+  if (!readArchive(bytes, readMember))
+    readMember("", bytes);
+}
+
+bool readArchive(std::string_view bytes,
+                 const std::function<void(std::string_view, std::string_view)>& visit) {
+  if (bytes.starts_with(kArchiveMagic))
+    forEachMember(bytes, visit);
+  return bytes.starts_with(kArchiveMagic);
 }
 
 } // namespace swell

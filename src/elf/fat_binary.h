@@ -14,4 +14,8 @@ bool looksLikeBinary(std::string_view bytes);
 void readFatBinary(std::string_view bytes, UnpackingBudget& budget,
                    const std::function<void(std::string_view member, const BundleEntry&)>& visit);
 
+/// Calls `visit` with each member's name and contents, and returns whether it is an archive.
+bool readArchive(std::string_view bytes,
+                 const std::function<void(std::string_view, std::string_view)>& visit);
+
 } // namespace swell

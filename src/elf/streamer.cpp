@@ -122,6 +122,18 @@ void Streamer::addNote(std::string_view owner, uint32_t type, std::string_view c
   current_ = before;
 }
 
+void Streamer::identify(std::string_view tool) {
+  uint32_t before = current_;
+  if (switchTo({.name = ".comment",
+                .kind = SectionKind::Debug,
+                .flags = SHF_MERGE | SHF_STRINGS,
+                .entrySize = 1}))
+    fill(1);
+  append(tool);
+  fill(1);
+  current_ = before;
+}
+
 uint32_t Streamer::addSymbol(ObjectSymbol symbol) {
   object.symbols.push_back(std::move(symbol));
   return object.symbols.size() - 1;

@@ -42,6 +42,8 @@ public:
   void patch(uint32_t section, uint64_t offset, std::string_view bytes);
   /// An ELF note, in `.note`. The current section stays.
   void addNote(std::string_view owner, uint32_t type, std::string_view contents);
+  /// Adds the name of a tool to `.comment`. The current section stays.
+  void identify(std::string_view tool);
 
   uint32_t addSymbol(ObjectSymbol symbol);
   /// The symbol that stands for the start of a section.

@@ -2,22 +2,15 @@
 
 #include "exec/options.h"
 #include "exec/status.h"
+#include "support/demangle.h"
 #include "support/error.h"
-
-#include <cstdlib>
-#include <cxxabi.h>
 
 namespace swell::exec {
 namespace {
 
 emulator::Kernel demangledKernel(const emulator::CodeObject& object, std::string_view name) {
   emulator::Kernel kernel = object.kernel(name);
-  if (name.starts_with("_Z")) {
-    char* plain = abi::__cxa_demangle(kernel.metadata.name.c_str(), nullptr, nullptr, nullptr);
-    if (plain != nullptr)
-      kernel.metadata.name = plain;
-    std::free(plain);
-  }
+  kernel.metadata.name = demangled(name);
   return kernel;
 }
 

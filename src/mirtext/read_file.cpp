@@ -78,12 +78,12 @@ void addCallees(Function& function) {
 }
 
 /// Lowers the module, and notes which functions that removes.
-void lower(MirFile& file) {
+void lower(MirFile& file, bool waivesServices = false) {
   Module& module = *file.module;
   file.documents.resize(module.globals.size());
   for (GlobalId id : module.globals.ids())
     file.documents[id].isRemoved = module.globals[id].function != nullptr;
-  lowerModule(module);
+  lowerModule(module, waivesServices);
   file.documents.resize(module.globals.size());
   for (GlobalId id : module.globals.ids())
     file.documents[id].isRemoved &= !module.globals[id].function;
@@ -403,7 +403,7 @@ MirFile translateToMir(std::span<const LinkInput> inputs, ReadOptions options, b
   file.module = readModule(inputs, options);
   if (beforeLowering)
     beforeLowering(*file.module);
-  lower(file);
+  lower(file, options.internalizes);
   for (GlobalId id : file.module->globals.ids())
     if (const Function* function = file.module->globals[id].function.get(); function && willPrint)
       file.documents[id].interface = interfaceNote(*function);

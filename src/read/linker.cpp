@@ -48,6 +48,11 @@ LinkRule ruleOf(const UnitSymbol& symbol) {
   return symbol.isDefinition ? rule : std::min(rule, LinkRule::Declared);
 }
 
+bool isInternalized(const UnitSymbol& symbol, const ReadOptions& options) {
+  return options.internalizes && symbol.kind == GlobalKind::Function && !symbol.isEntry &&
+         symbol.visibility == Visibility::Hidden;
+}
+
 bool namesIntrinsic(const UnitSymbol& symbol) {
   return symbol.kind == GlobalKind::Function && symbol.name.starts_with("llvm.");
 }
@@ -202,7 +207,7 @@ Entity& Linker::addEntity(Place place) {
   global.name = rule == LinkRule::Local ? unusedName(symbol.name) : symbol.name;
   global.kind = symbol.kind;
   global.location = symbol.location;
-  if (place.unit->isLibrary && givesDefinition(symbol)) {
+  if ((place.unit->isLibrary || isInternalized(symbol, options)) && givesDefinition(symbol)) {
     global.linkage = Linkage::Internal;
     return entity;
   }
@@ -226,7 +231,8 @@ std::string_view Linker::unusedName(std::string_view wanted) {
 bool Linker::isExported(const UnitSymbol& symbol) const {
   LinkRule rule = ruleOf(symbol);
   // As llc does, a module that is compiled alone keeps its linkonce functions.
-  bool isOptional = rule == LinkRule::Local || (rule == LinkRule::LinkOnce && units_.size() > 1);
+  bool isOptional = rule == LinkRule::Local || isInternalized(symbol, options) ||
+                    (rule == LinkRule::LinkOnce && units_.size() > 1);
   return rule >= LinkRule::LinkOnce &&
          !(isOptional && symbol.kind == GlobalKind::Function && !symbol.isEntry);
 }

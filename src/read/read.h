@@ -22,6 +22,9 @@ struct ReadOptions {
   unsigned codeObjectVersion = 0; ///< 0 for the IR's, or else the newest.
   unsigned optimizationLevel = 2;
   bool usesTypeTags = true; ///< Whether !tbaa is read.
+  /// Nothing else will be linked, so hidden functions are internal, and unread if they are unused.
+  /// Kernels list the host-call buffer and the heap only if they may read them.
+  bool internalizes = false;
   Bodies bodies = Bodies::All;
   LineTable* lines = nullptr; ///< If there is one, it receives what !dbg says.
   /// If there is one, it receives IR text that gives the same module, but for the bodies.

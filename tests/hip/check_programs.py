@@ -26,9 +26,10 @@ class Build:
     source: Path
     flags: str
     cpu: str
+    by_swell: bool
 
     def __str__(self) -> str:
-        return f"{self.source.stem} {self.flags} on {self.cpu}"
+        return f"{self.source.stem} {self.flags} on {self.cpu}{' by swell' * self.by_swell}"
 
 
 def run(command: list[str], folder: str) -> str:
@@ -53,6 +54,8 @@ def run(command: list[str], folder: str) -> str:
 
 def check(build: Build, swell: Path, rocm: toolchain.Rocm) -> bool:
     compiler = ["clang++-22", *rocm.compile_flags(build.cpu), *build.flags.split()]
+    if build.by_swell:
+        compiler[:0] = ["env", "SWELL_FALLBACK=0", str(swell), "cc"]
     try:
         with tempfile.TemporaryDirectory() as folder:
             run([*compiler, str(build.source), "-o", "program", *rocm.link_flags()], folder)
@@ -71,12 +74,13 @@ def main() -> int:
     parser.add_argument("swell", type=Path, help="the swell program")
     parser.add_argument("cpus", nargs="+", help="processors")
     parser.add_argument("--only", nargs="+", default=["*"], metavar="GLOB", help="the programs")
+    parser.add_argument("--cc", action="store_true", help="build through swell cc")
     parser.add_argument("--runtime", default="6.3.3", help="the release of HIP's runtime")
     parser.add_argument("-j", type=int, default=os.cpu_count(), help="programs at a time")
     options = parser.parse_args()
     rocm = toolchain.install(options.runtime)
     builds = [
-        Build(source, flags, cpu)
+        Build(source, flags, cpu, options.cc)
         for pattern in options.only
         for source in sorted(PROGRAMS.glob(f"{pattern}.hip"))
         for flags in re.findall(r"^// flags: (.*)", source.read_text(), re.MULTILINE) or ["-O3"]

@@ -164,15 +164,8 @@ void Assembler::includeBytes(AssemblyLexer& lexer, unsigned) {
 }
 
 void Assembler::identify(AssemblyLexer& lexer, unsigned) {
-  std::string text = lexer.string() + '\0';
-  uint32_t before = here().section;
-  ObjectSection comment{.name = ".comment",
-                        .kind = SectionKind::Debug,
-                        .flags = SHF_MERGE | SHF_STRINGS,
-                        .entrySize = 1};
-  bool isFirst = streamer_.switchTo(std::move(comment));
-  streamer_.append(isFirst ? '\0' + text : text);
-  streamer_.switchTo(before);
+  here();
+  streamer_.identify(lexer.string());
 }
 
 } // namespace swell
