@@ -115,7 +115,8 @@ swell_folder(driver mirtext lower regbank select controlflow schedule regalloc f
 target_link_libraries(swell_driver PRIVATE Threads::Threads)
 swell_folder(emulator elf)
 # Its loops over lanes vectorise only if they may be unrolled, and may compute both sides of a choice.
-target_compile_options(swell_emulator PRIVATE -fno-trapping-math -fno-math-errno)
+target_compile_options(swell_emulator PRIVATE -fno-trapping-math -fno-math-errno
+                       PUBLIC $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 set(vectorised execute_cross_lane execute_flat execute_lds execute_matrix execute_vector float_operations
     integer_operations lane_operation vector_operations wave wave_access)
 list(TRANSFORM vectorised REPLACE ".+" "src/emulator/\\0.cpp")

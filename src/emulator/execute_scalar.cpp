@@ -6,7 +6,7 @@
 namespace swell::emulator {
 namespace {
 
-uint64_t compute(Wave& wave, const Step& step, uint64_t second) {
+[[gnu::always_inline]] inline uint64_t compute(Wave& wave, const Step& step, uint64_t second) {
   bool scc = wave.scalars[kScc] != 0;
   const uint64_t result = step.scalar(wave.read(step.sources[0]), second, scc);
   wave.scalars[kScc] = scc;

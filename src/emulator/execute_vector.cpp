@@ -222,33 +222,38 @@ struct General {
 };
 
 /// An instruction with no modifiers, whose operation reads and writes whole registers in place.
-template <HostLevel Level, unsigned Sources, bool Wide>
+template <HostLevel Level, unsigned Sources, bool Wide, unsigned Lanes>
 void executeBare(Wave& wave, const Step& step) {
-  std::array<LaneDwords, Sources> low;
-  std::array<LaneDwords, Wide ? Sources : 0> high;
-  const unsigned laneCount = wave.laneCount;
-  const uint64_t maskIn = wave.read(step.maskSource);
-  const auto run = step.operation.run[Level];
-  LaneOperands operands;
+  // Off the stack, so that most of these need no frame and end with a jump.
+  auto& [spares, operands] = wave.device->bare;
+  uint32_t* const vgprs = wave.vgprs.data();
+  const auto fetch = [&](const Location& source, unsigned dword, LaneDwords& spare) {
+    if (source.isVector()) [[likely]]
+      return vgprs + size_t{source.index + dword} * Lanes;
+    const uint32_t value = source.isScalar()
+                               ? wave.scalars[source.index + dword]
+                               : static_cast<uint32_t>(source.constant >> (32 * dword));
+    for (uint32_t& lane : spare)
+      lane = dword < source.dwords || !source.isScalar() ? value : 0;
+    return spare.data();
+  };
 #pragma GCC unroll 3
   for (unsigned i = 0; i < Sources; ++i) {
-    operands.low[i] = fetchDword(wave, step.sources[i], 0, 0, low[i]);
-    if (Wide && is64Bit(step.operation.sources[i]))
-      operands.high[i] = fetchDword(wave, step.sources[i], 1, 0, high[i]);
-    else if (Wide)
-      operands.high[i] = operands.low[i];
+    operands.low[i] = fetch(step.sources[i], 0, spares[i]);
+    if (Wide)
+      operands.high[i] = is64Bit(step.operation.sources[i])
+                             ? fetch(step.sources[i], 1, spares[kMaximumSources + i])
+                             : operands.low[i];
   }
-  operands.toLow = wave.vgpr(step.result.isVector() ? step.result.index : 0);
+  operands.toLow = vgprs + size_t{step.result.index} * Lanes;
   if (Wide)
-    operands.toHigh = operands.toLow + laneCount;
+    operands.toHigh = operands.toLow + Lanes;
   operands.active = wave.scalars[kExec];
-  operands.maskIn = maskIn;
   operands.firstLane = 0;
   operands.mode = wave.mode;
   operands.outcomes = step.operation.outcomes;
-  operands.clamp = false;
-  uint64_t mask = operands.active != 0 ? run(operands) & operands.active : 0;
-  if (laneCount > kBlockLanes && wave.scalars[kExec + 1] != 0) {
+  const auto run = step.operation.run[Level];
+  const auto runUpper = [&] {
 #pragma GCC unroll 3
     for (unsigned i = 0; i < Sources; ++i) {
       const unsigned skipped = step.sources[i].isVector() ? kBlockLanes : 0;
@@ -260,9 +265,19 @@ void executeBare(Wave& wave, const Step& step) {
     if (Wide)
       operands.toHigh += kBlockLanes;
     operands.active = wave.scalars[kExec + 1];
-    operands.maskIn = maskIn >> kBlockLanes;
     operands.firstLane = kBlockLanes;
-    mask |= uint64_t{run(operands) & operands.active} << kBlockLanes;
+    return run(operands);
+  };
+  const uint64_t maskIn = wave.read(step.maskSource);
+  operands.maskIn = maskIn;
+  if (Lanes == kBlockLanes && (step.operation.flags & kWritesMask) == 0) {
+    run(operands);
+    return;
+  }
+  uint64_t mask = run(operands) & wave.scalars[kExec];
+  if (Lanes > kBlockLanes && wave.scalars[kExec + 1] != 0) {
+    operands.maskIn = maskIn >> kBlockLanes;
+    mask |= uint64_t{runUpper() & wave.scalars[kExec + 1]} << kBlockLanes;
   }
   writeMask(wave, step, mask);
 }
@@ -273,12 +288,12 @@ using Plain = General<&Evaluation::computePlain>;
   kVersions<Plain>.best()(wave, step);
 }
 
-template <unsigned Sources, bool Wide>
+template <unsigned Sources, bool Wide, unsigned Lanes>
 struct Bare {
   template <HostLevel Level>
   static void run(Wave& wave, const Step& step) {
     if (step.operation.isBare(wave.mode)) [[likely]]
-      executeBare<Level, Sources, Wide>(wave, step);
+      executeBare<Level, Sources, Wide, Lanes>(wave, step);
     else
       executePlain(wave, step);
   }
@@ -293,15 +308,19 @@ bool canBeBare(const Step& step) {
       return false;
   return (modifiers.absolute | modifiers.negate) == 0 && !modifiers.clamp &&
          modifiers.scale == OutputScale::None && step.dpp.kind == DataParallel::Kind::None &&
+         (step.result.isVector() || operation.result == LaneType::None) &&
          (operation.flags & (kAlwaysFlushes | kReciprocal)) == 0 &&
          (!is16Bit(operation.result) || (step.clearsHighHalf && !step.result.high));
 }
 
+template <unsigned Lanes>
 Step::Handler bareHandler(const LaneOperation& operation) {
-  static constexpr std::array kNarrow{kVersions<Bare<1, false>>, kVersions<Bare<2, false>>,
-                                      kVersions<Bare<3, false>>};
-  static constexpr std::array kWide{kVersions<Bare<1, true>>, kVersions<Bare<2, true>>,
-                                    kVersions<Bare<3, true>>};
+  static constexpr std::array kNarrow{kVersions<Bare<1, false, Lanes>>,
+                                      kVersions<Bare<2, false, Lanes>>,
+                                      kVersions<Bare<3, false, Lanes>>};
+  static constexpr std::array kWide{kVersions<Bare<1, true, Lanes>>,
+                                    kVersions<Bare<2, true, Lanes>>,
+                                    kVersions<Bare<3, true, Lanes>>};
   const bool isWide = is64Bit(operation.result) || std::ranges::any_of(operation.sources, is64Bit);
   return (isWide ? kWide : kNarrow)[operation.sourceCount - 1].best();
 }
@@ -373,7 +392,7 @@ void executeWideQuadSum(Wave& wave, const Step& step) {
   }
 }
 
-Step::Handler vectorHandler(VectorForm form, const Step& step) {
+Step::Handler vectorHandler(VectorForm form, const Step& step, unsigned waveSize) {
   switch (form) {
   case VectorForm::SubDword:
     return kVersions<General<&Evaluation::computeSubDword, LaneType::Int32>>.best();
@@ -386,7 +405,10 @@ Step::Handler vectorHandler(VectorForm form, const Step& step) {
   case VectorForm::Dot:
     return kVersions<General<&Evaluation::computeDot>>.best();
   default:
-    return canBeBare(step) ? bareHandler(step.operation) : kVersions<Plain>.best();
+    if (!canBeBare(step))
+      return kVersions<Plain>.best();
+    return waveSize == kBlockLanes ? bareHandler<kBlockLanes>(step.operation)
+                                   : bareHandler<kMaximumLanes>(step.operation);
   }
 }
 

@@ -101,7 +101,7 @@ T flushed(T value) {
 
 /// Of the low 16 bits. Exact: a NaN keeps its payload, and stays signalling if it was.
 template <typename T>
-T widenHalf(uint64_t half) {
+T widenHalf(uint32_t half) {
   using Wide = LayoutOf<T>;
   using Bits = typename Wide::Bits;
   constexpr int kShift = Wide::kFractionBits - HalfLayout::kFractionBits;
@@ -112,11 +112,11 @@ T widenHalf(uint64_t half) {
   const Bits denormal = bitsOf(std::bit_cast<T>(magnitude + kExtraBias + kSmallest) -
                                std::bit_cast<T>(kExtraBias + kSmallest)) &
                         ~Wide::kSign;
-  const Bits special = magnitude | Wide::kInfinity;
-  const Bits finite = magnitude < kSmallest ? denormal : magnitude + kExtraBias;
+  const Bits normal = magnitude + kExtraBias;
+  const Bits finite = normal ^ ((normal ^ denormal) & -Bits{magnitude < kSmallest});
   const Bits sign = (static_cast<Bits>(half) & HalfLayout::kSign) << (8 * sizeof(T) - 16);
-  return std::bit_cast<T>(sign |
-                          (magnitude >= Bits{HalfLayout::kInfinity} << kShift ? special : finite));
+  const Bits isSpecial = -Bits{magnitude >= Bits{HalfLayout::kInfinity} << kShift};
+  return std::bit_cast<T>(sign | finite | (Wide::kInfinity & isSpecial));
 }
 
 inline double halfToDouble(uint64_t half) {

@@ -64,6 +64,13 @@ struct Versions {
   gnu::target("avx2,fma,bmi,bmi2,lzcnt,popcnt,avx512f,avx512vl,avx512bw,avx512dq,avx512cd")
 #endif
 
+/// For a loop whose results may overlap its sources, but only lane for lane.
+#ifdef __clang__
+#define SWELL_INDEPENDENT_LANES _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define SWELL_INDEPENDENT_LANES _Pragma("GCC ivdep")
+#endif
+
 namespace detail {
 
 template <class Kernel, class Function>
@@ -140,16 +147,16 @@ template <>
 // NOLINTEND(portability-simd-intrinsics)
 #endif
 
+constexpr uint32_t blend(uint32_t old, uint32_t value, uint32_t bits) {
+  return old ^ ((old ^ value) & bits);
+}
+
 /// Writes the `bits` of each active lane.
 inline void writeDwords(uint32_t* lanes, const LaneDwords& values, uint32_t active,
                         uint32_t bits = UINT32_MAX) {
-  if ((active & bits) == UINT32_MAX) {
-    for (unsigned lane = 0; lane < kBlockLanes; ++lane)
-      lanes[lane] = values[lane];
-    return;
-  }
+  SWELL_INDEPENDENT_LANES
   for (unsigned lane = 0; lane < kBlockLanes; ++lane)
-    lanes[lane] ^= (lanes[lane] ^ values[lane]) & spreadLane(active, lane) & bits;
+    lanes[lane] = blend(lanes[lane], values[lane], spreadLane(active, lane) & bits);
 }
 
 } // namespace swell::emulator

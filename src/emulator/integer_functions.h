@@ -153,7 +153,7 @@ T multiplyAddWide(Lane& lane, T a, T b, T c) {
 
 template <typename T>
 T select(Lane& lane, T a, T b) {
-  return a ^ ((a ^ b) & -lane.maskIn);
+  return blend(a, b, -lane.maskIn);
 }
 
 template <typename T>

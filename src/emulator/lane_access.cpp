@@ -45,7 +45,8 @@ std::span<uint8_t> bytesFrom(Wave& wave, const Place& place, Use use, unsigned w
   return {start + place.address, size - place.address};
 }
 
-[[noreturn]] void outOfBounds(const Wave& wave, const Place& place, unsigned size, Use use) {
+[[noreturn, gnu::noinline]] void outOfBounds(const Wave& wave, const Place& place, unsigned size,
+                                             Use use) {
   std::string where;
   if (place.space == Space::Global) {
     where = fmt::format("address {:#x}: {}", place.address,
@@ -63,8 +64,8 @@ std::span<uint8_t> bytesFrom(Wave& wave, const Place& place, Use use, unsigned w
 }
 
 /// An access that its first region does not hold whole: it may go on in the next.
-void copyBytewise(Wave& wave, const Place& place, uint8_t* result, const uint8_t* data,
-                  unsigned size) {
+[[gnu::noinline]] void copyBytewise(Wave& wave, const Place& place, uint8_t* result,
+                                    const uint8_t* data, unsigned size) {
   const Use use = result != nullptr ? Use::Load : Use::Store;
   // A compiler may widen a load up to its alignment, since that cannot reach another page.
   const bool mayOverhang = use == Use::Load && place.address % std::bit_ceil(size) == 0;
@@ -168,8 +169,8 @@ void storeBytes(Wave& wave, const Place& place, const void* data, unsigned size,
                     wave.address);
 }
 
-uint64_t updateAtomically(Wave& wave, const Place& place, Atomic atomic, unsigned size,
-                          uint64_t data, uint64_t second) {
+[[gnu::flatten]] uint64_t updateAtomically(Wave& wave, const Place& place, Atomic atomic,
+                                           unsigned size, uint64_t data, uint64_t second) {
   if (place.address % size != 0) {
     throw Fault(fmt::format("{}-byte atomic at misaligned address {:#x}", size, place.address),
                 place.lane);
@@ -191,7 +192,10 @@ uint64_t updateAtomically(Wave& wave, const Place& place, Atomic atomic, unsigne
       monitor->access(wave,
                       {place, size, &value, true, true, std::memcmp(&old, &value, size) != 0});
   } else {
-    loadBytes(wave, place, &old, size, true);
+    // Reading a dword into half of `old` would stall its next use.
+    uint32_t dword = 0;
+    loadBytes(wave, place, size == 4 ? static_cast<void*>(&dword) : &old, size, true);
+    old |= dword;
     const uint64_t value = update(old);
     store(wave, place, &value, size, true);
   }

@@ -144,34 +144,41 @@ template <auto Function, uint8_t Flags, typename Result, bool CanSaturate, auto 
 struct LaneLoop {
   template <HostLevel Level, bool Saturate, size_t... Index>
   static uint32_t loop(const LaneOperands& given, std::index_sequence<Index...> /*sources*/) {
-    // Results go to locals first: the compiler then knows that they overlap no source.
+    constexpr bool kIsShortcut = !std::is_null_pointer_v<decltype(Otherwise)>;
+    // As copies, these are known not to change with the results.
+    const uint32_t active = given.active;
+    const uint32_t maskIn = given.maskIn;
+    const uint32_t firstLane = given.firstLane;
+    const uint32_t outcomes = given.outcomes;
+    const FloatMode mode{given.mode.bits, given.mode.hasFixedNans};
+    const bool clamp = given.clamp;
     LaneDwords low;
     LaneDwords high;
     LaneDwords mask;
     LaneDwords unusual;
+    SWELL_INDEPENDENT_LANES
     for (unsigned index = 0; index < kBlockLanes; ++index) {
-      Lane lane{given.firstLane + index,
-                given.mode,
-                given.outcomes,
-                spreadLane(given.maskIn, index) & 1,
-                0,
-                given.clamp};
+      Lane lane{firstLane + index, mode, outcomes, spreadLane(maskIn, index) & 1, 0, clamp};
       const uint64_t bits = computeLane<Function, Flags, Result, Saturate>(
           lane, load<Sources>(given, Index, index)...);
-      low[index] = static_cast<uint32_t>(bits);
-      high[index] = static_cast<uint32_t>(bits >> 32);
       mask[index] = -lane.maskOut;
-      unusual[index] = lane.isUnusual;
+      if constexpr (kIsShortcut) {
+        low[index] = static_cast<uint32_t>(bits);
+        high[index] = static_cast<uint32_t>(bits >> 32);
+        unusual[index] = lane.isUnusual;
+      } else if constexpr (Result::kType != LaneType::None) {
+        given.toLow[index] = blend(given.toLow[index], bits, spreadLane(active, index));
+        if constexpr (is64Bit(Result::kType))
+          given.toHigh[index] = blend(given.toHigh[index], bits >> 32, spreadLane(active, index));
+      }
     }
-    const uint32_t active = given.active;
-    if constexpr (!std::is_null_pointer_v<decltype(Otherwise)>) {
+    if constexpr (kIsShortcut) {
       if ((packLanes<Level>(unusual) & active) != 0)
         return LaneLoop<Otherwise, Flags, Result, false, nullptr, Sources...>::runRarely(given);
-    }
-    if constexpr (is64Bit(Result::kType))
-      writeDwords(given.toHigh, high, active);
-    if constexpr (Result::kType != LaneType::None)
       writeDwords(given.toLow, low, active);
+      if constexpr (is64Bit(Result::kType))
+        writeDwords(given.toHigh, high, active);
+    }
     if constexpr (Result::kType == LaneType::None || (Flags & kWritesMask) != 0)
       return packLanes<Level>(mask);
     return 0;

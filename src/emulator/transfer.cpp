@@ -157,17 +157,18 @@ void transferLane(Wave& wave, const Step& step, const Place& place) {
     loadBytes(wave, place, data.data(), transfer.bytes, transfer.coherent);
     return writeData(wave, step, lane, data);
   }
-  data = readData(wave, transfer, step.sources[kData], lane);
+  const Location& source = step.sources[kData];
   if (transfer.atomic == Atomic::None)
-    return storeBytes(wave, place, data.data(), transfer.bytes);
+    return storeBytes(wave, place, readData(wave, transfer, source, lane).data(), transfer.bytes);
+  const unsigned dwords = transfer.bytes / 4;
+  const auto datum = [&](const Location& from, unsigned first) -> uint64_t {
+    return first < from.dwords ? wave.read(Location::vector(from.index + first, dwords), lane) : 0;
+  };
   // LDS has a field for the second datum; elsewhere it follows the first.
-  const LaneData second =
-      step.sources[kSecondData].exists()
-          ? readData(wave, transfer, step.sources[kSecondData], lane)
-          : readData(wave, transfer, step.sources[kData], lane, transfer.bytes / 4);
+  const uint64_t second = step.sources[kSecondData].exists() ? datum(step.sources[kSecondData], 0)
+                                                             : datum(source, dwords);
   const uint64_t old =
-      updateAtomically(wave, place, transfer.atomic, transfer.bytes, joinDwords(data[0], data[1]),
-                       joinDwords(second[0], second[1]));
+      updateAtomically(wave, place, transfer.atomic, transfer.bytes, datum(source, 0), second);
   writeData(wave, step, lane, {static_cast<uint32_t>(old), static_cast<uint32_t>(old >> 32)});
 }
 

@@ -58,7 +58,7 @@ void WaitCounters::forEachPending(Visit visit) const {
       std::ranges::for_each(operations->items(), visit);
 }
 
-[[gnu::flatten]] void WaitCounters::issue(Queue queue, const Location& result, uint64_t address) {
+void WaitCounters::issue(Queue queue, const Location& result, uint64_t address) {
   if (result.exists() && pending_.add(result)) [[unlikely]]
     checkOvertaking(queue, result);
   record(queue, result, address, queue != Queue::Scalar);
@@ -86,7 +86,8 @@ void WaitCounters::issueFlat(Queue queue, const Location& result, uint64_t addre
 }
 
 /// A load's result must be in `pending_` already.
-void WaitCounters::record(Queue queue, const Location& result, uint64_t address, bool inOrder) {
+[[gnu::always_inline]] inline void WaitCounters::record(Queue queue, const Location& result,
+                                                        uint64_t address, bool inOrder) {
   Counter& counter = counters_[indexOf(queue)];
   const uint64_t ticket = inOrder ? ++counter.issued : kUnordered;
   if (result.exists()) {
@@ -102,6 +103,10 @@ void WaitCounters::record(Queue queue, const Location& result, uint64_t address,
   }
   if (counter.issued - counter.finished > counter.limit)
     finish(queue, counter.limit);
+}
+
+void WaitCounters::recordData(const Location& data, uint64_t address) {
+  record(Queue::StoreData, data, address, true);
 }
 
 void WaitCounters::finish(Queue queue, unsigned count) {

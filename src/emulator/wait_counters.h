@@ -29,7 +29,7 @@ public:
   /// Keeps a store's data from being overwritten, on a generation that reads it late.
   void holdData(const Location& data, uint64_t address) {
     if (generation_ == Generation::Gfx6 && data.exists())
-      record(Queue::StoreData, data, address, true);
+      recordData(data, address);
   }
 
   /// Finishes every operation that must be over when the queue's counter is at most `count`.
@@ -81,6 +81,7 @@ private:
   [[noreturn]] void report(const Pending& operation, unsigned number) const;
   void checkOvertaking(Queue queue, const Location& result);
   void record(Queue queue, const Location& result, uint64_t address, bool inOrder);
+  void recordData(const Location& data, uint64_t address);
   void finish(Queue queue, unsigned count);
   void recount();
 

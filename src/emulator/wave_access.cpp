@@ -10,12 +10,50 @@ namespace {
 constexpr uint64_t kReach = uint64_t{1} << 30;
 constexpr LaneDwords kZeros{};
 
-template <HostLevel Level>
+#ifdef __x86_64__
+// NOLINTBEGIN(portability-simd-intrinsics)
+/// Whole vectors are stored, since a load of one must wait for several narrower stores.
+template <size_t Bytes>
+[[SWELL_AVX512]] void gatherVectors(uint8_t* to, const uint8_t* from, const LaneDwords& offsets) {
+  constexpr unsigned kAtOnce = kHostVectorBytes / Bytes;
+  for (unsigned first = 0; first < kBlockLanes; first += kAtOnce) {
+    __m512i vector = _mm512_setzero_si512();
+#pragma GCC unroll 16
+    for (unsigned lane = 0; lane < kAtOnce; ++lane) {
+      std::conditional_t<Bytes == 4, int32_t,
+                         std::conditional_t<Bytes == 8, int64_t, std::array<int64_t, 2>>>
+          item;
+      std::memcpy(&item, from + offsets[first + lane], Bytes);
+      if constexpr (Bytes == 4)
+        vector = _mm512_mask_set1_epi32(vector, 1 << lane, item);
+      else if constexpr (Bytes == 8)
+        vector = _mm512_mask_set1_epi64(vector, 1 << lane, item);
+      else
+        vector = _mm512_mask_broadcast_i32x4(vector, 15 << 4 * lane, std::bit_cast<__m128i>(item));
+    }
+    _mm512_store_si512(to + first * Bytes, vector);
+  }
+}
+// NOLINTEND(portability-simd-intrinsics)
+#endif
+
+/// Puts each lane's bytes side by side.
+template <HostLevel Level, size_t Bytes>
+void gather(uint8_t* to, const uint8_t* from, const LaneDwords& offsets) {
+#ifdef __x86_64__
+  if constexpr (Level == HostLevel::Avx512 && (Bytes == 4 || Bytes == 8 || Bytes == 16))
+    return gatherVectors<Bytes>(to, from, offsets);
+#endif
+  for (unsigned lane = 0; lane < kBlockLanes; ++lane)
+    std::memcpy(to + lane * Bytes, from + offsets[lane], Bytes);
+}
+
+template <HostLevel Level, Space In>
 class WaveTransfer {
 public:
   WaveTransfer(Wave& wave, const Step& step, const WaveAddresses& addresses)
       : wave_(wave), step_(step), addresses_(addresses), bytes_(step.transfer.bytes),
-        extent_(bytes_ + std::max(addresses.pairOffsets[0], addresses.pairOffsets[1])),
+        extent_(bytes_ + std::max(pairOffset(0), pairOffset(1))),
         blockCount_(wave.laneCount / kBlockLanes) {}
 
   bool run() {
@@ -51,13 +89,18 @@ private:
     bool isDense;
   };
 
+  bool isPair() const { return In == Space::Lds && addresses_.isPair; }
+  uint32_t pairOffset(unsigned part) const {
+    return In == Space::Lds ? addresses_.pairOffsets[part] : 0;
+  }
+
   /// Finds the memory that an address is in.
   bool openWindow(uint64_t address) {
     uint64_t size = 0;
-    if (addresses_.space == Space::Lds) {
+    if (In == Space::Lds) {
       host_ = reinterpret_cast<uint8_t*>(wave_.group->lds.data());
       size = wave_.group->ldsSize;
-    } else if (addresses_.space == Space::Scratch) {
+    } else if (In == Space::Scratch) {
       host_ = reinterpret_cast<uint8_t*>(wave_.scratch.data());
       size = wave_.scratchSize;
     } else if ((region_ = wave_.device->findRegion(address)) != nullptr) {
@@ -85,8 +128,7 @@ private:
         high = low + wave_.laneCount;
     }
     const uint32_t wrapping = addresses_.wrapping;
-    LaneDwords flags;
-    if (addresses_.rangeEnd != UINT64_MAX && !dropOutOfRange(low, block))
+    if (In == Space::Global && addresses_.rangeEnd != UINT64_MAX && !dropOutOfRange(low, block))
       return false;
     if (block.accessing == 0)
       return true;
@@ -95,25 +137,40 @@ private:
         !openWindow(addresses_.base + joinDwords(low[leader] + wrapping, high[leader])))
       return false;
     const uint64_t added = addresses_.base - start_;
+    return high == kZeros.data() && added <= lastOffset_
+               ? findOffsets<false>(block, low, high, firstLane)
+               : findOffsets<true>(block, low, high, firstLane);
+  }
+
+  /// Unless it is `Wide`, the base is in the window and the registers are dwords.
+  template <bool Wide>
+  bool findOffsets(Block& block, const uint32_t* low, const uint32_t* high,
+                   unsigned firstLane) const {
+    const uint64_t added = addresses_.base - start_;
     const auto addedLow = static_cast<uint32_t>(added);
     const auto addedHigh = static_cast<uint32_t>(added >> 32);
+    const uint32_t wrapping = addresses_.wrapping;
     const uint32_t last = lastOffset_;
     const uint32_t accessing = block.accessing;
+    const uint32_t bytes = bytes_;
     const uint32_t first = low[0] + wrapping + addedLow;
-    const uint32_t laneSize = addresses_.space == Space::Scratch ? wave_.scratchSize : 0;
-    const uint32_t misaligned = addresses_.mustBeAligned ? std::min(bytes_, 4U) - 1 : 0;
-    LaneDwords offsets;
+    const uint32_t laneSize = In == Space::Scratch ? wave_.scratchSize : 0;
+    const uint32_t misaligned =
+        In == Space::Scratch && addresses_.mustBeAligned ? std::min(bytes, 4U) - 1 : 0;
+    LaneDwords strays;
     LaneDwords gaps;
+    SWELL_INDEPENDENT_LANES
     for (unsigned lane = 0; lane < kBlockLanes; ++lane) {
-      const uint32_t offset = low[lane] + wrapping + addedLow;
-      const uint32_t upper = high[lane] + addedHigh - spread(offset < addedLow);
-      flags[lane] = spread((upper | (offset & misaligned)) != 0) | spread(offset > last);
-      offsets[lane] = (offset + (firstLane + lane) * laneSize) & spreadLane(accessing, lane);
-      gaps[lane] = spread(offset != first + lane * bytes_);
+      const uint32_t own = low[lane] + wrapping;
+      const uint32_t offset = own + addedLow;
+      const uint32_t upper = Wide ? high[lane] + addedHigh - spread(offset < addedLow) : 0;
+      strays[lane] = spread((upper | (offset & misaligned)) != 0) |
+                     spread(Wide ? offset > last : own > last - addedLow);
+      block.offsets[lane] = (offset + (firstLane + lane) * laneSize) & spreadLane(accessing, lane);
+      gaps[lane] = spread(offset != first + lane * bytes);
     }
-    block.offsets = offsets;
-    block.isDense = (packLanes<Level>(gaps) | ~accessing | laneSize) == 0;
-    return (packLanes<Level>(flags) & accessing) == 0;
+    block.isDense = In != Space::Scratch && (packLanes<Level>(gaps) | ~accessing) == 0;
+    return (packLanes<Level>(strays) & accessing) == 0;
   }
 
   /// Fails if the range ends within a lane's access.
@@ -134,9 +191,9 @@ private:
   bool admit() {
     const WorkGroup& group = *wave_.group;
     const bool stores = step_.transfer.stores;
-    if (addresses_.space == Space::Scratch)
+    if (In == Space::Scratch)
       return true;
-    if (addresses_.space == Space::Lds)
+    if (In == Space::Lds)
       return stores || (!group.ldsReleases.covers(0, UINT64_MAX) && !awaitsLdsLoad());
     const uint64_t end = start_ + lastOffset_ + extent_;
     if (stores ? region_->protection != Protection::ReadWrite
@@ -156,9 +213,8 @@ private:
     for (unsigned index = 0; index < blockCount_ && !loads.empty(); ++index)
       forEachLane(blocks_[index].accessing, [&](unsigned lane) {
         const uint32_t offset = blocks_[index].offsets[lane];
-        awaits |=
-            loads.isAwaited(offset + addresses_.pairOffsets[0], bytes_) ||
-            (addresses_.isPair && loads.isAwaited(offset + addresses_.pairOffsets[1], bytes_));
+        awaits |= loads.isAwaited(offset + pairOffset(0), bytes_) ||
+                  (isPair() && loads.isAwaited(offset + pairOffset(1), bytes_));
       });
     return awaits;
   }
@@ -192,7 +248,7 @@ private:
         store<Unit, Count>(block, index * kBlockLanes);
         continue;
       }
-      for (unsigned part = 0; part < (addresses_.isPair ? 2U : 1U); ++part)
+      for (unsigned part = 0; part < (isPair() ? 2U : 1U); ++part)
         load<Unit, Count>(block, index * kBlockLanes, part);
     }
     return true;
@@ -201,20 +257,33 @@ private:
   template <class Unit, unsigned Count>
   void load(const Block& block, unsigned firstLane, unsigned part) {
     constexpr size_t kBytes = sizeof(Unit) * Count;
-    alignas(kHostVectorBytes) std::array<Unit, kBlockLanes * Count> units;
-    if (block.accessing == 0) {
-      units = {};
-    } else if (const uint8_t* from = host_ + addresses_.pairOffsets[part]; block.isDense) {
-      std::memcpy(units.data(), from + block.offsets[0], sizeof units);
-    } else {
+    alignas(kHostVectorBytes) std::array<uint8_t, kBlockLanes * kBytes> gathered;
+    const uint8_t* from = gathered.data();
+    if (block.accessing == 0)
+      gathered = {};
+    else if (block.isDense)
+      from = host_ + pairOffset(part) + block.offsets[0];
+    else
+      gather<Level, kBytes>(gathered.data(), host_ + pairOffset(part), block.offsets);
+    const auto unitAt = [from](unsigned index) {
+      Unit unit;
+      std::memcpy(&unit, from + index * sizeof unit, sizeof unit);
+      return unit;
+    };
+    const size_t laneCount = wave_.laneCount;
+    uint32_t* const result = wave_.vgpr(step_.result.index + part * Count) + firstLane;
+    if (kBytes >= 4 && block.accessing == UINT32_MAX && !step_.transfer.toLds) {
+      SWELL_INDEPENDENT_LANES
       for (unsigned lane = 0; lane < kBlockLanes; ++lane)
-        std::memcpy(&units[lane * Count], from + block.offsets[lane], kBytes);
+        for (unsigned dword = 0; dword < Count; ++dword)
+          result[dword * laneCount + lane] = unitAt(lane * Count + dword);
+      return;
     }
     std::array<LaneDwords, Count> values;
     const uint32_t accessing = block.accessing;
     for (unsigned lane = 0; lane < kBlockLanes; ++lane)
       for (unsigned dword = 0; dword < Count; ++dword)
-        values[dword][lane] = units[lane * Count + dword] & spreadLane(accessing, lane);
+        values[dword][lane] = unitAt(lane * Count + dword) & spreadLane(accessing, lane);
     if constexpr (kBytes < 4) {
       const uint32_t sign = step_.transfer.isSigned ? 1U << (8 * kBytes - 1) : 0;
       for (uint32_t& value : values[0])
@@ -222,14 +291,13 @@ private:
     }
     if (step_.transfer.toLds)
       return loadToLds(wave_, step_, firstLane, block.active, values);
-    uint32_t* result = wave_.vgpr(step_.result.index + part * Count) + firstLane;
     if (kBytes < 4 && step_.transfer.part != Transfer::Part::Whole) {
       const HalfLoad half(wave_, step_.transfer);
       for (unsigned lane = 0; lane < kBlockLanes; ++lane)
         values[0][lane] = half.merge(result[lane], values[0][lane]);
     }
     for (unsigned dword = 0; dword < Count; ++dword)
-      writeDwords(result + size_t{dword} * wave_.laneCount, values[dword], block.active);
+      writeDwords(result + dword * laneCount, values[dword], block.active);
   }
 
   template <class Unit, unsigned Count>
@@ -237,7 +305,7 @@ private:
     constexpr size_t kBytes = sizeof(Unit) * Count;
     if (block.accessing == 0)
       return;
-    const unsigned parts = addresses_.isPair ? 2 : 1;
+    const unsigned parts = isPair() ? 2 : 1;
     const unsigned shift = step_.transfer.part == Transfer::Part::HighHalf ? 16 : 0;
     const size_t laneCount = wave_.laneCount;
     alignas(kHostVectorBytes) std::array<std::array<Unit, kBlockLanes * Count>, 2> units;
@@ -248,7 +316,7 @@ private:
           units[part][lane * Count + dword] = data[dword * laneCount + lane] >> shift;
     }
     uint8_t* const to = host_;
-    if (addresses_.isPair) {
+    if (isPair()) {
       const std::array<uint32_t, 2> added = addresses_.pairOffsets;
       forEachLane(block.accessing, [&](unsigned lane) {
         for (unsigned part = 0; part < 2; ++part)
@@ -261,11 +329,11 @@ private:
         std::memcpy(to + block.offsets[lane], &units[0][lane * Count], kBytes);
       });
     }
-    if (StoresInFlight* stores = followedStores(wave_, addresses_.space))
+    if (StoresInFlight* stores = followedStores(wave_, In))
       for (unsigned part = 0; part < parts; ++part)
         stores
-            ->add(flatAddress(addresses_.space, start_ + addresses_.pairOffsets[part]),
-                  block.accessing, kBytes, storeTicket(wave_, addresses_.space), wave_.address)
+            ->add(flatAddress(In, start_ + pairOffset(part)), block.accessing, kBytes,
+                  storeTicket(wave_, In), wave_.address)
             .offsets = block.offsets;
   }
 
@@ -284,10 +352,11 @@ private:
   std::array<Block, kMaximumLanes / kBlockLanes> blocks_;
 };
 
+template <Space In>
 struct Transferrer {
   template <HostLevel Level>
   static bool run(Wave& wave, const Step& step, const WaveAddresses& addresses) {
-    return WaveTransfer<Level>(wave, step, addresses).run();
+    return WaveTransfer<Level, In>(wave, step, addresses).run();
   }
 };
 
@@ -300,7 +369,10 @@ bool transferWave(Wave& wave, const Step& step, const WaveAddresses& addresses) 
       (step.transfer.coherent && device.isShared && addresses.space == Space::Global &&
        step.transfer.bytes <= 8))
     return false;
-  return kVersions<Transferrer>.best()(wave, step, addresses);
+  static constexpr std::array kBySpace{kVersions<Transferrer<Space::Global>>,
+                                       kVersions<Transferrer<Space::Lds>>,
+                                       kVersions<Transferrer<Space::Scratch>>};
+  return kBySpace[static_cast<size_t>(addresses.space)].best()(wave, step, addresses);
 }
 
 } // namespace swell::emulator
