@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
+#include <numeric>
 
 namespace swell::emulator {
 namespace {
@@ -141,15 +142,22 @@ void Dispatch::setWorkItemIds(Wave& wave, const Extent& block) const {
   const unsigned lanes = std::min((block[0] * block[1] * block[2]) - first, wave.laneCount);
   const bool packs = target_.has(Feature::PackedWorkItemIds);
   wave.write(Location::scalar(kExec, 2), lowBits(lanes));
-  for (unsigned lane = 0; lane < lanes; ++lane) {
-    uint32_t packed = 0;
-    uint32_t rest = first + lane;
-    for (unsigned axis = 0; axis < kernel_.descriptor.workItemAxes; ++axis) {
-      const uint32_t id = rest % block[axis];
-      packed |= id << (kWorkItemIdBits * axis);
-      wave.vgpr(packs ? 0 : axis)[lane] = packs ? packed : id;
-      rest /= block[axis];
+  const unsigned axes = kernel_.descriptor.workItemAxes;
+  // A row of the block at a time.
+  for (unsigned lane = 0; lane < lanes;) {
+    const unsigned row = (first + lane) / block[0];
+    const unsigned x = (first + lane) % block[0];
+    const unsigned count = std::min(block[0] - x, lanes - lane);
+    const Extent ids{x, row % block[1], row / block[1]};
+    uint32_t start = x;
+    for (unsigned axis = 1; axis < axes; ++axis) {
+      if (packs)
+        start |= ids[axis] << (kWorkItemIdBits * axis);
+      else
+        std::fill_n(wave.vgpr(axis) + lane, count, ids[axis]);
     }
+    std::iota(wave.vgpr(0) + lane, wave.vgpr(0) + lane + count, start);
+    lane += count;
   }
 }
 

@@ -1,5 +1,6 @@
 // Branches, calls, barriers, messages and the hardware registers.
 #include "emulator/dispatch.h"
+#include "emulator/execute_vector.h"
 #include "emulator/fault.h"
 #include "emulator/lane_access.h"
 #include "emulator/step.h"
@@ -303,6 +304,7 @@ void executeIndexed(Wave& wave, const Step& step) {
   move(moved.result, kResultBit);
   for (unsigned source = 0; source < kMaximumSources; ++source)
     move(moved.sources[source], source == 2 && accumulates ? kResultBit : source);
+  bindOperands(moved, wave.laneCount);
   moved.execute(wave, moved);
 }
 

@@ -1,5 +1,5 @@
 // D = A * B + C across a wave. Each sum starts from C and takes its products in the order of k.
-#include "emulator/lane_loop.h"
+#include "emulator/lane_types.h"
 #include "emulator/matrix_layout.h"
 #include "emulator/vector_operands.h"
 

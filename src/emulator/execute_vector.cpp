@@ -188,12 +188,6 @@ private:
   std::array<LaneDwords, kMaximumSources> high_;
 };
 
-void writeMask(Wave& wave, const Step& step, uint64_t mask) {
-  wave.write(step.maskResult, mask);
-  if (step.writesExec)
-    wave.write(Location::scalar(kExec, wave.laneCount / 32), mask);
-}
-
 /// `Written` is what the computation leaves, if that is not the operation's own result.
 template <void (Evaluation::*Compute)(), LaneType Written = LaneType::None>
 struct General {
@@ -221,108 +215,36 @@ struct General {
   }
 };
 
-/// An instruction with no modifiers, whose operation reads and writes whole registers in place.
-template <HostLevel Level, unsigned Sources, bool Wide, unsigned Lanes>
-void executeBare(Wave& wave, const Step& step) {
-  // Off the stack, so that most of these need no frame and end with a jump.
-  auto& [spares, operands] = wave.device->bare;
-  uint32_t* const vgprs = wave.vgprs.data();
-  const auto fetch = [&](const Location& source, unsigned dword, LaneDwords& spare) {
-    if (source.isVector()) [[likely]]
-      return vgprs + size_t{source.index + dword} * Lanes;
-    const uint32_t value = source.isScalar()
-                               ? wave.scalars[source.index + dword]
-                               : static_cast<uint32_t>(source.constant >> (32 * dword));
-    for (uint32_t& lane : spare)
-      lane = dword < source.dwords || !source.isScalar() ? value : 0;
-    return spare.data();
-  };
-#pragma GCC unroll 3
-  for (unsigned i = 0; i < Sources; ++i) {
-    operands.low[i] = fetch(step.sources[i], 0, spares[i]);
-    if (Wide)
-      operands.high[i] = is64Bit(step.operation.sources[i])
-                             ? fetch(step.sources[i], 1, spares[kMaximumSources + i])
-                             : operands.low[i];
-  }
-  operands.toLow = vgprs + size_t{step.result.index} * Lanes;
-  if (Wide)
-    operands.toHigh = operands.toLow + Lanes;
-  operands.active = wave.scalars[kExec];
-  operands.firstLane = 0;
-  operands.mode = wave.mode;
-  operands.outcomes = step.operation.outcomes;
-  const auto run = step.operation.run[Level];
-  const auto runUpper = [&] {
-#pragma GCC unroll 3
-    for (unsigned i = 0; i < Sources; ++i) {
-      const unsigned skipped = step.sources[i].isVector() ? kBlockLanes : 0;
-      operands.low[i] += skipped;
-      if (Wide)
-        operands.high[i] += skipped;
-    }
-    operands.toLow += kBlockLanes;
-    if (Wide)
-      operands.toHigh += kBlockLanes;
-    operands.active = wave.scalars[kExec + 1];
-    operands.firstLane = kBlockLanes;
-    return run(operands);
-  };
-  const uint64_t maskIn = wave.read(step.maskSource);
-  operands.maskIn = maskIn;
-  if (Lanes == kBlockLanes && (step.operation.flags & kWritesMask) == 0) {
-    run(operands);
-    return;
-  }
-  uint64_t mask = run(operands) & wave.scalars[kExec];
-  if (Lanes > kBlockLanes && wave.scalars[kExec + 1] != 0) {
-    operands.maskIn = maskIn >> kBlockLanes;
-    mask |= uint64_t{runUpper() & wave.scalars[kExec + 1]} << kBlockLanes;
-  }
-  writeMask(wave, step, mask);
-}
-
 using Plain = General<&Evaluation::computePlain>;
 
-[[gnu::noinline]] void executePlain(Wave& wave, const Step& step) {
-  kVersions<Plain>.best()(wave, step);
-}
-
-template <unsigned Sources, bool Wide, unsigned Lanes>
-struct Bare {
-  template <HostLevel Level>
-  static void run(Wave& wave, const Step& step) {
-    if (step.operation.isBare(wave.mode)) [[likely]]
-      executeBare<Level, Sources, Wide, Lanes>(wave, step);
-    else
-      executePlain(wave, step);
-  }
-};
-
 /// Whether the step needs nothing of Evaluation, in the default mode.
-bool canBeBare(const Step& step) {
+bool canBeInPlace(const Step& step) {
   const LaneOperation& operation = step.operation;
-  const LaneModifiers& modifiers = step.modifiers;
   for (unsigned i = 0; i < operation.sourceCount; ++i)
     if (step.sources[i].high && is16Bit(operation.sources[i]))
       return false;
-  return (modifiers.absolute | modifiers.negate) == 0 && !modifiers.clamp &&
-         modifiers.scale == OutputScale::None && step.dpp.kind == DataParallel::Kind::None &&
+  return operation.inPlace && !step.modifiers.clamp && step.modifiers.scale == OutputScale::None &&
+         step.dpp.kind == DataParallel::Kind::None &&
          (step.result.isVector() || operation.result == LaneType::None) &&
-         (operation.flags & (kAlwaysFlushes | kReciprocal)) == 0 &&
-         (!is16Bit(operation.result) || (step.clearsHighHalf && !step.result.high));
+         ((operation.flags & kWritesMask) != 0 || (!step.maskResult.exists() && !step.writesExec));
 }
 
-template <unsigned Lanes>
-Step::Handler bareHandler(const LaneOperation& operation) {
-  static constexpr std::array kNarrow{kVersions<Bare<1, false, Lanes>>,
-                                      kVersions<Bare<2, false, Lanes>>,
-                                      kVersions<Bare<3, false, Lanes>>};
-  static constexpr std::array kWide{kVersions<Bare<1, true, Lanes>>,
-                                    kVersions<Bare<2, true, Lanes>>,
-                                    kVersions<Bare<3, true, Lanes>>};
-  const bool isWide = is64Bit(operation.result) || std::ranges::any_of(operation.sources, is64Bit);
-  return (isWide ? kWide : kNarrow)[operation.sourceCount - 1].best();
+BoundDword bindDword(const Step& step, unsigned index, unsigned dword, unsigned waveSize) {
+  const Location& source = step.sources[index];
+  const LaneType type = step.operation.sources[index];
+  const uint32_t sign = is64Bit(type) && dword == 0 ? 0 : signBit(type);
+  const uint32_t kept = hasLane(step.modifiers.absolute, index) ? ~sign : UINT32_MAX;
+  BoundDword bound{.flipped = hasLane(step.modifiers.negate, index) ? sign : 0};
+  if (source.isVector()) {
+    bound.keptOfVgpr = kept;
+    bound.vgprOffset = (source.index + dword) * waveSize;
+  } else if (!source.isScalar()) {
+    bound.flipped ^= static_cast<uint32_t>(source.constant >> (32 * dword)) & kept;
+  } else if (dword < source.dwords) {
+    bound.keptOfSgpr = kept;
+    bound.sgpr = source.index + dword;
+  }
+  return bound;
 }
 
 /// Neither half's result is written until both are known.
@@ -355,6 +277,23 @@ bool readsResultOf(const Step& reader, const Step& writer) {
   return std::ranges::any_of(reader.sources, [&](const Location& source) {
     return source.isVector() && source.index == writer.result.index;
   });
+}
+
+Step::Handler generalHandler(VectorForm form) {
+  switch (form) {
+  case VectorForm::SubDword:
+    return kVersions<General<&Evaluation::computeSubDword, LaneType::Int32>>.best();
+  case VectorForm::Mixed:
+    return kVersions<General<&Evaluation::computeMixed>>.best();
+  case VectorForm::PackedDwords:
+    return kVersions<General<&Evaluation::computePackedDwords, LaneType::Int64>>.best();
+  case VectorForm::Packed:
+    return kVersions<General<&Evaluation::computePacked, LaneType::Int32>>.best();
+  case VectorForm::Dot:
+    return kVersions<General<&Evaluation::computeDot>>.best();
+  default:
+    return kVersions<Plain>.best();
+  }
 }
 
 } // namespace
@@ -392,24 +331,29 @@ void executeWideQuadSum(Wave& wave, const Step& step) {
   }
 }
 
-Step::Handler vectorHandler(VectorForm form, const Step& step, unsigned waveSize) {
-  switch (form) {
-  case VectorForm::SubDword:
-    return kVersions<General<&Evaluation::computeSubDword, LaneType::Int32>>.best();
-  case VectorForm::Mixed:
-    return kVersions<General<&Evaluation::computeMixed>>.best();
-  case VectorForm::PackedDwords:
-    return kVersions<General<&Evaluation::computePackedDwords, LaneType::Int64>>.best();
-  case VectorForm::Packed:
-    return kVersions<General<&Evaluation::computePacked, LaneType::Int32>>.best();
-  case VectorForm::Dot:
-    return kVersions<General<&Evaluation::computeDot>>.best();
-  default:
-    if (!canBeBare(step))
-      return kVersions<Plain>.best();
-    return waveSize == kBlockLanes ? bareHandler<kBlockLanes>(step.operation)
-                                   : bareHandler<kMaximumLanes>(step.operation);
+void executeGenerally(Wave& wave, const Step& step) {
+  kVersions<Plain>.best()(wave, step);
+}
+
+uint32_t executeBlock(Wave& wave, const Step& step, unsigned firstLane) {
+  Evaluation evaluation(wave, step, firstLane);
+  evaluation.computePlain();
+  evaluation.write(step.operation.result);
+  return evaluation.mask() >> firstLane;
+}
+
+void bindOperands(Step& step, unsigned waveSize) {
+  step.bound.resultOffset = step.result.isVector() ? step.result.index * waveSize : 0;
+  for (unsigned i = 0; i < step.operation.sourceCount; ++i) {
+    step.bound.low[i] = bindDword(step, i, 0, waveSize);
+    step.bound.high[i] = bindDword(step, i, 1, waveSize);
   }
+}
+
+void chooseVectorHandler(VectorForm form, Step& step, unsigned waveSize) {
+  bindOperands(step, waveSize);
+  step.execute = form == VectorForm::Plain && canBeInPlace(step) ? step.operation.inPlace.best()
+                                                                 : generalHandler(form);
 }
 
 void prepareDual(Step& step) {

@@ -1,6 +1,7 @@
 // Which function of a lane each floating-point vector instruction computes, and on what types.
 // A packed instruction's row is the operation on one half.
 #include "emulator/float_shortcuts.h"
+#include "emulator/lane_loop.h"
 #include "emulator/vector_operations.h"
 
 namespace swell::emulator {

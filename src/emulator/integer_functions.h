@@ -2,7 +2,7 @@
 // shares them. Those that can saturate return the exact result in a wider type.
 #pragma once
 
-#include "emulator/lane_loop.h"
+#include "emulator/lane_types.h"
 
 #include <bit>
 
@@ -258,8 +258,9 @@ inline uint32_t alignBytes(uint32_t high, uint32_t low, uint32_t amount) {
 
 template <typename T>
 T reverseBits(T value) {
+  constexpr unsigned kLevels = std::countr_zero(kWidth<T>);
 #pragma GCC unroll 6
-  for (unsigned level = 0; 1U << level < kWidth<T>; ++level) {
+  for (unsigned level = 0; level < kLevels; ++level) {
     const unsigned width = 1U << level;
     const T lower = ~T{0} / ((T{1} << width) + 1);
     value = (value & lower) << width | ((value >> width) & lower);

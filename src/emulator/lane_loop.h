@@ -1,121 +1,37 @@
-// Turns a function of one lane's values into a LaneOperation. Type tags say how each operand is
-// read and the result is written, so one function serves several widths.
+// Turns a function of one lane's values into a LaneOperation.
 #pragma once
 
-#include "emulator/bits.h"
-#include "emulator/lane_operation.h"
+#include "emulator/execute_vector.h"
+#include "emulator/lane_types.h"
+#include "emulator/wave.h"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <type_traits>
 #include <utility>
 
 namespace swell::emulator {
-
-/// What a lane function may know and set besides its operands; it takes this first if it needs it.
-struct Lane {
-  unsigned index;
-  FloatMode mode;
-  uint32_t outcomes;
-  /// 0 or 1. A bool would not vectorise beside dwords.
-  uint32_t maskIn;
-  uint32_t maskOut;
-  bool clamp;
-  /// A shortcut sets this to all ones if it does not hold for the lane.
-  uint32_t isUnusual = 0;
-};
-
-template <typename T, LaneType Type>
-struct IntegerTag {
-  using Value = T;
-  static constexpr LaneType kType = Type;
-  static Value fromBits(uint64_t bits) { return static_cast<T>(bits); }
-  template <typename U>
-  static uint64_t toBits(U value, FloatMode /*mode*/) {
-    return static_cast<std::make_unsigned_t<T>>(value);
-  }
-};
-
-template <typename T, LaneType Type>
-struct FloatTag {
-  using Value = T;
-  using Layout = LayoutOf<T>;
-  static constexpr LaneType kType = Type;
-  static Value fromBits(uint64_t bits) {
-    return std::bit_cast<T>(static_cast<typename Layout::Bits>(bits));
-  }
-  template <typename U>
-  static uint64_t toBits(U value, FloatMode /*mode*/) {
-    return bitsOf(static_cast<T>(value));
-  }
-};
-
-using U16 = IntegerTag<uint16_t, LaneType::Int16>;
-using I16 = IntegerTag<int16_t, LaneType::Int16>;
-using U32 = IntegerTag<uint32_t, LaneType::Int32>;
-using I32 = IntegerTag<int32_t, LaneType::Int32>;
-using U64 = IntegerTag<uint64_t, LaneType::Int64>;
-using I64 = IntegerTag<int64_t, LaneType::Int64>;
-using F32 = FloatTag<float, LaneType::Single>;
-using F64 = FloatTag<double, LaneType::Double>;
-/// The bits of a float, for operations that move or inspect it.
-using RawF16 = IntegerTag<uint16_t, LaneType::Half>;
-using RawF32 = IntegerTag<uint32_t, LaneType::Single>;
-using RawF64 = IntegerTag<uint64_t, LaneType::Double>;
-/// No result but the lane's bit of the output mask.
-using NoResult = IntegerTag<uint8_t, LaneType::None>;
-
-struct U24 : U32 {
-  static Value fromBits(uint64_t bits) { return static_cast<Value>(bits & lowBits(24)); }
-};
-
-struct I24 : I32 {
-  static Value fromBits(uint64_t bits) { return static_cast<Value>(signExtend(bits, 24)); }
-};
-
-struct F16 {
-  using Value = double;
-  using Layout = HalfLayout;
-  static constexpr LaneType kType = LaneType::Half;
-  static Value fromBits(uint64_t bits) { return halfToDouble(bits); }
-  static uint64_t toBits(double value, FloatMode mode) { return narrowToHalf(value, mode); }
-};
-
-template <typename T, typename Wide>
-T saturated(Wide value) {
-  return static_cast<T>(
-      std::clamp<Wide>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
-}
-
-/// The NaN that arithmetic gives: the first one among its sources, quieted, or else the default.
-/// Hosts disagree about this, and a host compiler may swap operands.
-template <typename T>
-T resultNan() {
-  return defaultNan<T>();
-}
-
-template <typename T, typename First, typename... Others>
-T resultNan([[maybe_unused]] First first, Others... others) {
-  const T later = resultNan<T>(others...);
-  if constexpr (std::is_floating_point_v<First>) {
-    const T quiet = quieted(static_cast<T>(first));
-    return std::isnan(first) ? quiet : later;
-  } else {
-    return later;
-  }
-}
-
 namespace detail {
 
+/// One dword of a source, for a block of lanes: the register's bits that are kept, and others to
+/// flip. That covers scalars, constants, abs and neg with no branch.
+struct SourceLanes {
+  const uint32_t* lanes = nullptr;
+  uint32_t kept = UINT32_MAX;
+  uint32_t flipped = 0;
+
+  uint32_t operator[](unsigned lane) const { return (lanes[lane] & kept) ^ flipped; }
+};
+
 template <typename Tag>
-typename Tag::Value load(const LaneOperands& operands, size_t source, unsigned lane) {
-  if constexpr (is64Bit(Tag::kType)) {
-    return Tag::fromBits(joinDwords(operands.low[source][lane], operands.high[source][lane]));
-  } else {
-    return Tag::fromBits(operands.low[source][lane]);
+struct Source {
+  SourceLanes low;
+  SourceLanes high;
+
+  typename Tag::Value operator[](unsigned lane) const {
+    if constexpr (is64Bit(Tag::kType))
+      return Tag::fromBits(joinDwords(low[lane], high[lane]));
+    else
+      return Tag::fromBits(low[lane]);
   }
-}
+};
 
 template <auto Function, uint8_t Flags, typename Result, bool Saturate, typename... Values>
 uint64_t computeLane(Lane& lane, Values... values) {
@@ -142,9 +58,13 @@ uint64_t computeLane(Lane& lane, Values... values) {
 template <auto Function, uint8_t Flags, typename Result, bool CanSaturate, auto Otherwise,
           typename... Sources>
 struct LaneLoop {
-  template <HostLevel Level, bool Saturate, size_t... Index>
-  static uint32_t loop(const LaneOperands& given, std::index_sequence<Index...> /*sources*/) {
-    constexpr bool kIsShortcut = !std::is_null_pointer_v<decltype(Otherwise)>;
+  static constexpr bool kIsShortcut = !std::is_null_pointer_v<decltype(Otherwise)>;
+  static constexpr bool kHasMask = Result::kType == LaneType::None || (Flags & kWritesMask) != 0;
+  using Indices = std::index_sequence_for<Sources...>;
+
+  /// Returns false, with nothing written, if a shortcut does not hold.
+  template <HostLevel Level, bool Saturate>
+  static bool loop(const LaneContext& given, uint32_t& maskOut, Source<Sources>... sources) {
     // As copies, these are known not to change with the results.
     const uint32_t active = given.active;
     const uint32_t maskIn = given.maskIn;
@@ -159,8 +79,7 @@ struct LaneLoop {
     SWELL_INDEPENDENT_LANES
     for (unsigned index = 0; index < kBlockLanes; ++index) {
       Lane lane{firstLane + index, mode, outcomes, spreadLane(maskIn, index) & 1, 0, clamp};
-      const uint64_t bits = computeLane<Function, Flags, Result, Saturate>(
-          lane, load<Sources>(given, Index, index)...);
+      const uint64_t bits = computeLane<Function, Flags, Result, Saturate>(lane, sources[index]...);
       mask[index] = -lane.maskOut;
       if constexpr (kIsShortcut) {
         low[index] = static_cast<uint32_t>(bits);
@@ -174,19 +93,31 @@ struct LaneLoop {
     }
     if constexpr (kIsShortcut) {
       if ((packLanes<Level>(unusual) & active) != 0)
-        return LaneLoop<Otherwise, Flags, Result, false, nullptr, Sources...>::runRarely(given);
+        return false;
       writeDwords(given.toLow, low, active);
       if constexpr (is64Bit(Result::kType))
         writeDwords(given.toHigh, high, active);
     }
-    if constexpr (Result::kType == LaneType::None || (Flags & kWritesMask) != 0)
-      return packLanes<Level>(mask);
-    return 0;
+    if constexpr (kHasMask)
+      maskOut = packLanes<Level>(mask) & active;
+    return true;
+  }
+
+  template <HostLevel Level, bool Saturate, size_t... Index>
+  static uint32_t runOn(const LaneOperands& given, std::index_sequence<Index...> /*sources*/) {
+    uint32_t mask = 0;
+    [[maybe_unused]] const bool isDone = loop<Level, Saturate>(
+        given, mask, Source<Sources>{{given.low[Index]}, {given.high[Index]}}...);
+    if constexpr (kIsShortcut) {
+      if (!isDone)
+        return LaneLoop<Otherwise, Flags, Result, false, nullptr, Sources...>::runRarely(given);
+    }
+    return mask;
   }
 
   /// Saturating, if it can. One version is enough.
   [[gnu::noinline]] static uint32_t runRarely(const LaneOperands& given) {
-    return loop<HostLevel::Baseline, CanSaturate>(given, std::index_sequence_for<Sources...>());
+    return runOn<HostLevel::Baseline, CanSaturate>(given, Indices());
   }
 
   template <HostLevel Level>
@@ -195,7 +126,60 @@ struct LaneLoop {
       if (given.clamp) [[unlikely]]
         return runRarely(given);
     }
-    return loop<Level, false>(given, std::index_sequence_for<Sources...>());
+    return runOn<Level, false>(given, Indices());
+  }
+
+  /// A whole instruction, in one function, if it has no modifiers but abs and neg.
+  struct InPlace {
+    template <HostLevel Level, size_t... Index>
+    static uint32_t runBlock(Wave& wave, const Step& step, unsigned firstLane,
+                             std::index_sequence<Index...> /*sources*/) {
+      uint32_t* const vgprs = wave.vgprs.data() + firstLane;
+      const auto lanesOf = [&](const BoundDword& bound) {
+        return SourceLanes{vgprs + bound.vgprOffset, bound.keptOfVgpr,
+                           (wave.scalars[bound.sgpr] & bound.keptOfSgpr) ^ bound.flipped};
+      };
+      const LaneContext context{vgprs + step.bound.resultOffset,
+                                vgprs + step.bound.resultOffset + wave.laneCount,
+                                wave.scalars[kExec + firstLane / kBlockLanes],
+                                (Flags & kReadsMask) != 0
+                                    ? static_cast<uint32_t>(wave.read(step.maskSource) >> firstLane)
+                                    : 0,
+                                firstLane,
+                                wave.mode,
+                                step.operation.outcomes,
+                                false};
+      uint32_t mask = 0;
+      if (!loop<Level, false>(
+              context, mask,
+              Source<Sources>{lanesOf(step.bound.low[Index]), lanesOf(step.bound.high[Index])}...))
+        return executeBlock(wave, step, firstLane);
+      return mask;
+    }
+
+    template <HostLevel Level>
+    static void run(Wave& wave, const Step& step) {
+      if constexpr (isFloat(Result::kType) || (isFloat(Sources::kType) || ...)) {
+        if (!step.operation.isBare(wave.mode)) [[unlikely]]
+          return executeGenerally(wave, step);
+      }
+      uint64_t mask = 0;
+      unsigned firstLane = 0;
+#pragma GCC unroll 1
+      do {
+        mask |= uint64_t{runBlock<Level>(wave, step, firstLane, Indices())} << firstLane;
+        firstLane += kBlockLanes;
+      } while (firstLane < wave.laneCount);
+      if constexpr (kHasMask)
+        writeMask(wave, step, mask);
+    }
+  };
+
+  static constexpr Versions<void(Wave&, const Step&)> inPlace() {
+    if constexpr (is16Bit(Result::kType) || (Flags & (kAlwaysFlushes | kReciprocal)) != 0)
+      return {};
+    else
+      return kVersions<InPlace>;
   }
 };
 
@@ -208,7 +192,9 @@ constexpr uint8_t modeFieldsOf(LaneType type) {
 template <auto Function, uint8_t Flags, typename Result, bool CanSaturate, auto Otherwise,
           typename... Sources>
 constexpr LaneOperation describe() {
-  return {.run = kVersions<LaneLoop<Function, Flags, Result, CanSaturate, Otherwise, Sources...>>,
+  using Loop = LaneLoop<Function, Flags, Result, CanSaturate, Otherwise, Sources...>;
+  return {.run = kVersions<Loop>,
+          .inPlace = Loop::inPlace(),
           .result = Result::kType,
           .sources = {Sources::kType...},
           .sourceCount = sizeof...(Sources),

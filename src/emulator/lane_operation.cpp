@@ -15,10 +15,6 @@ struct SourceCopy {
   LaneDwords high;
 };
 
-uint32_t signBit(LaneType type) {
-  return is16Bit(type) ? HalfLayout::kSign : SingleLayout::kSign;
-}
-
 /// Replaces the bits of each float in place; `high` is used only for doubles.
 template <class Change>
 void changeFloats(LaneType type, LaneDwords& low, LaneDwords& high, Change change) {
@@ -120,9 +116,11 @@ typename Layout::Bits zeroIfTiny(typename Layout::Bits bits) {
 
 template <HostLevel Level>
 void runBare(const LaneOperation& operation, bool clamp, LaneBlock& block) {
-  block.maskOut = operation.run[Level]({block.low, block.high, block.resultLow.data(),
-                                        block.resultHigh.data(), block.active, block.maskIn,
-                                        block.firstLane, block.mode, operation.outcomes, clamp});
+  block.maskOut =
+      operation.run[Level]({{block.resultLow.data(), block.resultHigh.data(), block.active,
+                             block.maskIn, block.firstLane, block.mode, operation.outcomes, clamp},
+                            block.low,
+                            block.high});
 }
 
 struct Evaluator {

@@ -27,11 +27,15 @@ constexpr bool is64Bit(LaneType type) {
   return type == LaneType::Int64 || type == LaneType::Double;
 }
 
-/// What the bare operation reads and writes. A 16-bit value is in the low half of its dword.
-struct LaneOperands {
-  std::array<const uint32_t*, kMaximumSources> low;
-  /// The upper dwords of 64-bit sources.
-  std::array<const uint32_t*, kMaximumSources> high;
+constexpr uint32_t signBit(LaneType type) {
+  return is16Bit(type) ? HalfLayout::kSign : SingleLayout::kSign;
+}
+
+struct Step;
+struct Wave;
+
+/// What the bare operation needs besides its sources.
+struct LaneContext {
   /// They may be sources too.
   uint32_t* toLow;
   uint32_t* toHigh;
@@ -43,6 +47,13 @@ struct LaneOperands {
   FloatMode mode;
   uint8_t outcomes;
   bool clamp;
+};
+
+/// A 16-bit value is in the low half of its dword.
+struct LaneOperands : LaneContext {
+  std::array<const uint32_t*, kMaximumSources> low;
+  /// The upper dwords of 64-bit sources.
+  std::array<const uint32_t*, kMaximumSources> high;
 };
 
 /// The operands and results of one evaluation.
@@ -81,6 +92,8 @@ enum LaneFlag : uint8_t {
 struct LaneOperation {
   /// Returns the mask out.
   Versions<uint32_t(const LaneOperands&)> run;
+  /// Executes a step whose operands are bound. Not every operation has it.
+  Versions<void(Wave&, const Step&)> inPlace;
   LaneType result = LaneType::None;
   std::array<LaneType, kMaximumSources> sources{};
   uint8_t sourceCount = 0;

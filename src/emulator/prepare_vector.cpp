@@ -188,7 +188,7 @@ void prepareOperation(const DecodedInst& inst, const Subtarget& target, Step& st
     return does(base, Action::Convert) ? prepareConversion(inst, target, step)
                                        : prepareCrossLane(inst, target, step);
   adjustOperation(inst, target, step);
-  step.execute = vectorHandler(formOf(base, step), step, target.waveSize());
+  chooseVectorHandler(formOf(base, step), step, target.waveSize());
 }
 
 } // namespace

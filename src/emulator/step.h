@@ -103,6 +103,22 @@ struct Transfer {
 /// The positions in Step::sources of a memory instruction's operands.
 enum MemorySource : uint8_t { kAddress, kData, kSecondData, kBase, kScalarOffset, kSampler = 4 };
 
+/// One dword of a source, as `(vgpr & keptOfVgpr) ^ (sgpr & keptOfSgpr) ^ flipped`.
+struct BoundDword {
+  uint32_t keptOfVgpr = 0;
+  uint32_t keptOfSgpr = 0;
+  uint32_t flipped = 0;
+  /// In dwords, from the wave's first.
+  uint16_t vgprOffset = 0;
+  uint8_t sgpr = 0;
+};
+
+struct BoundOperands {
+  uint32_t resultOffset = 0;
+  std::array<BoundDword, kMaximumSources> low;
+  std::array<BoundDword, kMaximumSources> high;
+};
+
 struct Step {
   using Handler = void (*)(Wave&, const Step&);
 
@@ -117,6 +133,7 @@ struct Step {
   bool endsRun = false;
   /// Whether the mask goes to EXEC, as well as to any `maskResult`.
   bool writesExec = false;
+  BoundOperands bound;
   Transfer transfer;
   /// An offset or other immediate field, and a second one.
   int32_t immediate = 0;

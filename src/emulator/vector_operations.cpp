@@ -1,6 +1,7 @@
 // Finds a vector instruction's operation. The compares need no rows: the opcode table
 // gives the condition and the type.
 #include "emulator/vector_operations.h"
+#include "emulator/lane_loop.h"
 
 #include "emulator/float_functions.h"
 

@@ -3,7 +3,6 @@
 
 #include "emulator/bits.h"
 #include "emulator/float_format.h"
-#include "emulator/lane_operation.h"
 #include "emulator/lds_loads.h"
 #include "emulator/memory.h"
 #include "emulator/monitor.h"
@@ -41,11 +40,6 @@ struct Device {
   Footprint* footprint = nullptr;
   bool neededOrder = false;
   std::array<Region*, 8> recentRegions{};
-  /// Where a vector instruction with no modifiers keeps its operands.
-  struct {
-    std::array<LaneDwords, 2 * kMaximumSources> spares;
-    LaneOperands operands;
-  } bare{};
 
   /// As Memory::find.
   Region* findRegion(uint64_t address) {

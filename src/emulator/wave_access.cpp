@@ -12,6 +12,8 @@ constexpr LaneDwords kZeros{};
 
 #ifdef __x86_64__
 // NOLINTBEGIN(portability-simd-intrinsics)
+constexpr uint32_t kPermutedBytes = 2 * kHostVectorBytes;
+
 /// Whole vectors are stored, since a load of one must wait for several narrower stores.
 template <size_t Bytes>
 [[SWELL_AVX512]] void gatherVectors(uint8_t* to, const uint8_t* from, const LaneDwords& offsets) {
@@ -33,6 +35,32 @@ template <size_t Bytes>
     }
     _mm512_store_si512(to + first * Bytes, vector);
   }
+}
+
+/// If the lanes' dwords are within 128 bytes of `start`, as when many read the same ones, picks
+/// them from two vectors. The result's registers are `stride` apart.
+template <unsigned Count>
+[[SWELL_AVX512]] bool permuteDwords(uint32_t* result, size_t stride, const uint8_t* from,
+                                    uint32_t start, const LaneDwords& offsets) {
+  const __m512i base = _mm512_set1_epi32(static_cast<int32_t>(start));
+  const __m512i last = _mm512_set1_epi32(kPermutedBytes / 4 - Count);
+  // The rotation turns a misaligned offset into a huge index.
+  const __m512i lower =
+      _mm512_maskz_ror_epi32(0xffff, _mm512_sub_epi32(_mm512_load_si512(offsets.data()), base), 2);
+  const __m512i upper =
+      _mm512_maskz_ror_epi32(0xffff, _mm512_sub_epi32(_mm512_load_si512(&offsets[16]), base), 2);
+  if ((_mm512_cmpgt_epu32_mask(lower, last) | _mm512_cmpgt_epu32_mask(upper, last)) != 0)
+    return false;
+  const __m512i first = _mm512_loadu_si512(from + start);
+  const __m512i second = _mm512_loadu_si512(from + start + kHostVectorBytes);
+  for (unsigned dword = 0; dword < Count; ++dword, result += stride) {
+    const __m512i next = _mm512_set1_epi32(static_cast<int32_t>(dword));
+    _mm512_storeu_si512(result,
+                        _mm512_permutex2var_epi32(first, _mm512_add_epi32(lower, next), second));
+    _mm512_storeu_si512(result + 16,
+                        _mm512_permutex2var_epi32(first, _mm512_add_epi32(upper, next), second));
+  }
+  return true;
 }
 // NOLINTEND(portability-simd-intrinsics)
 #endif
@@ -257,6 +285,19 @@ private:
   template <class Unit, unsigned Count>
   void load(const Block& block, unsigned firstLane, unsigned part) {
     constexpr size_t kBytes = sizeof(Unit) * Count;
+    const size_t laneCount = wave_.laneCount;
+    uint32_t* const result = wave_.vgpr(step_.result.index + part * Count) + firstLane;
+    const bool isWhole = kBytes >= 4 && block.accessing == UINT32_MAX && !step_.transfer.toLds;
+#ifdef __x86_64__
+    // It reads bytes that no lane asks for, which in global memory another thread might be writing.
+    if constexpr (Level == HostLevel::Avx512 && In == Space::Lds && kBytes >= 4) {
+      const uint32_t room = lastOffset_ + kBytes;
+      if (isWhole && room >= kPermutedBytes &&
+          permuteDwords<Count>(result, laneCount, host_ + pairOffset(part),
+                               std::min(block.offsets[0], room - kPermutedBytes), block.offsets))
+        return;
+    }
+#endif
     alignas(kHostVectorBytes) std::array<uint8_t, kBlockLanes * kBytes> gathered;
     const uint8_t* from = gathered.data();
     if (block.accessing == 0)
@@ -270,9 +311,7 @@ private:
       std::memcpy(&unit, from + index * sizeof unit, sizeof unit);
       return unit;
     };
-    const size_t laneCount = wave_.laneCount;
-    uint32_t* const result = wave_.vgpr(step_.result.index + part * Count) + firstLane;
-    if (kBytes >= 4 && block.accessing == UINT32_MAX && !step_.transfer.toLds) {
+    if (isWhole) {
       SWELL_INDEPENDENT_LANES
       for (unsigned lane = 0; lane < kBlockLanes; ++lane)
         for (unsigned dword = 0; dword < Count; ++dword)
