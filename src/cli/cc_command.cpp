@@ -111,10 +111,9 @@ void fallBack(std::string_view what, std::string_view reason) {
   const std::string linkers = findPrivateFile("lld").parent_path();
   setenv("COMPILER_PATH", (oldPath != nullptr ? linkers + ":" + oldPath : linkers).c_str(), 1);
   command.insert(flags, "-B" + linkers);
-  // -Wp is the one way to the device's front end alone: -Xclang cannot follow -Xarch_device.
   command.insert(std::ranges::find(command, "--"),
-                 {"--start-no-unused-arguments", "-foffload-lto", "-Xarch_device",
-                  "-Wp,-disable-llvm-passes", "-Xoffload-linker",
+                 {"--config=" + findPrivateFile("clang.cfg").string(),
+                  "--start-no-unused-arguments", "-foffload-lto", "-Xoffload-linker",
                   fmt::format("{}{}", kLinkerMark, SWELL_VERSION), "--end-no-unused-arguments"});
   becomeProgram(command);
 }
