@@ -69,7 +69,8 @@ def ask_swell(swell: Path, target: Target, lines: list[str], work: Path) -> dict
     """The bytes of each line, padded to its slot, or the message that refuses it."""
     features = ",".join(f for f in target[1].split(",") if f not in FEATURES_OF_SYNTAX)
     source, output = work / "lines.s", work / "lines.o"
-    command = [swell, "as", source, "-c", "-o", output, f"-mcpu={target[0]}", "--error-limit=0"]
+    command = [str(swell), "as", str(source), "-c", "-o", str(output), f"-mcpu={target[0]}"]
+    command += ["--error-limit=0"]
     command += [f"-mattr={features}"] * bool(features)
 
     def assemble(some: list[str]) -> str:

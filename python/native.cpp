@@ -82,12 +82,21 @@ Object compile(const Sources& inputs, const Sources& libraries, const char* cpu,
   return Object(object);
 }
 
-Object load(const nb::bytes& contents) {
-  const char* data = contents.c_str();
-  size_t size = contents.size();
+/// An empty `kernel` chooses none.
+Object load(const nb::bytes& name, const nb::bytes& contents, const char* cpu,
+            const nb::bytes& kernel) {
+  const swell_source file{name.c_str(), contents.c_str(), contents.size()};
+  const char* chosen = kernel.size() == 0 ? nullptr : kernel.c_str();
   swell_object* object = nullptr;
-  checked([&](swell_diagnostics** list) { return swell_object_load(data, size, &object, list); });
+  checked([&](swell_diagnostics** list) {
+    return swell_object_open(&file, cpu, chosen, &object, list);
+  });
   return Object(object);
+}
+
+nb::object findKernel(const Object& object, const nb::bytes& name) {
+  const swell_kernel* kernel = swell_object_find_kernel(object.handle.get(), name.c_str());
+  return kernel ? nb::object(nb::bytes(kernel->name)) : nb::none();
 }
 
 nb::list processors() {
@@ -335,6 +344,7 @@ NB_MODULE(_native, module) {
           .def("report", textOf<swell_object_report>)
           .def("processor",
                [](const Object& object) { return swell_object_processor(object.handle.get()); })
+          .def("find_kernel", findKernel, "name"_a)
           .def("kernels", kernelsOf),
       run<Object, swell_run>);
   defineRun(nb::class_<Module>(module, "Module").def("variable", variableOf, "name"_a),
@@ -346,7 +356,7 @@ NB_MODULE(_native, module) {
   module.def("gpu", gpuOf, "cpu"_a);
   module.def("version", swell_version);
   module.def("processors", processors);
-  module.def("load", load, "contents"_a);
+  module.def("load", load, "name"_a, "contents"_a, "cpu"_a, "kernel"_a);
   module.def("compile", compile, "inputs"_a, "libraries"_a, "cpu"_a, "features"_a, "triple"_a,
              "output"_a, "flags"_a, "version"_a, "jobs"_a);
 

@@ -1,5 +1,7 @@
-// Compiles the files that it is given, so that an instrumented build records where the time goes.
+// Compiles the files that it is given, and assembles their text, so that an instrumented build
+// records where the time goes.
 #include "driver/compile.h"
+#include "elf/assembler/assemble.h"
 #include "support/file.h"
 
 int main(int argc, char** argv) {
@@ -16,6 +18,8 @@ int main(int argc, char** argv) {
         try {
           compile(text, options, log, options.keepsAssembly ? &details : nullptr);
           ++compiled;
+          if (options.keepsAssembly)
+            assemble(path, details.assembly, {.output = OutputKind::Relocatable}, log);
         } catch (const Error&) {
           // Not every processor has images, or each kind of matrix instruction.
         }

@@ -122,6 +122,13 @@ SWELL_API swell_status swell_compile(const swell_compile_options* options, swell
 /// Copies a loadable code object for amdhsa, of version 4 or later.
 SWELL_API swell_status swell_object_load(const void* data, size_t size, swell_object** object,
                                          swell_diagnostics** diagnostics);
+/// The same for assembly, or for one of the code objects in an executable, a shared library, a host
+/// object, an archive or an offload bundle. `processor` and `kernel` choose it, and either may be
+/// null; the choice must leave one. Assembly is known by its name's extension or by
+/// `.amdgcn_target`, and can include no file. Since version 3.
+SWELL_API swell_status swell_object_open(const swell_source* file, const char* processor,
+                                         const char* kernel, swell_object** object,
+                                         swell_diagnostics** diagnostics);
 /// Null is ignored.
 SWELL_API void swell_object_free(swell_object* object);
 
@@ -165,7 +172,8 @@ typedef struct swell_parameter {
 
 /// Only amdhsa has the metadata that lists kernels, so for other systems this is 0.
 SWELL_API size_t swell_object_kernel_count(const swell_object* object);
-/// These three give null if there is no such thing.
+/// These three give null if there is no such thing. A name may be demangled, if it stands for one
+/// kernel.
 SWELL_API const swell_kernel* swell_object_kernel(const swell_object* object, size_t index);
 SWELL_API const swell_kernel* swell_object_find_kernel(const swell_object* object,
                                                        const char* name);

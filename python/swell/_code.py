@@ -13,8 +13,8 @@ from typing import Any, Literal, SupportsIndex, TypeAlias
 
 from . import _native
 from ._arguments import Parameter, checked_size
-from ._errors import CompileError, LoadError, bad_input_as, decode
-from ._kernel import Kernel
+from ._errors import CompileError, LaunchError, LoadError, bad_input_as, decode
+from ._kernel import Kernel, encode_name
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,16 @@ class CodeObject:
             required = block if any(block) else None
             kernels[name] = Kernel(name, parameters, required, has_stack, self._native, **numbers)
         return MappingProxyType(kernels)
+
+    def kernel(self, name: str) -> Kernel:
+        """By its name, mangled or not. Raises LaunchError unless that stands for one."""
+        if name in self.kernels:
+            return self.kernels[name]
+        found = None if "\0" in name else self._native.find_kernel(encode_name(name))
+        if found is None:
+            names = list(self.kernels)
+            raise LaunchError(f"there is no kernel '{name}'; the metadata lists {names}")
+        return self.kernels[found.decode(errors="surrogateescape")]
 
     def __bytes__(self) -> bytes:
         return self.binary
@@ -153,11 +163,17 @@ def compile(
     return CodeObject(build(_native.COMPILE_KEEP_ASSEMBLY if keep_assembly else 0), build)
 
 
-def load(binary: bytes | bytearray | memoryview | os.PathLike[str]) -> CodeObject:
-    """Reads a loadable code object from any compiler. Raises LoadError."""
+def load(
+    binary: bytes | bytearray | memoryview | os.PathLike[str], *, cpu: str = "", kernel: str = ""
+) -> CodeObject:
+    """Reads a loadable code object from any compiler, or assembly. Raises LoadError.
+
+    Of those in a program, library, host object, archive or bundle, `cpu` and `kernel` choose one.
+    """
+    name = os.fsencode(binary) if isinstance(binary, os.PathLike) else b""
     contents = Path(binary).read_bytes() if isinstance(binary, os.PathLike) else binary
     with bad_input_as(LoadError):
-        return CodeObject(_native.load(bytes(memoryview(contents))))
+        return CodeObject(_native.load(name, bytes(memoryview(contents)), cpu, encode_name(kernel)))
 
 
 @functools.cache

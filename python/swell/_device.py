@@ -84,7 +84,4 @@ class Module:
             return self._native.variable(encode_name(name)).view(dtype)
 
     def _kernel(self, name: str) -> Kernel:
-        kernels = self.code.kernels
-        if name not in kernels:
-            raise LaunchError(f"there is no kernel '{name}'; the metadata lists {list(kernels)}")
-        return kernels[name]
+        return self.code.kernel(name)

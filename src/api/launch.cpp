@@ -2,6 +2,7 @@
 
 #include "api/arguments.h"
 #include "api/boundary.h"
+#include "elf/open_objects.h"
 #include "runtime/gpu_model.h"
 #include "runtime/profiler.h"
 
@@ -94,7 +95,8 @@ void launchOn(runtime::Device& device, runtime::Module& module, const swell_laun
   Launch converted = convert(given);
   require(given.reachable_count == 0 || placement == runtime::Placement::InPlace,
           "only a kernel on a swell_device can follow the host's pointers");
-  runtime::LoadedKernel& loaded = module.kernel(given.kernel);
+  runtime::LoadedKernel& loaded =
+      module.kernel(kernelNamed(module.object().kernels(), given.kernel));
   runtime::ArgumentBinder binder(module.object(), placement);
   addArguments(binder, arrayOf(given.arguments, given.argument_count, "the list of arguments"));
   addReachable(binder, given);

@@ -2,11 +2,13 @@
 #include "api/object.h"
 
 #include "api/boundary.h"
+#include "elf/open_objects.h"
 #include "emulator/code_object.h"
 #include "runtime/occupancy.h"
-#include "support/bits.h"
+#include "support/demangle.h"
 
 #include <unordered_map>
+#include <utility>
 
 using namespace swell;
 using namespace swell::api;
@@ -46,16 +48,7 @@ std::vector<KernelMetadata> kernelsOf(const emulator::CodeObject& object) {
       continue;
     const emulator::KernelDescriptor descriptor =
         emulator::parseDescriptor(region->at(address), address, object.target());
-    const emulator::RegisterCounts& counts = descriptor.registers;
-    // The descriptor rounds up, so only what is beyond that was asked for.
-    constexpr uint32_t kSgprGranule = 8;
-    if (counts.sgprs > alignUp(kernel.resources.sgprs, kSgprGranule))
-      kernel.resources.allocatedSgprs = alignUp(counts.sgprs, kSgprGranule) - kSgprGranule + 1;
-    // Before version 5 the metadata lacks it.
-    kernel.resources.spansComputeUnits =
-        object.target().atLeast(Generation::Gfx10) && descriptor.spansComputeUnits;
-    kernel.resources.allocatedVgprs =
-        counts.vgprs + (object.target().has(Feature::Gfx90aInsts) ? counts.agprs : 0);
+    runtime::addAllocation(kernel, descriptor, object.target());
   }
   return kernels;
 }
@@ -98,14 +91,26 @@ const char* swell_processor_name(size_t index) {
 
 swell_status swell_object_load(const void* data, size_t size, swell_object** object,
                                swell_diagnostics** diagnostics) {
+  const swell_source source{nullptr, data, size};
+  return swell_object_open(&source, nullptr, nullptr, object, diagnostics);
+}
+
+swell_status swell_object_open(const swell_source* file, const char* processor, const char* kernel,
+                               swell_object** object, swell_diagnostics** diagnostics) {
   return guard(diagnostics, [&] {
     require(object != nullptr, "the address for the object is null");
     *object = nullptr;
-    std::span<const uint8_t> bytes = bytesOf(data, size, "the code object");
+    require(file != nullptr, "the file is null");
+    std::string_view contents = asText(bytesOf(file->data, file->size, "the code object"));
+    ObjectChoice choice{.cpu = textOf(processor), .readsFiles = false};
+    if (kernel)
+      choice.functions = {kernel};
+    std::string log;
+    FoundObject found = onlyObject(findCodeObjects(textOf(file->name), contents, choice, log));
     emulator::Memory memory;
-    const emulator::CodeObject loaded(bytes, memory);
-    *object = new swell_object({bytes.begin(), bytes.end()}, SWELL_OUTPUT_CODE_OBJECT,
-                               loaded.target(), kernelsOf(loaded));
+    const emulator::CodeObject loaded(asBytes(found.bytes), memory);
+    *object =
+        new swell_object(found.bytes, SWELL_OUTPUT_CODE_OBJECT, loaded.target(), kernelsOf(loaded));
   });
 }
 
@@ -143,7 +148,16 @@ const swell_kernel* swell_object_find_kernel(const swell_object* object, const c
   for (size_t i = 0; name && i < swell_object_kernel_count(object); ++i)
     if (object->metadata[i].name == name)
       return &object->kernels[i].view;
-  return nullptr;
+  const swell_kernel* found = nullptr;
+  try {
+    for (size_t i = 0; name && i < swell_object_kernel_count(object); ++i)
+      if (namesSymbol(name, object->metadata[i].name) &&
+          std::exchange(found, &object->kernels[i].view))
+        return nullptr;
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+  return found;
 }
 
 const swell_parameter* swell_kernel_parameter(const swell_kernel* kernel, size_t index) {

@@ -30,6 +30,7 @@ std::string_view inLowerCase(std::string_view text, std::string& storage);
 /// Always stands at the start of a token, so a copy of it is a look ahead.
 class AssemblyLexer {
 public:
+  AssemblyLexer() = default;
   explicit AssemblyLexer(std::string_view text)
       : next_(text.data()), end_(text.data() + text.size()) {
     skip(0);
@@ -81,7 +82,8 @@ public:
   /// Takes `word(`.
   bool acceptCall(std::string_view word) {
     AssemblyLexer ahead = *this;
-    return ahead.acceptWord(word) && ahead.accept('(') && (*this = ahead, true);
+    return peek() == word[0] && ahead.acceptWord(word) && ahead.accept('(') &&
+           (*this = ahead, true);
   }
 
   /// A name, plain or in quotes. The result may be a view of `storage`.
@@ -100,8 +102,8 @@ public:
 private:
   char escapedCharacter();
 
-  const char* next_;
-  const char* end_;
+  const char* next_ = nullptr;
+  const char* end_ = nullptr;
 };
 
 /// The length of the string in double quotes, or the character in single ones, that `text` starts

@@ -112,7 +112,7 @@ public:
       bindVectorModifiers();
     if (!bindOperands() || used_ != lowBits(written_.modifiers.size()))
       return false;
-    for (size_t i = 0; i < expected_.size(); ++i) {
+    for (size_t i = 0; form_.hasTies && i < expected_.size(); ++i) {
       bool isSum = expected_[i].role == OperandRole::Src2;
       if (!expected_[i].tied || (isSum && row_.flags.has(OpcodeFlag::Matrix)))
         continue;
@@ -129,7 +129,8 @@ public:
 private:
   const WrittenModifier* take(std::string_view name) {
     for (unsigned i = 0; i < written_.modifiers.size(); ++i) {
-      if (written_.modifiers[i].name == name) {
+      std::string_view written = written_.modifiers[i].name;
+      if (written[0] == name[0] && written == name) {
         used_ |= 1u << i;
         return &written_.modifiers[i];
       }
@@ -201,7 +202,10 @@ private:
     if (form_.fields.empty())
       return true;
     for (const InstructionForm::Field& field : form_.fields)
-      bindField(*field.named, take(field.name), result.operands[field.index]);
+      if (const WrittenModifier* modifier = take(field.name); modifier || !field.isZeroIfUnsaid)
+        bindField(*field.named, modifier, result.operands[field.index]);
+    if (row_.format == Format::Ds || row_.flags.has(OpcodeFlag::Valu))
+      return true;
     const Operand* policy = operandFor(OperandRole::CachePolicy);
     if (const WrittenModifier* hint =
             policy && target_.atLeast(Generation::Gfx12) ? take("th") : nullptr)
@@ -381,6 +385,13 @@ private:
       break;
     }
     const OperandInfo& expected = expected_[slot.index];
+    bool isUsual = written.kind == WrittenOperand::Register && written.modifiers.empty() &&
+                   reg::isVector(written.physical.payload) &&
+                   expected.operandClass != OperandClass::Field;
+    if (isUsual && row_.format != Format::Sop1) {
+      result.operands[slot.index] = written.physical.with(result.operands[slot.index].flags);
+      return true;
+    }
     if (written.kind == WrittenOperand::Off || (isQuiet_ && !mayFit(written, expected)))
       return false;
     if (!written.modifiers.empty()) {

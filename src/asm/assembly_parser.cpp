@@ -65,10 +65,10 @@ private:
     return true;
   }
 
-  void instruction(AssemblyLexer& lexer) override {
+  void instruction(std::string_view name, AssemblyLexer& lexer) override {
     if (isInModule_)
       return;
-    ParsedInstruction& parsed = parser_.parse(lexer);
+    ParsedInstruction& parsed = parser_.parse(lexer, name);
     if (parsed.first.opcode == Opcode::S_CALL_B64)
       fail("s_call_b64 is not supported");
     // A number of words would not survive the waits and hints that are added later.

@@ -61,14 +61,13 @@ void AssemblyReader::read(std::string name, std::string_view text) {
       noteError(error);
     }
   }
-  line_ = {};
+  source_.close();
   throwIfFaulty();
 }
 
 bool AssemblyReader::nextLine(AssemblyLexer& lexer) {
-  line_.text = {};
-  lexer = AssemblyLexer(line_.text);
-  if (!source_.next(line_))
+  lexer = AssemblyLexer();
+  if (!source_.next())
     return false;
   lexer = AssemblyLexer(line_.text);
   size_t column = line_.isAsWritten ? lexer.position() - line_.text.data() : 0;
@@ -138,7 +137,7 @@ void AssemblyReader::statement(AssemblyLexer& lexer) {
         macro != macros_.end())
       return callMacro(macro->second, lexer = after);
     if (lexer.peek() != '.')
-      return isActive ? instruction(lexer) : void();
+      return isActive ? instruction(isQuoted ? "" : name, lexer) : void();
     std::swap(lexer, after);
     name = inLowerCase(name, storage);
     if (condition(name, lexer) || !isActive)

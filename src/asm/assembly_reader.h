@@ -42,11 +42,12 @@ protected:
   virtual void label(std::string_view name) = 0;
   /// The name is in lower case. False if there is no such directive.
   virtual bool directive(std::string_view name, AssemblyLexer& lexer) = 0;
-  virtual void instruction(AssemblyLexer& lexer) = 0;
+  /// The lexer stands before the name, which may be empty.
+  virtual void instruction(std::string_view name, AssemblyLexer& lexer) = 0;
 
   /// For a directive that takes the lines up to `end`, which returns false.
   bool nextLineBefore(std::string_view end, AssemblyLexer& lexer);
-  std::string_view currentLine() const { return line_.text; }
+  const AssemblyLine& currentLine() const { return line_; }
   const AssemblySource& source() const { return source_; }
   std::string readIncluded(std::string& name) const;
   void warn(std::string_view message);
@@ -105,8 +106,8 @@ private:
 
   AssemblyReaderOptions options_;
   AssemblySource source_;
-  AssemblyLine line_;
-  AssemblyLexer lexer_{{}};
+  const AssemblyLine& line_ = source_.current();
+  AssemblyLexer lexer_;
   std::vector<Condition> conditions_;
   std::unordered_map<std::string_view, Macro> macros_;
   uint64_t macroUses_ = 0;

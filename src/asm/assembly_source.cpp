@@ -105,16 +105,18 @@ size_t AssemblySource::macroDepth() const {
   return depth;
 }
 
-bool AssemblySource::next(AssemblyLine& line) {
+bool AssemblySource::next() {
   Frame& frame = frames_.back();
+  current_.text = {};
   if (!frame.file)
-    return nextExpanded(frame) && (line = current_, true);
+    return nextExpanded(frame);
   std::string_view code = frame.file->code;
   if (frame.next >= code.size())
     return false;
   size_t end = std::min(code.find('\n', frame.next), code.size());
-  line = current_ = {{code.data() + frame.next, end - frame.next},
-                     {static_cast<uint32_t>(frame.file->base + frame.next)}};
+  current_.text = {code.data() + frame.next, end - frame.next};
+  current_.location.offset = frame.file->base + frame.next;
+  current_.isAsWritten = current_.lasts = true;
   frame.next = end + 1;
   return true;
 }
@@ -132,7 +134,7 @@ bool AssemblySource::nextExpanded(Frame& frame) {
   size_t first = frame.next == 0 ? 0 : body.lines[frame.next - 1].end;
   const MacroBody::Line& line = body.lines[frame.next++];
   std::string_view text = std::string_view(body.text).substr(first, line.end - first);
-  current_ = {{}, line.location, line.isAsWritten};
+  current_ = {{}, line.location, line.isAsWritten, false};
   spend(text.size() + kCostOfLine);
   substitute(text, frame);
   current_.text = substituted_;

@@ -28,6 +28,7 @@ struct AssemblyLine {
   /// Where it is written. The offsets of the files follow one another in one range.
   SourceLocation location;
   bool isAsWritten = true; ///< No argument has been put into it.
+  bool lasts = true;       ///< Its text is a file's, and outlives the next line.
 };
 
 /// The lines of a macro or a repetition.
@@ -62,10 +63,14 @@ public:
   void pushIncluded(std::string name, std::string text);
   void pushExpansion(Expansion expansion);
 
-  /// The next line of the innermost file or expansion. It lasts until the next call.
-  bool next(AssemblyLine& line);
+  /// Goes to the next line of the innermost file or expansion. If there is none, or making it
+  /// throws, the current line keeps its place and loses its text.
+  bool next();
+  const AssemblyLine& current() const { return current_; }
   /// Leaves the innermost one.
   void pop() { frames_.pop_back(); }
+  /// After this, no line is the current one.
+  void close() { current_ = {}; }
   size_t depth() const { return frames_.size(); }
   /// Of the innermost macro, or zero outside any.
   size_t macroDepth() const;

@@ -31,6 +31,7 @@ int64_t occupancyOf(std::span<const int64_t> values, const Subtarget& target) {
 } // namespace
 
 uint32_t Expressions::find(std::string_view name) const {
+  ++lookUps_;
   auto found = byName_.find(name);
   return found == byName_.end() ? kNoEntry : found->second;
 }
@@ -43,11 +44,13 @@ uint32_t Expressions::symbolNamed(std::string_view name) {
 }
 
 uint32_t Expressions::addInternal(std::string_view name) {
+  ++lookUps_;
   symbols_.push_back({.name = name, .isInternal = true, .location = location});
   return symbols_.size() - 1;
 }
 
 uint32_t Expressions::numberedLabel(std::string_view digits, bool isForward) {
+  ++lookUps_;
   auto& [name, labels] =
       *numbered_.try_emplace(std::string(digits), std::array{kNoEntry, kNoEntry}).first;
   if (!isForward && labels[0] == kNoEntry)

@@ -87,6 +87,8 @@ public:
   /// Makes the symbol if there is none.
   uint32_t symbolNamed(std::string_view name);
   uint32_t find(std::string_view name) const;
+  /// It stays the same over text whose meaning no symbol can change.
+  uint64_t lookUpCount() const { return lookUps_; }
   AssemblySymbol& operator[](uint32_t symbol) { return symbols_[symbol]; }
   uint32_t symbolCount() const { return symbols_.size(); }
 
@@ -151,6 +153,7 @@ private:
   std::unordered_map<std::string, std::array<uint32_t, 2>> numbered_;
   std::vector<Node> nodes_;
   std::vector<Expression> arguments_;
+  mutable uint64_t lookUps_ = 0;
   uint64_t visits_ = 0;
   uint64_t steps_ = 0;
   unsigned depth_ = 0;

@@ -63,11 +63,15 @@ const RegisterFile* registerFileAt(const AssemblyLexer& lexer) {
 }
 
 const NamedRegister* namedRegisterAt(const AssemblyLexer& lexer) {
-  std::string_view word = lexer.peekName();
-  if (word.size() < 2 || isDecimalDigit(word[0]) || lexer.peek(word.size()) == '@')
+  if (isDecimalDigit(lexer.peek()))
     return nullptr;
-  auto found = std::ranges::find(namedRegisters(), word, &NamedRegister::name);
-  return found == namedRegisters().end() ? nullptr : &*found;
+  std::string_view word = lexer.peekName();
+  if (word.size() < 2 || lexer.peek(word.size()) == '@')
+    return nullptr;
+  for (const NamedRegister& named : namedRegisters())
+    if (named.name[0] == word[0] && named.name == word)
+      return &named;
+  return nullptr;
 }
 
 /// A minus sign is a modifier before a register or an absolute value, and else part of a number.
@@ -182,6 +186,12 @@ void InstructionParser::parseValue(AssemblyLexer& lexer, WrittenOperand& operand
 }
 
 void InstructionParser::parseOperand(AssemblyLexer& lexer, WrittenOperand& operand) {
+  if (parseRegister(lexer, operand.physical)) {
+    operand.kind = WrittenOperand::Register;
+    return;
+  }
+  if (isDecimalDigit(lexer.peek()))
+    return parseValue(lexer, operand, false);
   if (lexer.acceptWord("off")) {
     operand.kind = WrittenOperand::Off;
     return;
@@ -214,6 +224,8 @@ bool InstructionParser::atModifier(AssemblyLexer lexer, bool isOperandDue) const
     return true;
   if (name == "scc" || name == "a16")
     return !isOperandDue;
+  if (isOperandDue && (name.starts_with("vcc") || name.starts_with("exec")))
+    return false;
   if (name == "off" || lexer.peek() == '(' || registerFileAt(start) || namedRegisterAt(start))
     return false;
   bool isModifier = isBareModifier(name) || isNegatedModifier(name);
@@ -256,6 +268,45 @@ void InstructionParser::parseModifier(AssemblyLexer& lexer) {
   }
 }
 
+/// The forms that most of a compiler's operands have: `v1`, `s[2:3]` and `64`, before a comma or
+/// the end. Anything else is left for the general rules.
+bool InstructionParser::parsePlainOperand(AssemblyLexer& lexer) {
+  constexpr size_t kMostDigits = 9;
+  std::string_view text = lexer.rest();
+  size_t length = 0;
+  auto accept = [&](char c) { return length < text.size() && text[length] == c && ++length; };
+  auto number = [&](uint32_t& value) {
+    size_t first = length;
+    for (value = 0; length < text.size() && isDecimalDigit(text[length]); ++length)
+      value = value * 10 + text[length] - '0';
+    return length - first == 1 || (length - first - 1 < kMostDigits && text[first] != '0');
+  };
+  bool isVector = accept('v');
+  bool isRegister = isVector || accept('s');
+  uint32_t first = 0;
+  uint32_t last = 0;
+  bool isTuple = isRegister && accept('[');
+  if (!number(first) || (isTuple && !(accept(':') && number(last) && accept(']'))))
+    return false;
+  last = isTuple ? last : first;
+  // After a space a number could go on as an expression, and a register cannot.
+  if (length < text.size() && text[length] != ',' && (text[length] != ' ' || !isRegister))
+    return false;
+  const RegisterFile& file = kRegisterFiles[isVector ? 0 : 1];
+  if (isRegister && (last >= file.count || last - first >= kMaxTuple))
+    return false;
+  WrittenOperand& operand = written_.operands.emplace_back();
+  operand.integer = first;
+  if (isRegister) {
+    operand.kind = WrittenOperand::Register;
+    operand.physical = physical(file.first + first, last - first + 1);
+    unsigned& count = isVector ? result_.vgprs : result_.sgprs;
+    count = std::max(count, last + 1);
+  }
+  lexer.skip(length);
+  return true;
+}
+
 void InstructionParser::parseWritten(AssemblyLexer& lexer, const Mnemonic& mnemonic) {
   written_.operands.clear();
   written_.modifiers.clear();
@@ -270,9 +321,9 @@ void InstructionParser::parseWritten(AssemblyLexer& lexer, const Mnemonic& mnemo
   for (bool isDue = true; !atEndOfInstruction(lexer); isDue = lexer.accept(',')) {
     if (written_.operands.size() == kMaxWrittenOperands)
       fail("the instruction has too many operands");
-    if (Operand plain; isDue && parseRegister(lexer, plain))
-      written_.operands.push_back({.kind = WrittenOperand::Register, .physical = plain});
-    else if (atModifier(lexer, isDue))
+    if (isDue && parsePlainOperand(lexer))
+      continue;
+    if (atModifier(lexer, isDue))
       parseModifier(lexer);
     else
       parseOperand(lexer, written_.operands.emplace_back());
@@ -291,11 +342,10 @@ void InstructionParser::parseHalf(AssemblyLexer& lexer, AssemblyStatement& half)
   lexer = start;
 }
 
-ParsedInstruction& InstructionParser::parse(AssemblyLexer& lexer) {
+ParsedInstruction& InstructionParser::parse(AssemblyLexer& lexer, std::string_view name) {
   result_.vgprs = result_.sgprs = 0;
   result_.second.opcode = Opcode::None;
   AssemblyLexer start = lexer;
-  std::string_view name = lexer.peekName();
   if (name.empty())
     lexer.unexpected("an instruction");
   const Mnemonic& mnemonic = mnemonics_.find(name);

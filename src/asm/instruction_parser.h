@@ -26,12 +26,15 @@ public:
 
   /// Takes the whole line. The result lasts until the next call. After an Error, the lexer stands
   /// where the fault is.
-  ParsedInstruction& parse(AssemblyLexer& lexer);
+  ParsedInstruction& parse(AssemblyLexer& lexer) { return parse(lexer, lexer.peekName()); }
+  /// The same, for a caller that has already found the name that comes next.
+  ParsedInstruction& parse(AssemblyLexer& lexer, std::string_view name);
 
   const Subtarget& target() const { return target_; }
 
 private:
   void parseWritten(AssemblyLexer& lexer, const Mnemonic& mnemonic);
+  bool parsePlainOperand(AssemblyLexer& lexer);
   void parseOperand(AssemblyLexer& lexer, WrittenOperand& operand);
   void parseValue(AssemblyLexer& lexer, WrittenOperand& operand, bool insideBars);
   void parseRegisterList(AssemblyLexer& lexer, WrittenOperand& operand);

@@ -62,15 +62,20 @@ void addVariants(SmallVector<Opcode>& found, Opcode base, const Subtarget& targe
 }
 
 InstructionForm formOf(Opcode opcode, const Subtarget& target) {
-  InstructionForm form{
-      opcode, saysLds(opcode, target), syntaxSlots(opcode), {}, opSelOperands(opcode)};
+  InstructionForm form{.opcode = opcode,
+                       .saysLds = saysLds(opcode, target),
+                       .slots = syntaxSlots(opcode),
+                       .selected = opSelOperands(opcode)};
   uint64_t roles = 0;
-  for (const OperandInfo& operand : operandInfo(opcode))
+  for (const OperandInfo& operand : operandInfo(opcode)) {
     roles |= uint64_t{1} << static_cast<unsigned>(operand.role);
+    form.hasTies |= operand.tied;
+  }
   for (const NamedField& field : namedFields())
     if ((roles >> static_cast<unsigned>(field.role) & 1) != 0 && isWritten(field, opcode, target))
       form.fields.push_back({&field, field.name.substr(0, field.name.find(':')),
-                             static_cast<uint8_t>(operandIndex(opcode, field.role))});
+                             static_cast<uint8_t>(operandIndex(opcode, field.role)),
+                             !field.isRequired && field.name != "da"});
   return form;
 }
 
@@ -124,7 +129,7 @@ Mnemonic lookUpMnemonic(std::string_view written, const Subtarget& target) {
 
 } // namespace
 
-const Mnemonic& Mnemonics::find(std::string_view written) {
+const Mnemonic& Mnemonics::findSlowly(std::string_view written) {
   if (auto found = byName_.find(written); found != byName_.end())
     return *found->second;
   const Mnemonic& added = mnemonics_.emplace_back(lookUpMnemonic(written, target_));

@@ -167,23 +167,25 @@ int64_t maskSwizzle(unsigned keep, unsigned set, unsigned invert) {
 /// The field that comes next as `name(`, which this takes.
 template <class Field>
 const Field* acceptField(AssemblyLexer& lexer, std::span<const Field> fields) {
-  for (const Field& field : fields)
-    if (lexer.acceptCall(field.name))
-      return &field;
-  return nullptr;
+  AssemblyLexer ahead = lexer;
+  auto field = std::ranges::find(fields, ahead.name(), &Field::name);
+  if (field == fields.end() || !ahead.accept('('))
+    return nullptr;
+  lexer = ahead;
+  return &*field;
 }
 
 /// `vmcnt(0) & lgkmcnt(1)` and the like. `read` takes what is inside each pair of parentheses.
 template <class Field, class Read>
 bool readFields(AssemblyLexer& lexer, std::span<const Field> fields, Read read) {
   const Field* field = acceptField(lexer, fields);
-  for (; field; field = acceptField(lexer, fields)) {
+  while (field) {
     read(*field);
     lexer.expect(')');
     lexer.accept('&') || lexer.accept('|') || lexer.accept(',');
     if (lexer.atEnd())
       return true;
-    if (AssemblyLexer ahead = lexer; !acceptField(ahead, fields))
+    if (field = acceptField(lexer, fields); !field)
       lexer.unexpected(fmt::format("a field such as {}(...)", fields[0].name));
   }
   return false;

@@ -2,6 +2,7 @@
 // last, so that the low half of an address is the offset that a disassembler shows.
 #include "check/code_file.h"
 
+#include "support/demangle.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -181,7 +182,7 @@ const CodeSymbol* CodeFile::functionAt(uint64_t address) const {
 std::string CodeFile::describe(uint64_t address) const {
   std::string text = fmt::format("{:#x}", isRelocatable_ ? address & UINT32_MAX : address);
   if (const CodeSymbol* function = functionAt(address))
-    text += fmt::format(" ({}+{:#x})", function->name, address - function->address);
+    text += fmt::format(" ({}+{:#x})", demangled(function->name), address - function->address);
   if (const SourcePlace place = lines_.find(address); place.line != 0)
     text += fmt::format(" at {}:{}", place.file, place.line);
   return text;

@@ -5,6 +5,7 @@
 #include "elf/disassembler/disassemble.h"
 #include "elf/fat_binary.h"
 #include "support/file.h"
+#include "support/mapped_file.h"
 
 #include <CLI/CLI.hpp>
 #include <filesystem>
@@ -55,7 +56,8 @@ void assembleFile(AssembleInvocation& invocation) {
                             : std::filesystem::path(invocation.input)
                                   .replace_extension(invocation.isRelocatable ? ".o" : ".hsaco")
                                   .string();
-  std::string text = readFile(invocation.input);
+  MappedFile file(invocation.input);
+  std::string_view text = file.contents();
   std::string name = inputName(invocation.input);
   if (looksLikeBinary(text))
     throw InputError{

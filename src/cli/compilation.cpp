@@ -75,6 +75,10 @@ void Compilation::addOptions(CLI::App& command) {
 }
 
 std::string Compilation::run() {
+  return run(readFile(input));
+}
+
+std::string Compilation::run(std::string_view first) {
   CompileOptions given = options;
   for (const std::string& list : features)
     given.read.features += list + ",";
@@ -88,8 +92,8 @@ std::string Compilation::run() {
     given.linked.push_back({paths[i], contents[i], i >= moreInputs.size()});
   }
   if (verifiesEach)
-    return compileVerifying(input, readFile(input), given);
-  return compileSource(input, readFile(input), given);
+    return compileVerifying(input, first, given);
+  return compileSource(input, first, given);
 }
 
 void Compilation::write(const std::string& path, std::string_view contents) const {

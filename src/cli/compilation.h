@@ -21,6 +21,8 @@ struct Compilation {
 
   /// Reads the files, and compiles them. Throws InputError.
   std::string run();
+  /// The same, with the first file already read.
+  std::string run(std::string_view first);
   /// Writes a file, unless it is one of the inputs.
   void write(const std::string& path, std::string_view contents) const;
 };

@@ -1,10 +1,13 @@
-// `swell report`: compiles, and explains the code as text, as JSON or as a page.
+// `swell report`: compiles, and explains the code as text, as JSON or as a page. Of finished
+// code it gives the figures.
 #include "cli/compilation.h"
 #include "cli/files.h"
 #include "cli/graphviz.h"
 #include "report/forms.h"
+#include "report/object_report.h"
 #include "report/profile_match.h"
 #include "report/reporter.h"
+#include "support/demangle.h"
 #include "support/file.h"
 
 #include <CLI/CLI.hpp>
@@ -39,11 +42,13 @@ void readSources(report::Report& report, const std::string& folder) {
 
 void keepOnly(report::Report& report, std::span<const std::string> names) {
   for (const std::string& name : names)
-    if (std::ranges::count(report.functions, name, &report::FunctionReport::name) == 0)
+    if (std::ranges::none_of(report.functions,
+                             [&](const auto& each) { return namesSymbol(name, each.name); }))
       fail("'{}' has no kernel or function '{}'; without --kernel, the report lists them",
            report.inputs[0], name);
   std::erase_if(report.functions, [&](const report::FunctionReport& function) {
-    return std::ranges::count(names, function.name) == 0;
+    return std::ranges::none_of(names,
+                                [&](const auto& name) { return namesSymbol(name, function.name); });
   });
   for (report::FunctionReport& function : report.functions)
     function.isUnused = false;
@@ -68,18 +73,50 @@ std::string pageOf(const report::Report& report) {
   return report::toPage(report, layout);
 }
 
+/// The text has a report for each object. The JSON has one, for one processor.
+void reportOnObjects(const ReportRequest& request, std::string_view contents, bool wantsPage) {
+  if (wantsPage || !request.profile.empty() || !request.moreInputs.empty())
+    throw CLI::ValidationError(
+        "a page, a profile and further inputs need IR, and this is finished code");
+  std::vector<FoundObject> objects = openObjects(
+      request.input, contents,
+      {.cpu = request.options.read.cpu, .functions = request.kernels, .takesRelocatable = true});
+  std::string name = inputName(request.input);
+  report::Report report{.dynamicLdsBytes = request.dynamicLds};
+  std::string text;
+  try {
+    if (request.wantsJson)
+      keepOneProcessor(objects);
+    for (const FoundObject& object : objects) {
+      if (!request.wantsJson)
+        report = {.dynamicLdsBytes = request.dynamicLds};
+      report.inputs.push_back(name = object.name);
+      report::addCodeObject(report, object.bytes, object.functions);
+      if (!request.wantsJson)
+        text += (text.empty() ? "" : "\n") + report::toText(report, request.wantsAll);
+    }
+  } catch (const Error& error) {
+    throw InputError{describe(error, name, {})};
+  }
+  request.write(request.output.empty() ? "-" : request.output,
+                request.wantsJson ? report::toJson(report) : text);
+}
+
 void makeReport(ReportRequest& request) {
   const std::string& output = request.output;
   bool wantsPage = request.wantsJson ? output.ends_with(".html") : !output.empty();
   if (!request.profile.empty() && request.wantsJson && !wantsPage)
     throw CLI::ValidationError("--profile is for the text and the page; it is JSON already");
+  const std::string contents = readFile(request.input);
+  if (holdsCodeObjects(request.input, contents))
+    return reportOnObjects(request, contents, wantsPage);
   report::Report report{.inputs = {inputName(request.input)},
                         .dynamicLdsBytes = request.dynamicLds};
   std::unique_ptr<CompileObserver> reporter = report::makeReporter(report);
   request.options.reporter = reporter.get();
   // Linking changes no figure, and would need every symbol defined.
   request.options.output = OutputKind::Relocatable;
-  request.run();
+  request.run(contents);
   if (!request.kernels.empty())
     keepOnly(report, request.kernels);
   if (!request.profile.empty())

@@ -142,7 +142,8 @@ std::string compileInputs(std::span<const LinkInput> inputs, const CompileOption
   ReadOptions read = options.read;
   read.lines = &lines;
   auto announce = [&](Module& module) {
-    module.isWholeProgram = !printsMir && options.output == OutputKind::Loadable;
+    module.isWholeProgram =
+        !printsMir && options.output == OutputKind::Loadable && module.assembly.empty();
     if (options.reporter)
       options.reporter->read(module);
   };

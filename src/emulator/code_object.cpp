@@ -2,6 +2,7 @@
 #include "emulator/code_object.h"
 
 #include "emulator/bits.h"
+#include "support/demangle.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -125,21 +126,7 @@ KernelDescriptor parseDescriptor(const uint8_t* bytes, uint64_t address, const S
 }
 
 Subtarget targetFromFlags(uint32_t elfFlags) {
-  constexpr uint32_t kMachineMask = 0xff;
-  const uint32_t machine = elfFlags & kMachineMask;
-  const auto processor = std::ranges::find(processors(), machine, &Processor::elfMachine);
-  if (processor == processors().end()) {
-    fail("the code object is for an unknown processor (EF_AMDGPU_MACH {:#x})", machine);
-  }
-  constexpr Field kSramEcc{10, 2};
-  constexpr Field kXnack{8, 2};
-  Subtarget target(*processor);
-  target.xnack = static_cast<Setting>(kXnack.get(elfFlags));
-  target.features.set(Feature::Xnack, target.xnack == Setting::Any || target.xnack == Setting::On);
-  target.sramEcc = static_cast<Setting>(kSramEcc.get(elfFlags));
-  target.features.set(Feature::SramEcc,
-                      target.sramEcc == Setting::Any || target.sramEcc == Setting::On);
-  return target;
+  return targetOfHeader({.flags = elfFlags, .abiVersion = kOldestAbiVersion, .osAbi = kOsAbis[0]});
 }
 
 CodeObject::CodeObject(std::span<const uint8_t> file, Memory& memory, const Loading& loading)
@@ -217,7 +204,7 @@ Kernel CodeObject::kernel(std::string_view name) const {
   if (metadata == kernels_.end()) {
     std::string names;
     for (const KernelMetadata& other : kernels_) {
-      names += fmt::format("{}'{}'", names.empty() ? "" : ", ", other.name);
+      names += fmt::format("{}'{}'", names.empty() ? "" : ", ", demangled(other.name));
     }
     fail("there is no kernel '{}'; the metadata lists {}", name, names.empty() ? "none" : names);
   }
@@ -261,7 +248,8 @@ std::string CodeObject::describeCode(uint64_t address) const {
   }
   for (const ElfSymbol& symbol : symbols_) {
     if (symbol.function && symbol.defined && offset - symbol.value < symbol.size) {
-      return fmt::format("{:#x} ({}+{:#x}){}", offset, symbol.name, offset - symbol.value, line);
+      return fmt::format("{:#x} ({}+{:#x}){}", offset, demangled(symbol.name),
+                         offset - symbol.value, line);
     }
   }
   return fmt::format("{:#x}{}", offset < kMaximumImageSize ? offset : address, line);

@@ -1,6 +1,7 @@
 #include "mirtext/verifier.h"
 
 #include "analysis/dominators.h"
+#include "asm/assembly_syntax.h"
 #include "asm/encoder.h"
 #include "mir/module.h"
 #include "mirtext/logical_graph.h"
@@ -123,6 +124,10 @@ private:
   bool fits(Opcode opcode, Operand operand, const OperandInfo& wanted) const {
     using enum OperandClass;
     OperandClass accepts = wanted.operandClass;
+    // Only inline assembly makes these, once registers are allocated.
+    if (accepts == Vgpr && !operand.isValue() &&
+        isScalarBesideDpp(opcode, wanted, function_.target))
+      accepts = VectorSource;
     if (accepts == Label)
       return operand.isBlock() || operand.isImmediate();
     if (!operand.isValue() && !operand.isRegister())

@@ -10,30 +10,6 @@
 namespace swell::report {
 namespace {
 
-Category categoryOf(Opcode opcode) {
-  using enum OpcodeFlag;
-  const OpcodeInfo& known = info(opcode);
-  if (isVectorMemory(known.format))
-    return Category::VectorMemory;
-  if (known.flags.hasAny({Branch, Return, Call, NoFallThrough}))
-    return Category::Branch;
-  switch (known.format) {
-  case Format::Smem:
-    return Category::ScalarMemory;
-  case Format::Ds:
-    return Category::Lds;
-  case Format::Sopp:
-    return Category::Other;
-  case Format::Sop1:
-  case Format::Sop2:
-  case Format::Sopc:
-  case Format::Sopk:
-    return Category::Scalar;
-  default:
-    return known.flags.has(Matrix) ? Category::Matrix : Category::Vector;
-  }
-}
-
 /// A wave leaves a divergent loop when it runs out of lanes.
 bool leavesForWantOfLanes(const Function& function, const LoopForest& loops, BlockId block) {
   auto testsExec = [&](InstId id) {
@@ -68,6 +44,30 @@ std::vector<CodeBlock> describeBlocks(const Function& function, const Listing& l
 }
 
 } // namespace
+
+Category categoryOf(Opcode opcode) {
+  using enum OpcodeFlag;
+  const OpcodeInfo& known = info(opcode);
+  if (isVectorMemory(known.format))
+    return Category::VectorMemory;
+  if (known.flags.hasAny({Branch, Return, Call, NoFallThrough}))
+    return Category::Branch;
+  switch (known.format) {
+  case Format::Smem:
+    return Category::ScalarMemory;
+  case Format::Ds:
+    return Category::Lds;
+  case Format::Sopp:
+    return Category::Other;
+  case Format::Sop1:
+  case Format::Sop2:
+  case Format::Sopc:
+  case Format::Sopk:
+    return Category::Scalar;
+  default:
+    return known.flags.has(Matrix) ? Category::Matrix : Category::Vector;
+  }
+}
 
 Code describeCode(const Function& function, const DecisionLog& log) {
   Listing listing = listFunction(function);

@@ -6,6 +6,9 @@
 
 namespace swell::report {
 
+/// For anything but a VOPD pair.
+Category categoryOf(Opcode opcode);
+
 Code describeCode(const Function& function, const DecisionLog& log);
 
 } // namespace swell::report

@@ -239,6 +239,9 @@ private:
     for (const Remark& each : function.remarks)
       push(remarks, remark(each));
     put(json, "remarks", std::move(remarks));
+    for (std::string_view unknown : {"live_vgprs", "live_sgprs", "callees"})
+      if (!report_.hasIr)
+        put(json, unknown, Json());
     if (isForPage_) {
       put(json, "index", &function - report_.functions.data());
       put(json, "label", std::string_view(function.code.labelPrefix));

@@ -190,6 +190,8 @@ struct Report {
   Subtarget target;
   std::vector<std::string> inputs;
   uint32_t dynamicLdsBytes = 0;
+  /// Without, there are only kernels, and no live registers, callees, loops or remarks.
+  bool hasIr = true;
   Lines ir; ///< The inputs, one after another. Bitcode has only an outline.
   LineTable lineTable;
   /// The text of each of the table's files. It is for the caller to fill, if it can.

@@ -1,6 +1,7 @@
 // The report as text: two tables with a row for each function, one of the matrix loops, then the
 // profile and the remarks.
 #include "report/forms.h"
+#include "support/demangle.h"
 #include "support/words.h"
 
 #include <algorithm>
@@ -43,7 +44,7 @@ void printTable(std::string& out, std::span<const TableRow> rows) {
 }
 
 std::string titleOf(const FunctionReport& function) {
-  return printable(function.name) + (function.isKernel ? "" : " (not a kernel)");
+  return printable(demangled(function.name)) + (function.isKernel ? "" : " (not a kernel)");
 }
 
 TableRow resourcesOf(const FunctionReport& function) {
@@ -172,7 +173,8 @@ std::string toText(const Report& report, bool showsAll) {
   std::string out =
       fmt::format("{} for {}\n\n", printable(report.inputs[0]), report.target.processor->name);
   if (report.functions.empty())
-    return out + "The module defines no function.\n";
+    return out +
+           (report.hasIr ? "The module defines no function.\n" : "The metadata lists no kernel.\n");
   std::vector<TableRow> resources = {
       {"VGPRs", "SGPRs", "Spilled", "LDS", "Scratch", "Waves", "Limit", "Kernel"}};
   std::vector<TableRow> mixes = {{"Bytes", "Instructions", "VALU", "VOPD", "Matrix", "SALU", "VMEM",
@@ -210,6 +212,8 @@ std::string toText(const Report& report, bool showsAll) {
     out += fmt::format("\n--all adds {} that no kernel calls.\n", counted(unused, "function"));
   if (!remarks.empty() && report.lineTable.entries.empty())
     remarks += "\nThe IR has no source lines. To get them, give clang -g or -gline-tables-only.\n";
+  if (!report.hasIr)
+    out += "\nThese are the figures of finished code. For their causes, report on the IR.\n";
   return out + profiles + remarks;
 }
 

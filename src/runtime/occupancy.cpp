@@ -1,8 +1,24 @@
 #include "runtime/occupancy.h"
 
+#include "emulator/code_object.h"
+
 #include <algorithm>
 
 namespace swell::runtime {
+
+void addAllocation(KernelMetadata& kernel, const emulator::KernelDescriptor& descriptor,
+                   const Subtarget& target) {
+  const emulator::RegisterCounts& counts = descriptor.registers;
+  // The descriptor rounds up, so only what is beyond that was asked for.
+  constexpr uint32_t kSgprGranule = 8;
+  if (counts.sgprs > alignUp(kernel.resources.sgprs, kSgprGranule))
+    kernel.resources.allocatedSgprs = alignUp(counts.sgprs, kSgprGranule) - kSgprGranule + 1;
+  // Before version 5 the metadata lacks it.
+  kernel.resources.spansComputeUnits =
+      target.atLeast(Generation::Gfx10) && descriptor.spansComputeUnits;
+  kernel.resources.allocatedVgprs =
+      counts.vgprs + (target.has(Feature::Gfx90aInsts) ? counts.agprs : 0);
+}
 
 Occupancy occupancyOf(const KernelMetadata& kernel, Subtarget target, uint32_t dynamicLdsBytes) {
   constexpr uint32_t kLargestBlock = 1024;

@@ -7,6 +7,10 @@
 #include <array>
 #include <string_view>
 
+namespace swell::emulator {
+struct KernelDescriptor;
+} // namespace swell::emulator
+
 namespace swell::runtime {
 
 enum class Limiter : uint8_t { Vgprs, Sgprs, Lds, Attribute };
@@ -21,6 +25,10 @@ struct Occupancy {
   bool isLimitedBy(size_t limiter) const { return waves < mostWaves && allowed[limiter] == waves; }
   bool isLimitedBy(Limiter limiter) const { return isLimitedBy(static_cast<size_t>(limiter)); }
 };
+
+/// Gives the metadata what only the descriptor says: the registers that are allocated.
+void addAllocation(KernelMetadata& kernel, const emulator::KernelDescriptor& descriptor,
+                   const Subtarget& target);
 
 /// For the kernel's largest work-group. There are no waves if it needs more than the processor has.
 Occupancy occupancyOf(const KernelMetadata& kernel, Subtarget target, uint32_t dynamicLdsBytes = 0);

@@ -88,6 +88,24 @@ def test_a_code_object_describes_itself() -> None:
         _ = swell.load(code.binary).assembly
 
 
+def test_a_bundle_or_assembly_is_loaded() -> None:
+    ir = SAXPY.replace("@saxpy", "@_ZN3ops5saxpyEfPfS0_")
+    codes = {cpu: swell.compile(ir, cpu) for cpu in ("gfx942", "gfx1100")}
+    head, body = b"__CLANG_OFFLOAD_BUNDLE__" + (2).to_bytes(8, "little"), b""
+    for cpu, code in codes.items():
+        name = f"hipv4-amdgcn-amd-amdhsa--{cpu}".encode()
+        fields = (4096 + len(body), len(code.binary), len(name))
+        head += b"".join(field.to_bytes(8, "little") for field in fields) + name
+        body += code.binary
+    bundle = head.ljust(4096, b"\0") + body
+    loaded = swell.load(bundle, cpu="gfx942", kernel="ops::saxpy")
+    assert loaded.binary == codes["gfx942"].binary
+    assert loaded.kernel("ops::saxpy(float, float*, float*)").name == "_ZN3ops5saxpyEfPfS0_"
+    with pytest.raises(swell.LoadError, match="has code for gfx1100 and gfx942"):
+        swell.load(bundle)
+    assert swell.load(codes["gfx942"].assembly.encode()).kernels == loaded.kernels
+
+
 def test_a_code_object_explains_itself() -> None:
     code = swell.compile(swell.Source("saxpy.ll", SAXPY), cpu="gfx1100")
     (kernel,) = code.report["kernels"]

@@ -1,6 +1,7 @@
 // The target, instructions, and the table of directives.
 #include "elf/assembler/assembler.h"
 
+#include "asm/instruction_printer.h"
 #include "asm/predefined_symbols.h"
 #include "elf/elf_builder.h"
 #include "mir/module.h"
@@ -64,9 +65,6 @@ Subtarget Assembler::targetFrom(std::string_view triple, std::string_view cpu) c
 
 void Assembler::setTarget(const Subtarget& target) {
   target_ = target;
-  parsers_[0].reset();
-  parsers_[1].reset();
-  currentParser_ = 0;
   defineProcessorSymbols(expressions_, target);
 }
 
@@ -100,7 +98,9 @@ void Assembler::targetDirective(AssemblyLexer& lexer, unsigned) {
        contradicts(target_->xnack, named.xnack) || contradicts(target_->sramEcc, named.sramEcc)))
     throw AssemblyLimitError(fmt::format("this is not the target that was asked for, which is '{}'",
                                          targetId(*target_)));
-  if (!target_ || targetId(named) != targetId(*target_))
+  if (parsers_[0] && targetId(named) != targetId(*target_))
+    throw AssemblyLimitError("the target cannot change after the first instruction");
+  if (!parsers_[0])
     setTarget(named);
   lexer = after;
 }
@@ -221,56 +221,79 @@ void Assembler::label(std::string_view name) {
   expressions_.defineLabel(name, here());
 }
 
-void Assembler::findWaveSizes(std::string_view text) {
-  constexpr std::string_view kDirective = "wavefront_size32";
-  if (options_.features.find("wavefrontsize") != std::string::npos) {
-    hasWave32Kernels_ = hasWave64Kernels_ = hasBothWaveSizes(options_.features);
-    return;
-  }
-  // The first letter is a rare one in code, which makes the search quick.
-  for (size_t at = 0; (at = text.find(kDirective.substr(12), at)) != text.npos; ++at) {
-    AssemblyLexer value(text.substr(at + kDirective.size() - 12, 80));
-    if (text.substr(0, at).ends_with(kDirective.substr(0, 12)))
-      (value.peekName() == "0" ? hasWave64Kernels_ : hasWave32Kernels_) = true;
-  }
+void Assembler::readText(const std::string& name, std::string_view text) {
+  text_ = text;
+  read(name, text);
 }
 
-ParsedInstruction& Assembler::parseInstruction(AssemblyLexer& lexer) {
-  if (!parsers_[0]) [[unlikely]] {
-    Subtarget first = target();
-    Subtarget wide = first;
-    wide.features.set(Feature::Wave64);
-    parsers_[0].emplace(hasWave64Kernels_ ? wide : first, expressions_);
-    if (hasWave64Kernels_ && hasWave32Kernels_ && !first.has(Feature::Wave64))
-      parsers_[1].emplace(first, expressions_);
-  }
+/// With no size in the options, a file that has kernels in wave64 says so only in their
+/// descriptors, after their code.
+void Assembler::makeParsers() {
+  // The search is for the end of the name, whose first letter is rare in code.
+  constexpr std::string_view kStart = ".amdhsa_wavefront_si";
+  constexpr std::string_view kEnd = "ze32";
+  Subtarget narrow = target();
+  Subtarget wide = narrow;
+  wide.features.set(Feature::Wave64);
+  bool hasWide = hasBothWaveSizes(options_.features);
+  bool hasNarrow = hasWide;
+  bool isOpen =
+      !narrow.has(Feature::Wave64) && options_.features.find("wavefrontsize") == text_.npos;
+  for (size_t at = 0; isOpen && (at = text_.find(kEnd, at)) != text_.npos; ++at)
+    if (text_.substr(0, at).ends_with(kStart))
+      (AssemblyLexer(text_.substr(at + kEnd.size())).acceptWord("0") ? hasWide : hasNarrow) = true;
+  encoded_.reset(text_.size());
+  parsers_[0].emplace(hasWide ? wide : narrow, expressions_);
+  if (hasWide && hasNarrow && !narrow.has(Feature::Wave64))
+    parsers_[1].emplace(narrow, expressions_);
+}
+
+ParsedInstruction& Assembler::parseInstruction(std::string_view name, AssemblyLexer& lexer) {
   if (!parsers_[1])
-    return parsers_[0]->parse(lexer);
+    return parsers_[0]->parse(lexer, name);
   // No text has one encoding in wave32 and another in wave64.
   AssemblyLexer start = lexer;
   try {
-    return parsers_[currentParser_]->parse(lexer);
+    return parsers_[currentParser_]->parse(lexer, name);
   } catch (const Error&) {
     currentParser_ ^= 1;
-    return parsers_[currentParser_]->parse(lexer = start);
+    return parsers_[currentParser_]->parse(lexer = start, name);
   }
 }
 
-void Assembler::instruction(AssemblyLexer& lexer) {
-  const ParsedInstruction& parsed = parseInstruction(lexer);
-  const Encoding& encoding = parsed.encoding;
+void Assembler::emitInstruction(const EncodedLines::Entry& line) {
   if (options_.describesLines && !lines_.hasFiles())
     ownLines_.push_back({here(), expressions_.location});
-  emit(bytesOf(encoding.words).substr(0, encoding.size * sizeof(uint32_t)));
+  emit(bytesOf(line.words).substr(0, line.size * sizeof(uint32_t)));
+  auto raise = [&](uint32_t symbol, int64_t count) {
+    Expression held = expressions_[symbol].value;
+    if ((held.isConstant() ? held.constant : expressions_.number(held)) < count)
+      expressions_.assign(symbol, {count});
+  };
+  raise(nextFreeVgpr_, line.vgprs);
+  raise(nextFreeSgpr_, line.sgprs);
+}
+
+void Assembler::instruction(std::string_view name, AssemblyLexer& lexer) {
+  if (!parsers_[0]) [[unlikely]]
+    makeParsers();
+  std::string_view text = lexer.rest();
+  EncodedLines::Entry& known = encoded_.slotFor(text);
+  if (known.text == text)
+    return emitInstruction(known);
+  uint64_t lookUps = expressions_.lookUpCount();
+  const ParsedInstruction& parsed = parseInstruction(name, lexer);
+  const Encoding& encoding = parsed.encoding;
+  EncodedLines::Entry line{text, encoding.words, static_cast<uint8_t>(encoding.size),
+                           static_cast<uint8_t>(parsed.sgprs), static_cast<uint16_t>(parsed.vgprs)};
+  emitInstruction(line);
   if (!encoding.unresolved.isNone()) {
     bool isBranch = encoding.unresolved.isBlock();
     addFixup(isBranch ? Fixup::Branch : Fixup::Literal, isBranch ? 2 : 4,
              streamer_.offset() - sizeof(uint32_t), parsed.unresolved);
+  } else if (lookUps == expressions_.lookUpCount() && currentLine().lasts) {
+    known = line;
   }
-  for (auto [symbol, count] :
-       {std::pair(nextFreeVgpr_, parsed.vgprs), std::pair(nextFreeSgpr_, parsed.sgprs)})
-    if (expressions_.number(expressions_[symbol].value) < count)
-      expressions_.assign(symbol, {count});
 }
 
 void Assembler::describeOwnLines() {
@@ -292,7 +315,7 @@ void Assembler::finish() {
   bindOuterSymbols();
   expressions_.close();
   attempt({}, [&] {
-    if (!lines_.hasFiles())
+    if (!ownLines_.empty() && !lines_.hasFiles())
       describeOwnLines();
     lines_.write(streamer_);
     frames_.write(streamer_);
@@ -314,8 +337,7 @@ std::string assemble(const std::string& name, std::string_view text, const Assem
                      std::string& log) {
   Streamer streamer;
   Assembler assembler(options, streamer);
-  assembler.findWaveSizes(text);
-  assembler.read(name, text);
+  assembler.readText(name, text);
   assembler.finish();
   log += assembler.log();
   try {
@@ -333,6 +355,12 @@ void assembleAround(const Module& module, OutputKind kind, Streamer& streamer,
   assembler.setTarget(module.target);
   try {
     assembler.read("module asm", module.assembly);
+    for (const Global& global : module.globals)
+      if (global.isLocal() && !global.isRetained && assembler.mentions(symbolName(global)))
+        fail(
+            module.assemblyLocation,
+            "module-level assembly uses '{}', which the optimiser may change; list it in llvm.used",
+            global.name);
     emitModule();
     assembler.finish();
   } catch (const AssemblyError& error) {

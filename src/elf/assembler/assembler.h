@@ -5,6 +5,7 @@
 #include "asm/instruction_parser.h"
 #include "elf/assembler/assemble.h"
 #include "elf/assembler/call_frames.h"
+#include "elf/assembler/encoded_lines.h"
 #include "elf/assembler/line_program.h"
 #include "elf/descriptor_fields.h"
 
@@ -16,9 +17,9 @@ public:
 
   /// Without this, the first statement that needs a target takes it from the options.
   void setTarget(const Subtarget& target);
-  /// With no size in the options, a file that has kernels in wave64 says so only in their
-  /// descriptors, after their code.
-  void findWaveSizes(std::string_view text);
+  /// The text must outlive this.
+  void readText(const std::string& name, std::string_view text);
+  bool mentions(std::string_view symbol) const { return expressions_.find(symbol) != kNoEntry; }
   /// Resolves the fixups, and gives the streamer the symbols.
   void finish();
 
@@ -67,8 +68,10 @@ private:
   static const std::unordered_map<std::string_view, Directive>& directives();
   void label(std::string_view name) override;
   bool directive(std::string_view name, AssemblyLexer& lexer) override;
-  void instruction(AssemblyLexer& lexer) override;
-  ParsedInstruction& parseInstruction(AssemblyLexer& lexer);
+  void instruction(std::string_view name, AssemblyLexer& lexer) override;
+  void makeParsers();
+  void emitInstruction(const EncodedLines::Entry& line);
+  ParsedInstruction& parseInstruction(std::string_view name, AssemblyLexer& lexer);
   const Subtarget& target();
   Subtarget targetFrom(std::string_view triple, std::string_view cpu) const;
   void targetDirective(AssemblyLexer& lexer, unsigned);
@@ -138,8 +141,8 @@ private:
   /// The parser for the target's wave size, and then any for the other size.
   std::array<std::optional<InstructionParser>, 2> parsers_;
   unsigned currentParser_ = 0;
-  bool hasWave64Kernels_ = false;
-  bool hasWave32Kernels_ = false;
+  std::string_view text_;
+  EncodedLines encoded_;
   uint32_t nextFreeVgpr_ = 0; ///< The symbols of those names.
   uint32_t nextFreeSgpr_ = 0;
 

@@ -115,7 +115,7 @@ void Assembler::metadata(AssemblyLexer& lexer, unsigned) {
   std::string text;
   std::vector<SourceLocation> lines{expressions_.location};
   while (nextLineBefore(".end_amdgpu_metadata", lexer)) {
-    (text += withoutAssemblyComment(currentLine())) += '\n';
+    (text += withoutAssemblyComment(currentLine().text)) += '\n';
     lines.push_back(expressions_.location);
   }
   std::string note;

@@ -187,11 +187,14 @@ private:
     while (offset < end) {
       printLabels(section, offset, offset);
       if (offset >= codeEnd) {
-        codeEnd = outline_.endOfCode(section, offset);
+        codeEnd = section.executable && section.type != SHT_NOBITS
+                      ? outline_.endOfCode(section, offset)
+                      : end;
         target = outline_.targetAt(section, offset);
         auto first = section.symbols.find(offset);
-        isData_ = !section.executable || (first != section.symbols.end() &&
-                                          outline_.symbols[first->second].type == STT_OBJECT);
+        isData_ =
+            !section.executable || section.type == SHT_NOBITS ||
+            (first != section.symbols.end() && outline_.symbols[first->second].type == STT_OBJECT);
       }
       uint64_t size = printKernel(section, offset);
       if (size == 0 && !isData_ && offset < codeEnd)

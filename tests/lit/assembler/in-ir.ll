@@ -17,6 +17,7 @@
 ; RUN: swell compile %s -mcpu=gfx1100 -S -o %t.s
 ; RUN: rm -r %t.out && swell run %t.s %{run}
 
+; RUN: sed 's/^@five =/& internal/' %s | not swell compile - -mcpu=gfx1100 -o %t.bad 2>&1 | grep "'five'.*llvm.used"
 ; RUN: sed 's/s_setpc_b64/s_frob/' %s | not swell compile - -mcpu=gfx1100 -o %t.bad 2>&1 | FileCheck %s --check-prefix=BAD
 ; BAD: <stdin>:[[@LINE+4]]:1: error: in module-level assembly: 's_frob s[30:31]': swell knows no instruction
 
@@ -50,6 +51,8 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) {
   store i32 %loaded, ptr addrspace(1) %second
   %stepped = call i32 asm ".rept 3\0Aadd_step $0\0A.endr", "=v,0"(i32 0)
   %long = call i32 asm "v_add_nc_u32_e64 $0, 1, $1", "=v,v"(i32 %stepped)
+  %moved = call i32 asm "v_fma_f32_e64_dpp $0, $1, $1, 1.0 row_shr:1", "=&v,v"(i32 %long)
+  call void asm sideeffect "; $0", "v"(i32 %moved)
   %third = getelementptr i32, ptr addrspace(1) %out, i32 2
   store i32 %long, ptr addrspace(1) %third
   ret void

@@ -40,6 +40,9 @@ base = 4
   ds_read_b32 v0, v1 offset:base<<2
   v_mov_b32 v0, end - start
   v_mov_b32 v0, -base
+base = 5
+  v_mov_b32 v0, -base
+base = 4
   v_add_f32 v0, -|v1|, |base|
   s_mov_b32 s0, .Lafter - .
   s_mov_b32 s0, lit(1)

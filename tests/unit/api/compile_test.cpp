@@ -218,6 +218,19 @@ TEST(Diagnostics, ComeFromEveryTruncation) {
     EXPECT_EQ(load(bytes.substr(0, size)).status, SWELL_ERROR_INPUT) << size;
 }
 
+TEST(Open, TakesAssemblyAndChoosesAKernel) {
+  Outcome compiled = compile(kKernels, {.output = SWELL_OUTPUT_ASSEMBLY});
+  std::string text = compiled.bytes();
+  swell_source file{"k.s", text.data(), text.size()};
+  auto open = [&](const char* kernel) {
+    return outcomeOf(
+        [&](auto... results) { return swell_object_open(&file, "gfx1100", kernel, results...); });
+  };
+  const char* name = swell_object_kernel(compiled.object.get(), 0)->name;
+  EXPECT_NE(swell_object_find_kernel(open(name).object.get(), name), nullptr);
+  EXPECT_STATUS(open("absent"), SWELL_ERROR_INPUT, "no kernel or function 'absent'");
+}
+
 TEST(Usage, IsChecked) {
   EXPECT_STATUS(compileWith(nullptr), SWELL_ERROR_USAGE, "is null");
   swell_compile_options options{};
