@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _native
 from ._arguments import Argument, NativeArgument, buffer_of
 from ._code import CodeObject
-from ._errors import LaunchError, LoadError, bad_input_as
+from ._errors import LoadError, bad_input_as
 from ._kernel import Kernel, Settings, Statistics, encode_name, launch_with
 
 
