@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstring>
 #include <fmt/core.h>
+#include <mutex>
 
 namespace swell::emulator {
 namespace {
@@ -103,6 +104,12 @@ void store(Wave& wave, const Place& place, const void* data, unsigned size, bool
   }
 }
 
+/// Compilers make an atomic of 8 or 16 bits from one of these on the dword that holds it.
+bool servesSubDwords(Atomic atomic) {
+  return atomic == Atomic::CompareSwap || atomic == Atomic::And || atomic == Atomic::Or ||
+         atomic == Atomic::Xor;
+}
+
 /// Whether other threads may access these bytes atomically meanwhile.
 bool isSharedWord(const Wave& wave, const Place& place, std::span<uint8_t> bytes, unsigned size) {
   return wave.device->isShared && place.space == Space::Global && (size == 4 || size == 8) &&
@@ -191,6 +198,14 @@ void storeBytes(Wave& wave, const Place& place, const void* data, unsigned size,
     for (Monitor* monitor : wave.device->monitors)
       monitor->access(wave,
                       {place, size, &value, true, true, std::memcmp(&old, &value, size) != 0});
+  } else if (size == 4 && !bytes.empty() && bytes.size() < size && servesSubDwords(atomic)) {
+    // The dword overhangs, which is right as long as the bytes outside keep their value.
+    static std::mutex partialDwords;
+    const std::scoped_lock lock(partialDwords);
+    loadBytes(wave, place, &old, size, true);
+    const uint64_t value = update(old);
+    const bool staysInside = static_cast<uint32_t>(old ^ value) >> (8 * bytes.size()) == 0;
+    store(wave, place, &value, staysInside ? bytes.size() : size, true);
   } else {
     // Reading a dword into half of `old` would stall its next use.
     uint32_t dword = 0;
