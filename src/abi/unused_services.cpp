@@ -58,8 +58,7 @@ void waiveUnusedServices(Module& module, const CallGraph& graph) {
     return global.function && global.function->info.isKernel() &&
            !global.function->info.waivedArguments.hasAny(kAllServices);
   };
-  if (module.optimizationLevel == 0 || module.codeObjectVersion < 5 ||
-      std::ranges::none_of(module.globals, mayGain))
+  if (module.codeObjectVersion < 5 || std::ranges::none_of(module.globals, mayGain))
     return;
   IndexedVector<GlobalId, Services> read(module.globals.size());
   std::ranges::fill(read, kAllServices);

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <sstream>
 #include <unistd.h>
 #include <utility>
 
@@ -35,6 +36,15 @@ void becomeProgram(Words command) {
   std::signal(SIGXFSZ, SIG_DFL);
   execvp(arguments[0], arguments.data());
   fail("cannot run '{}': {}", command[0], std::strerror(errno));
+}
+
+std::string findProgram(const std::string& name) {
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path != nullptr && name.find('/') == std::string::npos ? path : "");
+  for (std::string folder; std::getline(folders, folder, ':');)
+    if (const auto file = std::filesystem::path(folder) / name; access(file.c_str(), X_OK) == 0)
+      return file;
+  return name;
 }
 
 std::string outputOf(Words command) {

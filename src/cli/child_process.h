@@ -13,6 +13,9 @@ using Words = std::vector<std::string>;
 /// Replaces this process. Throws if the program cannot be run.
 [[noreturn]] void becomeProgram(Words command);
 
+/// The file that becomeProgram would run, or the name itself if there is none.
+std::string findProgram(const std::string& name);
+
 /// What the program writes to standard output. Throws if it cannot be run.
 std::string outputOf(Words command);
 

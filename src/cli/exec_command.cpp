@@ -1,6 +1,7 @@
 // `swell exec`: becomes a program, with the library that stands in for AMD's HSA runtime preloaded.
 #include "cli/child_process.h"
 #include "cli/commands.h"
+#include "elf/fat_binary.h"
 #include "exec/options.h"
 #include "runtime/profile.h"
 #include "support/error.h"
@@ -36,7 +37,29 @@ void startProfile(const std::string& path) {
   setenv(exec::kProfileVariable, std::filesystem::absolute(path).c_str(), 1);
 }
 
+/// The processor that a program has code for: `usual` if it can be, or if the file does not say.
+std::string processorOf(const std::string& program, const std::string& usual) {
+  std::vector<std::string> found;
+  const std::string path = std::filesystem::absolute(findProgram(program));
+  if (std::error_code missing; !std::filesystem::is_regular_file(path, missing))
+    return usual;
+  try {
+    UnpackingBudget budget;
+    readFatBinary(readFile(path), budget, [&](std::string_view, const BundleEntry& entry) {
+      const size_t start = entry.id.find("gfx");
+      if (start != std::string::npos && entry.id.find("generic") == std::string::npos)
+        found.push_back(entry.id.substr(start));
+    });
+  } catch (const Error&) {
+    // Whether it can run is for the system to say.
+    return usual;
+  }
+  return found.empty() || std::ranges::count(found, usual) != 0 ? usual : found[0];
+}
+
 [[noreturn]] void runOnEmulatedGpu(ExecRequest& request, Words command) {
+  if (request.options.mcpu.empty())
+    request.options.mcpu = processorOf(command[0], exec::Options().mcpu);
   request.options.mcpu = exec::targetIdOf(exec::parseDevice(request.options.mcpu));
   const std::filesystem::path library = findPrivateFile("libhsa-runtime64.so");
   if (library.string().find_first_of(" :") != std::string::npos)
@@ -56,8 +79,9 @@ void addExecCommand(CLI::App& app) {
   command.footer("Example: swell exec --mcpu gfx942 -- ./my_program --its-option");
   const auto request = std::make_shared<ExecRequest>();
   exec::Options& options = request->options;
-  command.add_option("--mcpu", options.mcpu, "The GPU: a processor or a target ID")
-      ->capture_default_str();
+  options.mcpu.clear();
+  command.add_option("--mcpu", options.mcpu,
+                     "A processor or a target ID (default: the program's own, or gfx1100)");
   command.add_option("-j", options.threads,
                      "Threads for a launch's work-groups (default: one for each processor)");
   command

@@ -186,6 +186,8 @@ constexpr Group kGroups[] = {
      "bvh-dual-bvh-8-insts gfx12-insts ieee-minimum-maximum-insts minimum3-maximum3-f16 "
      "pseudo-scalar-trans salu-minimum-maximum-insts scalar-dwordx3-loads "
      "shader-cycles-hi-lo-registers smem-prefetch-insts swmmac-gfx1200-insts wmma-128b-insts"},
+    // LLVM 20 had it for gfx940, and Zig names every feature that it turns off.
+    {Kind::Ability, kNone, "force-store-sc0-sc1"},
     {Kind::Ability, kNone,
      "64-bit-literals add-min-max-insts add-sub-u64-insts atomic-csub-no-rtn-insts "
      "auto-waitcnt-before-barrier bf16-pk-insts bf16-trans-insts clusters "

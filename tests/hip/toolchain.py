@@ -39,6 +39,18 @@ class Rocm:
         flags += [f"-isystem{self.root}/include", "-D__HIP_PLATFORM_AMD__"]
         return [*flags, f"-D__AMDGCN_WAVEFRONT_SIZE={wave}"]
 
+    def cmake_flags(self, cpu: str) -> list[str]:
+        flags = [flag for flag in self.compile_flags(cpu) if not flag.startswith("--offload-arch")]
+        return [
+            "-DCMAKE_HIP_COMPILER=clang++-22",
+            f"-DCMAKE_HIP_COMPILER_ROCM_ROOT={self.root}",
+            f"-DCMAKE_HIP_ARCHITECTURES={cpu}",
+            f"-DCMAKE_HIP_FLAGS={' '.join(flags)} -L{self.libraries} -Qunused-arguments",
+            f"-Dhip_DIR={self.root}/lib/cmake/hip",
+            # The runtime needs its own C++ library, which is newer than the system's.
+            f"-DCMAKE_EXE_LINKER_FLAGS=-L{self.libraries} -Wl,-rpath,{self.libraries}",
+        ]
+
     def link_flags(self) -> list[str]:
         return [f"-L{self.libraries}", f"-Wl,-rpath,{self.libraries}", "-lamdhip64", "-lhiprtc"]
 
@@ -68,6 +80,7 @@ def install(release: str = "6.3.3") -> Rocm:
         unpack_headers(rocm.root)
         (rocm.root / "amdgcn").symlink_to(next(rocm.prefix.glob("**/amdgcn/bitcode")).parent)
         done.touch()
+    shutil.copytree(Path(__file__).parent / "cmake", rocm.root / "lib/cmake", dirs_exist_ok=True)
     return rocm
 
 

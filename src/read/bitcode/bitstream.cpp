@@ -135,6 +135,7 @@ void BlockReader::defineAbbreviation() {
     uint64_t encoding = bits_.fixed(3);
     return encoding == kLiteral ? UINT64_MAX : encoding;
   };
+  bool isMisplaced = false;
   // An array is followed by its element's encoding, and nothing else follows either.
   for (uint64_t left = bits_.variable(5); left > 0; --left) {
     uint64_t encoding = takeEncoding();
@@ -144,11 +145,16 @@ void BlockReader::defineAbbreviation() {
       abbreviation.tail = Abbreviation::Tail::Array;
       abbreviation.element = readFieldEncoding(takeEncoding());
       break;
+    } else if (encoding == kBlob || encoding == kArrayOf) {
+      isMisplaced = true;
     } else {
       abbreviation.scalars.push_back(readFieldEncoding(encoding));
       abbreviation.hasCharacters |= encoding == kCharacter;
     }
   }
+  // Zig defines such an abbreviation and never uses it, which LLVM allows.
+  if (isMisplaced)
+    abbreviation.tail = Abbreviation::Tail::Misplaced;
   if (abbreviation.scalars.empty() || abbreviation.scalars[0].isCharacter)
     failDamaged("an abbreviation has no code");
   if (place_.id != kBlockInfo)
@@ -186,6 +192,8 @@ void BlockReader::defineAbbreviation() {
 }
 
 void BlockReader::readTail(const Abbreviation& abbreviation) {
+  if (abbreviation.tail == Abbreviation::Tail::Misplaced)
+    failDamaged("an abbreviation is invalid");
   BitReader bits = bits_;
   uint64_t count = readCount(bits);
   bits_.position = bits.position;

@@ -79,7 +79,7 @@ struct AbbreviatedField {
 };
 
 struct Abbreviation {
-  enum class Tail : uint8_t { None, Array, Blob };
+  enum class Tail : uint8_t { None, Array, Blob, Misplaced };
   std::vector<AbbreviatedField> scalars; ///< The first is the record's code.
   bool hasCharacters = false;            ///< Among those.
   Tail tail = Tail::None;

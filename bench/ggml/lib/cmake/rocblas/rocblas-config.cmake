@@ -1,0 +1,1 @@
+add_library(roc::rocblas INTERFACE IMPORTED)
