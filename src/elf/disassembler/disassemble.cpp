@@ -258,9 +258,9 @@ private:
     Operand branch = decoded.first[OperandRole::Target];
     auto reference = section.references.lower_bound(offset);
     if (reference != section.references.end() && reference->first < end) {
-      bool fits = reference->first + kWordBytes == end && reference->second.isOperand &&
+      bool fits = reference->first + kWordBytes == end &&
                   reference->second.size == (branch.isNone() ? kWordBytes : 2);
-      return fits ? std::optional<std::string_view>(reference->second.text) : std::nullopt;
+      return fits ? std::optional<std::string_view>(reference->second.operand) : std::nullopt;
     }
     auto label = branch.isNone() ? section.labels.end()
                                  : section.labels.find(end + int64_t{4} * branch.immediate());

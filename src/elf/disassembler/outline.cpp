@@ -162,9 +162,15 @@ private:
     std::string text = withAddend(
         name + std::string(hasSpecifier ? kSpecifierNames[known - kRelocationOfSpecifier] : ""),
         addend);
+    // In an instruction, a plain symbol counts from its own place unless something is subtracted.
+    std::string operand =
+        type == Relative32 ? fmt::format("{}+{}", name, addend)
+        : type == Absolute32
+            ? fmt::format("{}-{}", name, static_cast<int64_t>(0 - static_cast<uint64_t>(addend)))
+            : text;
     outline.sections[from.section].references[from.offset] = {
-        type == Relative32 ? text + "-." : text, relocationBytes(type),
-        hasSpecifier || type == Branch16, to.section, to.offset + addend};
+        type == Relative32 ? text + "-." : text, operand, relocationBytes(type), to.section,
+        to.offset + addend};
   }
 
   void addRelocations() {

@@ -16,9 +16,9 @@ struct OutlineSymbol : ElfSymbol {
 
 /// Bytes that hold an address, or a distance to one.
 struct OutlineReference {
-  std::string text;
+  std::string text;    ///< As data.
+  std::string operand; ///< In an instruction.
   unsigned size = 0;
-  bool isOperand = false; ///< The text means the same in an instruction as in data.
   /// Where it leads, if that is in the object. A distance counts from the reference itself.
   uint32_t section = 0;
   uint64_t offset = 0;

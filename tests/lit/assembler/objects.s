@@ -85,6 +85,7 @@ local:
   s_mov_b32 s0, elsewhere
   s_mov_b32 s0, elsewhere - 4
   s_mov_b32 s0, local
+  s_mov_b32 s0, exported + -4
   s_mov_b32 s0, SCRATCH_RSRC_DWORD0
   s_add_u32 s0, s0, (local - exported) & 0xffffffff
   s_addc_u32 s1, s1, (local - exported) >> 32
