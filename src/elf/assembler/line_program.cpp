@@ -35,11 +35,11 @@ void advanceRow(std::string& out, int64_t lines, uint64_t steps) {
     return lines - kLineBase + kFirstSpecialOpcode + advance * kLineRange;
   };
   if (lines == 0 && steps == 0) {
-    out += dwarf::kCopy;
+    out += static_cast<char>(dwarf::kCopy);
   } else if (special(steps) <= UINT8_MAX) {
     out += static_cast<char>(special(steps));
   } else if (special(steps - kConstantAdvance) <= UINT8_MAX) {
-    (out += dwarf::kAdvanceAddressByConstant) +=
+    (out += static_cast<char>(dwarf::kAdvanceAddressByConstant)) +=
         static_cast<char>(special(steps - kConstantAdvance));
   } else {
     addOperation(out, dwarf::kAdvanceAddress, steps);
@@ -156,7 +156,7 @@ std::string LineProgram::encodeRows(std::span<const Row> rows, uint64_t end, siz
     if (row.discriminator != 0) {
       std::string operand = leb128(row.discriminator, false);
       addOperation(out, kExtended, 1 + operand.size());
-      (out += kSetDiscriminator) += operand;
+      (out += static_cast<char>(kSetDiscriminator)) += operand;
     }
     if (row.isa != last.isa)
       addOperation(out, kSetIsa, row.isa);
@@ -168,7 +168,7 @@ std::string LineProgram::encodeRows(std::span<const Row> rows, uint64_t end, siz
         out += static_cast<char>(opcode);
     if (&row == rows.data()) {
       addOperation(out, kExtended, 1 + sizeof(uint64_t));
-      addressAt = (out += kSetAddress).size();
+      addressAt = (out += static_cast<char>(kSetAddress)).size();
       out.append(sizeof(uint64_t), '\0');
     }
     advanceRow(out, int64_t{row.line} - last.line,
@@ -177,11 +177,11 @@ std::string LineProgram::encodeRows(std::span<const Row> rows, uint64_t end, siz
   }
   uint64_t steps = end / kInstructionBytes - last.offset / kInstructionBytes;
   if (steps == kConstantAdvance)
-    out += kAdvanceAddressByConstant;
+    out += static_cast<char>(kAdvanceAddressByConstant);
   else if (steps != 0)
     addOperation(out, kAdvanceAddress, steps);
   addOperation(out, kExtended, 1);
-  return out += kEndSequence;
+  return out += static_cast<char>(kEndSequence);
 }
 
 void LineProgram::writeOldFiles(Streamer& streamer) const {
