@@ -31,6 +31,8 @@ void addEvalCommand(CLI::App& app);
 void addExecCommand(CLI::App& app);
 void addLlcCommand(CLI::App& app);
 void addReportCommand(CLI::App& app);
+/// --sanitize and --shuffle.
+void addSanitizerOptions(CLI::App& command, std::string& checks, uint32_t& shuffleSeed);
 void addRunCommand(CLI::App& app);
 void addTargetsCommand(CLI::App& app);
 

@@ -90,6 +90,7 @@ void addExecCommand(CLI::App& app) {
       ->check(CLI::PositiveNumber);
   command.add_flag("--allow-races", options.allowsRaces,
                    "Do not check for stores in flight at a release");
+  addSanitizerOptions(command, options.checks, options.shuffleSeed);
   command
       .add_option("--profile", request->profile,
                   "Write what each kernel and source line cost over all launches, as JSON")

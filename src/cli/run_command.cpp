@@ -11,6 +11,7 @@
 #include "runtime/device.h"
 #include "runtime/profile.h"
 #include "runtime/profiler.h"
+#include "runtime/sanitizer.h"
 #include "support/error.h"
 #include "support/file.h"
 
@@ -37,6 +38,7 @@ struct RunOptions {
   std::string statisticsFile;
   std::string profileFile;
   bool allowRaces = false;
+  std::string checks;
   bool findsRaces = false;
   bool findsUnwritten = false;
   Launch launch{.threads = 0};
@@ -161,10 +163,12 @@ void runKernel(const RunOptions& options) {
   launch.dimensions = std::max(options.grid.size(), options.block.size());
   launch.arguments = binder.bind();
   launch.checksReleases = !options.allowRaces;
-  RaceDetector races(faultAtRace);
+  const runtime::Sanitizer sanitizer(runtime::parseChecks(options.checks), device.memory(), launch);
+  RaceDetector races([&](const Race& race) { faultAtRace(race, device.memory()); },
+                     RaceDetector::Lanes::Never);
   if (options.findsRaces)
     launch.monitors.push_back(&races);
-  UnwrittenReadDetector unwritten;
+  UnwrittenReadDetector unwritten(false);
   if (options.findsUnwritten)
     launch.monitors.push_back(&unwritten);
   Timer timer;
@@ -197,6 +201,26 @@ CLI::Option* addExtentOption(CLI::App& command, const char* name, std::vector<ui
       ->allow_extra_args(false)
       ->check(CLI::Range(1U, UINT32_MAX).description(""))
       ->option_text("X[,Y[,Z]]");
+}
+
+void addSanitizerOptions(CLI::App& command, std::string& checks, uint32_t& shuffleSeed) {
+  command
+      .add_flag("--sanitize{all}", checks,
+                "Fault at races, unwritten reads and missed barriers; or, as\n"
+                "--sanitize=races,unwritten,barriers, at those named")
+      ->check([](const std::string& names) -> std::string {
+        try {
+          runtime::parseChecks(names);
+        } catch (const Error& error) {
+          return error.what();
+        }
+        return {};
+      });
+  command
+      .add_option("--shuffle", shuffleSeed,
+                  "Run work-groups and waves in the order that this seed gives")
+      ->check(CLI::Range(1U, UINT32_MAX).description(""))
+      ->option_text("SEED");
 }
 
 void addRunCommand(CLI::App& app) {
@@ -234,6 +258,7 @@ void addRunCommand(CLI::App& app) {
       ->option_text("FILE");
   command.add_flag("--allow-races", options->allowRaces,
                    "Do not fault on a store that was still in flight at a barrier or atomic");
+  addSanitizerOptions(command, options->checks, launch.shuffleSeed);
   command.add_flag("--find-races", options->findsRaces, "Fault where two waves race on LDS");
   command.add_flag("--find-unwritten", options->findsUnwritten,
                    "Fault where a branch, an address or a stored value depends on a register,\n"

@@ -122,9 +122,9 @@ RunOptions rerunOf(const Outcome& outcome, std::vector<Monitor*> monitors, uint3
 
 void forEachRace(Build& build, const Input& input, const Outcome& outcome,
                  RaceDetector::Handler handler) {
-  RaceDetector detector(std::move(handler), [&](uint64_t address) {
-    return outcome.pages.contains(address / kPageSize * kPageSize);
-  });
+  RaceDetector detector(
+      std::move(handler), RaceDetector::Lanes::InGlobalMemory,
+      [&](uint64_t address) { return outcome.pages.contains(address / kPageSize * kPageSize); });
   build.run(input, rerunOf(outcome, {&detector}));
 }
 

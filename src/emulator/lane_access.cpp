@@ -97,6 +97,8 @@ void store(Wave& wave, const Place& place, const void* data, unsigned size, bool
   for (Monitor* monitor : wave.device->monitors)
     monitor->access(wave, {place, size, data, true, isAtomic,
                            bytes.size() < size || std::memcmp(bytes.data(), data, size) != 0});
+  if (wave.device->dropsGlobalStores && place.space == Space::Global)
+    return;
   if (bytes.size() >= size) {
     copy(bytes.data(), data, size);
   } else {

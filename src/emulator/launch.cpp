@@ -165,7 +165,7 @@ bool Launcher::speculate(bool& notesAllReads) {
 }
 
 Statistics Launcher::run() {
-  if (launch_.threads != 1 && launch_.monitors.empty()) {
+  if (launch_.threads != 1 && launch_.monitors.empty() && launch_.shuffleSeed == 0) {
     own_.run(kInstructionsAlone);
     if (groupsLeft() != 0) {
       const unsigned wanted =

@@ -61,6 +61,8 @@ struct Launch {
   bool checksReleases = true;
   /// The instructions that a wave runs before the next has its turn.
   uint64_t turn = 4096;
+  /// If it is not zero, it chooses the order of work-groups and waves, on one thread.
+  uint32_t shuffleSeed = 0;
   /// Chooses the junk in registers, LDS and scratch.
   uint32_t junkSeed = 0;
   /// How many threads may run work-groups; 0 is one for each processor.

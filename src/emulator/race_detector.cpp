@@ -2,7 +2,9 @@
 #include "emulator/race_detector.h"
 
 #include "emulator/fault.h"
+#include "emulator/step.h"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace swell::emulator {
@@ -23,76 +25,125 @@ void RaceDetector::groupEnded(WorkGroup& group) {
     waveClocks_.erase(waveKey(group.index, wave.index));
 }
 
+void RaceDetector::before(Wave& wave, const Step& step) {
+  step_ = &step;
+  if (step.unit == Unit::Scalar || step.unit == Unit::Vector || step.unit == Unit::Dual)
+    return;
+  ++clock_;
+  if (step.unit == Unit::Lds && has(step.opcode, OpcodeFlag::AlwaysGds))
+    synchronise(wave.group->index, wave.index, clock_);
+}
+
+void RaceDetector::synchronise(uint64_t group, unsigned wave, uint32_t time) {
+  for (uint32_t* clock : {&waveClocks_[waveKey(group, wave)], &groupClocks_[group]})
+    *clock = std::max(*clock, time);
+}
+
+RaceDetector::Kind RaceDetector::kindOf(const Wave& wave, const Access& access) const {
+  if (access.isAtomic)
+    return step_->transfer.stores ? Kind::AtomicUpdate : Kind::AtomicLoad;
+  return access.stores && (step_->transfer.coherent ||
+                           waveClocks_.contains(waveKey(wave.group->index, wave.index)))
+             ? Kind::MaybeAtomicStore
+             : Kind::Plain;
+}
+
+bool RaceDetector::mayBothBeAtomic(Kind first, Kind second) const {
+  const auto [lesser, greater] = std::minmax(first, second);
+  if (lesser >= Kind::AtomicLoad || lanes_ != Lanes::InOneStore)
+    return lesser >= Kind::AtomicLoad;
+  return greater == Kind::AtomicLoad || (greater == Kind::AtomicUpdate && lesser != Kind::Plain);
+}
+
 bool RaceDetector::conflicts(const Touch& earlier, const Touch& later, const Wave& wave,
                              Space space) const {
-  if (earlier.instruction == 0 || (earlier.isAtomic && later.isAtomic))
+  if (earlier.kind == Kind::None || mayBothBeAtomic(earlier.kind, later.kind))
     return false;
-  const auto usedAtomicSince = [&](const Clocks& clocks, uint64_t key) {
+  const auto synchronised = [&](const Clocks& clocks, uint64_t key) {
     const auto found = clocks.find(key);
-    return found != clocks.end() && found->second > earlier.atomics;
+    return found != clocks.end() && found->second > earlier.time;
   };
   // An atomic on each side since the first access may have been a release and its acquire.
   if (earlier.group != later.group)
-    return !usedAtomicSince(groupClocks_, earlier.group) ||
-           !usedAtomicSince(groupClocks_, later.group);
+    return !synchronised(groupClocks_, earlier.group) || !synchronised(groupClocks_, later.group);
   if (wave.barriersPassed > earlier.barriers)
     return false;
   if (earlier.wave != later.wave)
-    return !usedAtomicSince(waveClocks_, waveKey(earlier.group, earlier.wave)) ||
-           !usedAtomicSince(waveClocks_, waveKey(later.group, later.wave));
+    return !synchronised(waveClocks_, waveKey(earlier.group, earlier.wave)) ||
+           !synchronised(waveClocks_, waveKey(later.group, later.wave));
+  if (lanes_ == Lanes::InOneStore)
+    return earlier.time == later.time && earlier.instruction == later.instruction &&
+           earlier.lane != later.lane;
   return space == Space::Global && (earlier.lane != later.lane || earlier.lane == kAllLanes);
 }
 
 void RaceDetector::access(Wave& wave, const Access& access) {
   const Place& place = access.place;
   const uint64_t group = wave.group->index;
-  if (access.isAtomic)
-    waveClocks_[waveKey(group, wave.index)] = groupClocks_[group] = ++clock_;
-  const bool watched = place.space == Space::Global
-                           ? watchesGlobal_ && watchesGlobal_(place.address)
-                           : place.space == Space::Lds && wave.group->waves.size() > 1;
-  if (!watched)
-    return;
-  const Touch touch{.instruction = wave.address,
+  const Touch touch{.instruction = static_cast<uint32_t>(wave.address),
                     .group = static_cast<uint32_t>(group),
                     .barriers = static_cast<uint32_t>(wave.barriers),
-                    .atomics = clock_,
+                    .time = clock_,
                     .wave = static_cast<uint8_t>(wave.index),
                     .lane = static_cast<uint8_t>(place.lane.value_or(kAllLanes)),
-                    .isAtomic = access.isAtomic};
-  const auto side = [](const Touch& from, bool stores) {
-    return Race::Side{from.instruction, from.group, from.wave,
-                      from.lane == kAllLanes ? 0U : from.lane, stores};
-  };
+                    .kind = kindOf(wave, access)};
+  if (access.isAtomic)
+    synchronise(group, wave.index, clock_);
+  const bool watched = place.space == Space::Global
+                           ? watchesGlobal_ && watchesGlobal_(place.address)
+                           : place.space == Space::Lds &&
+                                 (wave.group->waves.size() > 1 || lanes_ == Lanes::InOneStore);
+  if (!watched)
+    return;
   Lines& lines = place.space == Space::Global ? global_ : lds_[group];
-  History* line = nullptr;
-  for (uint64_t address = place.address; address != place.address + access.size; ++address) {
-    if (line == nullptr || address % kLineBytes == 0)
-      line = lines[address / kLineBytes].data();
-    History& history = line[address % kLineBytes];
-    const auto compare = [&](const Touch& earlier, bool stored) {
-      if (conflicts(earlier, touch, wave, place.space))
-        handler_({place.space, address, side(earlier, stored), side(touch, access.stores)});
-    };
-    if (!access.stores) {
-      compare(history.store, true);
-      // Loads from two waves are kept if there are any: a store can share a wave with only one.
-      const Touch& newest = history.loads[0];
-      const Touch& older = history.loads[1];
-      if (newest.wave != touch.wave || newest.group != touch.group ||
-          (newest.lane != touch.lane && older.instruction == 0))
-        history.loads[1] = newest;
-      history.loads[0] = touch;
-    } else if (!access.changes) {
-      // A store of what is there already matters only if another store changes it.
-      history.silentStore = touch;
-    } else {
-      compare(history.store, true);
-      compare(history.silentStore, true);
-      for (const Touch& load : history.loads)
-        compare(load, false);
-      history = {touch};
+  const bool isWhole = (place.address | access.size) % 4 == 0;
+  std::vector<History>* line = nullptr;
+  for (uint64_t address = place.address; address != place.address + access.size;
+       address += kLineBytes / line->size()) {
+    if (line == nullptr || address % kLineBytes == 0) {
+      line = &lines.try_emplace(address / kLineBytes, kLineBytes / 4).first->second;
+      if (!isWhole && line->size() != kLineBytes) {
+        line->resize(kLineBytes);
+        for (unsigned byte = kLineBytes; byte-- != 0;)
+          (*line)[byte] = (*line)[byte / 4];
+      }
     }
+    record((*line)[address % kLineBytes * line->size() / kLineBytes], touch, wave, access, address);
+  }
+}
+
+void RaceDetector::record(History& history, const Touch& touch, const Wave& wave,
+                          const Access& access, uint64_t address) {
+  const Space space = access.place.space;
+  const auto side = [&](const Touch& from, bool stores) {
+    return Race::Side{wave.address + static_cast<int32_t>(from.instruction - touch.instruction),
+                      from.group, from.wave, from.lane == kAllLanes ? 0U : from.lane, stores};
+  };
+  const auto compare = [&](const Touch& earlier, bool stored) {
+    if (conflicts(earlier, touch, wave, space))
+      handler_({space, address, side(earlier, stored), side(touch, access.stores)});
+  };
+  if (!access.stores) {
+    // A store that an atomic has seen may have been a release.
+    if (access.isAtomic && history.store.kind != Kind::None &&
+        mayBothBeAtomic(history.store.kind, touch.kind))
+      synchronise(history.store.group, history.store.wave, history.store.time);
+    compare(history.store, true);
+    // Loads from two waves are kept if there are any: a store can share a wave with only one.
+    const Touch& newest = history.loads[0];
+    if (newest.wave != touch.wave || newest.group != touch.group ||
+        (newest.lane != touch.lane && history.loads[1].kind == Kind::None))
+      history.loads[1] = newest;
+    history.loads[0] = touch;
+  } else if (!access.changes) {
+    // A store of what is there already matters only if another store changes it.
+    history.silentStore = touch;
+  } else {
+    compare(history.store, true);
+    compare(history.silentStore, true);
+    for (const Touch& load : history.loads)
+      compare(load, false);
+    history = {touch};
   }
 }
 
@@ -102,10 +153,17 @@ std::string describe(const Race::Side& side, bool namesGroup) {
                      side.lane);
 }
 
-void faultAtRace(const Race& race) {
-  Fault fault(fmt::format("this {} races at LDS address {:#x} with {}: no barrier comes between",
-                          race.later.stores ? "store" : "load", race.address,
-                          describe(race.earlier, false)),
+void faultAtRace(const Race& race, const Memory& memory) {
+  const bool isOneGroup = race.earlier.group == race.later.group;
+  const std::string where =
+      race.space == Space::Lds
+          ? fmt::format("LDS address {:#x}", race.address)
+          : fmt::format("address {:#x}, {},", race.address, memory.describe(race.address));
+  Fault fault(fmt::format("this {} races at {} with {}: {}", race.later.stores ? "store" : "load",
+                          where, describe(race.earlier, !isOneGroup),
+                          race.isWithinWave() ? "one instruction stores both values"
+                          : isOneGroup        ? "no barrier comes between"
+                                              : "no atomic orders them"),
               race.later.lane);
   fault.earlier = race.earlier.instruction;
   throw Fault(fault);

@@ -3,6 +3,7 @@
 #include "emulator/footprint.h"
 
 #include <algorithm>
+#include <numeric>
 #include <thread>
 
 namespace swell::emulator {
@@ -13,6 +14,12 @@ constexpr size_t kMaximumResidentScratch = size_t{1} << 29;
 constexpr uint64_t kProgressInterval = 1 << 20;
 /// A thread takes groups for about this many instructions at a time.
 constexpr uint64_t kShareInstructions = 1 << 14;
+
+/// A shuffled launch picks each group from so many, since one may wait for an earlier one to start.
+constexpr uint64_t kShuffledWindow = 64;
+/// It keeps so many resident, and its turns are at most two to this power.
+constexpr size_t kShuffledResidents = 4;
+constexpr unsigned kShuffledTurnBits = 8;
 
 void executeWatched(Wave& wave, const Step& step) {
   wave.address = step.address;
@@ -37,7 +44,8 @@ Scheduler::Scheduler(SharedLaunch& shared)
                                .monitors = shared.launch.monitors,
                                .dispatch = &shared.dispatch,
                                .interrupt = shared.launch.interrupt,
-                               .isShared = !shared.launch.isDeterministic} {}
+                               .isShared = !shared.launch.isDeterministic},
+      random_(junkWord(shared.launch.shuffleSeed) ^ shared.launch.shuffleSeed) {}
 
 void Scheduler::restore(const State& state) {
   state_ = state;
@@ -98,8 +106,10 @@ uint64_t Scheduler::runTurn(Wave& wave, uint64_t turn) {
 
 void Scheduler::runWave(Wave& wave) {
   const Launch& launch = shared_.launch;
+  const uint64_t wanted =
+      launch.shuffleSeed != 0 ? 1 + random(uint64_t{2} << random(kShuffledTurnBits)) : launch.turn;
   const uint64_t turn =
-      std::min({launch.turn, launch.instructionLimit - state_.sinceFinish, uint64_t{UINT32_MAX}});
+      std::min({wanted, launch.instructionLimit - state_.sinceFinish, uint64_t{UINT32_MAX}});
   uint64_t executed = 0;
   try {
     if (turn == 0) {
@@ -126,7 +136,7 @@ bool Scheduler::runGroup(WorkGroup& group) {
   bool running = false;
   bool waiting = false;
   for (Wave& wave : group.waves) {
-    if (wave.status == WaveStatus::Running)
+    if (wave.status == WaveStatus::Running && (shared_.launch.shuffleSeed == 0 || random(2) == 0))
       runWave(wave);
     if (wave.status == WaveStatus::Yielding)
       wave.status = WaveStatus::Running;
@@ -180,12 +190,28 @@ bool Scheduler::claimRoom() {
   return false;
 }
 
+uint64_t Scheduler::nextGroupIndex() {
+  const uint64_t index = state_.next++;
+  if (shared_.launch.shuffleSeed == 0)
+    return index;
+  if (window_.empty()) {
+    const uint64_t room = shared_.launch.residentWaves / shared_.dispatch.wavesInGroup();
+    window_.resize(std::min(
+        {kShuffledWindow, std::max<uint64_t>(room, 1), shared_.dispatch.groupCount() - index}));
+    std::iota(window_.begin(), window_.end(), index);
+  }
+  std::swap(window_[random(window_.size())], window_.back());
+  const uint64_t chosen = window_.back();
+  window_.pop_back();
+  return chosen;
+}
+
 void Scheduler::admit() {
   std::list<WorkGroup>& resident = state_.resident;
   if (finished_.empty())
     finished_.emplace_back();
   resident.splice(resident.end(), finished_, finished_.begin());
-  shared_.dispatch.start(resident.back(), state_.next++, device_);
+  shared_.dispatch.start(resident.back(), nextGroupIndex(), device_);
   for (Monitor* monitor : device_.monitors)
     monitor->groupStarted(resident.back());
   state_.statistics.waves += resident.back().waves.size();
@@ -194,19 +220,23 @@ void Scheduler::admit() {
 void Scheduler::run(uint64_t instructions) {
   std::list<WorkGroup>& resident = state_.resident;
   const uint64_t before = executed_;
+  const bool shuffles = shared_.launch.shuffleSeed != 0;
   while (executed_ - before < instructions &&
          !shared_.isAbandoned.load(std::memory_order_relaxed)) {
-    if (std::ranges::all_of(resident, &WorkGroup::polled)) {
+    const bool isStuck = std::ranges::all_of(resident, &WorkGroup::polled);
+    if (isStuck || (shuffles && resident.size() < kShuffledResidents)) {
       if (resident.empty() ? takeGroups() : claimRoom())
         admit();
       else if (resident.empty())
         return;
-      else if (device_.isShared)
+      else if (device_.isShared && isStuck)
         std::this_thread::yield();
     }
     for (auto next = resident.begin(); next != resident.end();) {
       const auto group = next++;
-      group->polled = false;
+      // A shuffled turn may be too short to come round to the polling again.
+      if (!shuffles || isStuck)
+        group->polled = false;
       if (runGroup(*group)) {
         for (Monitor* monitor : device_.monitors)
           monitor->groupEnded(*group);

@@ -8,6 +8,7 @@
 
 #include <atomic>
 #include <list>
+#include <random>
 
 namespace swell::emulator {
 
@@ -55,6 +56,8 @@ public:
 private:
   bool takeGroups();
   bool claimRoom();
+  uint64_t random(uint64_t bound) { return random_() % bound; }
+  uint64_t nextGroupIndex();
   void admit();
   bool runGroup(WorkGroup& group);
   void runWave(Wave& wave);
@@ -66,6 +69,9 @@ private:
   State state_;
   /// Their storage is used again.
   std::list<WorkGroup> finished_;
+  /// For a shuffled launch: its choices, and the groups of a window that have yet to start.
+  std::minstd_rand random_;
+  std::vector<uint64_t> window_;
   uint64_t executed_ = 0;
   uint64_t sinceProgress_ = 0;
 };

@@ -1,6 +1,6 @@
-// Finds where a kernel depends on registers, LDS or scratch that nothing wrote. Compilers copy and
-// mask such values freely, so a read alone says nothing. Instead each wave has a twin that starts
-// with zeros for junk, and it is a fault if the two branch, address or store differently.
+// Finds where a kernel depends on registers or memory that nothing wrote. Compilers copy and mask
+// such values freely, so a read alone says nothing. Instead each wave has a twin that has zeros for
+// junk, and it is a fault if the two branch, address or store differently.
 #pragma once
 
 #include "emulator/lane_access.h"
@@ -11,8 +11,16 @@
 
 namespace swell::emulator {
 
+/// What a runtime fills new global memory with, for the detector. As a float, or as two 16-bit
+/// ones, it is a signalling NaN, which arithmetic never gives.
+constexpr uint32_t kUnwrittenDword = 0xffadfda7;
+
+void markUnwritten(std::span<uint8_t> bytes);
+
 class UnwrittenReadDetector : public Monitor {
 public:
+  explicit UnwrittenReadDetector(bool watchesGlobal) : watchesGlobal_(watchesGlobal) {}
+
   void groupStarted(WorkGroup& group) override;
   void groupEnded(WorkGroup& group) override;
   void before(Wave& wave, const Step& step) override;
@@ -25,21 +33,15 @@ private:
     uint64_t instruction = 0; ///< Zero if there is none.
     /// If it is empty, `place` is the number of a register.
     std::optional<Space> space;
-    uint32_t place = 0;
+    uint64_t place = 0;
   };
 
   struct Event {
     Place place;
     unsigned size;
     bool stores;
-    std::array<uint8_t, 16> data;
-  };
-
-  /// Copies each region when the twins first touch it, which is before any wave has changed it.
-  struct CopiedMemory : Memory {
-    Region* mapOnDemand(uint64_t address) override;
-
-    Memory* original = nullptr;
+    /// As many as a scalar load brings.
+    std::array<uint8_t, 64> data;
   };
 
   struct Twins {
@@ -51,10 +53,12 @@ private:
 
   static bool differs(Wave& wave, Wave& twin, unsigned number, uint64_t lanes);
   Origin originOfSources(Wave& wave, Twins& twins, const Step& step) const;
+  void replayLoad(Wave& twin, const Access& access) const;
+  void runTwin(Wave& wave, Wave& twin, const Step& step);
   void compareAccesses(const Wave& wave, Twins& twins);
   [[noreturn]] void report(std::string_view what, std::optional<unsigned> lane = {}) const;
 
-  CopiedMemory memory_;
+  bool watchesGlobal_;
   std::unique_ptr<Device> device_;
   Monitor* self_ = this;
   std::unordered_map<const WorkGroup*, Twins> twins_;

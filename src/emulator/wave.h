@@ -36,6 +36,7 @@ struct Device {
   std::function<void(uint32_t)> interrupt;
   /// Other threads may use global memory meanwhile, with atomics.
   bool isShared = false;
+  bool dropsGlobalStores = false;
   /// Set while work-groups run out of order, in the hope that it makes no difference.
   Footprint* footprint = nullptr;
   bool neededOrder = false;

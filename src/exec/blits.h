@@ -12,4 +12,9 @@ namespace swell::exec {
 bool runBlit(const KernelMetadata& kernel, const emulator::DispatchPacket& packet,
              emulator::Memory& memory);
 
+/// Whether it is one of those that HIP's runtime launches for itself.
+inline bool isRuntimeKernel(const KernelMetadata& kernel) {
+  return kernel.name.starts_with("__amd_rocclr_");
+}
+
 } // namespace swell::exec

@@ -14,7 +14,7 @@ void complain(std::string_view message) {
 
 Gpu::Gpu(Options options, std::string profilePath)
     : options_(std::move(options)), target_(parseDevice(options_.mcpu)),
-      profile(std::move(profilePath)) {}
+      checks_(runtime::parseChecks(options_.checks)), profile(std::move(profilePath)) {}
 
 emulator::Launch Gpu::launchOf(const emulator::Submission& submission, bool isCooperative) {
   emulator::Launch launch;
@@ -22,6 +22,7 @@ emulator::Launch Gpu::launchOf(const emulator::Submission& submission, bool isCo
   launch.instructionLimit = options_.instructionLimit;
   launch.checksReleases = !options_.allowsRaces;
   launch.threads = options_.threads;
+  launch.shuffleSeed = options_.shuffleSeed;
   launch.isDeterministic = false;
   launch.isCooperative = isCooperative;
   launch.residentWaves = kComputeUnits * wavesPerComputeUnit();
@@ -49,6 +50,9 @@ bool Gpu::run(const emulator::DispatchPacket& packet, emulator::Submission submi
       launch.monitors.push_back(&profiler);
     if (launch.monitors.empty() && runBlit(loaded->kernel.metadata, packet, memory))
       return true;
+    // The runtime's own kernels copy what is unwritten, which then stays so.
+    const runtime::Sanitizer sanitizer(
+        isRuntimeKernel(loaded->kernel.metadata) ? runtime::Checks() : checks_, memory, launch);
     emulator::run(loaded->object, loaded->kernel, launch, loaded->program);
     if (isProfiled)
       profile.add(loaded->object, loaded->kernel, profiler);

@@ -11,6 +11,7 @@
 #include "exec/virtual_memory.h"
 #include "exec/watcher.h"
 #include "runtime/gpu_model.h"
+#include "runtime/sanitizer.h"
 
 namespace swell::exec {
 
@@ -29,6 +30,7 @@ public:
   Gpu(Options options, std::string profilePath);
 
   const Subtarget& target() const { return target_; }
+  const runtime::Checks& checks() const { return checks_; }
   unsigned simdsPerComputeUnit() const { return runtime::simdsInUnit(target_); }
   unsigned wavesPerComputeUnit() const {
     return simdsPerComputeUnit() * target_.processor->maxWaves;
@@ -48,6 +50,7 @@ public:
 private:
   Options options_;
   Subtarget target_;
+  runtime::Checks checks_;
 
 public:
   emulator::Memory memory{emulator::Addresses::Host};

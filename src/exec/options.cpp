@@ -16,6 +16,8 @@ void forEachOption(Options& options, Visit visit) {
   visit("threads", options.threads);
   visit("max-instructions", options.instructionLimit);
   visit("allow-races", options.allowsRaces);
+  visit("sanitize", options.checks);
+  visit("shuffle", options.shuffleSeed);
 }
 
 std::string_view takeUntil(std::string_view& text, char separator) {

@@ -20,6 +20,9 @@ struct Options {
   /// The most instructions that may run without a work-group finishing.
   uint64_t instructionLimit = UINT64_MAX;
   bool allowsRaces = false;
+  /// For runtime::parseChecks.
+  std::string checks;
+  uint32_t shuffleSeed = 0;
 };
 
 std::string formatOptions(Options options);

@@ -1,6 +1,7 @@
 // The profile of `swell exec --profile`, to which the program and each child of it add their own.
 #pragma once
 
+#include "exec/blits.h"
 #include "runtime/profile.h"
 
 #include <mutex>
@@ -14,7 +15,7 @@ public:
 
   /// The kernels with which HIP copies and fills are left out.
   bool wants(const emulator::Kernel& kernel) const {
-    return !path_.empty() && !kernel.metadata.name.starts_with("__amd_rocclr_");
+    return !path_.empty() && !isRuntimeKernel(kernel.metadata);
   }
 
   void add(const emulator::CodeObject& object, const emulator::Kernel& kernel,

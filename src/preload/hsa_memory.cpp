@@ -49,6 +49,8 @@ SWELL_EXPORT Status hsa_amd_memory_pool_allocate(Pool pool, size_t size, uint32_
   return guarded([&](Gpu& gpu) {
     require(result != nullptr && pool >= Pool::Host && pool <= Pool::Lds);
     *result = gpu.allocations.allocate(pool, size);
+    if (gpu.checks().unwritten && isOnDevice(pool))
+      emulator::markUnwritten({static_cast<uint8_t*>(*result), size});
   });
 }
 

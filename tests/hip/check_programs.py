@@ -27,6 +27,7 @@ class Build:
     flags: str
     cpu: str
     by_swell: bool
+    exec_flags: tuple[str, ...]
 
     def __str__(self) -> str:
         return f"{self.source.stem} {self.flags} on {self.cpu}{' by swell' * self.by_swell}"
@@ -59,7 +60,8 @@ def check(build: Build, swell: Path, rocm: toolchain.Rocm) -> bool:
     try:
         with tempfile.TemporaryDirectory() as folder:
             run([*compiler, str(build.source), "-o", "program", *rocm.link_flags()], folder)
-            output = run([str(swell), "exec", "--mcpu", build.cpu, "--", "./program"], folder)
+            runner = [str(swell), "exec", "--mcpu", build.cpu, *build.exec_flags, "--"]
+            output = run([*runner, "./program"], folder)
         if "PASS" not in output.splitlines():
             raise RuntimeError(f"it did not print PASS\n{output}")
     except RuntimeError as error:
@@ -75,12 +77,13 @@ def main() -> int:
     parser.add_argument("cpus", nargs="+", help="processors")
     parser.add_argument("--only", nargs="+", default=["*"], metavar="GLOB", help="the programs")
     parser.add_argument("--cc", action="store_true", help="build through swell cc")
+    parser.add_argument("--sanitize", action="store_true", help="and shuffle the waves")
     parser.add_argument("--runtime", default="6.3.3", help="the release of HIP's runtime")
     parser.add_argument("-j", type=int, default=os.cpu_count(), help="programs at a time")
     options = parser.parse_args()
     rocm = toolchain.install(options.runtime)
     builds = [
-        Build(source, flags, cpu, options.cc)
+        Build(source, flags, cpu, options.cc, ("--sanitize", "--shuffle=1") * options.sanitize)
         for pattern in options.only
         for source in sorted(PROGRAMS.glob(f"{pattern}.hip"))
         for flags in re.findall(r"^// flags: (.*)", source.read_text(), re.MULTILINE) or ["-O3"]

@@ -62,10 +62,10 @@ def launch_flags(case: Case, work: Path) -> list[str]:
     return flags
 
 
-def differences(case: Case, code: Path, swell: Path, work: Path) -> list[str]:
+def differences(case: Case, code: Path, swell: Path, work: Path, *flags: str) -> list[str]:
     with np.load(case.path.with_suffix(".npz")) as archive:
         recorded = dict(archive)
-    run(swell, "run", code, *launch_flags(case, work), f"--out={work}")
+    run(swell, "run", code, *launch_flags(case, work), f"--out={work}", *flags)
     found = []
     for n, buffer in case.buffers.items():
         want = recorded[f"out{n}" if buffer.is_output else f"in{n}"]
@@ -87,8 +87,11 @@ def main() -> int:
     found = []
     for target in options.targets:
         try:
-            for code in build(case, swell, work, target):
-                found += [f"{target} {line}" for line in differences(case, code, swell, work)]
+            codes = build(case, swell, work, target)
+            lines = [line for code in codes for line in differences(case, code, swell, work)]
+            # The sanitizer is silent, and no result depends on the order of the waves.
+            lines += differences(case, codes[0], swell, work, "--sanitize", "--shuffle=1")
+            found += [f"{target} {line}" for line in lines]
         except subprocess.CalledProcessError as error:
             found.append(f"status {error.returncode} from {' '.join(map(str, error.cmd))}")
     print("\n".join(found) or "every build gives the recorded results")
