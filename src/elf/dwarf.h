@@ -1,11 +1,11 @@
-// The numbers of DWARF that the writer and the reader of line tables use.
+// The numbers of DWARF that its writer and its readers use.
 #pragma once
 
 #include <cstdint>
 
 namespace swell::dwarf {
 
-enum Tag : uint8_t { kCompileUnitTag = 0x11, kSubprogramTag = 0x2e };
+enum Tag : uint8_t { kCompileUnitTag = 0x11, kInlinedCallTag = 0x1d, kSubprogramTag = 0x2e };
 
 enum Attribute : uint8_t {
   kName = 0x03,
@@ -15,6 +15,11 @@ enum Attribute : uint8_t {
   kDirectory = 0x1b,
   kProducer = 0x25,
   kAddressRanges = 0x55,
+  kCallColumn = 0x57,
+  kCallFile = 0x58,
+  kCallLine = 0x59,
+  kAddressBase = 0x73,
+  kRangeListBase = 0x74,
 };
 
 enum Form : uint8_t {

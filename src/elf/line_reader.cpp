@@ -1,11 +1,11 @@
 #include "elf/line_reader.h"
 
 #include "elf/dwarf.h"
+#include "elf/dwarf_cursor.h"
 #include "elf/elf_reader.h"
 #include "support/error.h"
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 #include <vector>
 
@@ -13,45 +13,6 @@ namespace swell {
 namespace {
 
 using namespace dwarf;
-
-/// Throws Error at the end of its bytes.
-class Cursor {
-public:
-  explicit Cursor(std::string_view bytes, uint64_t offset = 0) : rest_(bytes) { take(offset); }
-
-  bool empty() const { return rest_.empty(); }
-  std::string_view take(uint64_t count) {
-    if (count > rest_.size())
-      fail("the line table is damaged");
-    std::string_view taken = rest_.substr(0, count);
-    rest_.remove_prefix(count);
-    return taken;
-  }
-  template <class T = uint8_t>
-  T fixed() {
-    T value;
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
-    return value;
-  }
-  std::string_view string() {
-    std::string_view text = take(rest_.find('\0'));
-    take(1);
-    return text;
-  }
-  /// LEB128. A negative number wraps.
-  uint64_t number(bool isSigned = false) {
-    uint64_t value = 0;
-    for (uint64_t weight = 1;; weight <<= 7) {
-      uint8_t byte = fixed();
-      value += (byte & 0x7f) * weight;
-      if (!(byte & 0x80))
-        return isSigned && (byte & 0x40) ? value - (weight << 7) : value;
-    }
-  }
-
-private:
-  std::string_view rest_;
-};
 
 /// One of DWARF 5's lists of directories or files, which describes its own fields.
 std::vector<std::string_view> readPaths(Cursor& header, std::string_view strings) {
@@ -109,9 +70,11 @@ struct Row {
   uint64_t column = 0;
 };
 
-/// Runs a unit's program and fills in the places of the addresses that its rows cover.
-void searchUnit(Cursor unit, std::string_view strings, std::span<const uint64_t> addresses,
-                std::span<SourcePlace> places) {
+/// Runs a unit's program and fills in the places of the addresses that its rows cover. Returns the
+/// names of its files.
+std::vector<std::string_view> searchUnit(Cursor unit, std::string_view strings,
+                                         std::span<const uint64_t> addresses,
+                                         std::span<SourcePlace> places) {
   auto version = unit.fixed<uint16_t>();
   unit.take(version >= 5 ? 2 : 0); // The sizes of an address and a segment.
   Cursor header(unit.take(unit.fixed<uint32_t>()));
@@ -164,17 +127,25 @@ void searchUnit(Cursor unit, std::string_view strings, std::span<const uint64_t>
     if (endsSequence)
       row = {};
   }
+  return files;
 }
 
 } // namespace
 
 LineReader::LineReader(std::span<const uint8_t> elf) {
+  const std::pair<std::string_view, std::string*> wanted[] = {
+      {".debug_line", &lines_},
+      {".debug_line_str", &strings_},
+      {".debug_info", &entries_.info},
+      {".debug_abbrev", &entries_.abbreviations},
+      {".debug_addr", &entries_.addresses},
+      {".debug_ranges", &entries_.ranges},
+      {".debug_rnglists", &entries_.rangeLists}};
   try {
     for (const ElfSection& section : readSections(elf))
-      if ((section.name == ".debug_line" || section.name == ".debug_line_str") &&
-          !section.compressed)
-        (section.name == ".debug_line" ? lines_ : strings_)
-            .assign(section.contents.begin(), section.contents.end());
+      for (const auto& [name, contents] : wanted)
+        if (section.name == name && !section.compressed)
+          contents->assign(section.contents.begin(), section.contents.end());
   } catch (const Error&) {
     lines_.clear();
   }
@@ -187,6 +158,23 @@ std::vector<SourcePlace> LineReader::findAll(std::span<const uint64_t> addresses
       searchUnit(Cursor(units.take(units.fixed<uint32_t>())), strings_, addresses, places);
   } catch (const Error&) {
     return places;
+  }
+  return places;
+}
+
+std::vector<SourcePlace> LineReader::findCalls(uint64_t address) const {
+  std::vector<SourcePlace> places;
+  try {
+    const InlinedCalls found = findInlinedCalls(entries_, address);
+    if (found.calls.empty())
+      return {};
+    Cursor units(lines_, found.lineProgram);
+    const auto files = searchUnit(Cursor(units.take(units.fixed<uint32_t>())), strings_, {}, {});
+    for (auto call = found.calls.rbegin(); call != found.calls.rend(); ++call)
+      if (call->line != 0 && call->file < files.size())
+        places.push_back({std::string(files[call->file]), call->line, call->column});
+  } catch (const Error&) {
+    return {};
   }
   return places;
 }

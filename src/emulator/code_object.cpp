@@ -241,11 +241,16 @@ bool CodeObject::isLoaded(uint64_t address) const {
 
 std::string CodeObject::describeCode(uint64_t address) const {
   const uint64_t offset = address - base_;
-  const SourcePlace place = sourceOf(address);
-  std::string line = place.line != 0 ? fmt::format(" at {}:{}", place.file, place.line) : "";
-  if (place.column != 0) {
-    line += fmt::format(":{}", place.column);
-  }
+  std::string line;
+  const auto add = [&](std::string_view words, const SourcePlace& place) {
+    if (place.line != 0)
+      line += fmt::format("{} {}:{}", words, place.file, place.line);
+    if (place.line != 0 && place.column != 0)
+      line += fmt::format(":{}", place.column);
+  };
+  add(" at", sourceOf(address));
+  for (const SourcePlace& call : lines_.findCalls(offset))
+    add(", inlined at", call);
   for (const ElfSymbol& symbol : symbols_) {
     if (symbol.function && symbol.defined && offset - symbol.value < symbol.size) {
       return fmt::format("{:#x} ({}+{:#x}){}", offset, demangled(symbol.name),

@@ -42,17 +42,18 @@ void RaceDetector::synchronise(uint64_t group, unsigned wave, uint32_t time) {
 RaceDetector::Kind RaceDetector::kindOf(const Wave& wave, const Access& access) const {
   if (access.isAtomic)
     return step_->transfer.stores ? Kind::AtomicUpdate : Kind::AtomicLoad;
-  return access.stores && (step_->transfer.coherent ||
-                           waveClocks_.contains(waveKey(wave.group->index, wave.index)))
+  if (!access.stores)
+    return Kind::Load;
+  return step_->transfer.coherent || waveClocks_.contains(waveKey(wave.group->index, wave.index))
              ? Kind::MaybeAtomicStore
-             : Kind::Plain;
+             : Kind::Store;
 }
 
 bool RaceDetector::mayBothBeAtomic(Kind first, Kind second) const {
   const auto [lesser, greater] = std::minmax(first, second);
   if (lesser >= Kind::AtomicLoad || lanes_ != Lanes::InOneStore)
     return lesser >= Kind::AtomicLoad;
-  return greater == Kind::AtomicLoad || (greater == Kind::AtomicUpdate && lesser != Kind::Plain);
+  return greater == Kind::AtomicLoad || (greater == Kind::AtomicUpdate && lesser != Kind::Store);
 }
 
 bool RaceDetector::conflicts(const Touch& earlier, const Touch& later, const Wave& wave,
@@ -124,10 +125,11 @@ void RaceDetector::record(History& history, const Touch& touch, const Wave& wave
       handler_({space, address, side(earlier, stored), side(touch, access.stores)});
   };
   if (!access.stores) {
-    // A store that an atomic has seen may have been a release.
-    if (access.isAtomic && history.store.kind != Kind::None &&
-        mayBothBeAtomic(history.store.kind, touch.kind))
+    // These two may be a release and its acquire.
+    if (history.store.kind != Kind::None && mayBothBeAtomic(history.store.kind, touch.kind)) {
       synchronise(history.store.group, history.store.wave, history.store.time);
+      synchronise(touch.group, touch.wave, touch.time);
+    }
     compare(history.store, true);
     // Loads from two waves are kept if there are any: a store can share a wave with only one.
     const Touch& newest = history.loads[0];

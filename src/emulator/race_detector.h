@@ -52,7 +52,10 @@ public:
 private:
   enum class Kind : uint8_t {
     None,
-    Plain,
+    Store,
+    /// An atomic load of a narrow scope looks the same, as does the start of a compare-and-swap
+    /// loop.
+    Load,
     /// Machine code does not mark an atomic store. This one is coherent, or follows an atomic.
     MaybeAtomicStore,
     AtomicLoad,

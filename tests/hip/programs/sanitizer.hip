@@ -1,6 +1,7 @@
 // The sanitizer finds planted faults at their source lines. Each case is a child process, with the
 // sanitizer on.
 // flags: -O3 -g
+// flags: -O1 -gdwarf-4
 #include "check.h"
 
 #include <unistd.h>
@@ -72,7 +73,7 @@ int main(int count, char** arguments) {
   if (count > 1)
     plant(arguments[1]);
   expectOutput("race", "races at address .* offset 36 of the device allocation" + failsAt(sumLine));
-  expectOutput("unwritten", "lane 40: the value stored depends on .* offset 40 of the device" +
+  expectOutput("unwritten", "lane (8|40): the value stored depends on .* offset 40 of the device" +
                                 failsAt(scaleLine));
   expectOutput("written", "^hipSuccess");
   expectOutput("counter", "that nothing wrote" + failsAt(countLine));

@@ -15,6 +15,8 @@ KERNEL(overrun) {
 
 KERNEL(lds_race) {
   local uint tile[128];
+  ((volatile local uint *)tile)[ITEM] = 0;
+  SYNC();
   tile[ITEM] = data[ID]; // fault: this store races at LDS address 0x\w+ with a load by wave 0
   data[ID] = tile[127 - ITEM]; // after
 }
@@ -66,6 +68,10 @@ KERNEL(reset_beside_atomics) {
     flags[0] = 5; // after
   if (GROUP == 1)
     __scoped_atomic_fetch_add(flags, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE); // fault: no atomic orders
+}
+
+KERNEL(compare_and_swap_loop) {
+  __scoped_atomic_fetch_nand(flags, ID, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
 
 KERNEL(message) {

@@ -42,11 +42,11 @@ for cpu in sys.argv[3:]:
             launch = ["swell", "run", code, f"--kernel={name}", "--grid=2", "--block=128"]
             launch += ["--arg=data.npy", "--arg=zeros.npy", "--out=.", "--sanitize"]
             result = run(*launch, check=False)
-            context = (cpu, code, name, result.stderr)
+            context = f"{cpu} {code} {name}\n{result.stderr}"
             assert result.returncode == (1 if patterns else 0), context
             assert all(re.search(pattern, result.stderr) for pattern in patterns), context
             if not patterns:
                 data = np.load(work / "arg0.npy")
                 result = run(*launch, "--shuffle=3", check=False)
-                assert result.returncode == 0, (*context, result.stderr)
+                assert result.returncode == 0, context + result.stderr
                 assert (np.load(work / "arg0.npy") == data).all(), context
