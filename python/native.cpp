@@ -227,7 +227,8 @@ template <class Runner, auto runOn>
 nb::tuple run(const Runner& runner, const nb::bytes& kernel, const Extent& grid,
               const Extent& block, const std::vector<Argument>& argumentList,
               const std::vector<Argument>& reachableList, uint32_t lds, uint64_t stack,
-              uint64_t maxInstructions, uint32_t jobs, uint32_t flags, nb::handle write) {
+              uint64_t maxInstructions, uint32_t jobs, uint32_t shuffle, uint32_t flags,
+              nb::handle write) {
   const Arguments arguments(argumentList);
   const Arguments reachable(reachableList);
   Callbacks callbacks{write};
@@ -246,6 +247,7 @@ nb::tuple run(const Runner& runner, const nb::bytes& kernel, const Extent& grid,
                             .progress = Callbacks::checkSignals,
                             .progress_context = &callbacks,
                             .jobs = jobs,
+                            .shuffle = shuffle,
                             .write_stdout = Callbacks::print<false>,
                             .write_stderr = Callbacks::print<true>,
                             .write_context = &callbacks,
@@ -335,7 +337,8 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
   const auto defineRun = [](auto& owner, auto function) {
     owner.def("run", function, "kernel"_a, "grid"_a, "block"_a, "arguments"_a, "reachable"_a,
-              "lds"_a, "stack"_a, "max_instructions"_a, "jobs"_a, "flags"_a, "write"_a);
+              "lds"_a, "stack"_a, "max_instructions"_a, "jobs"_a, "shuffle"_a, "flags"_a,
+              "write"_a);
   };
   defineRun(
       nb::class_<Object>(module, "Object")
@@ -372,6 +375,9 @@ NB_MODULE(_native, module) {
   SWELL_EXPOSE(COMPILE_REPORT);
   SWELL_EXPOSE(ALL_PROCESSORS);
   SWELL_EXPOSE(LAUNCH_ALLOW_RACES);
+  SWELL_EXPOSE(LAUNCH_CHECK_RACES);
+  SWELL_EXPOSE(LAUNCH_CHECK_UNWRITTEN);
+  SWELL_EXPOSE(LAUNCH_CHECK_BARRIERS);
   SWELL_EXPOSE(LAUNCH_TIME);
   SWELL_EXPOSE(DEVICE_PROFILE);
   SWELL_EXPOSE(ARGUMENT_VALUE);

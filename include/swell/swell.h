@@ -240,7 +240,11 @@ enum {
   /// Do not fault on a store that was still in flight at a barrier or an atomic.
   SWELL_LAUNCH_ALLOW_RACES = 1,
   /// Model the time. The launch is slower, and keeps to one thread. Since version 3.
-  SWELL_LAUNCH_TIME = 2
+  SWELL_LAUNCH_TIME = 2,
+  /// The sanitizer's checks, each of which is slow. Since version 3.
+  SWELL_LAUNCH_CHECK_RACES = 4,
+  SWELL_LAUNCH_CHECK_UNWRITTEN = 8,
+  SWELL_LAUNCH_CHECK_BARRIERS = 16
 };
 
 /// Takes text, which is followed by a zero byte. Non-zero cancels the call. Since version 3.
@@ -267,7 +271,8 @@ typedef struct swell_launch {
   /// The most threads to use, or SWELL_ALL_PROCESSORS. By default only the caller's. The result is
   /// the same for any number.
   uint32_t jobs;
-  uint32_t reserved;
+  /// If it is not 0, the seed of an order for the work-groups and waves.
+  uint32_t shuffle;
   /// Each call of printf, and each failed assertion, is one call of these. Null drops the text.
   swell_write_function write_stdout;
   swell_write_function write_stderr;

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +31,12 @@ class Device:
         stack: int = 16 * 1024,
         max_instructions: int = 200_000_000,
         allow_races: bool = False,
+        sanitize: bool | Iterable[str] = False,
+        shuffle: int = 0,
     ) -> None:
-        self._settings = Settings.checked(jobs, stack, max_instructions, allow_races)
+        self._settings = Settings.checked(
+            jobs, stack, max_instructions, allow_races, sanitize, shuffle
+        )
         self._native = _native.Device(_native.DEVICE_PROFILE if profile else 0)
 
     def load(self, code: CodeObject) -> "Module":

@@ -2,7 +2,7 @@
 
 import operator
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -39,19 +39,41 @@ class Statistics:
     """If the launch was `timed`: its modelled time on a whole GPU."""
 
 
+CHECKS = {
+    "races": _native.LAUNCH_CHECK_RACES,
+    "unwritten": _native.LAUNCH_CHECK_UNWRITTEN,
+    "barriers": _native.LAUNCH_CHECK_BARRIERS,
+}
+
+
 class Settings(NamedTuple):
     jobs: int
     stack: int
     max_instructions: int
+    shuffle: int
     flags: int
 
     @staticmethod
-    def checked(jobs: int, stack: int, max_instructions: int, allow_races: bool) -> "Settings":
+    def checked(
+        jobs: int,
+        stack: int,
+        max_instructions: int,
+        allow_races: bool,
+        sanitize: bool | Iterable[str],
+        shuffle: int,
+    ) -> "Settings":
+        if isinstance(sanitize, str):
+            sanitize = sanitize.split(",")
+        checks = set(CHECKS if sanitize is True else sanitize or ())
+        if unknown := checks - CHECKS.keys():
+            raise ValueError(f"there is no check {min(unknown)!r}; choose from {', '.join(CHECKS)}")
         return Settings(
             checked_size(operator.index(jobs), "jobs") or _native.ALL_PROCESSORS,
             checked_size(stack, "stack", 1),
             checked_size(max_instructions, "max_instructions", 1, 2**64 - 1),
-            _native.LAUNCH_ALLOW_RACES if allow_races else 0,
+            checked_size(shuffle, "shuffle"),
+            sum(CHECKS[name] for name in checks)
+            | (_native.LAUNCH_ALLOW_RACES if allow_races else 0),
         )
 
 
@@ -100,6 +122,8 @@ class Kernel:
         allow_races: bool = False,
         jobs: int = 0,
         timed: bool = False,
+        sanitize: bool | Iterable[str] = False,
+        shuffle: int = 0,
     ) -> Statistics:
         """Runs the kernel on the emulator, with the GIL released.
 
@@ -108,8 +132,10 @@ class Kernel:
         The kernel faults if `max_instructions` run without a work-group finishing.
         `jobs` is the most threads to use, or 0 for one for each processor; the result is the same
         for any number. A `timed` launch is slower, and gives its modelled time.
+        `sanitize` is true for all of "races", "unwritten" and "barriers", or names some of them.
+        `shuffle`, if it is not 0, is the seed of an order for the work-groups and waves.
         """
-        settings = Settings.checked(jobs, stack, max_instructions, allow_races)
+        settings = Settings.checked(jobs, stack, max_instructions, allow_races, sanitize, shuffle)
         return launch_with(self._object, self, arguments, grid, block, lds, settings, timed)
 
 
@@ -144,6 +170,7 @@ def run(
             settings.stack,
             settings.max_instructions,
             settings.jobs,
+            settings.shuffle,
             settings.flags | (_native.LAUNCH_TIME if timed else 0),
             write,
         )

@@ -15,6 +15,9 @@ COMPILE_KEEP_ASSEMBLY: int
 COMPILE_REPORT: int
 ALL_PROCESSORS: int
 LAUNCH_ALLOW_RACES: int
+LAUNCH_CHECK_RACES: int
+LAUNCH_CHECK_UNWRITTEN: int
+LAUNCH_CHECK_BARRIERS: int
 LAUNCH_TIME: int
 DEVICE_PROFILE: int
 ARGUMENT_VALUE: int
@@ -54,6 +57,7 @@ class Object:
         stack: int,
         max_instructions: int,
         jobs: int,
+        shuffle: int,
         flags: int,
         write: Callable[[bool, bytes], None],
     ) -> tuple[int, ...]: ...
@@ -70,6 +74,7 @@ class Module:
         stack: int,
         max_instructions: int,
         jobs: int,
+        shuffle: int,
         flags: int,
         write: Callable[[bool, bytes], None],
     ) -> tuple[int, ...]: ...

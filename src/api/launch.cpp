@@ -5,6 +5,7 @@
 #include "elf/open_objects.h"
 #include "runtime/gpu_model.h"
 #include "runtime/profiler.h"
+#include "runtime/sanitizer.h"
 
 #include <algorithm>
 #include <cstring>
@@ -41,18 +42,18 @@ unsigned readExtent(const uint32_t (&given)[3], Extent& extent, std::string_view
 
 Launch convert(const swell_launch& given) {
   require(given.kernel != nullptr, "the kernel's name is null");
-  require((given.flags & ~uint32_t{SWELL_LAUNCH_ALLOW_RACES | SWELL_LAUNCH_TIME}) == 0,
+  require(given.flags < 2 * SWELL_LAUNCH_CHECK_BARRIERS,
           "the flags have a bit that this library does not know");
   require(!given.statistics ||
               given.statistics->struct_size >= SWELL_SIZE_THROUGH(swell_statistics, control),
           "the struct_size of the swell_statistics must be its sizeof");
-  require(given.reserved == 0, "the swell_launch sets a field that is newer than this library");
   Launch launch;
   launch.dimensions = readExtent(given.grid, launch.grid, "grid");
   launch.dimensions = std::max(launch.dimensions, readExtent(given.block, launch.block, "block"));
   launch.dynamicLds = given.dynamic_lds;
   launch.checksReleases = (given.flags & SWELL_LAUNCH_ALLOW_RACES) == 0;
   launch.threads = given.jobs == SWELL_ALL_PROCESSORS ? 0 : std::max(given.jobs, 1U);
+  launch.shuffleSeed = given.shuffle;
   if (given.dynamic_stack != 0)
     launch.dynamicStack = std::min<uint64_t>(given.dynamic_stack, UINT32_MAX);
   if (given.max_instructions != 0)
@@ -102,6 +103,11 @@ void launchOn(runtime::Device& device, runtime::Module& module, const swell_laun
   addReachable(binder, given);
   converted.arguments = binder.bind();
   const bool isTimed = (given.flags & SWELL_LAUNCH_TIME) != 0;
+  const runtime::Sanitizer sanitizer(
+      {.races = (given.flags & SWELL_LAUNCH_CHECK_RACES) != 0,
+       .unwritten = (given.flags & SWELL_LAUNCH_CHECK_UNWRITTEN) != 0,
+       .barriers = (given.flags & SWELL_LAUNCH_CHECK_BARRIERS) != 0},
+      device.memory(), converted);
   runtime::Profiler profiler;
   if (isTimed || profile)
     converted.monitors.push_back(&profiler);

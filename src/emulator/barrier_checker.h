@@ -14,6 +14,7 @@ public:
   void groupStarted(WorkGroup& group) override;
   void groupEnded(WorkGroup& group) override;
   void after(Wave& wave, const Step& step) override;
+  bool watchesAccesses() const override { return false; }
 
 private:
   struct Group {

@@ -38,6 +38,9 @@ public:
   virtual void before(Wave&, const Step&) {}
   virtual void after(Wave&, const Step&) {}
   virtual void access(Wave&, const Access&) {}
+
+  /// If none does, `access` may not be called, and lanes need not go one by one.
+  virtual bool watchesAccesses() const { return true; }
 };
 
 } // namespace swell::emulator

@@ -20,6 +20,7 @@ public:
   void groupEnded(WorkGroup& group) override;
   void before(Wave& wave, const Step& step) override;
   void after(Wave& wave, const Step& step) override;
+  bool watchesAccesses() const override { return false; }
 
   /// Summed over the waves.
   const std::array<uint64_t, kCauseCount>& cycles() const { return cycles_; }

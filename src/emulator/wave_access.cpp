@@ -3,6 +3,8 @@
 #include "emulator/footprint.h"
 #include "emulator/transfer.h"
 
+#include <algorithm>
+
 namespace swell::emulator {
 namespace {
 
@@ -404,7 +406,7 @@ struct Transferrer {
 bool transferWave(Wave& wave, const Step& step, const WaveAddresses& addresses) {
   const Device& device = *wave.device;
   // What another thread may be writing is read a lane at a time, atomically.
-  if (!step.transfer.isPlain || !device.monitors.empty() ||
+  if (!step.transfer.isPlain || std::ranges::any_of(device.monitors, &Monitor::watchesAccesses) ||
       (step.transfer.coherent && device.isShared && addresses.space == Space::Global &&
        step.transfer.bytes <= 8))
     return false;

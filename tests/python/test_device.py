@@ -148,6 +148,18 @@ def test_a_module_keeps_its_variables(code: swell.CodeObject) -> None:
     assert total[0] == 101
 
 
+def test_the_sanitizer_and_the_shuffle(code: swell.CodeObject) -> None:
+    source, target = np.arange(8, dtype=np.int32), np.zeros(8, np.int32)
+    module = swell.Device(sanitize=True, shuffle=5).load(code)
+    module.launch("number", source, target, grid=8, block=1)
+    assert list(target) == list(2 * source)
+    # Each group reads what the one before it writes.
+    with pytest.raises(swell.KernelFault, match="races at address"):
+        module.launch("number", source[:-1], source[1:], grid=7, block=1)
+    with pytest.raises(ValueError, match="no check 'racing'"):
+        swell.Device(sanitize=["racing"])
+
+
 def test_a_device_works_in_place_and_a_launch_does_not(code: swell.CodeObject) -> None:
     ones, out = np.ones(4, np.int32), np.zeros(3, np.int32)
     with pytest.raises(swell.KernelFault, match="offset 12 of argument 1"):

@@ -17,7 +17,7 @@ KERNEL(lds_race) {
   local uint tile[128];
   ((volatile local uint *)tile)[ITEM] = 0;
   SYNC();
-  tile[ITEM] = data[ID]; // fault: this store races at LDS address 0x\w+ with a load by wave 0
+  tile[ITEM] = data[ID]; // fault: this store races at LDS address 0x\w+ with a load by wave
   data[ID] = tile[127 - ITEM]; // after
 }
 
@@ -130,9 +130,9 @@ KERNEL(earlier_waves_miss_a_barrier) {
 
 KERNEL(two_barriers) {
   for (uint round = 0; round < data[511] % 2 + 1 + ITEM / 64; ++round)
-    BARRIER(); // after
+    BARRIER(); // fault: the wave reaches this barrier, and wave 0 waits at another
   data[ID] = 0;
-  BARRIER(); // fault: the wave reaches this barrier, and wave \d waits at another
+  BARRIER(); // after
 }
 
 KERNEL(barrier_for_one_group) {

@@ -1,6 +1,8 @@
 // Running on the emulator through the C API.
 #include "unit/api/api.h"
 
+#include <cfenv>
+
 namespace swell::test {
 namespace {
 
@@ -18,6 +20,21 @@ TEST(Run, WritesBuffersAndCounts) {
   EXPECT_EQ(counts.waves, 1U);
   EXPECT_EQ(counts.vector_memory, 2U);
   EXPECT_GT(counts.instructions, counts.vector_memory);
+}
+
+TEST(Run, IgnoresAndKeepsTheCallersRounding) {
+  Outcome code = load(compile(kKernels).bytes());
+  constexpr float kThird = 1.0F / 3;
+  std::vector<float> in{5};
+  std::vector<float> out(1);
+  constexpr float kNearest = kThird * 5;
+  for (const int mode : {FE_UPWARD, FE_DOWNWARD}) {
+    std::fesetround(mode);
+    EXPECT_OK(run(code, "scale", 1, {buffer(out), buffer(in), value(kThird)}));
+    EXPECT_EQ(std::fegetround(), mode);
+    std::fesetround(FE_TONEAREST);
+    EXPECT_EQ(out[0], kNearest);
+  }
 }
 
 TEST(Run, LetsBuffersOverlap) {

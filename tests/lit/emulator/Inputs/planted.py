@@ -16,11 +16,11 @@ work.mkdir(parents=True, exist_ok=True)
 TO_IR = Path(__file__).parents[4] / "scripts/opencl-to-ir"
 
 
-def run(*command, check=True):
+def run(*command: str | Path, check: bool = True) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, cwd=work, check=check, capture_output=True, text=True)
 
 
-kernels = {}
+kernels: dict[str, list[str]] = {}
 for number, line in enumerate(source.read_text().splitlines(), 1):
     if found := re.match(r"KERNEL\((\w+)\)", line):
         expected = kernels[found[1]] = []
@@ -35,7 +35,7 @@ np.save(work / "zeros.npy", np.zeros(4, "u4"))
 for cpu in sys.argv[3:]:
     run(TO_IR, "-g", "-cl-std=CL2.0", f"-mcpu={cpu}", source, "-o", "k.ll")
     run("swell", "compile", "k.ll", "-o", "ours.so")
-    run("llc-22", "-filetype=obj", "k.ll", "-o", "k.o")
+    run("llc-22", f"-mcpu={cpu}", "-filetype=obj", "k.ll", "-o", "k.o")
     run("ld.lld-22", "-shared", "k.o", "-o", "theirs.so")
     for code in "ours.so", "theirs.so":
         for name, patterns in kernels.items():
