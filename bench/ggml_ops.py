@@ -19,7 +19,8 @@ import toolchain  # noqa: E402
 
 
 def build(options: argparse.Namespace) -> None:
-    flags = toolchain.install().cmake_flags(options.mcpu)
+    rocm = toolchain.install()
+    flags = rocm.cmake_flags(options.mcpu)
     flags += [f"-DCMAKE_HIP_COMPILER_LAUNCHER={options.swell};cc", f"-DLLAMA={options.source}"]
     flags += ["-DCMAKE_C_COMPILER=clang-22", "-DCMAKE_CXX_COMPILER=clang++-22"]
     flags += [f"-DCMAKE_PREFIX_PATH={HERE / 'ggml'}", "-DCMAKE_BUILD_TYPE=Release"]
@@ -33,6 +34,7 @@ def build(options: argparse.Namespace) -> None:
     subprocess.run(
         ["ninja", "-C", options.work, "-k0", f"-j{options.j}"], env=environment, check=True
     )
+    os.environ["LD_LIBRARY_PATH"] = str(rocm.libraries)
 
 
 def test(operation: str, options: argparse.Namespace) -> bool:

@@ -2,6 +2,7 @@
 // The runtime starts a thread for the first and fills megabytes for the second, and HIP 6.3 breaks
 // a cooperative launch that is the first to ask for the heap.
 #include "abi/lowering.h"
+#include "target/intrinsics.h"
 
 #include <algorithm>
 
