@@ -25,6 +25,10 @@ double sineOfReduced(double turns) {
 
 } // namespace
 
+float fromUnsigned(uint32_t a) {
+  return static_cast<float>(a);
+}
+
 double sine(double turns) {
   return turns == 0 ? turns : sineOfReduced(turns - std::round(turns));
 }

@@ -60,11 +60,9 @@ T scale(T a, int32_t exponent) {
 }
 template <typename From, typename To>
 To convert(From a) {
-  // A compiler's own way has a subtraction, which gives -0 for 0 when the host rounds down.
-  if constexpr (std::is_same_v<From, uint32_t>)
-    return static_cast<To>(2.0 * static_cast<int32_t>(a >> 1) + static_cast<int32_t>(a & 1));
   return static_cast<To>(a);
 }
+float fromUnsigned(uint32_t a);
 inline double reciprocalRoot(double a) {
   return 1 / std::sqrt(a);
 }

@@ -41,6 +41,12 @@ T scale(Lane& lane, T a, int32_t exponent) {
   return a * powerOfTwo<T>(exponent);
 }
 
+/// A vector of them may be converted by a subtraction, which gives -0 for 0 when it rounds down.
+inline float fromUnsigned(Lane& lane, uint32_t a) {
+  lane.isUnusual = spread(lane.mode.rounding(true) == Rounding::Down);
+  return static_cast<float>(a);
+}
+
 template <typename T>
 T mantissa(Lane& lane, T a) {
   using Layout = LayoutOf<T>;

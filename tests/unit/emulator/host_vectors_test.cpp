@@ -43,12 +43,13 @@ TEST(HostVectors, EveryLevelGivesTheSameBits) {
         std::ranges::generate(source, [&] { return interestingDword(random); });
       sources[0][round] = 0;
       // One lane alone lets a shortcut hold.
-      const uint32_t active = round % 2 == 0 ? random() | 1U << round : 1U << random() % kBlockLanes;
-      const FloatMode mode{static_cast<uint32_t>(random()), round > 5};
+      const uint32_t active =
+          round % 2 == 0 ? random() | 1U << round : 1U << random() % kBlockLanes;
+      const FloatMode mode{static_cast<uint32_t>(random() << 4 | round / 2 * 5), round > 5};
       const uint32_t maskIn = random();
       const auto resultsAt = [&](HostLevel level) {
         std::array<LaneDwords, 2> results{};
-        const HostRounding rounding(static_cast<Rounding>(rounds ? round / 2 : 0));
+        const HostRounding rounding(rounds ? mode.rounding(true) : Rounding::NearestEven);
         const uint32_t mask =
             operation.run[level]({{results[0].data(), results[1].data(), active, maskIn, 0, mode,
                                    operation.outcomes, false},
