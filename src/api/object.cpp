@@ -102,7 +102,7 @@ swell_status swell_object_open(const swell_source* file, const char* processor, 
     *object = nullptr;
     require(file != nullptr, "the file is null");
     std::string_view contents = asText(bytesOf(file->data, file->size, "the code object"));
-    ObjectChoice choice{.cpu = textOf(processor), .readsFiles = false};
+    ObjectChoice choice{.cpu = textOf(processor)};
     if (kernel)
       choice.functions = {kernel};
     std::string log;

@@ -1,8 +1,6 @@
 // The loop over statements, with labels, variables, conditions and included files.
 #include "asm/assembly_reader.h"
 
-#include "support/file.h"
-
 #include <algorithm>
 #include <filesystem>
 #include <utility>
@@ -198,7 +196,7 @@ bool AssemblyReader::ownDirective(std::string_view name, AssemblyLexer& lexer) {
 
 /// Makes `name` the path at which it was found.
 std::string AssemblyReader::readIncluded(std::string& name) const {
-  if (!options_.readsFiles)
+  if (options_.readFile == nullptr)
     fail("only a file of assembly can include another file");
   std::vector<std::filesystem::path> folders{
       ".", std::filesystem::path(source_.fileName()).parent_path()};
@@ -206,7 +204,7 @@ std::string AssemblyReader::readIncluded(std::string& name) const {
   for (const std::filesystem::path& folder : folders) {
     std::error_code missing;
     if (std::filesystem::is_regular_file(folder / name, missing))
-      return readFile(name = folder / name, options_.mostExpandedBytes);
+      return options_.readFile(name = folder / name, options_.mostExpandedBytes);
   }
   fail("cannot find the file '{}'; name its folder with -I", name);
 }

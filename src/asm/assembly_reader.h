@@ -4,13 +4,15 @@
 
 #include "asm/assembly_source.h"
 #include "asm/expression.h"
+#include "support/file.h"
 
 namespace swell {
 
 struct AssemblyReaderOptions {
   /// For `.include` and `.incbin`, after the current folder and that of the file itself.
   std::vector<std::string> includeFolders;
-  bool readsFiles = false;
+  /// Null where no file may be read, as in the library.
+  FileReader readFile = nullptr;
   unsigned errorLimit = 1; ///< Zero for none.
   uint64_t mostExpandedBytes = kMaxExpandedBytes;
 };

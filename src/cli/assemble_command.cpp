@@ -19,7 +19,7 @@ struct AssembleInvocation {
   std::vector<std::string> features;
   std::vector<std::string> definitions;
   bool isRelocatable = false;
-  AssembleOptions options{.reader = {.readsFiles = true, .errorLimit = kUsualErrorLimit}};
+  AssembleOptions options{.reader = {.readFile = readFile, .errorLimit = kUsualErrorLimit}};
 };
 
 std::pair<std::string, int64_t> parseDefinition(const std::string& text) {

@@ -21,7 +21,9 @@ std::vector<FoundObject> openObjects(const std::string& path, std::string_view c
                                      const ObjectChoice& choice) {
   try {
     std::string log;
-    std::vector<FoundObject> objects = findCodeObjects(inputName(path), contents, choice, log);
+    ObjectChoice withFiles = choice;
+    withFiles.readFile = readFile;
+    std::vector<FoundObject> objects = findCodeObjects(inputName(path), contents, withFiles, log);
     fmt::print(stderr, "{}", log);
     return objects;
   } catch (const AssemblyError& error) {

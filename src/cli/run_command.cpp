@@ -17,6 +17,7 @@
 
 #include <CLI/CLI.hpp>
 #include <chrono>
+#include <cstdlib>
 #include <unistd.h>
 #include <utility>
 
@@ -148,6 +149,8 @@ std::string codeObjectOf(const RunOptions& options, std::string& kernel) {
 }
 
 void runKernel(const RunOptions& options) {
+  if (const char* level = std::getenv("SWELL_HOST_VECTORS"))
+    limitHostLevel(level);
   std::string name;
   const std::string file = codeObjectOf(options, name);
   runtime::Device device(Addresses::Own);

@@ -52,10 +52,9 @@ bool isChosenTarget(const Subtarget& target, const Subtarget& wanted) {
 
 std::string assembleToOpen(const std::string& name, std::string_view text,
                            const ObjectChoice& choice, std::string& log) {
-  AssembleOptions options{
-      .cpu = choice.cpu,
-      .describesLines = true,
-      .reader = {.readsFiles = choice.readsFiles, .errorLimit = kUsualErrorLimit}};
+  AssembleOptions options{.cpu = choice.cpu,
+                          .describesLines = true,
+                          .reader = {.readFile = choice.readFile, .errorLimit = kUsualErrorLimit}};
   try {
     return assemble(name, text, options, log);
   } catch (const AssemblyError&) {

@@ -4,6 +4,7 @@
 
 #include "elf/bundles.h"
 #include "elf/kernel_metadata.h"
+#include "support/file.h"
 #include "target/processor.h"
 
 #include <vector>
@@ -20,7 +21,7 @@ struct ObjectChoice {
   std::vector<std::string> functions;
   /// Assembly may then use symbols that it does not define.
   bool takesRelocatable = false;
-  bool readsFiles = true; ///< For `.include`.
+  FileReader readFile = nullptr; ///< For `.include`.
   UnpackingBudget budget;
 };
 

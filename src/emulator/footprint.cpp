@@ -116,6 +116,8 @@ bool Speculation::hasConflict() const {
           continue;
         const Page& reads = pageOf(false);
         const Page& writes = pageOf(true);
+        if (&reads == &writes)
+          continue;
         for (size_t word = 0; word < touched.size(); ++word) {
           conflicts |= (writes[word] & touched[word]) | (reads[word] & written[word]);
           touched[word] |= reads[word] | writes[word];

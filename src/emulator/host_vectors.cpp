@@ -3,7 +3,6 @@
 #include "support/error.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -39,17 +38,20 @@ HostLevel bestLevel() {
 }
 #endif
 
+HostLevel highestLevel = HostLevel::Avx512;
+
 } // namespace
 
 HostLevel findHostLevel() {
+  return std::min(bestLevel(), highestLevel);
+}
+
+void limitHostLevel(std::string_view name) {
   constexpr std::array<std::string_view, kHostLevels> kNames{"baseline", "avx2", "avx512"};
-  const char* given = std::getenv("SWELL_HOST_VECTORS");
-  if (given == nullptr)
-    return bestLevel();
-  const auto* name = std::ranges::find(kNames, given);
-  if (name == kNames.end())
-    fail("SWELL_HOST_VECTORS must be baseline, avx2 or avx512");
-  return std::min(bestLevel(), static_cast<HostLevel>(name - kNames.begin()));
+  const auto* found = std::ranges::find(kNames, name);
+  if (found == kNames.end())
+    fail("the host's vectors must be baseline, avx2 or avx512");
+  highestLevel = static_cast<HostLevel>(found - kNames.begin());
 }
 
 } // namespace swell::emulator

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <new>
+#include <string_view>
 #include <vector>
 
 #ifdef __x86_64__
@@ -40,8 +41,11 @@ using AlignedDwords = std::vector<uint32_t, VectorAligned<uint32_t>>;
 enum class HostLevel : uint8_t { Baseline, Avx2, Avx512 };
 constexpr size_t kHostLevels = 3;
 
-/// The best that the host has, or the one that SWELL_HOST_VECTORS names if that is lower.
+/// The best that the host has, up to the limit.
 HostLevel findHostLevel();
+/// For the whole process, if no instruction has run yet. The name is "baseline", "avx2" or
+/// "avx512".
+void limitHostLevel(std::string_view name);
 
 inline HostLevel hostLevel() {
   static const HostLevel kLevel = findHostLevel();

@@ -6,6 +6,7 @@
 
 #include <cfenv>
 #include <condition_variable>
+#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -114,8 +115,15 @@ void Launcher::runTogether(Speculation* speculation) {
   own_.device().footprint = footprints.back();
   std::vector<std::jthread> threads;
   try {
-    for (size_t index = 0; index < helpers_.size(); ++index)
-      threads.emplace_back(&Launcher::help, this, index, footprints[index]);
+    for (size_t index = 0; index < helpers_.size(); ++index) {
+      try {
+        threads.emplace_back(&Launcher::help, this, index, footprints[index]);
+      } catch (const std::system_error&) {
+        // The threads that there are take its share.
+        const std::lock_guard lock(mutex_);
+        --helpersAtWork_;
+      }
+    }
     own_.run();
     for (bool hasEnded = !launch_.progress; !hasEnded;) {
       std::unique_lock lock(mutex_);

@@ -110,7 +110,7 @@ public:
 
 private:
   struct Block {
-    /// From `host_`. A lane that accesses nothing has zero.
+    /// From `host_`. A lane that accesses nothing has the first that does.
     LaneDwords offsets;
     uint32_t active;
     /// Those of the active lanes that are in a buffer's range.
@@ -183,7 +183,8 @@ private:
     const uint32_t last = lastOffset_;
     const uint32_t accessing = block.accessing;
     const uint32_t bytes = bytes_;
-    const uint32_t first = low[0] + wrapping + addedLow;
+    const unsigned leader = std::countr_zero(accessing);
+    const uint32_t first = low[leader] + wrapping + addedLow;
     const uint32_t laneSize = In == Space::Scratch ? wave_.scratchSize : 0;
     const uint32_t misaligned =
         In == Space::Scratch && addresses_.mustBeAligned ? std::min(bytes, 4U) - 1 : 0;
@@ -196,7 +197,8 @@ private:
       const uint32_t upper = Wide ? high[lane] + addedHigh - spread(offset < addedLow) : 0;
       strays[lane] = spread((upper | (offset & misaligned)) != 0) |
                      spread(Wide ? offset > last : own > last - addedLow);
-      block.offsets[lane] = (offset + (firstLane + lane) * laneSize) & spreadLane(accessing, lane);
+      block.offsets[lane] =
+          blend(first, offset + (firstLane + lane) * laneSize, spreadLane(accessing, lane));
       gaps[lane] = spread(offset != first + lane * bytes);
     }
     block.isDense = In != Space::Scratch && (packLanes<Level>(gaps) | ~accessing) == 0;

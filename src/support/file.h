@@ -16,4 +16,7 @@ void refuseUtf16(std::string_view text);
 /// Replaces the file in one step, so that a failure or an interrupt leaves nothing partial.
 void writeFile(const std::string& path, std::string_view contents);
 
+/// Code that the library shares is given `readFile`, since the library opens no file.
+using FileReader = std::string (*)(const std::string& path, size_t mostBytes);
+
 } // namespace swell

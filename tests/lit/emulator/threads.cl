@@ -2,6 +2,8 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %root/scripts/opencl-to-ir %s -o k.ll && swell compile k.ll
 // RUN: %python %S/Inputs/threads.py
+// With no room for another thread's stack, one thread does the work.
+// RUN: %if !asan %{ ulimit -s 8000000 -v 4000000 && swell run k.hsaco -j2 --kernel apart --grid 256 --block 64 --arg data.npy --arg other.npy %}
 #define KERNEL(name) kernel void name(global uint *data, global uint *other)
 #define GROUP ((uint)get_group_id(0))
 #define ID ((uint)get_global_id(0))
