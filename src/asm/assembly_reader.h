@@ -12,7 +12,7 @@ struct AssemblyReaderOptions {
   /// For `.include` and `.incbin`, after the current folder and that of the file itself.
   std::vector<std::string> includeFolders;
   /// Null where no file may be read, as in the library.
-  FileReader readFile = nullptr;
+  ReadsFile readFile = nullptr;
   unsigned errorLimit = 1; ///< Zero for none.
   uint64_t mostExpandedBytes = kMaxExpandedBytes;
 };

@@ -21,7 +21,7 @@ struct ObjectChoice {
   std::vector<std::string> functions;
   /// Assembly may then use symbols that it does not define.
   bool takesRelocatable = false;
-  FileReader readFile = nullptr; ///< For `.include`.
+  ReadsFile readFile = nullptr; ///< For `.include`.
   UnpackingBudget budget;
 };
 

@@ -17,6 +17,6 @@ void refuseUtf16(std::string_view text);
 void writeFile(const std::string& path, std::string_view contents);
 
 /// Code that the library shares is given `readFile`, since the library opens no file.
-using FileReader = std::string (*)(const std::string& path, size_t mostBytes);
+using ReadsFile = std::string (*)(const std::string& path, size_t mostBytes);
 
 } // namespace swell
