@@ -2,6 +2,7 @@
 // type.
 #include "emulator/bits.h"
 #include "emulator/fault.h"
+#include "emulator/wave.h"
 #include "interpreter/arithmetic.h"
 
 #include <algorithm>

@@ -42,6 +42,7 @@ Status guarded(Body body, const char* function = __builtin_FUNCTION()) noexcept 
 template <class T>
 void put(void* result, const std::type_identity_t<T>& value) {
   require(result != nullptr);
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer.
   std::memcpy(result, &value, sizeof value);
 }
 

@@ -27,4 +27,4 @@ kernel void k(global int* out, int index) {
 // RUN: for file in k.bc text.hsaco linked.hsaco assembled.hsaco llc.hsaco; do \
 // RUN:   not swell run $file --kernel k --grid 1 --block 1 --arg out.npy --arg i32:1000 2>&1 | FileCheck %s; \
 // RUN: done
-// CHECK: (k+0x{{[0-9a-f]+}}) at <stdin>:3:14: global_store_b32
+// CHECK: (k+0x{{[0-9a-f]+}}) at <stdin>:3:14{{(, inlined at .*)?}}: global_store_b32

@@ -76,7 +76,7 @@ TEST(Hsa, RunsAGridWithAPartialGroupAfterItsBarrier) {
   hsa_signal_store_screlease(go, 0);
   done.wait();
   EXPECT_EQ(*work.total, 100U);
-  EXPECT_EQ(std::accumulate(work.values, work.values + 100, 0), 4950);
+  EXPECT_EQ(std::accumulate(work.values, work.values + 100, 0U), 4950U);
 }
 
 TEST(Hsa, KeepsMemoryPinnedWhileAnyRangeHoldsIt) {
@@ -93,7 +93,7 @@ TEST(Hsa, KeepsMemoryPinnedWhileAnyRangeHoldsIt) {
   TestQueue queue;
   queue.launch(code.descriptor("add"), 64, 64, work.arguments, done);
   done.wait();
-  EXPECT_EQ(std::accumulate(values.begin(), values.end(), 0), 2016);
+  EXPECT_EQ(std::accumulate(values.begin(), values.end(), 0U), 2016U);
   EXPECT_EQ(hsa_amd_memory_unlock(values.data()), 0);
   EXPECT_EQ(hsa_amd_memory_unlock(&values[30]), 0);
   EXPECT_NE(hsa_amd_memory_unlock(&values[30]), 0);
