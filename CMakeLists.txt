@@ -117,6 +117,10 @@ swell_folder(emulator elf)
 # Its loops over lanes vectorise only if they may be unrolled, and may compute both sides of a choice.
 target_compile_options(swell_emulator PRIVATE -fno-trapping-math -fno-math-errno
                        PUBLIC $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+# Unoptimised and under the sanitizers, they would take most of the tests' time.
+if(SWELL_SANITIZERS)
+  target_compile_options(swell_emulator PRIVATE -O1)
+endif()
 set(vectorised execute_cross_lane execute_flat execute_lds execute_matrix execute_vector float_operations
     integer_operations lane_operation vector_operations wave wave_access)
 list(TRANSFORM vectorised REPLACE ".+" "src/emulator/\\0.cpp")

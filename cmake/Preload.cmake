@@ -15,6 +15,12 @@ set_target_properties(swell_preload PROPERTIES
 set_source_files_properties(src/preload/dlsym.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
 target_link_libraries(swell_preload PRIVATE swell_exec)
+# A client's callbacks have HSA's C types, under other names than ours.
+if(SWELL_SANITIZERS)
+  foreach(target swell_preload swell_exec)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+  endforeach()
+endif()
 target_link_options(swell_preload PRIVATE
   LINKER:--gc-sections LINKER:-z,nodelete
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/preload/exports.map LINKER:--exclude-libs,ALL
