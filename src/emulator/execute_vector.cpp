@@ -223,8 +223,8 @@ bool canBeInPlace(const Step& step) {
   for (unsigned i = 0; i < operation.sourceCount; ++i)
     if (step.sources[i].high && is16Bit(operation.sources[i]))
       return false;
-  return operation.inPlace && !step.modifiers.clamp && step.modifiers.scale == OutputScale::None &&
-         step.dpp.kind == DataParallel::Kind::None &&
+  return operation.inPlace[0] && !step.modifiers.clamp &&
+         step.modifiers.scale == OutputScale::None && step.dpp.kind == DataParallel::Kind::None &&
          (step.result.isVector() || operation.result == LaneType::None) &&
          ((operation.flags & kWritesMask) != 0 || (!step.maskResult.exists() && !step.writesExec));
 }
@@ -352,8 +352,9 @@ void bindOperands(Step& step, unsigned waveSize) {
 
 void chooseVectorHandler(VectorForm form, Step& step, unsigned waveSize) {
   bindOperands(step, waveSize);
-  step.execute = form == VectorForm::Plain && canBeInPlace(step) ? step.operation.inPlace.best()
-                                                                 : generalHandler(form);
+  step.execute = form == VectorForm::Plain && canBeInPlace(step)
+                     ? step.operation.inPlace[waveSize / kMaximumLanes].best()
+                     : generalHandler(form);
 }
 
 void prepareDual(Step& step) {

@@ -62,7 +62,10 @@ struct Versions {
   Function* best() const { return (*this)[hostLevel()]; }
 };
 
-#ifdef __x86_64__
+#ifndef __x86_64__
+constexpr bool kHasHigherLevels = false;
+#else
+constexpr bool kHasHigherLevels = true;
 #define SWELL_AVX2 gnu::target("avx2,fma,bmi,bmi2,lzcnt,popcnt")
 #define SWELL_AVX512                                                                               \
   gnu::target("avx2,fma,bmi,bmi2,lzcnt,popcnt,avx512f,avx512vl,avx512bw,avx512dq,avx512cd")

@@ -130,6 +130,7 @@ struct LaneLoop {
   }
 
   /// A whole instruction, in one function, if it has no modifiers but abs and neg.
+  template <unsigned Lanes>
   struct InPlace {
     template <HostLevel Level, size_t... Index>
     static uint32_t runBlock(Wave& wave, const Step& step, unsigned firstLane,
@@ -140,7 +141,7 @@ struct LaneLoop {
                            (wave.scalars[bound.sgpr] & bound.keptOfSgpr) ^ bound.flipped};
       };
       const LaneContext context{vgprs + step.bound.resultOffset,
-                                vgprs + step.bound.resultOffset + wave.laneCount,
+                                vgprs + step.bound.resultOffset + Lanes,
                                 wave.scalars[kExec + firstLane / kBlockLanes],
                                 (Flags & kReadsMask) != 0
                                     ? static_cast<uint32_t>(wave.read(step.maskSource) >> firstLane)
@@ -159,27 +160,25 @@ struct LaneLoop {
 
     template <HostLevel Level>
     static void run(Wave& wave, const Step& step) {
-      if constexpr (isFloat(Result::kType) || (isFloat(Sources::kType) || ...)) {
-        if (!step.operation.isBare(wave.mode)) [[unlikely]]
-          return executeGenerally(wave, step);
-      }
+      constexpr bool kUsesFloats = isFloat(Result::kType) || (isFloat(Sources::kType) || ...);
+      // A baseline that few hosts are left with is not worth the room.
+      if ((Level == HostLevel::Baseline && kHasHigherLevels) ||
+          (kUsesFloats && !step.operation.isBare(wave.mode))) [[unlikely]]
+        return executeGenerally(wave, step);
       uint64_t mask = 0;
-      unsigned firstLane = 0;
 #pragma GCC unroll 1
-      do {
+      for (unsigned firstLane = 0; firstLane < Lanes; firstLane += kBlockLanes)
         mask |= uint64_t{runBlock<Level>(wave, step, firstLane, Indices())} << firstLane;
-        firstLane += kBlockLanes;
-      } while (firstLane < wave.laneCount);
       if constexpr (kHasMask)
         writeMask(wave, step, mask);
     }
   };
 
-  static constexpr Versions<void(Wave&, const Step&)> inPlace() {
+  static constexpr decltype(LaneOperation::inPlace) inPlace() {
     if constexpr (is16Bit(Result::kType) || (Flags & (kAlwaysFlushes | kReciprocal)) != 0)
       return {};
     else
-      return kVersions<InPlace>;
+      return {kVersions<InPlace<kBlockLanes>>, kVersions<InPlace<kMaximumLanes>>};
   }
 };
 

@@ -92,8 +92,8 @@ enum LaneFlag : uint8_t {
 struct LaneOperation {
   /// Returns the mask out.
   Versions<uint32_t(const LaneOperands&)> run;
-  /// Executes a step whose operands are bound. Not every operation has it.
-  Versions<void(Wave&, const Step&)> inPlace;
+  /// Executes a step whose operands are bound, in wave32 and in wave64. Not every operation can.
+  std::array<Versions<void(Wave&, const Step&)>, 2> inPlace;
   LaneType result = LaneType::None;
   std::array<LaneType, kMaximumSources> sources{};
   uint8_t sourceCount = 0;

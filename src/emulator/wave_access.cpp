@@ -39,28 +39,56 @@ template <size_t Bytes>
   }
 }
 
-/// If the lanes' dwords are within 128 bytes of `start`, as when many read the same ones, picks
-/// them from two vectors. The result's registers are `stride` apart.
-template <unsigned Count>
-[[SWELL_AVX512]] bool permuteDwords(uint32_t* result, size_t stride, const uint8_t* from,
-                                    uint32_t start, const LaneDwords& offsets) {
-  const __m512i base = _mm512_set1_epi32(static_cast<int32_t>(start));
-  const __m512i last = _mm512_set1_epi32(kPermutedBytes / 4 - Count);
-  // The rotation turns a misaligned offset into a huge index.
-  const __m512i lower =
-      _mm512_maskz_ror_epi32(0xffff, _mm512_sub_epi32(_mm512_load_si512(offsets.data()), base), 2);
-  const __m512i upper =
-      _mm512_maskz_ror_epi32(0xffff, _mm512_sub_epi32(_mm512_load_si512(&offsets[16]), base), 2);
-  if ((_mm512_cmpgt_epu32_mask(lower, last) | _mm512_cmpgt_epu32_mask(upper, last)) != 0)
+/// A load from LDS by every lane, whose dwords in each block are within 128 bytes, as when many
+/// read the same ones. It picks them from two vectors. Returns false, with nothing done, for any
+/// other.
+[[SWELL_AVX512]] bool permuteFromLds(Wave& wave, const Step& step, const WaveAddresses& addresses) {
+  const WorkGroup& group = *wave.group;
+  const unsigned count = step.transfer.bytes / 4;
+  const unsigned laneCount = wave.laneCount;
+  const uint32_t reach =
+      kPermutedBytes + std::max(addresses.pairOffsets[0], addresses.pairOffsets[1]);
+  if (step.transfer.stores || count == 0 || !addresses.registers.isVector() ||
+      wave.exec() != lowBits(laneCount) || group.ldsSize < reach || !group.ldsLoads.empty() ||
+      group.ldsReleases.covers(0, UINT64_MAX))
     return false;
-  const __m512i first = _mm512_loadu_si512(from + start);
-  const __m512i second = _mm512_loadu_si512(from + start + kHostVectorBytes);
-  for (unsigned dword = 0; dword < Count; ++dword, result += stride) {
-    const __m512i next = _mm512_set1_epi32(static_cast<int32_t>(dword));
-    _mm512_storeu_si512(result,
-                        _mm512_permutex2var_epi32(first, _mm512_add_epi32(lower, next), second));
-    _mm512_storeu_si512(result + 16,
-                        _mm512_permutex2var_epi32(first, _mm512_add_epi32(upper, next), second));
+  const uint32_t* registers = wave.vgpr(addresses.registers.index);
+  const __m512i last = _mm512_set1_epi32(static_cast<int32_t>(kPermutedBytes / 4 - count));
+  std::array<uint32_t, kMaximumLanes / kBlockLanes> starts{};
+  std::array<LaneDwords, kMaximumLanes / kBlockLanes> indices;
+  for (size_t block = 0; block * kBlockLanes < laneCount; ++block, registers += kBlockLanes) {
+    starts[block] = std::min(registers[0] + addresses.wrapping, group.ldsSize - reach);
+    const __m512i base =
+        _mm512_set1_epi32(static_cast<int32_t>(starts[block] - addresses.wrapping));
+    // The rotation turns a misaligned offset into a huge index.
+    const __m512i lower =
+        _mm512_maskz_ror_epi32(0xffff, _mm512_sub_epi32(_mm512_loadu_si512(registers), base), 2);
+    const __m512i upper = _mm512_maskz_ror_epi32(
+        0xffff, _mm512_sub_epi32(_mm512_loadu_si512(registers + 16), base), 2);
+    if (_mm512_cmpgt_epu32_mask(_mm512_maskz_max_epu32(0xffff, lower, upper), last) != 0)
+      return false;
+    _mm512_store_si512(indices[block].data(), lower);
+    _mm512_store_si512(&indices[block][16], upper);
+  }
+  const auto* lds = reinterpret_cast<const uint8_t*>(group.lds.data());
+  const unsigned parts = addresses.isPair ? 2 : 1;
+  uint32_t* const results = wave.vgpr(step.result.index);
+  for (size_t block = 0; block * kBlockLanes < laneCount; ++block) {
+    uint32_t* result = results + block * kBlockLanes;
+    for (unsigned part = 0; part < parts; ++part) {
+      const uint8_t* from = lds + starts[block] + addresses.pairOffsets[part];
+      const __m512i first = _mm512_loadu_si512(from);
+      const __m512i second = _mm512_loadu_si512(from + kHostVectorBytes);
+      __m512i lower = _mm512_load_si512(indices[block].data());
+      __m512i upper = _mm512_load_si512(&indices[block][16]);
+#pragma GCC unroll 1
+      for (unsigned dword = 0; dword < count; ++dword, result += laneCount) {
+        _mm512_storeu_si512(result, _mm512_permutex2var_epi32(first, lower, second));
+        _mm512_storeu_si512(result + 16, _mm512_permutex2var_epi32(first, upper, second));
+        lower = _mm512_add_epi32(lower, _mm512_set1_epi32(1));
+        upper = _mm512_add_epi32(upper, _mm512_set1_epi32(1));
+      }
+    }
   }
   return true;
 }
@@ -292,16 +320,6 @@ private:
     const size_t laneCount = wave_.laneCount;
     uint32_t* const result = wave_.vgpr(step_.result.index + part * Count) + firstLane;
     const bool isWhole = kBytes >= 4 && block.accessing == UINT32_MAX && !step_.transfer.toLds;
-#ifdef __x86_64__
-    // It reads bytes that no lane asks for, which in global memory another thread might be writing.
-    if constexpr (Level == HostLevel::Avx512 && In == Space::Lds && kBytes >= 4) {
-      const uint32_t room = lastOffset_ + kBytes;
-      if (isWhole && room >= kPermutedBytes &&
-          permuteDwords<Count>(result, laneCount, host_ + pairOffset(part),
-                               std::min(block.offsets[0], room - kPermutedBytes), block.offsets))
-        return;
-    }
-#endif
     alignas(kHostVectorBytes) std::array<uint8_t, kBlockLanes * kBytes> gathered;
     const uint8_t* from = gathered.data();
     if (block.accessing == 0)
@@ -412,6 +430,11 @@ bool transferWave(Wave& wave, const Step& step, const WaveAddresses& addresses) 
       (step.transfer.coherent && device.isShared && addresses.space == Space::Global &&
        step.transfer.bytes <= 8))
     return false;
+#ifdef __x86_64__
+  if (addresses.space == Space::Lds && hostLevel() == HostLevel::Avx512 &&
+      permuteFromLds(wave, step, addresses))
+    return true;
+#endif
   static constexpr std::array kBySpace{kVersions<Transferrer<Space::Global>>,
                                        kVersions<Transferrer<Space::Lds>>,
                                        kVersions<Transferrer<Space::Scratch>>};
