@@ -4,7 +4,6 @@
 #include "emulator/footprint.h"
 #include "emulator/scheduler.h"
 
-#include <cfenv>
 #include <condition_variable>
 #include <system_error>
 #include <thread>
@@ -16,21 +15,6 @@ namespace {
 /// They take a few times as long as starting a thread does.
 constexpr uint64_t kInstructionsAlone = 1 << 15;
 constexpr std::chrono::milliseconds kProgressPeriod(10);
-
-/// The caller may have the host flush denormals, or round another way.
-class DefaultFloatEnvironment {
-public:
-  DefaultFloatEnvironment() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
-  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
-  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
-
-private:
-  std::fenv_t saved_{};
-};
 
 class Launcher {
 public:
@@ -207,7 +191,6 @@ Statistics run(const CodeObject& object, const Kernel& kernel, const Launch& lau
 Statistics run(const CodeObject& object, const Kernel& kernel, const Launch& launch,
                Program& program) {
   const auto held = object.memory().hold();
-  const DefaultFloatEnvironment environment;
   return Launcher(object, kernel, launch, program).run();
 }
 
